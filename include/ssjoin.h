@@ -1,0 +1,291 @@
+/* libssjoin: exact set-similarity joins on OpenCL devices.
+ *
+ * Open a context once, then call ssjoin_run for each join.
+ *
+ * Compatibility. A struct that starts with `struct_size` may grow at its end: zero it and set
+ * that field to its sizeof. Zero is the default of every other field. Structs that the library
+ * hands out by pointer (device, batch, progress, summary) may grow too, and enums may gain values.
+ *
+ * Threads. A context runs one call at a time; separate contexts are independent. Callbacks never
+ * run concurrently, but on a context with several devices they may run on a library thread. A
+ * callback must not use the context that called it. A context does not survive fork().
+ *
+ * The library never prints, exits or handles signals. Records and devices count from 0. */
+#ifndef SSJOIN_H
+#define SSJOIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SSJOIN_VERSION "1.0.0"
+
+#if defined(__GNUC__)
+#define SSJOIN_API __attribute__((visibility("default")))
+#else
+#define SSJOIN_API
+#endif
+
+/* Limits. Beyond them a call fails at once. Later releases may raise them. */
+#define SSJOIN_MAX_RECORD_BYTES 67108864U /* 64 MiB */
+#define SSJOIN_MAX_RECORDS 4000000000U    /* both inputs together */
+#define SSJOIN_MAX_GRAM 64U               /* `qgram` and `shingle` */
+
+/* The version of the library that is loaded, as SSJOIN_VERSION. */
+SSJOIN_API const char *ssjoin_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum ssjoin_status {
+    SSJOIN_OK = 0,
+    SSJOIN_ERROR_ARGUMENT = 1,  /* a bad option, or a device number that does not exist */
+    SSJOIN_ERROR_INPUT = 2,     /* a bad record; `input` and `record` say which */
+    SSJOIN_ERROR_NO_DRIVER = 3, /* no OpenCL device; the message says what to install */
+    SSJOIN_ERROR_DEVICE = 4,    /* the driver failed, or the device gave a wrong known answer */
+    SSJOIN_ERROR_MEMORY = 5,    /* host or device memory ran out */
+    SSJOIN_ERROR_IO = 6,        /* a temporary file could not be written or read */
+    SSJOIN_CANCELLED = 7        /* a callback returned non-zero */
+} ssjoin_status;
+
+/* Filled by a call that fails. Every `error` argument may be NULL. */
+typedef struct ssjoin_error {
+    ssjoin_status status;
+    uint32_t input;     /* SSJOIN_ERROR_INPUT: 0 for left, 1 for right */
+    uint64_t record;    /* SSJOIN_ERROR_INPUT: the record, which the message does not repeat */
+    char message[2032]; /* for people; no final newline; may quote the input's bytes */
+} ssjoin_error;
+
+typedef enum ssjoin_message_kind {
+    SSJOIN_MESSAGE_WARNING = 0, /* the user should see it, and the call goes on */
+    SSJOIN_MESSAGE_STATUS = 1,  /* a slow step begins, such as the first build of the kernels */
+    SSJOIN_MESSAGE_REPORT = 2   /* a line of a report that was asked for */
+} ssjoin_message_kind;
+
+/* `text` is one line without its newline, valid during the call. */
+typedef void ssjoin_message_fn(void *user, ssjoin_message_kind kind, const char *text);
+
+/* ---- Devices and contexts ---- */
+
+typedef struct ssjoin_device {
+    uint32_t index;  /* across platforms, in the order of `clinfo -l` */
+    bool is_default; /* the best GPU, else the CPU */
+    const char *name;
+    const char *type; /* "gpu", "cpu" or "other" */
+    const char *vendor;
+    const char *platform;
+    const char *driver;
+    uint32_t compute_units;
+    uint64_t memory; /* bytes */
+} ssjoin_device;
+
+typedef void ssjoin_device_fn(void *user, const ssjoin_device *device);
+
+/* Calls `on_device` for each device; its argument is valid during the call. `on_message` (may be
+ * NULL) hears of a driver that is installed but not registered. With no device at all, fails with
+ * SSJOIN_ERROR_NO_DRIVER. */
+SSJOIN_API ssjoin_status ssjoin_list_devices(ssjoin_device_fn *on_device,
+                                             ssjoin_message_fn *on_message, void *user,
+                                             ssjoin_error *error);
+
+typedef struct ssjoin_context ssjoin_context;
+
+typedef struct ssjoin_context_options {
+    size_t struct_size;
+    const uint32_t *devices; /* indexes of the devices that share the work */
+    uint32_t device_count;   /* 0: the default device */
+    bool all_devices;        /* use every device; `devices` is not read */
+    bool portable;           /* turn vendor-specific kernels off */
+    /* Where built kernels are kept. NULL: $SSJOIN_CL_CACHE, else ssjoin-cl under $XDG_CACHE_HOME
+     * or ~/.cache. "": nowhere. */
+    const char *cache_dir;
+    ssjoin_message_fn *on_message; /* may be NULL; called for the life of the context */
+    void *user;
+} ssjoin_context_options;
+
+/* Opens the devices and loads the kernels, which takes from 50 ms to a second, so read the input
+ * meanwhile. On first use it builds them, and refuses a device that fails a known-answer join.
+ * `options` may be NULL. On failure *context is NULL. */
+SSJOIN_API ssjoin_status ssjoin_open(const ssjoin_context_options *options,
+                                     ssjoin_context **context, ssjoin_error *error);
+
+/* Frees everything. `context` may be NULL. */
+SSJOIN_API void ssjoin_close(ssjoin_context *context);
+
+/* Runs known-answer joins over every kernel on each of the context's devices, and reports them as
+ * SSJOIN_MESSAGE_REPORT lines fit for a bug ticket. SSJOIN_ERROR_DEVICE if any answer is wrong. */
+SSJOIN_API ssjoin_status ssjoin_self_test(ssjoin_context *context, ssjoin_error *error);
+
+/* ---- Inputs ---- */
+
+/* Strings laid end to end. String i is the UTF-8 from bytes[offsets[i]] up to, but not including,
+ * bytes[offsets[i + 1] - gap]. An Arrow large string array has gap 0, a file of lines has gap 1.
+ * The gap after the last string is never read. */
+typedef struct ssjoin_column {
+    const char *bytes;
+    const uint64_t *offsets; /* one more than there are records; the first need not be 0 */
+    uint32_t gap;
+} ssjoin_column;
+
+/* Borrowed for the length of the call, and never written. */
+typedef struct ssjoin_input {
+    size_t struct_size;
+    uint64_t count;
+    ssjoin_column text;
+    /* Blocking: records are compared only if all their keys agree after folding. A record with an
+     * empty key matches nothing. Both inputs need the same number of key columns. */
+    const ssjoin_column *keys;
+    uint32_t key_count;
+    /* For an input that is mapped from a file: called after every few MiB that the library reads,
+     * so that the caller can drop those pages from memory. May be NULL. */
+    void (*trim)(void *user);
+    void *user;
+} ssjoin_input;
+
+/* ---- Joins ---- */
+
+/* For sets of a and b tokens with c in common. */
+typedef enum ssjoin_measure {
+    SSJOIN_JACCARD = 0,     /* c / (a + b - c) */
+    SSJOIN_COSINE = 1,      /* c / sqrt(a * b) */
+    SSJOIN_DICE = 2,        /* 2c / (a + b) */
+    SSJOIN_CONTAINMENT = 3, /* c / min(a, b) */
+    SSJOIN_OVERLAP = 4      /* c */
+} ssjoin_measure;
+
+/* A record without tokens is empty, and matches nothing. */
+typedef enum ssjoin_tokens {
+    SSJOIN_TOKENS_QGRAMS = 0,           /* of the folded text, with a space at each end */
+    SSJOIN_TOKENS_WORDS = 1,            /* of the folded text */
+    SSJOIN_TOKENS_INTS = 2,             /* unsigned 64-bit decimals between blanks */
+    SSJOIN_TOKENS_PG_TRGM = 3,          /* as PostgreSQL's pg_trgm */
+    SSJOIN_TOKENS_PY_STRINGMATCHING = 4 /* as its padded QgramTokenizer */
+} ssjoin_tokens;
+
+/* What folding leaves alone, in q-grams, words and block keys. */
+#define SSJOIN_KEEP_CASE 1U
+#define SSJOIN_KEEP_ACCENTS 2U
+#define SSJOIN_KEEP_PUNCTUATION 4U
+
+/* Every answer is a stream of rows (left, right, similarity); fields not named here are 0. */
+typedef enum ssjoin_answer {
+    /* Every matching pair, by left and then right. In a self-join, left < right. */
+    SSJOIN_ANSWER_PAIRS = 0,
+    /* Each left record's `top` best matches, by left and then best first; ties go to the earlier
+     * record. In a self-join, each record's best among all others. */
+    SSJOIN_ANSWER_TOP = 1,
+    /* Pairs taken greedily by falling similarity, ties by left and then right, so that no record
+     * is used twice. Delivered by left. */
+    SSJOIN_ANSWER_ONE_TO_ONE = 2,
+    /* One input only. For every record in order: left is the record, and right is the first record
+     * of its connected component. */
+    SSJOIN_ANSWER_CLUSTERS = 3,
+    /* In order, each left record that has no match. */
+    SSJOIN_ANSWER_UNMATCHED = 4,
+    /* No rows; the summary has the bands. */
+    SSJOIN_ANSWER_HISTOGRAM = 5,
+    /* One input only, and no join. For every record in order: right is its number of tokens. */
+    SSJOIN_ANSWER_SIZES = 6,
+    /* One input only, which must fit the device, and no join. A row for each token of each record:
+     * right is the token's id, from 0, rarest first. By set size, then record, then id. */
+    SSJOIN_ANSWER_SETS = 7
+} ssjoin_answer;
+
+/* From 1 to about a million rows, valid during the callback. */
+typedef struct ssjoin_batch {
+    size_t count;
+    const uint64_t *left;
+    const uint64_t *right;
+    const double *similarity;
+} ssjoin_batch;
+
+typedef struct ssjoin_progress {
+    const char *phase; /* a word for people */
+    double done;       /* estimated share of the join, from 0 to 1; never falls */
+} ssjoin_progress;
+
+/* Both return 0 to go on, and anything else to end the run with SSJOIN_CANCELLED. */
+typedef int ssjoin_batch_fn(void *user, const ssjoin_batch *batch);
+typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
+
+typedef struct ssjoin_options {
+    size_t struct_size;
+    /* An exact number, such as "0.8", "8e-1" or "4/5": above 0 and at most 1; NULL is 0.8.
+     * SSJOIN_OVERLAP needs a number of tokens, at least 1. */
+    const char *threshold;
+    ssjoin_measure measure;
+    ssjoin_tokens tokens;
+    uint32_t qgram;   /* characters in a q-gram; 0 is 3 */
+    uint32_t shingle; /* words in a token, with SSJOIN_TOKENS_WORDS; 0 is 1 */
+    uint32_t keep;    /* SSJOIN_KEEP_* bits */
+    bool multiset;    /* a repeated token counts each time */
+
+    ssjoin_answer answer;
+    uint32_t top;  /* with SSJOIN_ANSWER_TOP; at least 1 */
+    bool unsorted; /* SSJOIN_ANSWER_PAIRS: deliver pairs as they are found, in any order */
+
+    /* Run only share `shard` (from 0) of `shards`; 0 shards is the whole join. The shares depend on
+     * the inputs alone. For pairs and histograms. */
+    uint32_t shard;
+    uint32_t shards;
+
+    uint64_t max_memory;        /* host bytes before spilling to files; 0: half of the machine's */
+    uint64_t max_device_memory; /* bytes on each device; 0: most of what it has */
+    const char *temp_dir;       /* NULL: $TMPDIR, else /tmp. Files there are never left behind. */
+
+    ssjoin_batch_fn *on_batch;       /* NULL: only count the rows, which is faster */
+    ssjoin_progress_fn *on_progress; /* may be NULL; called often, so keep it cheap */
+    void *user;
+} ssjoin_options;
+
+/* Checks options for a join of `inputs` (1 or 2) inputs as ssjoin_run would, with no device. */
+SSJOIN_API ssjoin_status ssjoin_check_options(const ssjoin_options *options, uint32_t inputs,
+                                              ssjoin_error *error);
+
+/* The smallest and largest set that a set of `size` tokens can match. Both grow with `size`. If it
+ * can match none, *smallest > *largest. */
+SSJOIN_API ssjoin_status ssjoin_size_bounds(const ssjoin_options *options, uint64_t size,
+                                            uint64_t *smallest, uint64_t *largest,
+                                            ssjoin_error *error);
+
+/* Joins `left` with `right`, or with itself if `right` is NULL. `options` may be NULL. Rows that
+ * were delivered before a failure are right but incomplete, and the context stays usable. */
+SSJOIN_API ssjoin_status ssjoin_run(ssjoin_context *context, const ssjoin_input *left,
+                                    const ssjoin_input *right, const ssjoin_options *options,
+                                    ssjoin_error *error);
+
+/* The pairs with low <= similarity < high. Where low == high, those of exactly that similarity. */
+typedef struct ssjoin_band {
+    double low;
+    double high;
+    uint64_t pairs;
+    const ssjoin_batch *examples; /* its first few pairs; the count may be 0 */
+} ssjoin_band;
+
+typedef struct ssjoin_summary {
+    const char *device;       /* the name, or the names between commas */
+    uint64_t records;         /* both inputs together */
+    uint64_t pairs;           /* at or above the threshold, whatever the answer keeps of them */
+    uint64_t rows;            /* in the answer */
+    uint64_t empty_keys;      /* records with an empty block key */
+    uint64_t clusters;        /* SSJOIN_ANSWER_CLUSTERS: how many, those of one record included */
+    uint64_t largest_cluster; /* SSJOIN_ANSWER_CLUSTERS: its number of records */
+    const ssjoin_band *bands; /* SSJOIN_ANSWER_HISTOGRAM: by rising similarity */
+    size_t band_count;
+    double join_ms; /* wall time of the run, less the time spent in `on_batch` */
+    /* One JSON object on one line, with `device`, `records`, `pairs`, `rows`, `join_ms` and
+     * `phases` (ms each). Its other members, and the names of the phases, may change. */
+    const char *json;
+} ssjoin_summary;
+
+/* Describes the last run, or is NULL if that failed. Valid until the context's next call. */
+SSJOIN_API const ssjoin_summary *ssjoin_last_summary(const ssjoin_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+project('ssjoin-cl', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DCL_TARGET_OPENCL_VERSION=120',
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c')
+
+public_include = include_directories('include')
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m', required: false)
+
+subdir('src')
+subdir('src/cli')
+if get_option('python')
+  subdir('src/python')
+else
+  subdir('bench')
+  cmocka_dep = dependency('cmocka', required: get_option('tests'))
+  if cmocka_dep.found()
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,6 @@
+subdir('cli')
+subdir('fuzz')
+subdir('portability')
+subdir('project')
+subdir('python')
+subdir('bench')
