@@ -1,0 +1,17 @@
+/* Reads lines of `left<TAB>right`, with or without `<TAB>similarity`, from a file or a pipe. */
+#ifndef BENCH_PAIRS_H
+#define BENCH_PAIRS_H
+
+#include "common.h"
+
+typedef struct pair {
+    uint64_t left; /* line numbers from 1; left < right */
+    uint64_t right;
+    uint64_t millionths; /* the similarity */
+    span line;           /* valid during the callback */
+} pair;
+
+/* A NULL `path` is standard input. */
+void read_pairs(const char *path, void (*on_pair)(void *user, const pair *found), void *user);
+
+#endif
