@@ -1,0 +1,36 @@
+/* Element-wise steps on arrays of words. */
+
+KERNEL fill(RANGE, GLOBAL u32 *out, u32 value)
+{
+    FOR_EACH (i)
+        out[i] = value;
+}
+
+KERNEL gather(RANGE, GLOBAL const u32 *indexes, GLOBAL const u32 *in, GLOBAL u32 *out)
+{
+    FOR_EACH (i)
+        out[i] = in[indexes[i]];
+}
+
+/* Replaces each value but NONE by its entry in `table`. */
+KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
+{
+    FOR_EACH (i) {
+        u32 value = values[i];
+        values[i] = table[value == NONE ? 0 : value] | (value == NONE ? NONE : 0);
+    }
+}
+
+/* starts[key] is the first of `count` sorted keys that is at least `key`. */
+KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
+{
+    FOR_EACH (key)
+        starts[key] = lower_bound(keys, 0, count, key);
+}
+
+/* out[indexes[i]] = i. */
+KERNEL invert(RANGE, GLOBAL const u32 *indexes, GLOBAL u32 *out)
+{
+    FOR_EACH (i)
+        out[indexes[i]] = i;
+}

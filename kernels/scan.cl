@@ -1,0 +1,72 @@
+/* Work-efficient exclusive prefix sums (Blelloch), in place, of 32 or 64 bits.
+ *
+ * `count` values give count + 1 sums; the last is the total. The values are cut into blocks of
+ * SCAN_BLOCK. scan_reduce writes each block's sum, the host scans those in the same way, and
+ * scan_blocks scans each block from its base. No group waits for another. */
+
+#define SCAN_BLOCK (GROUP * SCAN_ITEMS)
+
+#define DEFINE_SCAN(type)                                                                          \
+    /* Sums this item's share of a block, then sums up the tree; the root ends in the last leaf.   \
+     */                                                                                            \
+    INLINE void sweep_up_##type(GLOBAL const type *values, u32 from, u32 count,                    \
+                                __local type *tree)                                                \
+    {                                                                                              \
+        type sum = 0;                                                                              \
+        for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++)                                 \
+            sum += values[i];                                                                      \
+        tree[LOCAL_ID] = sum;                                                                      \
+        for (u32 step = 1; step < GROUP; step *= 2) {                                              \
+            SYNC();                                                                                \
+            u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                              \
+            if (node < GROUP)                                                                      \
+                tree[node] += tree[node - step];                                                   \
+        }                                                                                          \
+        SYNC();                                                                                    \
+    }                                                                                              \
+                                                                                                   \
+    KERNEL scan_reduce_##type(GLOBAL const type *values, u32 count, GLOBAL type *sums)             \
+    {                                                                                              \
+        __local type tree[GROUP];                                                                  \
+        for (u32 block = GROUP_ID; block <= count / SCAN_BLOCK; block += GROUPS) {                 \
+            sweep_up_##type(values, block *SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS, count, tree);       \
+            if (LOCAL_ID == 0)                                                                     \
+                sums[block] = tree[GROUP - 1];                                                     \
+            SYNC();                                                                                \
+        }                                                                                          \
+    }                                                                                              \
+                                                                                                   \
+    /* `bases` is not read for the first block. */                                                 \
+    KERNEL scan_blocks_##type(GLOBAL type *values, u32 count, GLOBAL const type *bases)            \
+    {                                                                                              \
+        __local type tree[GROUP];                                                                  \
+        for (u32 block = GROUP_ID; block <= count / SCAN_BLOCK; block += GROUPS) {                 \
+            u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \
+            if (GROUP > 1)                                                                         \
+                sweep_up_##type(values, from, count, tree);                                        \
+            if (LOCAL_ID == 0)                                                                     \
+                tree[GROUP - 1] = block ? bases[block] : 0;                                        \
+            for (u32 step = GROUP / 2; step > 0; step /= 2) {                                      \
+                SYNC();                                                                            \
+                u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                          \
+                if (node < GROUP) {                                                                \
+                    type left = tree[node - step];                                                 \
+                    tree[node - step] = tree[node];                                                \
+                    tree[node] += left;                                                            \
+                }                                                                                  \
+            }                                                                                      \
+            SYNC();                                                                                \
+            type sum = tree[LOCAL_ID];                                                             \
+            for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++) {                           \
+                type value = values[i];                                                            \
+                values[i] = sum;                                                                   \
+                sum += value;                                                                      \
+            }                                                                                      \
+            if (from <= count && count < from + SCAN_ITEMS)                                        \
+                values[count] = sum;                                                               \
+            SYNC();                                                                                \
+        }                                                                                          \
+    }
+
+DEFINE_SCAN(u32)
+DEFINE_SCAN(u64)
