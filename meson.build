@@ -13,6 +13,7 @@ public_include = include_directories('include')
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)
 
+subdir('kernels')
 subdir('src')
 subdir('src/cli')
 if get_option('python')

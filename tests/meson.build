@@ -1,3 +1,5 @@
+test_env = environment({'SSJOIN_CL_CACHE': meson.project_build_root() / 'kernel-cache'})
+
 subdir('cli')
 subdir('fuzz')
 subdir('portability')

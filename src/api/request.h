@@ -1,0 +1,22 @@
+/* Checks what the user asks for, and fills a job with it. */
+#ifndef SSJOIN_API_REQUEST_H
+#define SSJOIN_API_REQUEST_H
+
+#include "join/job.h"
+
+/* Copies a struct that starts with `struct_size` into ours of `size`, whose first release had
+ * `least` bytes. A caller from a later release may pass more, as long as the rest is zero. */
+bool read_sized_struct(void *ours, size_t size, size_t least, const void *theirs, const char *name,
+                       ssjoin_error *error);
+
+#define END_OF(type, member) (offsetof(type, member) + sizeof(((type *)NULL)->member))
+
+/* Both leave failures in the job's error. `options` and `right` may be NULL. */
+bool read_options(struct job *job, const ssjoin_options *options, bool two_inputs);
+bool read_inputs(struct job *job, const ssjoin_input *left, const ssjoin_input *right,
+                 struct pool *pool);
+
+/* Hands an outcome to the user. `error` may be NULL. */
+ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error);
+
+#endif

@@ -1,0 +1,100 @@
+/* The summary's JSON. */
+#include <inttypes.h>
+
+#include "api/run.h"
+
+static void add_count(struct text *json, const char *name, u64 value)
+{
+    text_format(json, ",\"%s\":%" PRIu64, name, value);
+}
+
+/* printf would follow the program's locale. */
+static void add_ms(struct text *json, const char *separator, const char *name, double ms)
+{
+    u64 micro = ms > 0 ? (u64)(ms * 1000 + 0.5) : 0;
+    text_format(json, "%s\"%s\":%" PRIu64 ".%03u", separator, name, micro / 1000,
+                (unsigned)(micro % 1000));
+}
+
+static struct tally add_up(const struct worker *workers, u32 count)
+{
+    struct tally sum = workers[0].tally;
+    for (u32 i = 1; i < count; i++) {
+        const struct tally *tally = &workers[i].tally;
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            sum.phase_ms[phase] += tally->phase_ms[phase];
+        sum.units += tally->units;
+        sum.retries += tally->retries;
+        sum.sets += tally->sets;
+        sum.entries += tally->entries;
+        sum.tests += tally->tests;
+        sum.survivors += tally->survivors;
+        sum.peak_bytes = max64(sum.peak_bytes, tally->peak_bytes);
+        if (tally->longest_launch_ms > sum.longest_launch_ms)
+            sum.longest_launch_ms = tally->longest_launch_ms;
+    }
+    return sum;
+}
+
+static void add_plan(struct text *json, const struct worker *worker)
+{
+    struct plan plan = worker->tally.plan;
+    if (plan.words == 0)
+        return;
+    const char *filter = worker->device->tuning.group == 1 ? "cpu" : "portable";
+    text_format(json, ",\"plan\":{\"index\":\"%s\",\"filter\":\"%s\"",
+                plan.dense ? "dense" : "buckets", plan.tensor ? "tensor" : filter);
+    add_count(json, "signature_bits", 64 * (u64)plan.words);
+    add_count(json, "expected_survivors", (u64)plan.survivors);
+    add_ms(json, ",", "expected_ms", plan.ms);
+    text_format(json, "}");
+}
+
+static void add_kernels(struct text *json, const struct device *device)
+{
+    text_format(json, ",\"kernels\":");
+    for (enum kernel k = 0; k < KERNEL_COUNT; k++)
+        if (k == 0 || device->kernel_ms[k] > 0)
+            add_ms(json, k ? "," : "{", kernel_names[k], device->kernel_ms[k]);
+    text_format(json, "}");
+}
+
+bool report_statistics(struct report *report, const struct worker *workers, u32 count)
+{
+    ssjoin_summary *summary = &report->summary;
+    struct text *json = &report->json;
+    struct tally sum = add_up(workers, count);
+    for (u32 i = 0; i < count; i++)
+        text_format(&report->devices, "%s%s", i ? ", " : "", workers[i].device->limits.name);
+    if (report->devices.failed)
+        return false;
+    summary->device = report->devices.bytes;
+
+    text_format(json, "{\"device\":");
+    text_add_json_string(json, summary->device);
+    add_count(json, "records", summary->records);
+    add_count(json, "pairs", summary->pairs);
+    add_count(json, "rows", summary->rows);
+    add_ms(json, ",", "join_ms", summary->join_ms);
+    text_format(json, ",\"phases\":");
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        add_ms(json, phase ? "," : "{", phase_names[phase], sum.phase_ms[phase]);
+    text_format(json, "}");
+    add_plan(json, &workers[0]);
+    add_count(json, "units", sum.units);
+    for (u32 i = 0; count > 1 && i < count; i++)
+        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",
+                    workers[i].tally.units, i + 1 == count ? "]" : "");
+    add_count(json, "retries", sum.retries);
+    add_count(json, "sets", sum.sets);
+    add_count(json, "entries", sum.entries);
+    add_count(json, "tests", sum.tests);
+    add_count(json, "survivors", sum.survivors);
+    add_count(json, "device_bytes", sum.peak_bytes);
+    add_ms(json, ",", "longest_launch_ms", sum.longest_launch_ms);
+    if (workers[0].device->overrides.profile)
+        add_kernels(json, workers[0].device);
+    text_format(json, "}");
+    summary->json = json->bytes;
+    return !json->failed;
+}

@@ -1,0 +1,25 @@
+/* A few threads that wait for loops to share. One caller at a time. */
+#ifndef SSJOIN_BASE_POOL_H
+#define SSJOIN_BASE_POOL_H
+
+#include <stddef.h>
+
+#define POOL_MAX_THREADS 8
+
+struct pool;
+
+/* `thread` is below pool_threads, and no two calls have the same one at once. */
+typedef void pool_fn(void *context, size_t item, unsigned thread);
+
+/* Makes do with the threads that it can start. NULL if out of memory. */
+struct pool *pool_create(void);
+void pool_destroy(struct pool *pool);
+
+/* The caller counts as one. */
+unsigned pool_threads(const struct pool *pool);
+
+/* Calls `fn` for each item below `count`, and returns when all are done. With a NULL pool, does so
+ * in order on this thread. */
+void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context);
+
+#endif

@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(struct text *text, size_t length)
+{
+    if (!text->failed && text->length + length >= text->capacity) {
+        size_t capacity = 2 * (text->length + length) + 256;
+        char *bytes = realloc(text->bytes, capacity);
+        text->failed = !bytes;
+        if (bytes) {
+            text->bytes = bytes;
+            text->capacity = capacity;
+        }
+    }
+    return !text->failed;
+}
+
+void text_add(struct text *text, const void *bytes, size_t length)
+{
+    if (!make_room(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (!make_room(text, length))
+        return;
+    va_start(arguments, format);
+    (void)vsnprintf(text->bytes + text->length, length + 1, format, arguments);
+    va_end(arguments);
+    text->length += length;
+}
+
+void text_add_json_string(struct text *text, const char *string)
+{
+    text_add(text, "\"", 1);
+    for (const char *c = string; *c; c++) {
+        if (*c == '"' || *c == '\\' || (unsigned char)*c < ' ')
+            text_format(text, "\\u%04x", (unsigned)*c);
+        else
+            text_add(text, c, 1);
+    }
+    text_add(text, "\"", 1);
+}

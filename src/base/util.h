@@ -1,0 +1,81 @@
+/* Small arithmetic, and the clock. */
+#ifndef SSJOIN_BASE_UTIL_H
+#define SSJOIN_BASE_UTIL_H
+
+#include <string.h>
+#include <time.h>
+
+#include "bounds.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define KIB ((u64)1024)
+#define MIB (KIB * KIB)
+#define GIB (KIB * MIB)
+
+static inline u64 min64(u64 x, u64 y)
+{
+    return x < y ? x : y;
+}
+
+static inline u64 max64(u64 x, u64 y)
+{
+    return x > y ? x : y;
+}
+
+/* `low` wins over `high`. */
+static inline u64 clamp64(u64 x, u64 low, u64 high)
+{
+    return max64(min64(x, high), low);
+}
+
+static inline u64 round_up(u64 x, u64 step)
+{
+    return divide_up(x, step) * step;
+}
+
+/* The bits that it takes to write x. */
+static inline u32 bit_length(u64 x)
+{
+    return x ? 64 - (u32)__builtin_clzll(x) : 0;
+}
+
+static inline u64 power_of_two_up(u64 x)
+{
+    return x ? (u64)1 << bit_length(x - 1) : 1;
+}
+
+static inline u64 power_of_two_down(u64 x)
+{
+    return x ? (u64)1 << (bit_length(x) - 1) : 1;
+}
+
+static inline u64 mix64(u64 x)
+{
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9U;
+    x = (x ^ x >> 27) * 0x94D049BB133111EBU;
+    return x ^ x >> 31;
+}
+
+/* For hash tables and for noticing damage; not against forgery. */
+static inline u64 hash_bytes(const void *bytes, size_t size, u64 seed)
+{
+    u64 hash = mix64(seed + size);
+    size_t i = 0;
+    for (u64 word; i + sizeof word <= size; i += sizeof word) {
+        memcpy(&word, (const u8 *)bytes + i, sizeof word);
+        hash = mix64(hash ^ word);
+    }
+    u64 tail = 0;
+    for (; i < size; i++)
+        tail = tail << 8 | ((const u8 *)bytes)[i];
+    return mix64(hash ^ tail);
+}
+
+static inline double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+#endif

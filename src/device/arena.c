@@ -1,0 +1,199 @@
+/* Buffers are cut from a few large slabs, first fit. A driver's allocation takes longer than most
+ * kernels, and on a CPU, memory that is reused has no page faults. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/store.h"
+#include "device/driver.h"
+
+#define MIN_ALIGNMENT 512
+#define MIN_SLAB (8 * MIB)
+
+struct slab {
+    cl_mem memory; /* on a device with its own memory */
+    u8 *pages;     /* on a CPU */
+    u64 size;
+    struct buffer *buffers;
+    struct slab *next;
+};
+
+static void free_empty_slabs(struct device *device)
+{
+    struct arena *arena = &device->driver->arena;
+    for (struct slab **link = &arena->slabs; *link;) {
+        struct slab *slab = *link;
+        if (slab->buffers) {
+            link = &slab->next;
+            continue;
+        }
+        *link = slab->next;
+        arena->held -= slab->size;
+        if (slab->memory)
+            clReleaseMemObject(slab->memory);
+        pages_free(slab->pages, slab->size);
+        free(slab);
+    }
+}
+
+static struct slab *add_slab(struct device *device, u64 needed)
+{
+    struct driver *driver = device->driver;
+    struct arena *arena = &driver->arena;
+    if (arena->held + needed > arena->budget) {
+        device_finish(device);
+        if (device_ok(device))
+            free_empty_slabs(device);
+    }
+    u64 most =
+        min64(arena->budget - min64(arena->held, arena->budget), device->limits.max_allocation);
+    if (needed > most) {
+        char what[128];
+        (void)snprintf(what, sizeof what,
+                       "%" PRIu64 " more bytes are needed, of %" PRIu64 " in all", needed,
+                       arena->budget);
+        device_out_of_memory(device, what);
+    }
+    struct slab *slab = device_ok(device) ? calloc(1, sizeof *slab) : NULL;
+    if (!slab) {
+        error_no_memory(&device->error);
+        return NULL;
+    }
+    /* Oclgrind checks bounds and initialisation by allocation, so it gets one for each buffer. */
+    u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->slabs ? 2 : 1);
+    slab->size = clamp64(wanted, needed, most);
+    if (driver->on_host) {
+        slab->pages = pages_allocate(slab->size);
+        if (!slab->pages)
+            device_out_of_memory(device, "the system has no more");
+    } else {
+        cl_int code;
+        slab->memory = clCreateBuffer(driver->context, CL_MEM_READ_WRITE, slab->size, NULL, &code);
+        cl_check(device, code, "clCreateBuffer");
+    }
+    if (!device_ok(device)) {
+        free(slab);
+        return NULL;
+    }
+    arena->held += slab->size;
+    struct slab **link = &arena->slabs;
+    while (*link)
+        link = &(*link)->next;
+    *link = slab;
+    return slab;
+}
+
+static bool place_in(struct slab *slab, struct buffer *buffer, u64 alignment)
+{
+    u64 offset = 0;
+    struct buffer **link = &slab->buffers;
+    for (; *link && (*link)->offset < offset + buffer->size; link = &(*link)->next)
+        offset = round_up((*link)->offset + (*link)->size, alignment);
+    if (offset + buffer->size > slab->size)
+        return false;
+    buffer->slab = slab;
+    buffer->offset = offset;
+    buffer->next = *link;
+    *link = buffer;
+    return true;
+}
+
+static void bind(struct device *device, struct buffer *buffer)
+{
+    const struct slab *slab = buffer->slab;
+    cl_int code;
+    if (slab->pages) {
+        buffer->memory =
+            clCreateBuffer(device->driver->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                           buffer->size, slab->pages + buffer->offset, &code);
+    } else if (device->limits.simulator) {
+        code = clRetainMemObject(slab->memory);
+        buffer->memory = slab->memory;
+    } else {
+        cl_buffer_region region = {buffer->offset, buffer->size};
+        buffer->memory = clCreateSubBuffer(slab->memory, CL_MEM_READ_WRITE,
+                                           CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    }
+    cl_check(device, code, "making a buffer");
+}
+
+struct buffer *buffer_new(struct device *device, u64 count, size_t size)
+{
+    struct buffer *buffer = device_ok(device) ? calloc(1, sizeof *buffer) : NULL;
+    if (!buffer) {
+        error_no_memory(&device->error);
+        return NULL;
+    }
+    struct arena *arena = &device->driver->arena;
+    u64 alignment = max64(device->limits.alignment, MIN_ALIGNMENT);
+    buffer->size = max64(count, 1) * size;
+    struct slab *slab = device->limits.simulator ? NULL : arena->slabs;
+    while (slab && !place_in(slab, buffer, alignment))
+        slab = slab->next;
+    if (!slab) {
+        slab = add_slab(device, buffer->size);
+        if (!slab || !place_in(slab, buffer, alignment)) {
+            free(buffer);
+            return NULL;
+        }
+    }
+    arena->used += buffer->size;
+    arena->peak = max64(arena->peak, arena->used);
+    bind(device, buffer);
+    return buffer;
+}
+
+void buffer_free(struct device *device, struct buffer **buffer)
+{
+    struct buffer *gone = *buffer;
+    if (!gone)
+        return;
+    struct buffer **link = &gone->slab->buffers;
+    while (*link != gone)
+        link = &(*link)->next;
+    *link = gone->next;
+    device->driver->arena.used -= gone->size;
+    if (gone->memory)
+        clReleaseMemObject(gone->memory);
+    free(gone);
+    *buffer = NULL;
+}
+
+void device_begin(struct device *device, u64 budget, u64 expected)
+{
+    struct arena *arena = &device->driver->arena;
+    arena->budget = budget;
+    /* Host pages cost nothing until they are touched, and one slab fragments least. */
+    arena->slab_size = max64(device->driver->on_host ? 4 * expected : expected, MIN_SLAB);
+    arena->peak = 0;
+}
+
+void device_reset(struct device *device, bool keep_memory)
+{
+    struct driver *driver = device->driver;
+    /* Even after an error, nothing may still be running on memory that is about to go. */
+    cl_int code = clFinish(driver->queue);
+    if (code != CL_SUCCESS)
+        code = clFinish(driver->queue);
+    cl_check(device, code, "clFinish");
+    collect_timings(device);
+    for (struct slab *slab = driver->arena.slabs; slab; slab = slab->next) {
+        while (slab->buffers) {
+            struct buffer *buffer = slab->buffers;
+            buffer_free(device, &buffer);
+        }
+    }
+    if (!keep_memory)
+        free_empty_slabs(device);
+}
+
+u64 device_free_bytes(const struct device *device)
+{
+    const struct arena *arena = &device->driver->arena;
+    return arena->budget - min64(arena->used, arena->budget);
+}
+
+u64 device_peak_bytes(const struct device *device)
+{
+    return device->driver->arena.peak;
+}

@@ -1,0 +1,144 @@
+/* Opens and closes a device, and turns the driver's codes into errors. */
+#include <stdlib.h>
+
+#include "device/cache.h"
+#include "device/driver.h"
+#include "device/embedded.h"
+
+#define NAME(code)                                                                                 \
+    case code:                                                                                     \
+        return #code
+
+const char *cl_error_name(cl_int code)
+{
+    switch (code) {
+        NAME(CL_DEVICE_NOT_FOUND);
+        NAME(CL_DEVICE_NOT_AVAILABLE);
+        NAME(CL_COMPILER_NOT_AVAILABLE);
+        NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        NAME(CL_OUT_OF_RESOURCES);
+        NAME(CL_OUT_OF_HOST_MEMORY);
+        NAME(CL_BUILD_PROGRAM_FAILURE);
+        NAME(CL_MAP_FAILURE);
+        NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET);
+        NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        NAME(CL_INVALID_VALUE);
+        NAME(CL_INVALID_DEVICE);
+        NAME(CL_INVALID_CONTEXT);
+        NAME(CL_INVALID_COMMAND_QUEUE);
+        NAME(CL_INVALID_MEM_OBJECT);
+        NAME(CL_INVALID_BINARY);
+        NAME(CL_INVALID_BUILD_OPTIONS);
+        NAME(CL_INVALID_KERNEL_NAME);
+        NAME(CL_INVALID_ARG_INDEX);
+        NAME(CL_INVALID_ARG_VALUE);
+        NAME(CL_INVALID_ARG_SIZE);
+        NAME(CL_INVALID_KERNEL_ARGS);
+        NAME(CL_INVALID_WORK_GROUP_SIZE);
+        NAME(CL_INVALID_OPERATION);
+        NAME(CL_INVALID_BUFFER_SIZE);
+    default:
+        return "an unlisted error";
+    }
+}
+
+bool cl_check(struct device *device, cl_int code, const char *call)
+{
+    if (code != CL_SUCCESS && device_ok(device)) {
+        /* Drivers allocate lazily, so any call can be the one that finds no memory. */
+        device->too_large = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                            code == CL_OUT_OF_RESOURCES || code == CL_INVALID_BUFFER_SIZE;
+        bool memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        error_set(&device->error, memory ? SSJOIN_ERROR_MEMORY : SSJOIN_ERROR_DEVICE,
+                  "%s: %s failed with %s (%d)", device->limits.name, call, cl_error_name(code),
+                  code);
+    }
+    return device_ok(device);
+}
+
+void device_out_of_memory(struct device *device, const char *what)
+{
+    if (!device_ok(device))
+        return;
+    device->too_large = true;
+    error_set(&device->error, SSJOIN_ERROR_MEMORY, "%s: not enough device memory: %s",
+              device->limits.name, what);
+}
+
+void device_recover(struct device *device)
+{
+    device->error.status = SSJOIN_OK;
+    device->too_large = false;
+}
+
+static void connect_to(struct device *device, const struct found_device *found)
+{
+    struct driver *driver = device->driver;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)found->platform, 0};
+    cl_int code;
+    driver->id = found->id;
+    driver->on_host = found->limits.type == DEVICE_CPU;
+    driver->context = clCreateContext(properties, 1, &driver->id, NULL, NULL, &code);
+    if (!cl_check(device, code, "clCreateContext"))
+        return;
+    driver->queue =
+        clCreateCommandQueue(driver->context, driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    if (!cl_check(device, code, "clCreateCommandQueue"))
+        return;
+    driver->fold_table.memory =
+        clCreateBuffer(driver->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                       fold_table_words * sizeof *fold_table, (void *)fold_table, &code);
+    cl_check(device, code, "clCreateBuffer");
+    device->fold_table = &driver->fold_table;
+}
+
+struct device *device_open(const struct found_device *found, const struct device_settings *settings,
+                           ssjoin_error *error)
+{
+    struct device *device = calloc(1, sizeof *device);
+    if (device) {
+        device->driver = calloc(1, sizeof *device->driver);
+        device->pool = pool_create();
+    }
+    if (!device || !device->driver || !device->pool) {
+        device_close(device);
+        error_no_memory(error);
+        return NULL;
+    }
+    device->limits = found->limits;
+    device->overrides = settings->overrides;
+    overrides_apply(&device->overrides, &device->limits);
+    device->driver->cache_dir = cache_directory(settings->cache_dir);
+    connect_to(device, found);
+    programs_load(device, settings);
+    staging_open(device);
+    if (device_ok(device))
+        return device;
+    error_copy(error, &device->error);
+    device_close(device);
+    return NULL;
+}
+
+void device_close(struct device *device)
+{
+    if (!device)
+        return;
+    struct driver *driver = device->driver;
+    if (driver) {
+        if (driver->queue) {
+            device_reset(device, false);
+            staging_close(device);
+            clReleaseCommandQueue(driver->queue);
+        }
+        programs_release(device);
+        if (driver->fold_table.memory)
+            clReleaseMemObject(driver->fold_table.memory);
+        if (driver->context)
+            clReleaseContext(driver->context);
+        free(driver->cache_dir);
+        free(driver);
+    }
+    pool_destroy(device->pool);
+    free(device);
+}

@@ -1,0 +1,103 @@
+/* Launches kernels, keeps each launch short, and times those that are asked for. */
+#include "device/driver.h"
+
+#define MAX_SLICE_GROWTH 64.0
+
+void collect_timings(struct device *device)
+{
+    struct driver *driver = device->driver;
+    for (u32 i = 0; i < driver->timed_count; i++) {
+        cl_event event = driver->timed[i].event;
+        cl_ulong start;
+        cl_ulong end;
+        if (!clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                     NULL) &&
+            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
+            device->kernel_ms[driver->timed[i].kernel] += (double)(end - start) / 1e6;
+        clReleaseEvent(event);
+    }
+    driver->timed_count = 0;
+}
+
+void device_finish(struct device *device)
+{
+    if (device_ok(device) && cl_check(device, clFinish(device->driver->queue), "clFinish"))
+        collect_timings(device);
+}
+
+u32 device_width(const struct device *device)
+{
+    return (u32)get_grid_config(&device->limits, device->tuning.group, UINT32_MAX).global;
+}
+
+static void set_arguments(struct device *device, enum kernel kernel, u32 index,
+                          const struct argument *arguments, size_t count)
+{
+    cl_kernel target = device->driver->kernels[kernel];
+    for (size_t i = 0; i < count && device_ok(device); i++, index++) {
+        cl_int code;
+        if (arguments[i].size) {
+            code = clSetKernelArg(target, index, arguments[i].size, arguments[i].value);
+        } else {
+            /* Not all drivers take a null buffer, so one that no kernel writes stands in. */
+            const struct buffer *buffer = arguments[i].value;
+            code = clSetKernelArg(target, index, sizeof(cl_mem),
+                                  &(buffer ? buffer : device->fold_table)->memory);
+        }
+        cl_check(device, code, kernel_names[kernel]);
+    }
+}
+
+static void enqueue(struct device *device, enum kernel kernel, u64 items)
+{
+    struct driver *driver = device->driver;
+    if (driver->timed_count == TIMED_LAUNCHES)
+        device_finish(device);
+    if (!device_ok(device))
+        return;
+    struct grid grid = get_grid_config(&device->limits, device->tuning.group, items);
+    bool timed = kernel == KERNEL_verify || device->overrides.profile;
+    cl_event *event = timed ? &driver->timed[driver->timed_count].event : NULL;
+    cl_int code = clEnqueueNDRangeKernel(driver->queue, driver->kernels[kernel], 1, NULL,
+                                         &grid.global, &grid.local, 0, NULL, event);
+    if (cl_check(device, code, kernel_names[kernel]) && timed)
+        driver->timed[driver->timed_count++].kernel = kernel;
+}
+
+void launch(struct device *device, enum kernel kernel, u64 items, const struct argument *arguments,
+            size_t count)
+{
+    set_arguments(device, kernel, 0, arguments, count);
+    enqueue(device, kernel, items);
+}
+
+/* Few enough items for the slowest device that has this many compute units. */
+static u64 first_slice(const struct device *device)
+{
+    if (device->overrides.slice)
+        return device->overrides.slice;
+    return (u64)device_width(device) * (device->tuning.group == 1 ? 256 : 16);
+}
+
+void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last,
+                  const struct argument *arguments, size_t count)
+{
+    set_arguments(device, kernel, 2, arguments, count);
+    u64 slice = first_slice(device);
+    while (first < last && device_ok(device)) {
+        /* A small rest is not worth a wait of its own. */
+        u64 end = last - first <= 2 * slice ? last : first + slice;
+        double start = now_ms();
+        set_arguments(device, kernel, 0, ARGUMENTS(U32(first), U32(end)));
+        enqueue(device, kernel, end - first);
+        first = end;
+        if (first == last)
+            break;
+        device_finish(device);
+        if (device->poll)
+            device->poll(device->poll_user);
+        double growth = LAUNCH_TARGET_MS / (now_ms() - start + LAUNCH_TARGET_MS / MAX_SLICE_GROWTH);
+        if (!device->overrides.slice)
+            slice = max64((u64)((double)slice * growth), device_width(device));
+    }
+}

@@ -1,0 +1,134 @@
+#include "device/tuning.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_GROUP 256U /* the most that AMD's driver allows */
+#define GPU_ITEMS_PER_UNIT 2048U
+#define CPU_GROUPS_PER_UNIT 8U
+
+#define OVERRIDE(name)                                                                             \
+    {                                                                                              \
+#name, offsetof(struct overrides, name)                                                    \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset;
+} override_names[] = {
+    OVERRIDE(group), OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
+    OVERRIDE(plan),  OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
+    OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile),
+};
+
+bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)
+{
+    *overrides = (struct overrides){0};
+    while (text && *text) {
+        size_t length = strcspn(text, "=,");
+        char *end = NULL;
+        for (size_t i = 0; i < COUNT_OF(override_names) && text[length] == '='; i++) {
+            const char *name = override_names[i].name;
+            if (strlen(name) == length && !memcmp(name, text, length)) {
+                u64 value = strtoull(text + length + 1, &end, 10);
+                memcpy((char *)overrides + override_names[i].offset, &value, sizeof value);
+            }
+        }
+        if (!end || end == text + length + 1 || (*end && *end != ','))
+            return error_set(error, SSJOIN_ERROR_ARGUMENT, "SSJOIN_CL_TUNE: cannot read '%s'",
+                             text);
+        text = *end ? end + 1 : end;
+    }
+    return true;
+}
+
+void overrides_apply(const struct overrides *overrides, struct limits *limits)
+{
+    if (overrides->group) {
+        limits->max_group = (u32)min64(limits->max_group, overrides->group);
+        limits->type = overrides->group == 1 ? DEVICE_CPU : DEVICE_GPU;
+    }
+    if (overrides->local)
+        limits->local_memory = min64(limits->local_memory, overrides->local);
+    if (overrides->units)
+        limits->compute_units = (u32)min64(overrides->units, 4096);
+    if (overrides->allocation)
+        limits->max_allocation = min64(limits->max_allocation, overrides->allocation);
+}
+
+struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 items)
+{
+    u64 local = power_of_two_down(min64(min64(limits->max_group, kernel_limit), MAX_GROUP));
+    if (limits->type == DEVICE_CPU)
+        local = 1;
+    u64 per_unit = local == 1 ? CPU_GROUPS_PER_UNIT : GPU_ITEMS_PER_UNIT / local;
+    u64 groups = clamp64(divide_up(items, local), 1, limits->compute_units * per_unit);
+    return (struct grid){.global = groups * local, .local = local};
+}
+
+struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny)
+{
+    u32 group = (u32)get_grid_config(limits, kernel_limit, 1).local;
+    u64 local = limits->local_memory;
+    struct tuning tuning = {.group = group, .strict_atomics = limits->simulator};
+    if (group == 1) {
+        tuning.team = 1;
+        tuning.segment = 8192;
+        tuning.long_record = 512;
+        tuning.scan_items = 16384;
+        tuning.radix_bits = 11;
+        tuning.cache_slots = (u32)power_of_two_down(min64(local / 16, 32768));
+        tuning.tile_rows = 256;
+        tuning.stage = 256;
+        tuning.queue = 1024;
+    } else {
+        tuning.team = 8;
+        tuning.segment = 64;
+        tuning.long_record = 2048;
+        tuning.scan_items = 8;
+        tuning.radix_bits = 8;
+        tuning.cache_slots = (u32)power_of_two_down(min64(local / 16, 8 * (u64)group));
+        tuning.tile_rows = group;
+        /* A staged column takes up to 68 bytes, and a queued survivor 8. */
+        tuning.stage = (u32)power_of_two_down(clamp64(local / 128, 32, group));
+        tuning.queue = (u32)power_of_two_down(min64(local / 32, 4 * (u64)group));
+    }
+    if (tiny) {
+        tuning.segment = 5;
+        tuning.long_record = 24;
+        tuning.scan_items = 2;
+        tuning.radix_bits = 3;
+        tuning.cache_slots = 4;
+        tuning.tile_rows = group == 1 ? 8 : group;
+        tuning.stage = 32;
+        tuning.queue = 64;
+    }
+    return tuning;
+}
+
+void tuning_build_options(const struct tuning *tuning, char options[BUILD_OPTIONS_SIZE])
+{
+    (void)snprintf(options, BUILD_OPTIONS_SIZE,
+                   "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
+                   "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
+                   "-DQUEUE=%u -DSTRICT_ATOMICS=%d",
+                   tuning->group, tuning->team, tuning->segment, tuning->long_record,
+                   tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
+                   tuning->stage, tuning->queue, tuning->strict_atomics);
+}
+
+u64 memory_budget(const struct limits *limits, u64 requested)
+{
+    /* The rest is for the display and the driver, or for the host if the memory is the same. */
+    u64 budget = limits->global_memory / 4 * (limits->shares_host_memory ? 2 : 3);
+    return requested ? min64(requested, budget) : budget;
+}
+
+u64 device_rank(const struct limits *limits)
+{
+    /* Vendors count compute units differently, so memory is the better guide between cards. */
+    u64 kind =
+        limits->type == DEVICE_GPU ? 3 - limits->shares_host_memory : limits->type == DEVICE_CPU;
+    u64 size = limits->type == DEVICE_GPU ? limits->global_memory / GIB : 0;
+    return kind << 48 | size << 24 | limits->compute_units;
+}

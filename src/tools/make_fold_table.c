@@ -1,0 +1,162 @@
+/* Build tool: `make-fold-table OUTPUT` writes the table of kernels/unicode.h as C, from utf8proc's
+ * Unicode data. Variants share equal pages and equal replacements. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <utf8proc.h>
+
+#include "base/util.h"
+#include "ssjoin.h"
+#include "unicode.h"
+
+#define MAX_WORDS (1U << 20)
+#define INDEX_SIZE (1U << 18)
+#define MAX_CODES 64
+
+struct builder {
+    u32 words[MAX_WORDS];
+    u32 used;
+    u32 index[INDEX_SIZE]; /* hash table of where each stored run of bytes is */
+    u32 lengths[INDEX_SIZE];
+};
+
+struct codes {
+    utf8proc_int32_t at[MAX_CODES];
+    int count;
+};
+
+static void require(bool condition)
+{
+    if (!condition) {
+        (void)fputs("make-fold-table: the Unicode data does not fit the table\n", stderr);
+        exit(1);
+    }
+}
+
+/* The index in `words` of a copy of the bytes. */
+static u32 store(struct builder *table, const void *bytes, u32 length)
+{
+    u32 slot = hash_bytes(bytes, length, 0) % INDEX_SIZE;
+    for (; table->index[slot]; slot = (slot + 1) % INDEX_SIZE)
+        if (table->lengths[slot] == length &&
+            !memcmp(table->words + table->index[slot], bytes, length))
+            return table->index[slot];
+    require(table->used + length < MAX_WORDS);
+    table->index[slot] = table->used;
+    table->lengths[slot] = length;
+    memcpy(table->words + table->used, bytes, length);
+    table->used += (length + 3) / 4;
+    return table->index[slot];
+}
+
+static struct codes transform(struct codes in, utf8proc_option_t options)
+{
+    utf8proc_uint8_t bytes[4 * MAX_CODES];
+    utf8proc_ssize_t length = 0;
+    for (int i = 0; i < in.count; i++)
+        length += utf8proc_encode_char(in.at[i], bytes + length);
+    struct codes out;
+    out.count = (int)utf8proc_decompose(bytes, length, out.at, MAX_CODES, options);
+    require(out.count >= 0 && out.count <= MAX_CODES);
+    return out;
+}
+
+static bool is_between(utf8proc_int32_t code, utf8proc_category_t low, utf8proc_category_t high)
+{
+    return utf8proc_category(code) >= low && utf8proc_category(code) <= high;
+}
+
+static bool is_separator(utf8proc_int32_t code)
+{
+    return is_between(code, UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZP);
+}
+
+static struct codes fold_default(utf8proc_int32_t code, u32 keep)
+{
+    const utf8proc_option_t nfkd = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT;
+    struct codes in = transform((struct codes){{code}, 1}, nfkd);
+    if (!(keep & SSJOIN_KEEP_CASE))
+        in = transform(transform(in, UTF8PROC_CASEFOLD), nfkd);
+    struct codes out = {{0}, 0};
+    for (int i = 0; i < in.count; i++) {
+        utf8proc_int32_t c = in.at[i];
+        bool accent = c >= 0x300 && c <= 0x36F;
+        if ((accent && !(keep & SSJOIN_KEEP_ACCENTS)) ||
+            utf8proc_category(c) == UTF8PROC_CATEGORY_CF)
+            continue;
+        bool blank = is_separator(c) || utf8proc_category(c) == UTF8PROC_CATEGORY_CC ||
+                     (is_between(c, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_PO) &&
+                      !(keep & SSJOIN_KEEP_PUNCTUATION));
+        out.at[out.count++] = blank ? ' ' : c;
+    }
+    return out;
+}
+
+static struct codes fold(utf8proc_int32_t code, u32 variant)
+{
+    /* Surrogates never get past the decoder, and unassigned code points always stay. */
+    bool plain = utf8proc_category(code) == UTF8PROC_CATEGORY_CN ||
+                 is_between(code, UTF8PROC_CATEGORY_CS, UTF8PROC_CATEGORY_CO);
+    if (variant < FOLD_PG_TRGM && !plain)
+        return fold_default(code, variant);
+    if (variant == FOLD_PG_TRGM) {
+        bool in_word = is_between(code, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO) ||
+                       is_between(code, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_NL);
+        code = in_word ? utf8proc_tolower(code) : ' ';
+    } else if (variant == FOLD_BLANKS) {
+        if (is_separator(code) || (code >= '\t' && code <= '\r') ||
+            (code >= 0x1C && code <= 0x1F) || code == 0x85)
+            code = ' ';
+    }
+    return (struct codes){{code}, 1};
+}
+
+static u32 make_entry(struct builder *table, utf8proc_int32_t code, u32 variant)
+{
+    struct codes folded = fold(code, variant);
+    if (folded.count == 1 && folded.at[0] == code)
+        return 0;
+    utf8proc_uint8_t bytes[4 * MAX_CODES] = {0};
+    u32 length = 0;
+    for (int i = 0; i < folded.count; i++)
+        length += (u32)utf8proc_encode_char(folded.at[i], bytes + length);
+    require(length < FOLD_LENGTHS);
+    return store(table, bytes, length) * 4 * FOLD_LENGTHS + length;
+}
+
+static void add_variant(struct builder *table, u32 variant)
+{
+    u32 *header = table->words + (size_t)variant * FOLD_VARIANT_WORDS;
+    for (utf8proc_int32_t code = 0; code < 128; code++) {
+        struct codes folded = fold(code, variant);
+        require(folded.count == 1 && folded.at[0] < 128);
+        header[code] = (u32)folded.at[0];
+    }
+    for (u32 page = 0; page < FOLD_PAGES; page++) {
+        u32 entries[256];
+        for (u32 i = 0; i < 256; i++)
+            entries[i] = make_entry(table, (utf8proc_int32_t)(page * 256 + i), variant);
+        header[128 + page] = store(table, entries, sizeof entries);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    FILE *out = argc == 2 ? fopen(argv[1], "w") : NULL;
+    if (!out) {
+        (void)fputs("usage: make-fold-table OUTPUT\n", stderr);
+        return 1;
+    }
+    static struct builder table;
+    table.used = FOLD_VARIANTS * FOLD_VARIANT_WORDS;
+    for (u32 variant = 0; variant < FOLD_VARIANTS; variant++)
+        add_variant(&table, variant);
+    (void)fprintf(out, "#include \"device/embedded.h\"\n");
+    (void)fprintf(out, "const char unicode_version[] = \"%s\";\n", utf8proc_unicode_version());
+    (void)fprintf(out, "const uint32_t fold_table_words = %u;\n", table.used);
+    (void)fprintf(out, "const uint32_t fold_table[] = {\n");
+    for (u32 i = 0; i < table.used; i++)
+        (void)fprintf(out, "%u,%s", table.words[i], i % 16 == 15 ? "\n" : "");
+    (void)fputs("};\n", out);
+    int failed = ferror(out);
+    return fclose(out) || failed;
+}
