@@ -1,0 +1,190 @@
+/* Not getopt_long: its abbreviations would break scripts whenever an option is added. */
+#include "arguments.h"
+
+#include <string.h>
+
+#define HELP_INDENT 28
+
+struct option_info {
+    const char *name;
+    const char *value; /* NULL for a flag */
+    const char *help;
+    char letter;
+    const char *section; /* which starts with this option */
+};
+
+#define OPTION(id, ...) [OPTION_##id] = {.name = __VA_ARGS__}
+
+static const struct option_info table[OPTION_END] = {
+    OPTION(THRESHOLD, "threshold", "T",
+           "least similarity: above 0, at most 1 (default 0.8);\n"
+           "for overlap, a number of tokens",
+           't', "Matching"),
+    OPTION(MEASURE, "measure", "NAME", "jaccard (default), cosine, dice, containment, overlap"),
+    OPTION(TOKENS, "tokens", "KIND", "qgrams (default), words, ints, pg_trgm,\npy_stringmatching"),
+    OPTION(QGRAM, "qgram", "N", "characters in a q-gram (default 3)", 'q'),
+    OPTION(SHINGLE, "shingle", "N", "words in a token, with --tokens words (default 1)"),
+    OPTION(MULTISET, "multiset", NULL, "count a repeated token each time"),
+    OPTION(KEEP, "keep", "LIST", "do not fold these: case, accents, punctuation"),
+
+    OPTION(COLUMN, "column", "COL", "compare this column, by name or number (repeatable)", 0,
+           "Input"),
+    OPTION(BLOCK, "block", "COL", "compare only rows that agree here (repeatable)"),
+    OPTION(ID, "id", "COL", "print this column in place of row numbers"),
+    OPTION(RIGHT_COLUMN, "right-column", "COL", "--column for RIGHT, where the names differ"),
+    OPTION(RIGHT_BLOCK, "right-block", "COL", "--block for RIGHT"),
+    OPTION(RIGHT_ID, "right-id", "COL", "--id for RIGHT"),
+    OPTION(FORMAT, "format", "NAME", "lines, csv, tsv, jsonl (default: by extension)"),
+    OPTION(DELIMITER, "delimiter", "CHAR", "what separates cells (default: by content)"),
+    OPTION(NO_HEADER, "no-header", NULL, "the first row is data; columns go by number"),
+    OPTION(ENCODING, "encoding", "NAME", "such as latin1 or shift_jis (default: by content)"),
+
+    OPTION(TOP, "top", "K", "each left record's K best matches", 0,
+           "Answers (default: every matching pair)"),
+    OPTION(ONE_TO_ONE, "one-to-one", NULL, "best pairs first, using no record twice"),
+    OPTION(CLUSTERS, "clusters", NULL, "each record and the first record of its cluster"),
+    OPTION(DEDUP, "dedup", NULL, "the input's own rows, the first of each cluster"),
+    OPTION(UNMATCHED, "unmatched", NULL, "the left input's own rows that have no match"),
+    OPTION(HISTOGRAM, "histogram", NULL, "pairs in each band of similarity, with examples"),
+    OPTION(EXPORT_SETS, "export-sets", "FILE", "write the token sets for other joins, and stop"),
+    OPTION(COUNT, "count", NULL, "print only how many pairs, clusters or rows"),
+
+    OPTION(OUTPUT, "output", "FILE", "write here, whole or not at all", 'o', "Output"),
+    OPTION(OUTPUT_FORMAT, "output-format", "NAME",
+           "tsv, csv, jsonl (default: by extension, or tsv)"),
+    OPTION(TEXT, "text", NULL, "add the records' text"),
+    OPTION(SHOW, "show", "COL", "add this column (repeatable)"),
+    OPTION(UNSORTED, "unsorted", NULL, "stream pairs in any order"),
+    OPTION(STATS, "stats", NULL, "print counts and times as JSON on standard error"),
+    OPTION(QUIET, "quiet", NULL, "no progress bar and no summary"),
+
+    OPTION(DEVICE, "device", "LIST", "0, or 0,1, or all (default: the best GPU, else CPU)", 'd',
+           "Devices and size"),
+    OPTION(MAX_MEMORY, "max-memory", "SIZE", "host memory, such as 512M or 8G (default: half)"),
+    OPTION(MAX_DEVICE_MEMORY, "max-device-memory", "SIZE", "memory on each device"),
+    OPTION(SHARD, "shard", "I/N", "run share I of N, for job arrays; I counts from 1"),
+    OPTION(PORTABLE, "portable", NULL, "turn vendor-specific kernels off"),
+
+    OPTION(LIST_DEVICES, "list-devices", NULL, "list the OpenCL devices", 0, "Other commands"),
+    OPTION(SELF_TEST, "self-test", NULL, "check the device against known answers"),
+    OPTION(HELP, "help", NULL, "print this help", 'h'),
+    OPTION(VERSION, "version", NULL, "print the version"),
+};
+
+const char *option_name(enum option option)
+{
+    return table[option].name;
+}
+
+static void print_option(FILE *file, const struct option_info *option)
+{
+    if (option->section)
+        fprintf(file, "\n%s:\n", option->section);
+    int width = option->letter ? fprintf(file, "  -%c, ", option->letter) : fprintf(file, "  ");
+    width += fprintf(file, "--%s %s", option->name, option->value ? option->value : "");
+    fprintf(file, "%*s", HELP_INDENT - width, "");
+    for (const char *at = option->help; *at; at++) {
+        fputc(*at, file);
+        if (*at == '\n')
+            fprintf(file, "%*s", HELP_INDENT, "");
+    }
+    fputc('\n', file);
+}
+
+void arguments_print_help(FILE *file)
+{
+    fputs("Usage: ssjoin-cl [options] FILE\n"
+          "       ssjoin-cl [options] LEFT RIGHT\n"
+          "\n"
+          "Finds every pair of similar records, exactly, on a GPU or CPU. A file holds\n"
+          "lines, CSV, TSV or JSON Lines, and may be compressed; - is standard input.\n"
+          "Prints left, right and similarity, with records counted from 1.\n",
+          file);
+    for (size_t i = 0; i < OPTION_END; i++)
+        print_option(file, &table[i]);
+    fputs("\nExamples:\n"
+          "  ssjoin-cl names.txt -t 0.7 --text\n"
+          "  ssjoin-cl customers.csv --column name --column city --dedup -o clean.csv\n"
+          "  ssjoin-cl ours.csv theirs.csv --column title --id id --one-to-one -o links.csv\n",
+          file);
+}
+
+/* Finds the option that `word` names. `*value` is what is attached to it, or NULL. */
+static enum option find_option(const char *word, const char **value)
+{
+    size_t length = strcspn(word + 2, "=");
+    for (enum option option = 0; option < OPTION_END; option++) {
+        const struct option_info *info = &table[option];
+        if (word[1] == info->letter) {
+            *value = word[2] ? word + 2 + (word[2] == '=') : NULL;
+            return option;
+        }
+        if (word[1] == '-' && strlen(info->name) == length &&
+            strncmp(word + 2, info->name, length) == 0) {
+            *value = word[2 + length] ? word + 3 + length : NULL;
+            return option;
+        }
+    }
+    return OPTION_END;
+}
+
+static bool fail_unknown(struct io *io, const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    size_t length = strcspn(name, "=");
+    size_t best = 2; /* a shared start must be longer than this to be worth a guess */
+    const char *guess = NULL;
+    for (size_t i = 0; i < OPTION_END; i++) {
+        size_t shared = 0;
+        while (shared < length && name[shared] == table[i].name[shared])
+            shared++;
+        if (shared > best) {
+            best = shared;
+            guess = table[i].name;
+        }
+    }
+    if (guess)
+        return io_misuse(io, "unknown option '%s'; did you mean --%s?", word, guess);
+    return io_misuse(io, "unknown option '%s'; --help lists the options", word);
+}
+
+/* Takes the option at argv[*at], and moves to its value if that is the next word. */
+static bool take_option(struct arguments *arguments, struct io *io, int argc, char **argv, int *at)
+{
+    const char *value = NULL;
+    enum option option = find_option(argv[*at], &value);
+    if (option == OPTION_END)
+        return fail_unknown(io, argv[*at]);
+    const struct option_info *info = &table[option];
+    if (value && !info->value)
+        return io_misuse(io, "--%s takes no value", info->name);
+    if (!value && info->value && *at + 1 == argc)
+        return io_misuse(io, "--%s needs a value: --%s %s", info->name, info->name, info->value);
+    if (!value)
+        value = info->value ? argv[++*at] : "";
+    struct names *values = &arguments->values[option];
+    if (values->count == INPUT_MAX_NAMES)
+        return io_misuse(io, "--%s is given more often than the limit of %d", info->name,
+                         INPUT_MAX_NAMES);
+    values->items[values->count++] = value;
+    return true;
+}
+
+bool arguments_split(struct arguments *arguments, struct io *io, int argc, char **argv)
+{
+    bool only_files = false;
+    for (int at = 1; at < argc; at++) {
+        const char *word = argv[at];
+        if (only_files || word[0] != '-' || word[1] == '\0') {
+            if (arguments->files.count == 2)
+                return io_misuse(io, "'%s' is a third input; give one FILE, or LEFT and RIGHT",
+                                 word);
+            arguments->files.items[arguments->files.count++] = word;
+        } else if (strcmp(word, "--") == 0) {
+            only_files = true;
+        } else if (!take_option(arguments, io, argc, argv, &at)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,135 @@
+#include "console.h"
+
+#include "io/digits.h"
+#include "io/escape.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 24
+#define ERASE_LINE "\r\033[K"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool chatty;
+static bool can_draw;
+static atomic_bool bar_drawn;
+
+void console_start(bool quiet)
+{
+    const char *terminal = getenv("TERM");
+    chatty = !quiet && isatty(STDERR_FILENO);
+    can_draw = chatty && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void console_clear(void)
+{
+    if (atomic_exchange(&bar_drawn, false))
+        io_write_error(ERASE_LINE, sizeof ERASE_LINE - 1);
+}
+
+static void print_line(const char *prefix, const char *text)
+{
+    char line[2 * IO_MESSAGE_SIZE];
+    char *out = stpcpy(line, prefix);
+    const char *end = text + strlen(text);
+    while (text < end && out < line + sizeof line - ESCAPE_MAX - 1)
+        out = escape_character(out, &text, end, ESCAPE_TERMINAL);
+    *out++ = '\n';
+    pthread_mutex_lock(&lock);
+    console_clear();
+    io_write_error(line, (size_t)(out - line));
+    pthread_mutex_unlock(&lock);
+}
+
+void console_error(const char *text)
+{
+    print_line("ssjoin-cl: ", text);
+}
+
+void console_warn(const char *text)
+{
+    print_line("ssjoin-cl: warning: ", text);
+}
+
+void console_remark(const char *text)
+{
+    if (chatty)
+        print_line("", text);
+}
+
+void console_library_message(void *user, ssjoin_message_kind kind, const char *text)
+{
+    (void)user;
+    if (kind == SSJOIN_MESSAGE_REPORT) {
+        puts(text);
+        fflush(stdout); /* so that the report shows how far it got if the driver then crashes */
+    } else if (kind == SSJOIN_MESSAGE_WARNING) {
+        console_warn(text);
+    } else {
+        console_remark(text);
+    }
+}
+
+static void describe_time_left(char *text, size_t size, double done, double elapsed)
+{
+    double left = done >= 0.001 ? elapsed * (1 - done) / done + 1 : 0;
+    if (left <= 0)
+        text[0] = '\0';
+    else if (left < 100)
+        snprintf(text, size, "%d s left  ", (int)left);
+    else if (left < 6000)
+        snprintf(text, size, "%.0f min left  ", left / 60);
+    else
+        snprintf(text, size, "%.1f h left  ", left / 3600);
+}
+
+static size_t terminal_width(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void console_progress(const ssjoin_progress *progress, double elapsed)
+{
+    /* A job in the background must not draw over the shell's prompt. */
+    pid_t foreground = can_draw ? tcgetpgrp(STDERR_FILENO) : 0;
+    if (!can_draw || (foreground > 0 && foreground != getpgrp()))
+        return;
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < (int)(progress->done * BAR_WIDTH) ? '#' : '-';
+    char left[32];
+    describe_time_left(left, sizeof left, progress->done, elapsed);
+    char line[160];
+    snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s%s", bar, (int)(progress->done * 100),
+             left, progress->phase);
+    size_t size = io_min(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1);
+    pthread_mutex_lock(&lock);
+    bar_drawn = true;
+    io_write_error(line, size);
+    pthread_mutex_unlock(&lock);
+}
+
+double console_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number)
+{
+    char digits[DIGITS_MAX];
+    const char *end = digits_integer(digits, number);
+    char *out = text;
+    for (const char *at = digits; at < end; at++) {
+        if (at > digits && (end - at) % 3 == 0)
+            *out++ = ',';
+        *out++ = *at;
+    }
+    *out = '\0';
+    return text;
+}

@@ -1,0 +1,32 @@
+/* Everything that goes to standard error. Any thread may call these. Text may quote the input, so
+ * its control characters are escaped. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include <ssjoin.h>
+
+/* The progress bar and remarks appear only on a terminal, and not if `quiet`. */
+void console_start(bool quiet);
+
+void console_error(const char *text);
+void console_warn(const char *text);
+void console_remark(const char *text);
+
+/* For ssjoin_context_options. Reports go to standard output. */
+void console_library_message(void *user, ssjoin_message_kind kind, const char *text);
+
+/* Draws the bar, `elapsed` seconds into the join. */
+void console_progress(const ssjoin_progress *progress, double elapsed);
+
+/* Erases the bar. A signal handler may call this. */
+void console_clear(void);
+
+/* Seconds on a clock that never goes back. */
+double console_clock(void);
+
+#define CONSOLE_NUMBER_SIZE 32
+
+/* Writes a number with commas, as in 1,234,567, and returns `text`. */
+const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number);
+
+#endif

@@ -1,0 +1,82 @@
+#include "driver.h"
+
+#include "console.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Drivers run a compiler on this thread, and the default stack can be as small as 2 MiB. */
+#define STACK_SIZE (16 * IO_MIB)
+
+bool driver_fail(struct io *io, const ssjoin_error *error)
+{
+    io_fail(io, "%s", error->message);
+    io->misuse = error->status == SSJOIN_ERROR_ARGUMENT;
+    return false;
+}
+
+static void *open_devices(void *user)
+{
+    struct driver *driver = user;
+    double start = console_clock();
+    ssjoin_open(&driver->options, &driver->context, &driver->error);
+    driver->open_ms = (console_clock() - start) * 1e3;
+    return NULL;
+}
+
+void driver_start(struct driver *driver, const ssjoin_context_options *options)
+{
+    driver->options = *options;
+    driver->options.on_message = console_library_message;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, STACK_SIZE);
+        driver->starting = pthread_create(&driver->thread, &attributes, open_devices, driver) == 0;
+        pthread_attr_destroy(&attributes);
+    }
+    if (!driver->starting)
+        open_devices(driver);
+}
+
+static void finish_starting(struct driver *driver)
+{
+    if (driver->starting)
+        pthread_join(driver->thread, NULL);
+    driver->starting = false;
+}
+
+bool driver_wait(struct driver *driver, struct io *io)
+{
+    finish_starting(driver);
+    return driver->context || driver_fail(io, &driver->error);
+}
+
+void driver_close(struct driver *driver)
+{
+    finish_starting(driver);
+    ssjoin_close(driver->context);
+    driver->context = NULL;
+}
+
+static void print_device(void *user, const ssjoin_device *device)
+{
+    (void)user;
+    printf("%" PRIu32 ": %s (%s, %" PRIu32 " compute unit%s, %.1f GiB; %s, driver %s)%s\n",
+           device->index, device->name, device->type, device->compute_units,
+           io_plural(device->compute_units), (double)device->memory / (1024.0 * IO_MIB),
+           device->platform, device->driver, device->is_default ? " [default]" : "");
+}
+
+bool driver_list_devices(struct io *io)
+{
+    ssjoin_error error;
+    return ssjoin_list_devices(print_device, console_library_message, NULL, &error) == SSJOIN_OK ||
+           driver_fail(io, &error);
+}
+
+bool driver_self_test(struct driver *driver, struct io *io)
+{
+    return driver_wait(driver, io) &&
+           (ssjoin_self_test(driver->context, &driver->error) == SSJOIN_OK ||
+            driver_fail(io, &driver->error));
+}

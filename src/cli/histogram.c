@@ -1,0 +1,122 @@
+#include "histogram.h"
+
+#include "console.h"
+#include "io/digits.h"
+#include "io/escape.h"
+#include "io/unicode.h"
+#include "report.h"
+
+#define BAR_WIDTH 30
+#define EXAMPLE_WIDTH 64 /* characters of each record */
+#define EXAMPLES 2
+
+struct histogram {
+    struct writer *writer;
+    const struct input *sides[2];
+    enum file_format format;
+    int decimals;
+    uint64_t tallest;
+};
+
+static struct span example_text(const struct histogram *histogram, const ssjoin_band *band,
+                                size_t example, size_t side)
+{
+    const ssjoin_batch *examples = band->examples;
+    if (example >= examples->count)
+        return (struct span){"", 0};
+    return column_string(&histogram->sides[side]->records,
+                         side ? examples->right[example] : examples->left[example]);
+}
+
+static void draw_record(struct writer *writer, struct span text)
+{
+    const char *end = text.bytes + text.size;
+    const char *cut = text.bytes;
+    for (int i = 0; i < EXAMPLE_WIDTH && cut < end; i++)
+        unicode_next(&cut, end);
+    escape_text(writer, (struct span){text.bytes, (size_t)(cut - text.bytes)}, ESCAPE_TSV);
+    writer_put_string(writer, cut < end ? "...\n" : "\n");
+}
+
+static void draw_band(const struct histogram *histogram, const ssjoin_band *band,
+                      uint64_t from_here)
+{
+    struct writer *writer = histogram->writer;
+    int decimals = histogram->decimals;
+    char range[2 * DIGITS_MAX];
+    if (band->low < band->high)
+        snprintf(range, sizeof range, "%.*f - %.*f", decimals, band->low, decimals, band->high);
+    else
+        snprintf(range, sizeof range, "%.*f", decimals, band->low);
+    char line[256];
+    char numbers[2][CONSOLE_NUMBER_SIZE];
+    snprintf(line, sizeof line, "%-15s %13s %13s%s", range, console_number(numbers[0], band->pairs),
+             console_number(numbers[1], from_here), band->pairs ? "  #" : "");
+    writer_put_string(writer, line);
+    for (int i = 1; i < (double)band->pairs / (double)histogram->tallest * BAR_WIDTH; i++)
+        writer_put_byte(writer, '#');
+    writer_put_byte(writer, '\n');
+    for (size_t i = 0; i < io_min(band->examples->count, EXAMPLES); i++) {
+        snprintf(line, sizeof line, "  %8.*f  ", decimals ? 3 : 0, band->examples->similarity[i]);
+        writer_put_string(writer, line);
+        draw_record(writer, example_text(histogram, band, i, 0));
+        writer_put_string(writer, "            ");
+        draw_record(writer, example_text(histogram, band, i, 1));
+    }
+}
+
+static void tabulate_band(const struct histogram *histogram, const ssjoin_band *band,
+                          uint64_t from_here)
+{
+    static const char *const names[] = {"low",         "high",         "pairs",
+                                        "at_or_above", "left_example", "right_example"};
+    struct writer *writer = histogram->writer;
+    for (size_t i = 0; i < IO_COUNT(names); i++) {
+        report_before_cell(writer, histogram->format, i, names[i]);
+        char *out = writer_room(writer, DIGITS_MAX);
+        if (i < 2)
+            writer_advance(writer, digits_similarity(out, i == 0 ? band->low : band->high));
+        else if (i < 4)
+            writer_advance(writer, digits_integer(out, i == 2 ? band->pairs : from_here));
+        else
+            escape_cell(writer, example_text(histogram, band, 0, i - 4), histogram->format);
+    }
+    report_end_row(writer, histogram->format);
+}
+
+/* As many as the threshold has, within reason, so that the lowest band is not misnamed. */
+static int decimals_for(double low)
+{
+    int decimals = 2;
+    for (double scaled = low * 100; decimals < 4; decimals++) {
+        double rest = scaled - (double)(uint64_t)(scaled + 0.5);
+        if (rest > -1e-6 && rest < 1e-6)
+            break;
+        scaled *= 10;
+    }
+    return decimals;
+}
+
+void histogram_write(struct writer *writer, const struct request *request,
+                     const ssjoin_summary *summary, const struct input *left,
+                     const struct input *right)
+{
+    struct histogram histogram = {
+        .writer = writer, .sides = {left, right}, .format = request->output_format, .tallest = 1};
+    if (request->join.measure != SSJOIN_OVERLAP && summary->band_count > 0)
+        histogram.decimals = decimals_for(summary->bands[0].low);
+    uint64_t from_here = 0;
+    for (size_t i = 0; i < summary->band_count; i++) {
+        from_here += summary->bands[i].pairs;
+        if (summary->bands[i].pairs > histogram.tallest)
+            histogram.tallest = summary->bands[i].pairs;
+    }
+    if (histogram.format == FORMAT_CSV)
+        writer_put_string(writer, "low,high,pairs,at_or_above,left_example,right_example\n");
+    else if (histogram.format == FORMAT_UNKNOWN)
+        writer_put_string(writer, "similarity              pairs   at or above\n");
+    for (size_t i = 0; i < summary->band_count; i++) {
+        (histogram.format ? tabulate_band : draw_band)(&histogram, &summary->bands[i], from_here);
+        from_here -= summary->bands[i].pairs;
+    }
+}

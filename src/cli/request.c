@@ -1,0 +1,240 @@
+#include "request.h"
+
+#include "io/encoding.h"
+
+#include <string.h>
+
+#define MIN_MEMORY (4 * IO_MIB)
+#define BIT(option) ((uint64_t)1 << OPTION_##option)
+
+static const struct choice measures[] = {
+    {"jaccard", SSJOIN_JACCARD},         {"cosine", SSJOIN_COSINE},   {"dice", SSJOIN_DICE},
+    {"containment", SSJOIN_CONTAINMENT}, {"overlap", SSJOIN_OVERLAP}, {NULL, 0}};
+
+static const struct choice token_kinds[] = {{"qgrams", SSJOIN_TOKENS_QGRAMS},
+                                            {"words", SSJOIN_TOKENS_WORDS},
+                                            {"ints", SSJOIN_TOKENS_INTS},
+                                            {"pg_trgm", SSJOIN_TOKENS_PG_TRGM},
+                                            {"py_stringmatching", SSJOIN_TOKENS_PY_STRINGMATCHING},
+                                            {NULL, 0}};
+
+static const struct choice keepable[] = {{"case", SSJOIN_KEEP_CASE},
+                                         {"accents", SSJOIN_KEEP_ACCENTS},
+                                         {"punctuation", SSJOIN_KEEP_PUNCTUATION},
+                                         {NULL, 0}};
+
+/* Output has all but the first. */
+static const struct choice formats[] = {{"lines", FORMAT_LINES},
+                                        {"csv", FORMAT_CSV},
+                                        {"tsv", FORMAT_TSV},
+                                        {"jsonl", FORMAT_JSONL},
+                                        {NULL, 0}};
+
+#define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_ID))
+#define REPORT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(OUTPUT_FORMAT))
+#define AFTER_CLUSTERS                                                                             \
+    (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
+
+/* For each option, those that cannot go with it. */
+static const uint64_t conflicts[OPTION_END] = {
+    [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(CLUSTERS) | AFTER_CLUSTERS,
+    [OPTION_ONE_TO_ONE] = BIT(CLUSTERS) | (AFTER_CLUSTERS & ~BIT(UNMATCHED)),
+    [OPTION_CLUSTERS] = AFTER_CLUSTERS,
+    [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | REPORT_SHAPE,
+    [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | REPORT_SHAPE,
+    [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW),
+    [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(COUNT) | BIT(OUTPUT) | BIT(SHARD) | REPORT_SHAPE,
+    [OPTION_LIST_DEVICES] = BIT(SELF_TEST) | BIT(OUTPUT),
+    [OPTION_SELF_TEST] = BIT(OUTPUT),
+};
+
+static bool given(const struct values *from, enum option option)
+{
+    return argument(from->arguments, option) != NULL;
+}
+
+/* The first option of a set that is given, or OPTION_END. */
+static enum option first_given(const struct values *from, uint64_t set)
+{
+    enum option option = 0;
+    while (option < OPTION_END && !((set >> option & 1) && given(from, option)))
+        option++;
+    return option;
+}
+
+/* Fails if any option of the set is given. */
+static bool refuse(const struct values *from, uint64_t set, const char *reason)
+{
+    enum option option = first_given(from, set);
+    return option == OPTION_END || io_misuse(from->io, "--%s %s", option_name(option), reason);
+}
+
+static bool check_conflicts(const struct values *from)
+{
+    for (enum option option = 0; option < OPTION_END; option++) {
+        if (given(from, option) && !refuse(from, conflicts[option], "cannot go with --")) {
+            io_explain(from->io, "%s", option_name(option));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_files(const struct values *from)
+{
+    const struct names *files = &from->arguments->files;
+    if (files->count == 0)
+        return io_misuse(from->io, "no input; give a FILE, or - for standard input (see --help)");
+    if (files->count == 1)
+        return refuse(from, RIGHT_NAMES, "needs two inputs");
+    if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
+        return io_misuse(from->io, "standard input can be only one of the two inputs");
+    return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS), "takes one input, not two");
+}
+
+static bool read_matching(const struct values *from, ssjoin_options *join)
+{
+    unsigned measure = SSJOIN_JACCARD;
+    unsigned tokens = SSJOIN_TOKENS_QGRAMS;
+    bool ok = value_choice(from, OPTION_MEASURE, measures, &measure) &&
+              value_choice(from, OPTION_TOKENS, token_kinds, &tokens) &&
+              value_number(from, OPTION_QGRAM, SSJOIN_MAX_GRAM, &join->qgram) &&
+              value_number(from, OPTION_SHINGLE, SSJOIN_MAX_GRAM, &join->shingle) &&
+              value_bits(from, OPTION_KEEP, keepable, &join->keep);
+    join->threshold = argument(from->arguments, OPTION_THRESHOLD);
+    join->measure = (ssjoin_measure)measure;
+    join->tokens = (ssjoin_tokens)tokens;
+    join->multiset = given(from, OPTION_MULTISET);
+    return ok;
+}
+
+static ssjoin_answer choose_answer(const struct values *from)
+{
+    if (given(from, OPTION_TOP))
+        return SSJOIN_ANSWER_TOP;
+    if (given(from, OPTION_ONE_TO_ONE))
+        return SSJOIN_ANSWER_ONE_TO_ONE;
+    if (given(from, OPTION_CLUSTERS) || given(from, OPTION_DEDUP))
+        return SSJOIN_ANSWER_CLUSTERS;
+    if (given(from, OPTION_UNMATCHED))
+        return SSJOIN_ANSWER_UNMATCHED;
+    if (given(from, OPTION_HISTOGRAM))
+        return SSJOIN_ANSWER_HISTOGRAM;
+    return given(from, OPTION_EXPORT_SETS) ? SSJOIN_ANSWER_SETS : SSJOIN_ANSWER_PAIRS;
+}
+
+static bool read_answer(const struct values *from, struct request *request)
+{
+    ssjoin_options *join = &request->join;
+    join->answer = choose_answer(from);
+    join->unsorted = given(from, OPTION_UNSORTED) && join->answer == SSJOIN_ANSWER_PAIRS;
+    request->dedup = given(from, OPTION_DEDUP);
+    request->unmatched = given(from, OPTION_UNMATCHED);
+    request->count = given(from, OPTION_COUNT);
+    request->text = given(from, OPTION_TEXT);
+    request->stats = given(from, OPTION_STATS);
+    request->output_path = argument(
+        from->arguments, join->answer == SSJOIN_ANSWER_SETS ? OPTION_EXPORT_SETS : OPTION_OUTPUT);
+    unsigned format = request->output_path ? format_of_path(request->output_path) : FORMAT_UNKNOWN;
+    bool ok = value_choice(from, OPTION_OUTPUT_FORMAT, formats + 1, &format) &&
+              value_number(from, OPTION_TOP, UINT32_MAX, &join->top) && value_shard(from, join) &&
+              value_size(from, OPTION_MAX_MEMORY, MIN_MEMORY, &join->max_memory) &&
+              value_size(from, OPTION_MAX_DEVICE_MEMORY, 1, &join->max_device_memory);
+    request->output_format = (enum file_format)format;
+    return ok;
+}
+
+static bool read_left(const struct values *from, struct request *request)
+{
+    const struct arguments *arguments = from->arguments;
+    struct input_spec *left = &request->inputs[0];
+    *left = (struct input_spec){.path = arguments->files.items[0],
+                                .encoding = argument(arguments, OPTION_ENCODING),
+                                .no_header = given(from, OPTION_NO_HEADER),
+                                .columns = arguments->values[OPTION_COLUMN],
+                                .blocks = arguments->values[OPTION_BLOCK],
+                                .shows = arguments->values[OPTION_SHOW],
+                                .id = argument(arguments, OPTION_ID),
+                                .shows_optional = request->input_count == 2,
+                                .keep_rows = request_copies_rows(request)};
+    unsigned format = FORMAT_UNKNOWN;
+    if (!value_choice(from, OPTION_FORMAT, formats, &format) ||
+        !value_delimiter(from, &left->delimiter))
+        return false;
+    left->format = (enum file_format)format;
+    if (left->encoding && !encoding_is_known(left->encoding))
+        return io_misuse(from->io, "cannot read --encoding '%s'; `iconv -l` lists the names",
+                         left->encoding);
+    return format != FORMAT_LINES ||
+           refuse(from,
+                  BIT(COLUMN) | BIT(BLOCK) | BIT(ID) | BIT(SHOW) | BIT(DELIMITER) | RIGHT_NAMES,
+                  "is for tables, not for --format lines");
+}
+
+/* Beside a table, a file of no known format may be a plain list, unless names are meant for it. */
+static bool may_be_lines(const struct input_spec *spec, const struct input_spec *other)
+{
+    return !spec->format && !format_of_path(spec->path) && format_of_path(other->path) &&
+           spec->blocks.count == 0;
+}
+
+static bool read_right(const struct values *from, struct request *request)
+{
+    const struct arguments *arguments = from->arguments;
+    struct input_spec *left = &request->inputs[0];
+    struct input_spec *right = &request->inputs[1];
+    *right = *left;
+    right->path = arguments->files.items[1];
+    right->keep_rows = false;
+    if (given(from, OPTION_RIGHT_COLUMN))
+        right->columns = arguments->values[OPTION_RIGHT_COLUMN];
+    if (given(from, OPTION_RIGHT_BLOCK))
+        right->blocks = arguments->values[OPTION_RIGHT_BLOCK];
+    if (given(from, OPTION_RIGHT_ID))
+        right->id = argument(arguments, OPTION_RIGHT_ID);
+    left->may_be_lines = may_be_lines(left, right) &&
+                         !(given(from, OPTION_COLUMN) && given(from, OPTION_RIGHT_COLUMN));
+    right->may_be_lines = may_be_lines(right, left) && first_given(from, RIGHT_NAMES) == OPTION_END;
+    return right->blocks.count == left->blocks.count ||
+           io_misuse(from->io, "give one --right-block for each --block");
+}
+
+static enum action choose_action(const struct values *from)
+{
+    if (given(from, OPTION_HELP))
+        return ACTION_HELP;
+    if (given(from, OPTION_VERSION))
+        return ACTION_VERSION;
+    if (given(from, OPTION_LIST_DEVICES))
+        return ACTION_LIST_DEVICES;
+    return given(from, OPTION_SELF_TEST) ? ACTION_SELF_TEST : ACTION_JOIN;
+}
+
+static bool read_join(const struct values *from, struct request *request)
+{
+    request->input_count = (uint32_t)from->arguments->files.count;
+    request->join.struct_size = sizeof request->join;
+    if (!read_matching(from, &request->join) || !read_answer(from, request) || !check_files(from) ||
+        !read_left(from, request) || (request->input_count == 2 && !read_right(from, request)))
+        return false;
+    ssjoin_error error;
+    return ssjoin_check_options(&request->join, request->input_count, &error) == SSJOIN_OK ||
+           io_misuse(from->io, "%s", error.message);
+}
+
+bool request_parse(struct request *request, struct io *io, int argc, char **argv)
+{
+    struct arguments arguments = {0};
+    const struct values from = {&arguments, io};
+    if (!arguments_split(&arguments, io, argc, argv))
+        return false;
+    request->action = choose_action(&from);
+    if (request->action == ACTION_HELP || request->action == ACTION_VERSION)
+        return true;
+    request->quiet = given(&from, OPTION_QUIET);
+    request->context.struct_size = sizeof request->context;
+    request->context.portable = given(&from, OPTION_PORTABLE);
+    if (!check_conflicts(&from) || !value_devices(&from, request->devices, &request->context))
+        return false;
+    return request->action != ACTION_JOIN || read_join(&from, request);
+}

@@ -1,0 +1,42 @@
+/* What the command line asks for, checked before anything is read. */
+#ifndef CLI_REQUEST_H
+#define CLI_REQUEST_H
+
+#include "values.h"
+
+enum action {
+    ACTION_JOIN,
+    ACTION_LIST_DEVICES,
+    ACTION_SELF_TEST,
+    ACTION_HELP,
+    ACTION_VERSION
+};
+
+struct request {
+    enum action action;
+    uint32_t devices[MAX_DEVICES];
+    ssjoin_context_options context;
+    ssjoin_options join; /* without its callbacks; `max_memory` is the whole command's, or 0 */
+    struct input_spec inputs[2];
+    uint32_t input_count;
+
+    bool dedup;
+    bool unmatched; /* the library's answer may be one-to-one */
+    bool count;
+    const char *output_path;        /* NULL: standard output */
+    enum file_format output_format; /* FORMAT_UNKNOWN if nothing names one */
+    bool text;
+    bool stats;
+    bool quiet;
+};
+
+/* `request` starts zeroed, and then points into `argv`. */
+bool request_parse(struct request *request, struct io *io, int argc, char **argv);
+
+/* Whether the answer is the input's own rows. */
+static inline bool request_copies_rows(const struct request *request)
+{
+    return (request->dedup || request->unmatched) && !request->count;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* Ends the process tidily and at once when a signal comes. */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include "io/input.h"
+#include "io/output.h"
+
+/* The handlers remove the output's draft, and name an input that shrinks while it is mapped. Both
+ * arguments must last as long as the process. */
+void signals_watch(const struct input inputs[2], const struct output *output);
+
+/* Ends the process by a signal's default action, which is how a shell learns the cause. */
+_Noreturn void signals_die(int number);
+
+#endif

@@ -1,0 +1,80 @@
+#include "summary.h"
+
+#include "console.h"
+
+#include <inttypes.h>
+
+struct sentence {
+    char text[IO_MESSAGE_SIZE];
+};
+
+/* Adds `before`, a number, `noun` with its plural, and `after`. */
+static void add(struct sentence *line, const char *before, uint64_t number, const char *noun,
+                const char *after)
+{
+    char digits[CONSOLE_NUMBER_SIZE];
+    size_t used = strlen(line->text);
+    snprintf(line->text + used, sizeof line->text - used, "%s%s %s%s%s", before,
+             console_number(digits, number), noun, io_plural(number), after);
+}
+
+static void describe_answer(struct sentence *line, const struct answer *answer,
+                            const ssjoin_summary *summary)
+{
+    const struct request *request = answer->request;
+    uint64_t count = answer_count(answer, summary);
+    if (request->join.answer == SSJOIN_ANSWER_SETS) {
+        add(line, ", ", summary->rows, "token", " exported");
+        return;
+    }
+    add(line, ", ", summary->pairs, "pair", "");
+    if (request->dedup) {
+        add(line, ", ", count, "row", " kept");
+        add(line, ", ", summary->records - count, "duplicate", " removed");
+        add(line, " (largest cluster: ", summary->largest_cluster, "record", ")");
+    } else if (request->join.answer == SSJOIN_ANSWER_CLUSTERS) {
+        add(line, ", ", count, "cluster", "");
+        add(line, " (largest: ", summary->largest_cluster, "record", ")");
+    } else if (request->unmatched) {
+        add(line, ", ", count, "row", " unmatched");
+    } else if (request->join.answer == SSJOIN_ANSWER_TOP ||
+               request->join.answer == SSJOIN_ANSWER_ONE_TO_ONE) {
+        add(line, ", ", count, "link", " chosen");
+    }
+    if (summary->empty_keys > 0)
+        add(line, ", ", summary->empty_keys, "row", " with an empty block key");
+}
+
+static void add_member(const ssjoin_summary *summary, const char *quoted_name, uint64_t value)
+{
+    if (!strstr(summary->json, quoted_name))
+        fprintf(stderr, ",%s:%" PRIu64, quoted_name, value);
+}
+
+static void print_stats(const struct request *request, const ssjoin_summary *summary,
+                        const struct timings *timings)
+{
+    fprintf(stderr, "%.*s", (int)(strrchr(summary->json, '}') - summary->json), summary->json);
+    if (request->inputs[0].blocks.count > 0)
+        add_member(summary, "\"empty_keys\"", summary->empty_keys);
+    if (request->join.answer == SSJOIN_ANSWER_CLUSTERS) {
+        add_member(summary, "\"clusters\"", summary->clusters);
+        add_member(summary, "\"largest_cluster\"", summary->largest_cluster);
+    }
+    fprintf(stderr, ",\"read_ms\":%.3f,\"open_ms\":%.3f,\"write_ms\":%.3f,\"total_ms\":%.3f}\n",
+            timings->read_ms, timings->open_ms, timings->write_ms, timings->total_ms);
+}
+
+void summary_print(const struct answer *answer, const ssjoin_summary *summary,
+                   const struct timings *timings)
+{
+    struct sentence line = {""};
+    add(&line, "", summary->records, "record", "");
+    describe_answer(&line, answer, summary);
+    size_t used = strlen(line.text);
+    snprintf(line.text + used, sizeof line.text - used, "; %.2f s on %s", timings->total_ms / 1e3,
+             summary->device);
+    console_remark(line.text);
+    if (answer->request->stats)
+        print_stats(answer->request, summary, timings);
+}

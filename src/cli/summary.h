@@ -1,0 +1,18 @@
+/* What is said on standard error when a join has ended. */
+#ifndef CLI_SUMMARY_H
+#define CLI_SUMMARY_H
+
+#include "answer.h"
+
+struct timings {
+    double read_ms;
+    double open_ms;
+    double write_ms;
+    double total_ms;
+};
+
+/* A line for people on a terminal, and the JSON of --stats. */
+void summary_print(const struct answer *answer, const ssjoin_summary *summary,
+                   const struct timings *timings);
+
+#endif

@@ -1,0 +1,103 @@
+#include "csv_row.h"
+
+#include "scan.h"
+
+static char *undouble_quotes(struct span cell, char *out)
+{
+    for (size_t i = 0; i < cell.size; i++) {
+        *out++ = cell.bytes[i];
+        i += cell.bytes[i] == '"';
+    }
+    return out;
+}
+
+static const char *skip_spaces(const struct csv_parser *parser, const char *at)
+{
+    while (at < parser->end && *at == ' ' && parser->delimiter != ' ')
+        at++;
+    return at;
+}
+
+static const char *reject(struct csv_parser *parser, const char *at, const char *problem)
+{
+    parser->at = at;
+    parser->problem = problem;
+    return NULL;
+}
+
+/* These read a cell, and return the place of the delimiter or line break after it, or NULL. */
+
+static inline const char *read_bare(const struct csv_parser *parser, const char *at,
+                                    struct cell *cell)
+{
+    const char *stop = scan_find(at, parser->end, parser->delimiter, '\n', '\r');
+    *cell = (struct cell){.bytes = at, .size = (size_t)(stop - at)};
+    return stop;
+}
+
+static const char *read_quoted(struct csv_parser *parser, const char *start, const char *open,
+                               struct cell *cell)
+{
+    /* The bound keeps an unclosed quote from walking over all of a huge file. */
+    const char *end = open + io_min((size_t)(parser->end - open), INPUT_MAX_LINE + 4);
+    *cell = (struct cell){.bytes = open + 1};
+    const char *close = scan_find(open + 1, end, '"', '"', '"');
+    while (end - close > 1 && close[1] == '"') {
+        cell->decode = undouble_quotes;
+        close = scan_find(close + 2, end, '"', '"', '"');
+    }
+    if (close == end)
+        return reject(parser, open,
+                      end == parser->end ? "a quote opens here and is never closed"
+                                         : "a quote opens here and is not closed within the "
+                                           "limit on a row's length");
+    cell->size = (size_t)(close - cell->bytes);
+    const char *stop = skip_spaces(parser, close + 1);
+    if (stop == parser->end || *stop == parser->delimiter || *stop == '\n' || *stop == '\r')
+        return stop;
+    if (scan_line_end(open, close) < close)
+        return reject(parser, open, "a quote opens here and is not closed at the end of a cell");
+    /* Most programs write tab-separated text without quoting, so there this is just text. */
+    if (parser->delimiter == '\t')
+        return read_bare(parser, start, cell);
+    return reject(parser, close,
+                  "text follows a closing quote; within a quoted cell, write a quote as \"\"");
+}
+
+bool csv_next_row(struct csv_parser *parser)
+{
+    const char *at = parser->at;
+    for (size_t width = 0; width < INPUT_MAX_COLUMNS; width++) {
+        const char *first = skip_spaces(parser, at);
+        struct cell *cell = &parser->cells[width];
+        at = first < parser->end && *first == '"' ? read_quoted(parser, at, first, cell)
+                                                  : read_bare(parser, at, cell);
+        if (!at)
+            return false;
+        if (at == parser->end || *at != parser->delimiter) {
+            parser->width = width + 1;
+            parser->at = scan_next_line(at, parser->end);
+            return true;
+        }
+        at++;
+    }
+    reject(parser, parser->at,
+           "the row has more columns than the limit of " IO_TEXT(INPUT_MAX_COLUMNS));
+    return false;
+}
+
+bool csv_cell_is_blank(const struct cell *cell)
+{
+    for (size_t i = 0; i < cell->size; i++)
+        if (cell->bytes[i] != ' ' && cell->bytes[i] != '\t')
+            return false;
+    return true;
+}
+
+bool csv_row_is_empty(const struct csv_parser *parser, const char *start)
+{
+    for (size_t i = 0; i < parser->width; i++)
+        if (!csv_cell_is_blank(&parser->cells[i]))
+            return false;
+    return parser->width > 1 || parser->cells[0].bytes == start;
+}

@@ -1,0 +1,135 @@
+#include "input.h"
+
+#include "stages.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+uint64_t input_line_at(const struct input *input, struct span text, size_t offset)
+{
+    uint64_t feeds = 0;
+    uint64_t returns = 0;
+    for (size_t at = 0; at < offset; at += AREA_STRIDE) {
+        size_t stop = io_min(at + AREA_STRIDE, offset);
+        for (size_t i = at; i < stop; i++) {
+            feeds += text.bytes[i] == '\n';
+            returns += text.bytes[i] == '\r';
+        }
+        area_trim(input->io);
+    }
+    return 1 + (feeds > 0 ? feeds : returns);
+}
+
+uint64_t input_line_of_record(const struct input *input, uint64_t record)
+{
+    if (input->format == FORMAT_LINES)
+        return record + 1;
+    return input_line_at(input, input->text, area_numbers(&input->starts)[record]);
+}
+
+bool input_fail_at(const struct input *input, struct span text, size_t offset, const char *problem)
+{
+    return io_fail(input->io, "%s, line %" PRIu64 ": %s", input->name,
+                   input_line_at(input, text, offset), problem);
+}
+
+bool input_fail_long_line(const struct input *input, struct span text, size_t offset)
+{
+    input_fail_at(input, text, offset, "the line is longer than the limit");
+    io_explain(input->io, " of %zu MiB", INPUT_MAX_LINE / IO_MIB);
+    return false;
+}
+
+bool input_check_count(const struct input *input, uint64_t count)
+{
+    return count <= SSJOIN_MAX_RECORDS ||
+           io_fail(input->io, "%s has more records than the limit of %u", input->name,
+                   SSJOIN_MAX_RECORDS);
+}
+
+static bool asks_for_table(const struct input_spec *spec)
+{
+    return spec->columns.count || spec->blocks.count || spec->shows.count || spec->id ||
+           spec->delimiter || spec->no_header;
+}
+
+static enum file_format choose_format(const struct input *input)
+{
+    const struct input_spec *spec = input->spec;
+    enum file_format format = spec->format ? spec->format : format_of_path(spec->path);
+    if (format != FORMAT_UNKNOWN)
+        return format;
+    if (!asks_for_table(spec))
+        return FORMAT_LINES;
+    size_t at = 0;
+    while (at < input->text.size && strchr(" \t\r\n", input->text.bytes[at]))
+        at++;
+    return at < input->text.size && input->text.bytes[at] == '{' ? FORMAT_JSONL : FORMAT_CSV;
+}
+
+static bool parse(struct input *input)
+{
+    if (!source_unpack(input) || !encoding_decode(input))
+        return false;
+    if (input->unit_size && !input->spec->keep_rows) {
+        source_close(input);
+        area_free(input->io, &input->unpacked);
+        input->raw = (struct span){"", 0};
+    }
+    input->format = choose_format(input);
+    if (input->format == FORMAT_LINES)
+        return lines_read(input);
+    return input->format == FORMAT_JSONL ? jsonl_read(input) : csv_read(input);
+}
+
+static void begin(struct input *input, struct io *io, const struct input_spec *spec)
+{
+    input->io = io;
+    input->spec = spec;
+    input->name = strcmp(spec->path, "-") == 0 ? "standard input" : spec->path;
+}
+
+bool input_read(struct input *input, struct io *io, const struct input_spec *spec)
+{
+    begin(input, io, spec);
+    return source_load(input) && parse(input);
+}
+
+bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
+                 struct span bytes)
+{
+    begin(input, io, spec);
+    input->raw = bytes;
+    return parse(input);
+}
+
+void input_free(struct input *input)
+{
+    if (!input->io)
+        return;
+    source_close(input);
+    area_free(input->io, &input->unpacked);
+    area_free(input->io, &input->decoded);
+    area_free(input->io, &input->starts);
+    area_free(input->io, &input->ends);
+    for (size_t i = 0; i < INPUT_MAX_FIELDS; i++) {
+        area_free(input->io, &input->fields[i].bytes);
+        area_free(input->io, &input->fields[i].offsets);
+    }
+}
+
+static void trim(void *io)
+{
+    area_trim(io);
+}
+
+ssjoin_input input_for_library(const struct input *input)
+{
+    return (ssjoin_input){.struct_size = sizeof(ssjoin_input),
+                          .count = input->count,
+                          .text = input->records,
+                          .keys = input->keys,
+                          .key_count = (uint32_t)input->spec->blocks.count,
+                          .trim = input->io->paged ? trim : NULL,
+                          .user = input->io};
+}

@@ -1,0 +1,119 @@
+/* One input, from a path to the columns that the library joins.
+ *
+ *     file -> source.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
+ *
+ * A stage that has nothing to change hands its bytes on without a copy. */
+#ifndef IO_INPUT_H
+#define IO_INPUT_H
+
+#include "area.h"
+#include "format.h"
+
+#include <ssjoin.h>
+#include <sys/stat.h>
+
+#define INPUT_MAX_LINE ((size_t)SSJOIN_MAX_RECORD_BYTES)
+#define INPUT_MAX_COLUMNS 65536
+#define INPUT_MAX_NESTING 1000
+#define INPUT_MAX_NAMES 64 /* uses of one option that names columns */
+
+/* The joined text, the keys, the id and the shown columns. */
+#define INPUT_MAX_FIELDS (2 * INPUT_MAX_NAMES + 2)
+
+struct span {
+    const char *bytes;
+    size_t size;
+};
+
+struct names {
+    const char *items[INPUT_MAX_NAMES];
+    size_t count;
+};
+
+struct input_spec {
+    const char *path;        /* "-" is standard input */
+    enum file_format format; /* FORMAT_UNKNOWN: by extension */
+    const char *encoding;    /* NULL: by content */
+    char delimiter;          /* 0: by content */
+    bool no_header;
+    struct names columns;
+    struct names blocks;
+    struct names shows;
+    const char *id;
+    bool shows_optional; /* the other input may be the one that has them */
+    bool may_be_lines;   /* the names are meant for the other input if this is no table */
+    bool keep_rows;      /* rows_write will be called */
+};
+
+/* A string for each record, copied out of the text. */
+struct field {
+    struct area bytes;
+    struct area offsets;
+};
+
+struct input {
+    struct io *io;
+    const struct input_spec *spec;
+    const char *name; /* for messages */
+
+    struct area file; /* as it lies on disk or came down the pipe */
+    struct stat file_status;
+    int fd; /* open while `file` is mapped */
+    struct area unpacked;
+    struct span raw; /* after decompression */
+
+    struct area decoded;
+    struct span text; /* UTF-8, without a byte-order mark */
+    size_t mark_size; /* of the byte-order mark in `raw` */
+    size_t unit_size; /* of a code unit in `raw`; 0 if `text` lies within `raw` */
+    bool big_endian;
+
+    enum file_format format;
+    uint64_t count;
+    struct area starts; /* of each record's row in `text`; for lines, one more */
+    struct area ends;   /* tables with keep_rows; a row includes its line break */
+    struct field fields[INPUT_MAX_FIELDS];
+
+    /* The results. `offsets` is NULL in a column that the input does not have. */
+    ssjoin_column records;
+    ssjoin_column keys[INPUT_MAX_NAMES];
+    ssjoin_column ids;
+    ssjoin_column shows[INPUT_MAX_NAMES];
+    char column_list[IO_MESSAGE_SIZE / 3]; /* a table's columns, for messages */
+};
+
+/* `input` starts zeroed. Call input_free whether or not this succeeds. */
+bool input_read(struct input *input, struct io *io, const struct input_spec *spec);
+
+/* The same for bytes in memory, which must outlive the input. */
+bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
+                 struct span bytes);
+
+void input_free(struct input *input);
+
+/* The input as the library takes it. */
+ssjoin_input input_for_library(const struct input *input);
+
+/* Fails if the file was cut or rewritten after it was read, since the answer may then be wrong. */
+bool input_check_unchanged(const struct input *input);
+
+/* The line, from 1, that holds byte `offset` of `text`. */
+uint64_t input_line_at(const struct input *input, struct span text, size_t offset);
+uint64_t input_line_of_record(const struct input *input, uint64_t record);
+
+/* Fails with "NAME, line N: PROBLEM", for the line that holds byte `offset` of `text`. */
+bool input_fail_at(const struct input *input, struct span text, size_t offset, const char *problem);
+bool input_fail_long_line(const struct input *input, struct span text, size_t offset);
+
+static inline struct span span_of_area(const struct area *area)
+{
+    return (struct span){area->bytes ? area->bytes : "", area->size};
+}
+
+static inline struct span column_string(const ssjoin_column *column, uint64_t record)
+{
+    uint64_t start = column->offsets[record];
+    return (struct span){column->bytes + start, column->offsets[record + 1] - column->gap - start};
+}
+
+#endif

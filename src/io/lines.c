@@ -1,0 +1,153 @@
+/* Plain lines. Two parallel passes count the line breaks and then note where they are, and the
+ * library reads the text where it lies. */
+#include "scan.h"
+#include "stages.h"
+#include "table.h"
+#include "workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLOCK 64
+
+struct job {
+    struct input *input;
+    char line_end;
+    size_t pieces;
+    uint64_t
+        *lines_before; /* for each piece, and one more; at first, the count of the one before */
+    _Atomic uint64_t crlfs;
+};
+
+/* Bit i is set if text[at + i] is `byte`. */
+static inline uint64_t block_mask(struct span text, size_t at, char byte)
+{
+    uint64_t mask = 0;
+    if (text.size - at >= BLOCK) {
+        for (size_t i = 0; i < BLOCK; i += SCAN_WIDTH)
+            mask |= (uint64_t)scan_equal(text.bytes + at + i, byte) << i;
+    } else {
+        for (size_t i = 0; at + i < text.size; i++)
+            mask |= (uint64_t)(text.bytes[at + i] == byte) << i;
+    }
+    return mask;
+}
+
+static void count_piece(void *user, size_t piece, size_t worker)
+{
+    (void)worker;
+    struct job *job = user;
+    struct span text = job->input->text;
+    size_t at = piece * AREA_STRIDE;
+    size_t end = io_min(at + AREA_STRIDE, text.size);
+    uint64_t lines = 0;
+    uint64_t crlfs = 0;
+    uint64_t return_before = at > 0 && text.bytes[at - 1] == '\r';
+    for (; at < end; at += BLOCK) {
+        uint64_t ends = block_mask(text, at, job->line_end);
+        uint64_t returns = block_mask(text, at, '\r');
+        lines += (uint64_t)__builtin_popcountll(ends);
+        if (returns | return_before)
+            crlfs +=
+                (uint64_t)__builtin_popcountll(ends & ~returns & (returns << 1 | return_before));
+        return_before = returns >> (BLOCK - 1);
+    }
+    job->lines_before[piece + 1] = lines;
+    job->crlfs += crlfs;
+    area_trim(job->input->io);
+}
+
+static void note_piece(void *user, size_t piece, size_t worker)
+{
+    (void)worker;
+    struct job *job = user;
+    struct span text = job->input->text;
+    uint64_t *starts = area_numbers(&job->input->starts) + 1;
+    uint64_t line = job->lines_before[piece];
+    /* Bounded by the count, in case another process writes to the file between the passes. */
+    uint64_t last = job->lines_before[piece + 1];
+    size_t end = io_min((piece + 1) * AREA_STRIDE, text.size);
+    char line_end = job->line_end;
+    for (size_t at = piece * AREA_STRIDE; at < end; at += BLOCK) {
+        for (uint64_t ends = block_mask(text, at, line_end); ends && line < last; ends &= ends - 1)
+            starts[line++] = at + (size_t)__builtin_ctzll(ends) + 1;
+        /* Short lines make eight bytes of offsets from each byte of text. */
+        if ((at + BLOCK) % (AREA_STRIDE / 8) == 0)
+            area_trim(job->input->io);
+    }
+    while (line < last)
+        starts[line++] = end;
+}
+
+static void run_pass(struct job *job, workers_step_fn *step)
+{
+    workers_run(area_walkers(job->input->io, job->input->text.size), job->pieces, step, job);
+}
+
+static uint64_t count_breaks(struct job *job, char line_end)
+{
+    job->line_end = line_end;
+    run_pass(job, count_piece);
+    for (size_t piece = 0; piece < job->pieces; piece++)
+        job->lines_before[piece + 1] += job->lines_before[piece];
+    return job->lines_before[job->pieces];
+}
+
+/* Where only some lines end in CRLF, no one gap fits, so the records are copied. */
+static bool copy_without_returns(struct input *input)
+{
+    struct field *field = &input->fields[0];
+    ssjoin_column lines = input->records;
+    if (!area_push(input->io, &field->offsets, 0))
+        return false;
+    size_t since_trim = 0;
+    for (uint64_t i = 0; i < input->count; i++) {
+        struct span line = column_string(&lines, i);
+        line.size -= line.size > 0 && line.bytes[line.size - 1] == '\r';
+        if (!area_append(input->io, &field->bytes, line.bytes, line.size) ||
+            !area_push(input->io, &field->offsets, field->bytes.size))
+            return false;
+        area_walked(input->io, &since_trim, 2 * (line.size + sizeof(uint64_t)));
+    }
+    input->records = field_finish(input->io, field);
+    return true;
+}
+
+static bool find_lines(struct job *job)
+{
+    struct input *input = job->input;
+    struct span text = input->text;
+    uint64_t breaks = count_breaks(job, '\n');
+    if (breaks == 0)
+        breaks = count_breaks(job, '\r');
+    bool open_end = text.size > 0 && text.bytes[text.size - 1] != job->line_end;
+    input->count = breaks + open_end;
+    size_t size = (input->count + 1) * sizeof(uint64_t);
+    if (!input_check_count(input, input->count) || !area_reserve(input->io, &input->starts, size))
+        return false;
+    input->starts.size = size;
+    run_pass(job, note_piece);
+
+    bool stray_return = open_end && text.bytes[text.size - 1] == '\r';
+    bool mixed = stray_return || (job->crlfs > 0 && job->crlfs < breaks);
+    uint32_t gap = job->crlfs > 0 && !mixed ? 2 : 1;
+    uint64_t *starts = area_numbers(&input->starts);
+    starts[0] = 0;
+    if (open_end)
+        starts[input->count] = text.size + gap;
+    input->records = (ssjoin_column){.bytes = text.bytes, .offsets = starts, .gap = gap};
+    return !mixed || copy_without_returns(input);
+}
+
+bool lines_read(struct input *input)
+{
+    struct job job = {.input = input, .pieces = input->text.size / AREA_STRIDE + 1};
+    input->format = FORMAT_LINES;
+    strcpy(input->column_list, "plain lines");
+    job.lines_before = calloc(job.pieces + 1, sizeof *job.lines_before);
+    if (!job.lines_before)
+        return io_out_of_memory(input->io);
+    bool ok = find_lines(&job);
+    free(job.lines_before);
+    return ok;
+}

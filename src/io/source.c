@@ -1,0 +1,155 @@
+/* From a path to raw bytes: maps a file or drains a pipe, and decompresses. */
+#include "codec.h"
+#include "scan.h"
+#include "stages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define STEP (IO_MIB / 8)
+
+/* Counts `added` new bytes into an area, and fails as soon as a line is too long, so that an
+ * endless one does not fill the disk. `*line_start` trails the last line's start by under a STEP.
+ */
+static bool accept_bytes(const struct input *input, struct area *area, size_t added,
+                         size_t *line_start)
+{
+    const char *first = area->bytes + area->size;
+    bool crosses_stride = area->size / AREA_STRIDE != (area->size + added) / AREA_STRIDE;
+    area->size += added;
+    if (crosses_stride)
+        area_trim(input->io);
+    if (scan_line_end(first, first + added) < first + added)
+        *line_start = area->size;
+    return area->size - *line_start <= INPUT_MAX_LINE ||
+           input_fail_long_line(input, span_of_area(area), *line_start);
+}
+
+static bool fail_reading(const struct input *input, int error)
+{
+    return io_fail(input->io, "cannot read %s: %s", input->name, strerror(error));
+}
+
+static bool drain(struct input *input, int fd)
+{
+    struct area *file = &input->file;
+    size_t line_start = 0;
+    (void)fcntl(fd, F_SETPIPE_SZ, (int)IO_MIB); /* lets the writer run ahead, if this is a pipe */
+    for (;;) {
+        if (!area_reserve(input->io, file, STEP))
+            return false;
+        ssize_t got = read(fd, file->bytes + file->size, STEP);
+        if (got == 0)
+            break;
+        if (got < 0 && !io_may_retry(fd, false))
+            return fail_reading(input, errno);
+        if (got > 0 && !accept_bytes(input, file, (size_t)got, &line_start))
+            return false;
+    }
+    area_fit(input->io, file);
+    return true;
+}
+
+static bool map(struct input *input, int fd)
+{
+    const struct stat *status = &input->file_status;
+    /* Files under /proc claim to be empty, and standard input may be partly read. */
+    return S_ISREG(status->st_mode) && status->st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0 &&
+           area_map(input->io, &input->file, fd, (size_t)status->st_size);
+}
+
+bool source_load(struct input *input)
+{
+    const char *path = input->spec->path;
+    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_reading(input, errno);
+    bool ok = fstat(fd, &input->file_status) == 0 || fail_reading(input, errno);
+    if (ok && map(input, fd)) {
+        input->fd = fd;
+    } else {
+        ok = ok && drain(input, fd);
+        close(fd);
+    }
+    input->raw = span_of_area(&input->file);
+    return ok;
+}
+
+void source_close(struct input *input)
+{
+    if (input->file.kind == AREA_FILE)
+        close(input->fd);
+    area_free(input->io, &input->file);
+}
+
+bool input_check_unchanged(const struct input *input)
+{
+    const struct stat *then = &input->file_status;
+    struct stat now;
+    if (input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0)
+        return true;
+    bool touched =
+        now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+    /* A file that only grows, as a log does, still holds the bytes that were read. */
+    return now.st_size > then->st_size || (now.st_size == then->st_size && !touched) ||
+           io_fail(input->io, "%s changed while it was being read", input->name);
+}
+
+static bool fail_archive(const struct input *input, enum compression compression,
+                         enum codec_status status)
+{
+    const char *name = compression_name(compression);
+    if (status == CODEC_NO_MEMORY)
+        return io_out_of_memory(input->io);
+    if (status == CODEC_OVER_LIMIT)
+        return io_fail(input->io, "%s: this %s archive needs a higher --max-memory to unpack",
+                       input->name, name);
+    input_fail_at(input, span_of_area(&input->unpacked), input->unpacked.size, "the ");
+    io_explain(input->io, "%s archive is %s", name, status == CODEC_MORE ? "cut off" : "damaged");
+    return false;
+}
+
+static bool unpack(struct input *input, struct codec *codec, enum compression compression)
+{
+    struct area *out = &input->unpacked;
+    const char *end = input->raw.bytes + input->raw.size;
+    struct codec_buffers buffers = {.in = input->raw.bytes};
+    size_t line_start = 0;
+    for (;;) {
+        if (!area_reserve(input->io, out, STEP))
+            return false;
+        const char *before = buffers.in;
+        buffers.in_size = io_min((size_t)(end - before), STEP);
+        buffers.last = before + buffers.in_size == end;
+        buffers.out = out->bytes + out->size;
+        buffers.out_size = STEP;
+        enum codec_status status = codec_step(codec, &buffers);
+        size_t added = STEP - buffers.out_size;
+        if (!accept_bytes(input, out, added, &line_start))
+            return false;
+        if (status == CODEC_END && buffers.in == end)
+            return true;
+        if (status > CODEC_END || (added == 0 && buffers.in == before))
+            return fail_archive(input, compression, status);
+    }
+}
+
+bool source_unpack(struct input *input)
+{
+    enum compression compression = compression_of_bytes(input->raw.bytes, input->raw.size);
+    if (compression == COMPRESSION_NONE)
+        return true;
+    /* The join has not begun, so the decoder may have most of its share. */
+    struct codec *codec = codec_open_decoder(compression, input->io->max_memory / 8 * 5);
+    if (!codec)
+        return io_out_of_memory(input->io);
+    bool ok = unpack(input, codec, compression);
+    codec_close(codec);
+    source_close(input);
+    area_fit(input->io, &input->unpacked);
+    input->raw = span_of_area(&input->unpacked);
+    return ok;
+}

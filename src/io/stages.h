@@ -1,0 +1,18 @@
+/* The stages of input_read. Each fills its part of the input. */
+#ifndef IO_STAGES_H
+#define IO_STAGES_H
+
+#include "input.h"
+
+bool source_load(struct input *input);     /* raw, from the path */
+bool source_unpack(struct input *input);   /* raw again, if it is compressed */
+void source_close(struct input *input);    /* lets go of the file */
+bool encoding_decode(struct input *input); /* text */
+bool lines_read(struct input *input);      /* the results, from plain lines */
+bool csv_read(struct input *input);        /* from CSV or TSV */
+bool jsonl_read(struct input *input);      /* from JSON Lines */
+
+/* Fails unless the library can take so many records. */
+bool input_check_count(const struct input *input, uint64_t count);
+
+#endif

@@ -1,0 +1,162 @@
+#include "table.h"
+
+#include "names.h"
+#include "stages.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LISTED_SIZE 64 /* bytes of a name in a message */
+
+static void want(struct table *table, const char *name, ssjoin_column *result, bool optional)
+{
+    struct wanted *wanted = &table->wanted[table->wanted_count];
+    struct field *field = table->input->fields;
+    if (table->wanted_count > 0)
+        field = wanted[-1].field + (wanted[-1].result != result);
+    *wanted = (struct wanted){.name = {name, name ? strlen(name) : 0},
+                              .optional = optional,
+                              .result = result,
+                              .field = field};
+    table->wanted_count++;
+}
+
+bool table_begin(struct table *table, struct input *input)
+{
+    const struct input_spec *spec = input->spec;
+    *table = (struct table){.input = input};
+    if (spec->columns.count == 0)
+        want(table, NULL, &input->records, false);
+    for (size_t i = 0; i < spec->columns.count; i++)
+        want(table, spec->columns.items[i], &input->records, false);
+    table->text_count = table->wanted_count;
+    for (size_t i = 0; i < spec->blocks.count; i++)
+        want(table, spec->blocks.items[i], &input->keys[i], false);
+    if (spec->id)
+        want(table, spec->id, &input->ids, false);
+    for (size_t i = 0; i < spec->shows.count; i++)
+        want(table, spec->shows.items[i], &input->shows[i], spec->shows_optional);
+    for (size_t i = table->text_count - 1; i < table->wanted_count; i++)
+        if (!area_push(input->io, &table->wanted[i].field->offsets, 0))
+            return false;
+    return true;
+}
+
+/* Adds a cell's value to the string that starts at `start`, after a space if both have text. */
+static inline bool add_value(struct io *io, struct area *bytes, size_t start,
+                             const struct cell *cell)
+{
+    if (cell->size == 0)
+        return true;
+    if (!area_reserve(io, bytes, cell->size + 1))
+        return false;
+    bytes->bytes[bytes->size] = ' ';
+    char *value = bytes->bytes + bytes->size + (bytes->size > start);
+    char *end = cell->decode ? cell->decode((struct span){cell->bytes, cell->size}, value)
+                             : mempcpy(value, cell->bytes, cell->size);
+    if (end > value)
+        bytes->size = (size_t)(end - bytes->bytes);
+    return true;
+}
+
+static bool add_cells(struct table *table)
+{
+    struct io *io = table->input->io;
+    size_t text_start = table->wanted[0].field->bytes.size;
+    for (size_t i = 0; i < table->wanted_count; i++) {
+        struct field *field = table->wanted[i].field;
+        size_t start = i < table->text_count ? text_start : field->bytes.size;
+        if (!add_value(io, &field->bytes, start, &table->wanted[i].cell))
+            return false;
+        if (i + 1 >= table->text_count && !area_push(io, &field->offsets, field->bytes.size))
+            return false;
+    }
+    return true;
+}
+
+bool table_add_row(struct table *table, const char *start, const char *end)
+{
+    struct input *input = table->input;
+    struct io *io = input->io;
+    size_t offset = (size_t)(start - input->text.bytes);
+    size_t size = (size_t)(end - start);
+    if (size > INPUT_MAX_LINE + strlen("\r\n"))
+        return input_fail_long_line(input, input->text, offset);
+    if (++input->count > SSJOIN_MAX_RECORDS)
+        return input_check_count(input, input->count);
+    table->inner_empty_rows = table->empty_rows;
+    area_walked(io, &table->since_trim, 2 * size + (table->wanted_count + 2) * sizeof(uint64_t));
+    return add_cells(table) && area_push(io, &input->starts, offset) &&
+           (!input->spec->keep_rows || area_push(io, &input->ends, offset + size));
+}
+
+void table_skip_empty_row(struct table *table, const char *start, const char *end)
+{
+    if (table->empty_rows++ == 0)
+        table->first_empty_row = start;
+    area_walked(table->input->io, &table->since_trim, (size_t)(end - start));
+}
+
+ssjoin_column field_finish(struct io *io, struct field *field)
+{
+    area_fit(io, &field->bytes);
+    area_fit(io, &field->offsets);
+    return (ssjoin_column){.bytes = span_of_area(&field->bytes).bytes,
+                           .offsets = area_numbers(&field->offsets)};
+}
+
+void table_finish(struct table *table)
+{
+    struct input *input = table->input;
+    for (size_t i = table->text_count - 1; i < table->wanted_count; i++) {
+        struct wanted *wanted = &table->wanted[i];
+        if (wanted->found || input->count == 0)
+            *wanted->result = field_finish(input->io, wanted->field);
+    }
+    area_fit(input->io, &input->starts);
+    area_fit(input->io, &input->ends);
+    /* Empty rows at the end change no row's number, so they need no word. */
+    if (table->inner_empty_rows > 0) {
+        size_t offset = (size_t)(table->first_empty_row - input->text.bytes);
+        io_warn(input->io, "%s, line %" PRIu64 ": row numbers skip %" PRIu64 " empty row%s",
+                input->name, input_line_at(input, input->text, offset), table->inner_empty_rows,
+                io_plural(table->inner_empty_rows));
+    }
+}
+
+void table_list_columns(const struct table *table, const struct cell *names, size_t count)
+{
+    char *out = table->input->column_list;
+    const char *end = out + sizeof table->input->column_list;
+    if (!names) {
+        snprintf(out, (size_t)(end - out), "1 to %zu, as there is no header", count);
+        return;
+    }
+    size_t listed = 0;
+    for (; listed < io_min(count, TABLE_MAX_LISTED) && end - out > 2 * LISTED_SIZE; listed++) {
+        char buffer[NAME_MAX_SIZE];
+        struct span name = name_of_cell(&names[listed], buffer);
+        out += snprintf(out, (size_t)(end - out), "%s'%.*s'", listed > 0 ? ", " : "",
+                        (int)io_min(name.size, LISTED_SIZE), name.bytes);
+    }
+    if (count == 0 || listed < count)
+        snprintf(out, (size_t)(end - out), count == 0 ? "none" : " and more");
+}
+
+bool table_fail_column(const struct table *table, const struct wanted *missing)
+{
+    const struct input *input = table->input;
+    if (missing->name.bytes)
+        io_misuse(input->io, "%s has no column '%s'", input->name, missing->name.bytes);
+    else
+        io_misuse(input->io, "%s has several columns, so choose with --column", input->name);
+    io_explain(input->io, "; its columns are %s", input->column_list);
+    return false;
+}
+
+bool table_fail_at(const struct table *table, const char *at, const char *problem)
+{
+    struct span text = table->input->text;
+    return input_fail_at(table->input, text, (size_t)(at - text.bytes), problem);
+}

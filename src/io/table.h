@@ -1,0 +1,58 @@
+/* What CSV and JSON Lines share: the columns that are wanted, and collecting their cells. */
+#ifndef IO_TABLE_H
+#define IO_TABLE_H
+
+#include "input.h"
+
+#define TABLE_MAX_WANTED (3 * INPUT_MAX_NAMES + 1)
+#define TABLE_MAX_LISTED 100 /* names in a message */
+
+/* A cell as it stands in the text. */
+struct cell {
+    const char *bytes;
+    size_t size;
+    /* Writes its value, which is no longer, and returns the end. NULL if it is its own value. */
+    char *(*decode)(struct span cell, char *out);
+};
+
+struct wanted {
+    struct span name; /* no bytes for "the only column" */
+    bool optional;
+    bool found;
+    struct cell cell;      /* in the present row */
+    ssjoin_column *result; /* the same for all columns of the joined text */
+    struct field *field;
+};
+
+struct table {
+    struct input *input;
+    struct wanted wanted[TABLE_MAX_WANTED];
+    size_t wanted_count;
+    size_t text_count; /* the first wanted columns make up the joined text */
+    size_t since_trim;
+    uint64_t empty_rows;
+    uint64_t inner_empty_rows; /* those with a record after them */
+    const char *first_empty_row;
+};
+
+bool table_begin(struct table *table, struct input *input);
+
+/* Adds a record from the cells of the wanted columns. The row includes its line break. */
+bool table_add_row(struct table *table, const char *start, const char *end);
+void table_skip_empty_row(struct table *table, const char *start, const char *end);
+
+/* Sets the input's results. */
+void table_finish(struct table *table);
+
+/* Notes the columns for messages. `names` holds the first TABLE_MAX_LISTED of them, or is NULL. */
+void table_list_columns(const struct table *table, const struct cell *names, size_t count);
+
+/* Fails because `missing` is not among the columns, or is "the only column" of several. */
+bool table_fail_column(const struct table *table, const struct wanted *missing);
+
+/* Fails with a problem at a place in the text. */
+bool table_fail_at(const struct table *table, const char *at, const char *problem);
+
+ssjoin_column field_finish(struct io *io, struct field *field);
+
+#endif

@@ -1,0 +1,87 @@
+#include "writer.h"
+
+#include "workers.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* Writing is serial, and this many threads format faster than it goes. */
+#define MAX_THREADS 6
+
+struct turns {
+    const struct writer *parent;
+    writer_slice_fn *format;
+    void *user;
+    pthread_mutex_t lock;
+    pthread_cond_t passed;
+    size_t slice; /* the one that may write */
+};
+
+bool writer_open(struct writer *writer, struct output *output)
+{
+    size_t affordable = io_max(output->io->max_memory / 32 / WRITER_CAPACITY, 1);
+    size_t threads = io_min(io_min(workers_available(), MAX_THREADS), affordable);
+    *writer = (struct writer){
+        .output = output, .bytes = malloc(threads * WRITER_CAPACITY), .threads = threads};
+    return writer->bytes || io_out_of_memory(output->io);
+}
+
+void writer_close(struct writer *writer)
+{
+    free(writer->bytes);
+    writer->bytes = NULL;
+}
+
+void writer_flush(struct writer *writer)
+{
+    struct turns *turns = writer->turns;
+    if (turns) {
+        pthread_mutex_lock(&turns->lock);
+        while (turns->slice != writer->slice)
+            pthread_cond_wait(&turns->passed, &turns->lock);
+        pthread_mutex_unlock(&turns->lock);
+    }
+    output_write(writer->output, writer->bytes, writer->size);
+    writer->size = 0;
+    area_trim(writer->output->io);
+}
+
+void writer_put(struct writer *writer, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        char *room = writer_room(writer, 1);
+        size_t part = io_min(size, WRITER_CAPACITY - writer->size);
+        writer_advance(writer, mempcpy(room, bytes, part));
+        bytes += part;
+        size -= part;
+    }
+}
+
+static void write_slice(void *user, size_t slice, size_t worker)
+{
+    struct turns *turns = user;
+    struct writer writer = {.output = turns->parent->output,
+                            .bytes = turns->parent->bytes + worker * WRITER_CAPACITY,
+                            .turns = turns,
+                            .slice = slice};
+    if (!writer.output->failed)
+        turns->format(turns->user, slice, &writer);
+    writer_flush(&writer);
+    pthread_mutex_lock(&turns->lock);
+    turns->slice++;
+    pthread_cond_broadcast(&turns->passed);
+    pthread_mutex_unlock(&turns->lock);
+}
+
+void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, void *user)
+{
+    struct turns turns = {.parent = writer,
+                          .format = format,
+                          .user = user,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .passed = PTHREAD_COND_INITIALIZER};
+    writer_flush(writer);
+    workers_run(writer->threads, count, write_slice, &turns);
+    pthread_cond_destroy(&turns.passed);
+    pthread_mutex_destroy(&turns.lock);
+}
