@@ -1,0 +1,48 @@
+# Bash completion for ssjoin-cl.
+# shellcheck shell=bash
+
+_ssjoin_cl() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local words head=
+    # Bash makes three words of --option=value.
+    if [[ $current == = ]]; then
+        current=
+    elif [[ $previous == = ]]; then
+        previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    case $previous in
+    --measure) words='jaccard cosine dice containment overlap' ;;
+    --tokens) words='qgrams words ints pg_trgm py_stringmatching' ;;
+    --keep)
+        words='case accents punctuation'
+        head=${current%"${current##*,}"}
+        ;;
+    --format) words='lines csv tsv jsonl' ;;
+    --output-format) words='csv tsv jsonl' ;;
+    --encoding) words='utf-8 utf-16le utf-16be windows-1252 latin1 shift_jis gb18030' ;;
+    --delimiter) words='tab' ;;
+    -d | --device) words='all' ;;
+    -t | --threshold | -q | --qgram | --shingle | --top | --shard | --max-memory | \
+        --max-device-memory | --column | --block | --id | --show | --right-column | \
+        --right-block | --right-id)
+        words=
+        ;;
+    *)
+        if [[ $current != -* ]]; then
+            COMPREPLY=() # file names, by the default below
+            return
+        fi
+        words='--threshold --measure --tokens --qgram --shingle --multiset --keep --column --block
+            --id --right-column --right-block --right-id --format --delimiter --no-header
+            --encoding --top --one-to-one --clusters --dedup --unmatched --histogram --export-sets
+            --count --output --output-format --text --show --unsorted --stats --quiet --device
+            --max-memory --max-device-memory --shard --portable --list-devices --self-test --help
+            --version'
+        ;;
+    esac
+    compopt +o default 2>/dev/null
+    mapfile -t COMPREPLY < <(compgen -P "$head" -W "$words" -- "${current#"$head"}")
+}
+
+complete -o default -F _ssjoin_cl ssjoin-cl
