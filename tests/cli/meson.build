@@ -1,0 +1,37 @@
+foreach name : ['reading', 'large', 'writing']
+  test('io-' + name,
+    executable('test_io_' + name, files('../io/test_' + name + '.c', '../io/fixture.c'),
+      dependencies: [io_dep, cmocka_dep]),
+    suite: 'io',
+    timeout: 120)
+endforeach
+
+# It links the shared library, so that only the command's own calls are wrapped.
+wraps = []
+foreach name : [
+  'malloc', 'calloc', 'realloc', 'free', 'mmap64', 'mremap', 'munmap', 'posix_fallocate64',
+  'iconv_open', 'pthread_create', 'open64',
+]
+  wraps += '-Wl,--wrap=' + name
+endforeach
+faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
+  c_args: '-DCLI_TIDY_EXIT',
+  link_args: wraps,
+  link_with: libssjoin,
+  dependencies: io_dep)
+
+cli_pytest = find_program('pytest-3', 'pytest', required: false)
+foreach name : ['usage', 'answers', 'files', 'output', 'terminal', 'memory', 'faults', 'docs']
+  if cli_pytest.found()
+    test('cli-' + name, cli_pytest,
+      args: ['-q', '-rs', '-c', files('pytest.ini'), files('test_' + name + '.py'),
+             '--command', ssjoin_cl, '--faulty-command', faulty_command],
+      env: test_env,
+      suite: 'cli',
+      timeout: 600)
+  else
+    test('cli-' + name, find_program('sh'),
+      args: ['-c', 'echo "skipped: pytest is not installed"; exit 77'],
+      suite: 'cli')
+  endif
+endforeach

@@ -1,0 +1,50 @@
+import gzip
+import json
+import os
+import random
+from pathlib import Path
+
+MIB = 1 << 20
+
+
+def peak_while_waiting(process, fifo):
+    """The peak resident size of a process that has got as far as opening `fifo`."""
+    with open(fifo, "w") as file:
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        file.write('{"text": "x"}\n')
+    assert process.wait(timeout=300) == 1
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
+
+def test_reading_stays_within_the_budget(ssjoin):
+    """Without a driver, whose memory would hide the command's."""
+    row = json.dumps({"text": "many words " * 20}) + "\n"
+    Path("small.jsonl").write_text(row)
+    Path("large.jsonl.gz").write_bytes(gzip.compress(row.encode() * 4000, 1) * 80)  # 75 MB
+    os.mkfifo("right.jsonl")
+    os.mkdir("none")
+    env = {"OCL_ICD_VENDORS": os.path.abspath("none"), "OCL_ICD_FILENAMES": ""}
+    small, large = (
+        peak_while_waiting(
+            ssjoin.start(left, "right.jsonl", "--max-memory", "16M", env=env), "right.jsonl"
+        )
+        for left in ("small.jsonl", "large.jsonl.gz")
+    )
+    assert large - small < 16 * MIB
+
+
+def test_spilled_input_gives_the_same_bytes_and_leaves_no_file(ssjoin):
+    words = random.Random(1)
+    names = [" ".join(f"é{words.getrandbits(30)}" for _ in range(8)) for _ in range(15000)]
+    table = "id,name\n" + "".join(f"r{i},{name}\n" for i, name in enumerate(names + names[:500]))
+    packed = gzip.compress(table.encode("utf-16"), 1)
+    os.mkdir("scratch")
+    join = ("-", "--column", "name", "--tokens", "words", "--max-memory", "8M")
+    options = {"input": packed, "env": {"TMPDIR": os.path.abspath("scratch")}}
+    pairs = "".join(f"r{i}\tr{i + 15000}\t1.000000\n" for i in range(500))
+    assert ssjoin(*join, "--id", "id", **options) == pairs
+    clean = table[: table.index("r15000,")].encode("utf-16")
+    assert ssjoin.run(*join, "--dedup", **options).stdout == clean
+    assert os.listdir("scratch") == []
+    said = ssjoin.fails(1, *join, input=packed, env={"TMPDIR": "/nowhere"})
+    assert "temporary file in /nowhere" in said

@@ -1,0 +1,122 @@
+import gzip
+import lzma
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+MANY = b"oak\n" * 1000  # half a million pairs
+
+
+@pytest.fixture(params=["unnamed file", "hidden draft"])
+def system(request):
+    """The environment for `faulty` on each kind of file system."""
+    return {"NO_TMPFILE": "1"} if request.param == "hidden draft" else {}
+
+
+def test_an_older_file_is_replaced_through_its_link_and_keeps_its_mode(faulty, twins, system):
+    Path("real").mkdir()
+    Path("real/old").write_text("old")
+    Path("real/old").chmod(0o640)
+    Path("real/link").symlink_to("old")
+    assert faulty("twins.txt", "-o", "real/link", env=system) == ""
+    assert Path("real/link").is_symlink()
+    assert Path("real/old").read_text() == twins
+    assert Path("real/old").stat().st_mode & 0o777 == 0o640
+    assert sorted(os.listdir("real")) == ["link", "old"]
+
+
+def test_a_new_file_obeys_the_umask(faulty, twins, system):
+    faulty("twins.txt", "-o", "out", env=system, umask=0o027)
+    assert Path("out").stat().st_mode & 0o777 == 0o640
+
+
+def test_an_older_file_survives_a_failed_write(faulty, twins, system):
+    faulty("twins.txt", "-o", "out")  # also fills the kernel cache, which the limit would hinder
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 22, 1 << 22))
+
+    said = faulty.fails(1, "-", "-o", "out", input=MANY, env=system, preexec_fn=limit_file_size)
+    assert "cannot write out: File too large" in said
+    assert Path("out").read_text() == twins
+    assert sorted(os.listdir()) == ["out", "twins.txt"]
+
+
+@pytest.mark.parametrize(
+    ("number", "env"),
+    [(signal.SIGKILL, {}), (signal.SIGINT, {}), (signal.SIGTERM, {"NO_TMPFILE": "1"})],
+)
+def test_a_signal_leaves_nothing_but_the_older_file(faulty, number, env):
+    Path("out").write_text("old")
+    os.mkfifo("in")
+    process = faulty.start(
+        "in", "-o", "out", env=env, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    with open("in", "w"):  # opens only when the output has been opened
+        process.send_signal(number)
+        _, said = process.communicate(timeout=60)
+    assert (process.returncode, said) == (-number, b"")
+    assert Path("out").read_text() == "old"
+    assert sorted(os.listdir()) == ["in", "out"]
+
+
+def test_a_full_disk_is_an_error(ssjoin, twins):
+    assert "No space left" in ssjoin.fails(1, "twins.txt", "-o", "/dev/full")
+    with open("/dev/full", "w") as full:
+        assert "No space left" in ssjoin.fails(1, "--help", stdout=full)
+
+
+def test_an_output_that_cannot_be_made_fails_before_the_input_is_read(ssjoin):
+    assert "cannot write no/out: No such file" in ssjoin.fails(1, "gone", "-o", "no/out")
+    assert "cannot write .: Is a directory" in ssjoin.fails(1, "gone", "-o", ".")
+
+
+def test_an_output_that_is_an_input_is_refused(ssjoin, twins):
+    before = Path("twins.txt").read_text()
+    os.link("twins.txt", "hard")
+    os.symlink("twins.txt", "soft")
+    for name in ("./twins.txt", "hard", "soft"):
+        assert "is also an input" in ssjoin.fails(2, "/dev/null", "twins.txt", "-o", name)
+    with open("twins.txt", "a+") as file:
+        assert "is also an input" in ssjoin.fails(2, "twins.txt", stdout=file)
+        assert "is also an input" in ssjoin.fails(2, "-", "--export-sets", "hard", stdin=file)
+    assert Path("twins.txt").read_text() == before
+
+
+def test_descriptors_and_pipes_are_written_in_place(ssjoin, twins):
+    with open("log", "w") as log:
+        print("before", file=log, flush=True)
+        assert ssjoin.run("twins.txt", "-o", "/dev/stdout", stdout=log).returncode == 0
+        print("after", file=log)
+    assert Path("log").read_text() == f"before\n{twins}after\n"
+    os.mkfifo("fifo")
+    with ssjoin.start("twins.txt", "-o", "fifo") as process:
+        assert Path("fifo").read_text() == twins
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("inherits_ignored_sigpipe", [False, True])
+def test_a_closed_pipe_ends_the_run_quietly(ssjoin, inherits_ignored_sigpipe):
+    Path("in").write_bytes(MANY)
+    options = {"stdout": subprocess.PIPE, "restore_signals": not inherits_ignored_sigpipe}
+    with ssjoin.start("in", **options) as process:
+        assert process.stdout.readline() == b"1\t2\t1.000000\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == -signal.SIGPIPE
+
+
+def test_the_extension_compresses(ssjoin):
+    lines = "".join(f"{n * 7919**3}\n" for n in range(30000))
+    Path("in").write_text(lines)
+    copy = ("--tokens", "words", "--dedup")
+    for name in ("out.gz", "out.xz", "out.zst"):
+        ssjoin("in", *copy, "-o", name)
+    assert gzip.decompress(Path("out.gz").read_bytes()).decode() == lines
+    assert lzma.decompress(Path("out.xz").read_bytes()).decode() == lines
+    assert Path("out.zst").read_bytes().startswith(b"\x28\xb5\x2f\xfd")
+    assert ssjoin("out.zst", *copy) == lines

@@ -1,0 +1,63 @@
+import contextlib
+import os
+import pty
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+
+def on_terminal(ssjoin, *args, streams=("stdout", "stderr"), meanwhile=None):
+    """What a terminal is sent by a run that succeeds."""
+    screen, device = pty.openpty()
+    shown = b""
+    with ssjoin.start(*args, env={"TERM": "xterm"}, **dict.fromkeys(streams, device)) as process:
+        os.close(device)
+        if meanwhile:
+            meanwhile()
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
+            while chunk := os.read(screen, 1 << 16):
+                shown += chunk
+    os.close(screen)
+    assert process.returncode == 0
+    return shown.decode().replace("\r\n", "\n")
+
+
+def test_a_summary_names_the_device_unless_quiet(ssjoin, twins):
+    shown = on_terminal(ssjoin, "twins.txt", "--dedup", "-o", "out")
+    summary = r"3 records, 1 pair, 2 rows kept, 1 duplicate removed \(largest cluster: 2 records\)"
+    device = re.search(summary + r"; [\d.]+ s on (.+)\n\Z", shown)[1]
+    assert device in ssjoin("--list-devices")
+    assert on_terminal(ssjoin, "twins.txt", "--quiet") == twins
+
+
+def test_a_slow_join_draws_a_bar_and_erases_it(ssjoin):
+    Path("in").write_text("oak\n" * 2500)
+    os.mkfifo("out")
+
+    def read_slowly():
+        with open("out", "rb") as out:
+            out.read(1)
+            time.sleep(0.3)
+            while out.read(1 << 20):
+                pass
+
+    shown = on_terminal(ssjoin, "in", "-o", "out", meanwhile=read_slowly)
+    assert re.search(r"\[[#-]{24}\] +\d+%[^\n]*\r\x1b\[K2,500 records, 3,123,750 pairs; ", shown)
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--text", "--text --output-format csv", "--text --output-format jsonl", "--dedup", "--histogram"],
+)
+def test_escapes_do_not_reach_a_terminal(ssjoin, options):
+    Path("in").write_text("oak\x1b]0;x\x07\x9b\n" * 2)
+    shown = on_terminal(ssjoin, "in", *options.split(), streams=["stdout"])
+    assert "oak" in shown
+    assert not set(shown) & set("\x1b\x07\x9b")
+
+
+def test_escapes_do_not_reach_a_message(ssjoin):
+    Path("in.csv").write_text("a\x1b[2J,b\n")
+    assert "'a\\x1b[2J'" in ssjoin.fails(2, "in.csv")

@@ -1,0 +1,88 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "no input"),
+        ("a b c", "'c' is a third input"),
+        ("- -", "only one of the two"),
+        ("a --thresh 0.5", "did you mean --threshold?"),
+        ("a -x", "unknown option '-x'"),
+        ("a -t", "needs a value"),
+        ("a --count=1", "takes no value"),
+        ("a -t 0", "threshold"),
+        ("a -t 1.01", "threshold"),
+        ("a -t 0,8", "threshold"),
+        ("a -t nan", "threshold"),
+        ("a -q 0", "from 1 to 64"),
+        ("a -q65", "from 1 to 64"),
+        ("a --top 18446744073709551617", "bad --top"),
+        ("a --measure edit", "jaccard, cosine, dice, containment or overlap"),
+        ("a --keep case,", "case, accents or punctuation"),
+        ("a --shard 0/3", "I from 1 to N"),
+        ("a --shard 4/3", "I from 1 to N"),
+        ("a --shard 1", "I from 1 to N"),
+        ("a -d -1", "bad --device"),
+        ("a -d 0,", "bad --device"),
+        ("a --max-memory 64", "at least 4M"),
+        ("a --max-device-memory 1X", "such as 512M"),
+        ("a --delimiter ab", "one ASCII character"),
+        ("a --encoding klingon", "iconv -l"),
+        ("a --encoding latin1//IGNORE", "iconv -l"),
+        ("a --output-format lines", "csv, tsv or jsonl"),
+        ("a --format lines --column x", "is for tables"),
+        ("a --top 1 --clusters", "--clusters cannot go with --top"),
+        ("a --dedup --text", "--text cannot go with --dedup"),
+        ("a --one-to-one --shard 1/2", "--shard cannot go with --one-to-one"),
+        ("a b --dedup", "takes one input"),
+        ("a --right-id x", "needs two inputs"),
+        ("a b --right-block x", "one --right-block for each --block"),
+        ("a" + " --show x" * 65, "limit of 64"),
+    ],
+)
+def test_a_bad_command_line_gets_one_message_before_any_reading(ssjoin, line, message):
+    said = ssjoin.fails(2, *shlex.split(line))
+    assert message in said
+    assert said.count("\n") == 1
+
+
+def test_version(ssjoin):
+    assert re.fullmatch(r"ssjoin-cl \d+\.\d+\.\d+\n", ssjoin("--version"))
+
+
+def test_options_take_every_usual_form(ssjoin, twins):
+    Path("twins.txt").rename("-twins")
+    assert ssjoin("-t0.9", "--qgram=2", "--max-memory", "1.5GiB", "--", "-twins") == twins
+
+
+def test_an_unreadable_input_is_named(ssjoin):
+    assert "cannot read gone.txt: No such file" in ssjoin.fails(1, "gone.txt")
+    assert "cannot read .: Is a directory" in ssjoin.fails(1, ".")
+
+
+def test_a_device_that_does_not_exist_gets_the_list(ssjoin, twins):
+    listing = ssjoin("--list-devices")
+    assert listing.count("[default]") == 1
+    first = re.match(r"0: (.*) \((gpu|cpu|other), ", listing)
+    assert first[1] in ssjoin.fails(2, "twins.txt", "-d", "99")
+
+
+def test_a_device_can_be_chosen(ssjoin, twins):
+    assert ssjoin("twins.txt", "-d", "0", "--portable") == twins
+    assert ssjoin("twins.txt", "--device", "all") == twins
+
+
+def test_no_driver_says_what_to_install(ssjoin, twins):
+    Path("none").mkdir()
+    hidden = {"OCL_ICD_VENDORS": str(Path("none").resolve()), "OCL_ICD_FILENAMES": ""}
+    assert "pocl" in ssjoin.fails(1, "twins.txt", env=hidden).lower()
+
+
+def test_the_self_test_names_the_device(ssjoin):
+    name = re.match(r"0: (.*) \((gpu|cpu|other), ", ssjoin("--list-devices"))[1]
+    assert name in ssjoin("--self-test", "-d", "0")

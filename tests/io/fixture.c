@@ -1,0 +1,45 @@
+#include "fixture.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+void capture_open(struct capture *capture)
+{
+    *capture = (struct capture){.io = {.max_memory = 1024 * IO_MIB}};
+    capture->output =
+        (struct output){.io = &capture->io, .kind = OUTPUT_STREAM, .fd = memfd_create("test", 0)};
+    assert_true(capture->output.fd >= 0);
+    assert_true(writer_open(&capture->writer, &capture->output));
+}
+
+struct span capture_take(struct capture *capture)
+{
+    writer_flush(&capture->writer);
+    size_t size = (size_t)lseek(capture->output.fd, 0, SEEK_CUR);
+    char *bytes = calloc(size + 1, 1);
+    assert_int_equal(pread(capture->output.fd, bytes, size, 0), size);
+    writer_close(&capture->writer);
+    output_close(&capture->output);
+    return (struct span){bytes, size};
+}
+
+void capture_expect(struct capture *capture, struct span expected)
+{
+    struct span written = capture_take(capture);
+    if (written.size != expected.size || memcmp(written.bytes, expected.bytes, written.size) != 0)
+        fail_msg("wrote <%.300s>, not <%.300s>", written.bytes, expected.bytes);
+    free((char *)written.bytes);
+}
+
+struct span repeat(const char *head, const char *middle, size_t times, const char *tail)
+{
+    size_t step = strlen(middle);
+    size_t size = strlen(head) + step * times + strlen(tail);
+    char *bytes = malloc(size + 1);
+    char *body = stpcpy(bytes, head);
+    memcpy(body, middle, times ? step : 0);
+    for (size_t done = step; done < step * times; done *= 2)
+        memcpy(body + done, body, io_min(done, step * times - done));
+    stpcpy(body + step * times, tail);
+    return (struct span){bytes, size};
+}

@@ -1,0 +1,72 @@
+/* Inputs that span many pieces and threads, in memory and beyond the budget. */
+#include "fixture.h"
+
+/* Nine bytes, so that characters and CRLF straddle the pieces' edges in every way. */
+#define LINE "€😀"
+#define LINES 1100000
+
+static void check_every_record(const struct input_spec *spec, struct span file, uint64_t budget,
+                               const char *record)
+{
+    struct io io = {.max_memory = budget};
+    struct input input = {0};
+    assert_true(input_parse(&input, &io, spec, file));
+    assert_int_equal(input.count, LINES);
+    assert_true(io.held <= budget / 4 + IO_MIB);
+    assert_int_equal(io.paged != NULL, budget < 16 * IO_MIB);
+    size_t size = strlen(record);
+    uint64_t right = 0;
+    for (uint64_t i = 0; i < LINES; i++) {
+        struct span found = column_string(&input.records, i);
+        right += found.size == size && memcmp(found.bytes, record, size) == 0;
+    }
+    assert_int_equal(right, LINES);
+    input_free(&input);
+    assert_true(io.held == 0 && !io.paged);
+}
+
+static void check_both_budgets(const struct input_spec *spec, struct span file, const char *record)
+{
+    check_every_record(spec, file, 1024 * IO_MIB, record);
+    check_every_record(spec, file, 8 * IO_MIB, record);
+    free((char *)file.bytes);
+}
+
+static void lines_are_found_across_pieces(void **state)
+{
+    (void)state;
+    static const struct input_spec spec = {.path = "f.txt"};
+    check_both_budgets(&spec, repeat("", LINE "\r\n", LINES, ""), LINE);
+    check_both_budgets(&spec, repeat(LINE "\n", LINE "\r\n", LINES - 2, LINE), LINE);
+    check_both_budgets(&spec, repeat("", "caf\xe9\r", LINES, ""), "café");
+}
+
+static void tables_grow_and_spill(void **state)
+{
+    (void)state;
+    static const struct input_spec spec = {.path = "f.csv", .columns = NAMES("b")};
+    check_both_budgets(&spec, repeat("a,b\n", "1,\"x\"\"y\"\n", LINES, ""), "x\"y");
+}
+
+static void a_late_bad_byte_gets_its_line(void **state)
+{
+    (void)state;
+    static const struct input_spec spec = {.path = "f.txt"};
+    struct io io = {.max_memory = 1024 * IO_MIB};
+    struct input input = {0};
+    struct span file = repeat("", LINE "\n", 500000, "\xf0\x9f\n");
+    assert_false(input_parse(&input, &io, &spec, file));
+    assert_non_null(strstr(io.message, "line 500001: byte 0xF0"));
+    input_free(&input);
+    free((char *)file.bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lines_are_found_across_pieces),
+        cmocka_unit_test(tables_grow_and_spill),
+        cmocka_unit_test(a_late_bad_byte_gets_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,220 @@
+/* Small files as people save them, and what must be read from each. */
+#include "fixture.h"
+
+#include <stdio.h>
+
+struct reading {
+    struct span file;
+    const char *records; /* each followed by '|'; NULL if the file is refused */
+    const char *message; /* part of the error or the warning; NULL if there is none */
+};
+
+static char warning[IO_MESSAGE_SIZE];
+
+static void note_warning(const char *text)
+{
+    snprintf(warning, sizeof warning, "%s", text);
+}
+
+static void check_one(const struct input_spec *spec, const struct reading *reading)
+{
+    struct io io = {.max_memory = 1024 * IO_MIB, .warn = note_warning};
+    struct input input = {0};
+    warning[0] = '\0';
+    bool ok = input_parse(&input, &io, spec, reading->file);
+    const char *said = ok ? warning : io.message;
+    if (ok != (reading->records != NULL) ||
+        (reading->message ? !strstr(said, reading->message) : said[0] != '\0'))
+        fail_msg("<%s> was %s with <%s>", reading->file.bytes, ok ? "read" : "refused", said);
+    if (reading->records) {
+        struct capture capture;
+        capture_open(&capture);
+        for (uint64_t i = 0; i < input.count; i++) {
+            struct span record = column_string(&input.records, i);
+            writer_put(&capture.writer, record.bytes, record.size);
+            writer_put_byte(&capture.writer, '|');
+        }
+        capture_expect(&capture, (struct span){reading->records, strlen(reading->records)});
+    }
+    input_free(&input);
+    assert_int_equal(io.held, 0);
+}
+
+#define CHECK(spec, ...)                                                                           \
+    do {                                                                                           \
+        static const struct reading readings[] = {__VA_ARGS__};                                    \
+        for (size_t i = 0; i < IO_COUNT(readings); i++)                                            \
+            check_one(&(spec), &readings[i]);                                                      \
+    } while (0)
+
+#define READS(file, records) WARNS(file, records, NULL)
+#define FAILS(file, message) WARNS(file, NULL, message)
+#define WARNS(file, records, message)                                                              \
+    {                                                                                              \
+        BYTES(file), records, message                                                              \
+    }
+
+static const struct input_spec lines = {.path = "f.txt"};
+static const struct input_spec csv = {.path = "f.csv", .columns = NAMES("name")};
+static const struct input_spec jsonl = {.path = "f.jsonl", .columns = NAMES("name")};
+
+/* clang-format off */
+static void line_endings(void **state)
+{
+    (void)state;
+    CHECK(lines,
+          READS("", ""),
+          READS("\n", "|"),
+          READS("a\n\nb\n", "a||b|"),
+          READS("a\nb", "a|b|"),
+          READS("a\r\n\r\nb", "a||b|"),
+          READS("a\r\nb\nc\r", "a|b|c|"),
+          READS("a\rb\r\rc", "a|b||c|"),
+          READS("a\rb\fc\xe2\x80\xa8\n", "a\rb\fc\xe2\x80\xa8|"));
+}
+
+static void encodings(void **state)
+{
+    (void)state;
+    CHECK(lines,
+          READS("\xef\xbb\xbf", ""),
+          READS("\xef\xbb\xbfé\n", "é|"),
+          READS("\xff\xfe\xe9\0\r\0\n\0\x3d\xd8\x00\xde", "é|😀|"),
+          READS("\xfe\xff\0\xe9\0\n", "é|"),
+          READS("\xff\xfe\0\0\xe9\0\0\0", "é|"),
+          READS("o\0a\0k\0\n\0", "oak|"),
+          READS("\0o\0a\0k\0\n", "oak|"),
+          WARNS("a\n\x80 caf\xe9\n", "a|€ café|", "line 2: not UTF-8, so the file is read as Windows-1252"),
+          FAILS("é é\n\xff\n", "f.txt, line 2: byte 0xFF is not valid UTF-8"),
+          FAILS("\xef\xbb\xbfx\xed\xa0\x80", "byte 0xED"),
+          FAILS("\xef\xbb\xbfx\xc0\xaf", "byte 0xC0"),
+          FAILS("x\ny\x81\n", "line 2: the text is not valid Windows-1252"),
+          FAILS("\xff\xfex\0\n\0y", "line 2: the file ends within a UTF-16LE character"),
+          FAILS("\177ELF\2\1\1\0\0\0\0\0", "line 1: this is a binary file"),
+          FAILS("PK\3\4\24\0\0\0\x88", "spreadsheet"),
+          FAILS("\x1f\x8b\x08\0\0\0\0\0\0\3K\xe4J", "line 2: the gzip archive is cut off"));
+    static const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
+    CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"));
+}
+
+static void csv_cells(void **state)
+{
+    (void)state;
+    CHECK(csv,
+          READS("", ""),
+          READS("id,name\n", ""),
+          READS("id,name\r\n1,\"a, \"\"b\"\"\r\nc\"\r\n2,d", "a, \"b\"\r\nc|d|"),
+          READS("id,name\r1,a\r2\r3,c,,\r\r", "a||c|"),
+          READS("id, name\n1, \"a,b\" \n2,5\" nail\n", "a,b|5\" nail|"),
+          READS("name\na\n\"\"\nb\n", "a||b|"),
+          WARNS("id,name\n1,a\n\n,\n2,b\n", "a|b|", "line 3: row numbers skip 2 empty rows"),
+          FAILS("id,name\n1,a\n2,\"b\n3,c\n", "line 3: a quote opens here and is never closed"),
+          FAILS("id,name\n1,\"a\n2,\"b\"\n", "line 2: a quote opens here and is not closed"),
+          FAILS("id,name\n1,\"a\" b\n", "line 2: text follows a closing quote"),
+          FAILS("id,name\n1,\"a\nb\"\n2,b,c\n", "line 4: too many cells: 3 where the header has 2"),
+          FAILS("id,name\n1,a,x\n2,b,y\n", "line 2: too many cells"));
+}
+
+static void csv_layouts(void **state)
+{
+    (void)state;
+    CHECK(csv,
+          READS("id;name\n1,5;a, b, c\n", "a, b, c|"),
+          READS("id\tname\n1\t\"Big\" Joe\n", "\"Big\" Joe|"),
+          READS("\"id\"|\"name\"\n1|a;b\n", "a;b|"),
+          READS("sep=:\r\nid:name\r\n1:a\r\n", "a|"),
+          READS("\n\nid,\" NAME\xc2\xa0\"\n1,a\n", "a|"),
+          READS("Name,name\na,b\n", "b|"),
+          READS(",name\n0,a\n", "a|"),
+          READS("name\na;b\nc;d\n", "a;b|c;d|"),
+          WARNS("Report\nid,name\n1,a\n", "a|", "line 2: this is the header"),
+          WARNS("Report;;\nid;name;x\n1;a;b\n", "a|", "line 2: this is the header"),
+          WARNS("Saved 3 May, 2024\n\nid,name\n1,a\n", "a|", "line 3: this is the header"),
+          WARNS("Name\nid,name\n1,a\n2,b\n", "a|b|", "line 2: this is the header"),
+          FAILS("id,kind\n1,name\n2,x\n", "f.csv has no column 'name'; its columns are 'id', 'kind'"),
+          FAILS("Report\nid;kind\n1;a\n", "its columns are 'id', 'kind'"),
+          FAILS("name,name\na,b\n", "has 2 columns named 'name'"));
+}
+
+static void choosing_columns(void **state)
+{
+    (void)state;
+    static const struct input_spec only = {.path = "f.tsv"};
+    CHECK(only,
+          READS("name\na, b\nc, d\n", "a, b|c, d|"),
+          FAILS("a\tb\n1\t2\n", "has several columns, so choose with --column; its columns are 'a', 'b'"));
+    static const struct input_spec several = {.path = "-", .columns = NAMES("ÉTÉ x", "1")};
+    CHECK(several,
+          READS("id,été  X\n1,a\n2,\n,c\n", "a 1|2|c|"),
+          READS(" {\"1\":1,\"été x\":\"a\"}", "a 1|"));
+    static const struct input_spec bare = {.path = "f.csv", .columns = NAMES("2"), .no_header = true};
+    CHECK(bare,
+          READS("1\n2;b\n3;c\n", "|b|c|"),
+          FAILS("a\nb\n", "its columns are 1 to 1"));
+    static const struct input_spec list = {.path = "f", .columns = NAMES("name"), .may_be_lines = true};
+    CHECK(list,
+          READS("a\nb, c\nd\n", "a|b, c|d|"),
+          READS("name\na\n", "a|"),
+          FAILS("id,x\n1,a\n", "no column 'name'"));
+}
+
+static void json_values(void **state)
+{
+    (void)state;
+    CHECK(jsonl,
+          READS("{\"name\":\"\\u00e9\\ud83d\\ude00\\t\\\"\\/\\ud800x\"}\r\n\r\n", "é😀\t\"/\xef\xbf\xbdx|"),
+          READS("{\"name\":null}\n{}\n{\"name\":NaN}\n{\"name\":-1.5e+3}\n{\"name\":true}", "|||-1.5e+3|true|"),
+          READS("{\"name\":[1, \"a\\n\", null, [], \"\", {\"k\" : [2]}]}", "1 a\n 2|"),
+          READS("{\"x\":{\"name\":1},\"n\\u0061me\":\"a\",\"NAME\":\"b\"}\n{\" Name\":\"c\"}", "a|c|"),
+          WARNS("{\"name\":1}\n\n{\"name\":2}\n", "1|2|", "line 2: row numbers skip 1 empty row"),
+          FAILS("{\"a\":1}\n{\"b\":2}\n", "no column 'name'; its columns are 'a', 'b'"),
+          FAILS("{\"name\":1}\n{\"name\":\"a\n", "line 2: the line ends within a JSON object"),
+          FAILS("[{\"name\":1}]", "line 1: expected a JSON object"),
+          FAILS("{\"name\":1}{\"name\":2}", "text follows"),
+          FAILS("{\"name\":\"\\x\"}", "starts no escape"),
+          FAILS("{\"name\":1.}", "expected a JSON value"),
+          FAILS("{\"name\":[1,]}", "expected a JSON value"),
+          FAILS("{\"name\":[1}}", "closing bracket"),
+          FAILS("{name:1}", "in double quotes"));
+    static const struct input_spec only = {.path = "f.ndjson"};
+    CHECK(only, READS("{\"t\":\"a\"}\n{}", "a||"), FAILS("{\"t\":1}\n{\"u\":2}", "several columns"));
+}
+/* clang-format on */
+
+static void check_made(const struct input_spec *spec, struct span file, const char *records,
+                       const char *message)
+{
+    check_one(spec, &(struct reading){file, records, message});
+    free((char *)file.bytes);
+}
+
+static void check_nesting(size_t levels, const char *records, const char *message)
+{
+    struct span closers = repeat("7", "]", levels - 1, "}");
+    check_made(&jsonl, repeat("{\"name\":", "[", levels - 1, closers.bytes), records, message);
+    free((char *)closers.bytes);
+}
+
+static void limits(void **state)
+{
+    (void)state;
+    check_nesting(INPUT_MAX_NESTING, "7|", NULL);
+    check_nesting(INPUT_MAX_NESTING + 1, NULL,
+                  "line 1: JSON is nested deeper than the limit of 1000");
+    check_made(&csv, repeat("name", ",x", INPUT_MAX_COLUMNS - 1, "\na"), "a|", NULL);
+    check_made(&csv, repeat("name\na", ",", INPUT_MAX_COLUMNS, ""), NULL,
+               "line 2: the row has more columns than the limit of 65536");
+    check_made(&jsonl, repeat("{}\n{\"name\":\"", "x", INPUT_MAX_LINE, "\"}"), NULL,
+               "line 2: the line is longer than the limit of 64 MiB");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(line_endings),     cmocka_unit_test(encodings),
+        cmocka_unit_test(csv_cells),        cmocka_unit_test(csv_layouts),
+        cmocka_unit_test(choosing_columns), cmocka_unit_test(json_values),
+        cmocka_unit_test(limits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
