@@ -11,7 +11,7 @@ bool answer_needs_rows(const struct request *request)
     return !request->count && request->join.answer != SSJOIN_ANSWER_HISTOGRAM;
 }
 
-static void warn_of_other_format(const struct answer *answer, const struct output *output)
+static void warn_of_other_format(const struct answer *answer, const struct outfile *output)
 {
     enum file_format named = answer->request->output_format;
     enum file_format actual = answer->left->format;
@@ -22,7 +22,7 @@ static void warn_of_other_format(const struct answer *answer, const struct outpu
 }
 
 bool answer_begin(struct answer *answer, const struct request *request, const struct input *left,
-                  const struct input *right, struct output *output)
+                  const struct input *right, struct outfile *output)
 {
     answer->request = request;
     answer->left = left;

@@ -16,7 +16,7 @@ struct answer {
 
 /* `answer` starts zeroed. Call answer_free whether or not this succeeds. */
 bool answer_begin(struct answer *answer, const struct request *request, const struct input *left,
-                  const struct input *right, struct output *output);
+                  const struct input *right, struct outfile *output);
 
 /* Whether the rows are needed, or only the summary. */
 bool answer_needs_rows(const struct request *request);

@@ -19,10 +19,10 @@ static bool open_output(struct job *job)
     const struct request *request = &job->request;
     const char *path = request->output_path;
     for (uint32_t i = 0; i < request->input_count; i++)
-        if (output_is_input(path, request->inputs[i].path))
+        if (outfile_is_input(path, request->inputs[i].path))
             return io_misuse(&job->io, "%s is also an input; write to another file",
                              path ? path : "standard output");
-    return output_open(&job->output, &job->io, path);
+    return outfile_open(&job->output, &job->io, path);
 }
 
 /* With two inputs, each column to show must be in at least one. */
@@ -68,7 +68,7 @@ static int on_progress(void *user, const ssjoin_progress *progress)
         return 0;
     job->next_tick = now + TICK;
     console_progress(progress, now - job->join_start);
-    return !output_poll(&job->output);
+    return !outfile_poll(&job->output);
 }
 
 /* What the inputs and the writer leave of the budget. */
@@ -120,7 +120,7 @@ static bool finish(struct job *job, double job_start)
     double start = console_clock();
     answer_finish(&job->answer, summary);
     if (!input_check_unchanged(&job->inputs[0]) || !input_check_unchanged(&job->inputs[1]) ||
-        !output_commit(&job->output))
+        !outfile_commit(&job->output))
         return false;
     double now = console_clock();
     job->timings.open_ms = job->driver.open_ms;
@@ -141,7 +141,7 @@ bool job_run(struct job *job)
         driver_start(&job->driver, &job->request.context);
     ok = ok && read_inputs(job) && driver_wait(&job->driver, &job->io) && join(job) &&
          finish(job, start);
-    output_close(&job->output);
+    outfile_close(&job->output);
     return ok;
 }
 

@@ -10,7 +10,7 @@ struct job {
     struct request request;
     struct driver driver;
     struct input inputs[2];
-    struct output output;
+    struct outfile output;
     struct answer answer;
     struct timings timings;
     double join_start; /* on console_clock, like next_tick */

@@ -8,7 +8,7 @@ io_deps = [
 io_sources = []
 foreach name : [
   'area', 'codec', 'csv', 'csv_layout', 'csv_row', 'encoding', 'escape', 'format', 'input', 'io',
-  'json', 'jsonl', 'lines', 'names', 'output', 'rows', 'source', 'survey', 'table', 'workers',
+  'json', 'jsonl', 'lines', 'names', 'outfile', 'rows', 'source', 'survey', 'table', 'workers',
   'writer',
 ]
   io_sources += files('..' / 'io' / name + '.c')

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static const struct input *watched_inputs;
-static const struct output *watched_output;
+static const struct outfile *watched_output;
 
 static void tidy_up(void)
 {
@@ -58,7 +58,7 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
     signals_die(number);
 }
 
-void signals_watch(const struct input inputs[2], const struct output *output)
+void signals_watch(const struct input inputs[2], const struct outfile *output)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
     watched_inputs = inputs;

@@ -3,11 +3,11 @@
 #define CLI_SIGNALS_H
 
 #include "io/input.h"
-#include "io/output.h"
+#include "io/outfile.h"
 
 /* The handlers remove the output's draft, and name an input that shrinks while it is mapped. Both
  * arguments must last as long as the process. */
-void signals_watch(const struct input inputs[2], const struct output *output);
+void signals_watch(const struct input inputs[2], const struct outfile *output);
 
 /* Ends the process by a signal's default action, which is how a shell learns the cause. */
 _Noreturn void signals_die(int number);

@@ -17,7 +17,7 @@ struct turns {
     size_t slice; /* the one that may write */
 };
 
-bool writer_open(struct writer *writer, struct output *output)
+bool writer_open(struct writer *writer, struct outfile *output)
 {
     size_t affordable = io_max(output->io->max_memory / 32 / WRITER_CAPACITY, 1);
     size_t threads = io_min(io_min(workers_available(), MAX_THREADS), affordable);
@@ -41,7 +41,7 @@ void writer_flush(struct writer *writer)
             pthread_cond_wait(&turns->passed, &turns->lock);
         pthread_mutex_unlock(&turns->lock);
     }
-    output_write(writer->output, writer->bytes, writer->size);
+    outfile_write(writer->output, writer->bytes, writer->size);
     writer->size = 0;
     area_trim(writer->output->io);
 }

@@ -3,14 +3,14 @@
 #define IO_WRITER_H
 
 #include "input.h"
-#include "output.h"
+#include "outfile.h"
 
 #include <string.h>
 
 #define WRITER_CAPACITY (IO_MIB / 4)
 
 struct writer {
-    struct output *output;
+    struct outfile *output;
     char *bytes; /* this writer's buffer, then those of its helpers */
     size_t size;
     size_t threads;
@@ -20,7 +20,7 @@ struct writer {
 
 typedef void writer_slice_fn(void *user, size_t slice, struct writer *writer);
 
-bool writer_open(struct writer *writer, struct output *output);
+bool writer_open(struct writer *writer, struct outfile *output);
 void writer_close(struct writer *writer);
 void writer_flush(struct writer *writer);
 

@@ -90,10 +90,10 @@ static void check_rows(struct writer *writer, const struct input *input)
 
 static void check_input(const struct input *input)
 {
-    static struct output output;
+    static struct outfile output;
     static struct writer writer;
     if (!writer.bytes) {
-        output = (struct output){.io = input->io, .fd = memfd_create("output", 0)};
+        output = (struct outfile){.io = input->io, .fd = memfd_create("output", 0)};
         REQUIRE(output.fd >= 0 && writer_open(&writer, &output));
     }
     check_column(&writer, &input->records, input->count);

@@ -7,7 +7,7 @@ void capture_open(struct capture *capture)
 {
     *capture = (struct capture){.io = {.max_memory = 1024 * IO_MIB}};
     capture->output =
-        (struct output){.io = &capture->io, .kind = OUTPUT_STREAM, .fd = memfd_create("test", 0)};
+        (struct outfile){.io = &capture->io, .kind = OUTFILE_STREAM, .fd = memfd_create("test", 0)};
     assert_true(capture->output.fd >= 0);
     assert_true(writer_open(&capture->writer, &capture->output));
 }
@@ -19,7 +19,7 @@ struct span capture_take(struct capture *capture)
     char *bytes = calloc(size + 1, 1);
     assert_int_equal(pread(capture->output.fd, bytes, size, 0), size);
     writer_close(&capture->writer);
-    output_close(&capture->output);
+    outfile_close(&capture->output);
     return (struct span){bytes, size};
 }
 

@@ -22,7 +22,7 @@
 /* A writer into memory. */
 struct capture {
     struct io io;
-    struct output output;
+    struct outfile output;
     struct writer writer;
 };
 

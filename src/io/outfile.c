@@ -1,4 +1,4 @@
-#include "output.h"
+#include "outfile.h"
 
 #include "codec.h"
 
@@ -32,7 +32,7 @@ static bool status_of(const char *path, int standard_fd, struct stat *status)
     return (is_standard(path) ? fstat(standard_fd, status) : stat(path, status)) == 0;
 }
 
-bool output_is_input(const char *path, const char *input_path)
+bool outfile_is_input(const char *path, const char *input_path)
 {
     struct stat out;
     struct stat in;
@@ -40,7 +40,7 @@ bool output_is_input(const char *path, const char *input_path)
            same_file(&out, &in) && !S_ISCHR(out.st_mode) && !S_ISSOCK(out.st_mode);
 }
 
-static bool fail_writing(struct output *output, int error)
+static bool fail_writing(struct outfile *output, int error)
 {
     output->reader_gone = error == EPIPE;
     output->failed = true;
@@ -69,7 +69,7 @@ static bool is_in_proc(const char *path)
 }
 
 /* Sets the target to the name that `path` leads to, which need not exist. */
-static bool follow_links(struct output *output, const char *path)
+static bool follow_links(struct outfile *output, const char *path)
 {
     char *target = output->target;
     if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
@@ -87,7 +87,7 @@ static bool follow_links(struct output *output, const char *path)
     return fail_writing(output, ELOOP);
 }
 
-static bool adopt(struct output *output, int fd, enum output_kind kind)
+static bool adopt(struct outfile *output, int fd, enum outfile_kind kind)
 {
     if (fd < 0)
         return fail_writing(output, errno);
@@ -97,7 +97,7 @@ static bool adopt(struct output *output, int fd, enum output_kind kind)
     return true;
 }
 
-static bool open_stream(struct output *output, const struct stat *status)
+static bool open_stream(struct outfile *output, const struct stat *status)
 {
     /* Our own descriptor is shared, not reopened, which keeps its position and works on sockets. */
     long number = is_in_proc(output->target)
@@ -109,24 +109,24 @@ static bool open_stream(struct output *output, const struct stat *status)
     int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC | (S_ISREG(status->st_mode) ? O_APPEND : 0);
     return adopt(output,
                  is_ours ? fcntl((int)number, F_DUPFD_CLOEXEC, 0) : open(output->target, flags),
-                 OUTPUT_STREAM);
+                 OUTFILE_STREAM);
 }
 
-static int link_unnamed(const struct output *output, const char *name)
+static int link_unnamed(const struct outfile *output, const char *name)
 {
     char self[64];
     (void)snprintf(self, sizeof self, "/proc/self/fd/%d", output->fd);
     return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
 
-static int create_named(const struct output *output, const char *name)
+static int create_named(const struct outfile *output, const char *name)
 {
     (void)output;
     return open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
 }
 
 /* Tries hidden names beside the target until `create` takes one, and returns its result. */
-static int create_draft(struct output *output, int (*create)(const struct output *, const char *))
+static int create_draft(struct outfile *output, int (*create)(const struct outfile *, const char *))
 {
     int result = -1;
     errno = EEXIST;
@@ -140,7 +140,7 @@ static int create_draft(struct output *output, int (*create)(const struct output
 }
 
 /* `older` is the file that will be replaced, or NULL. */
-static bool open_file(struct output *output, const struct stat *older)
+static bool open_file(struct outfile *output, const struct stat *older)
 {
     if (older && access(output->target, W_OK) != 0)
         return fail_writing(output, errno);
@@ -149,8 +149,8 @@ static bool open_file(struct output *output, const struct stat *older)
     int fd = access("/proc/self/fd", X_OK) == 0
                  ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE)
                  : -1;
-    if (fd >= 0 ? !adopt(output, fd, OUTPUT_UNNAMED)
-                : !adopt(output, create_draft(output, create_named), OUTPUT_DRAFT))
+    if (fd >= 0 ? !adopt(output, fd, OUTFILE_UNNAMED)
+                : !adopt(output, create_draft(output, create_named), OUTFILE_DRAFT))
         return false;
     if (older) {
         mode_t mode = older->st_mode & ACCESSPERMS;
@@ -163,7 +163,7 @@ static bool open_file(struct output *output, const struct stat *older)
     return true;
 }
 
-static bool open_path(struct output *output, const char *path)
+static bool open_path(struct outfile *output, const char *path)
 {
     struct stat status;
     if (!follow_links(output, path))
@@ -175,12 +175,12 @@ static bool open_path(struct output *output, const char *path)
     return open_file(output, &status);
 }
 
-bool output_open(struct output *output, struct io *io, const char *path)
+bool outfile_open(struct outfile *output, struct io *io, const char *path)
 {
     output->io = io;
     output->name = is_standard(path) ? "standard output" : path;
     if (is_standard(path))
-        return adopt(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), OUTPUT_STREAM);
+        return adopt(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), OUTFILE_STREAM);
     if (!open_path(output, path))
         return false;
     enum compression compression = compression_of_path(path);
@@ -190,7 +190,7 @@ bool output_open(struct output *output, struct io *io, const char *path)
     return output->encoder || io_out_of_memory(io);
 }
 
-static void write_all(struct output *output, const char *bytes, size_t size)
+static void write_all(struct outfile *output, const char *bytes, size_t size)
 {
     while (size > 0 && !output->failed) {
         ssize_t written = write(output->fd, bytes, size);
@@ -203,7 +203,7 @@ static void write_all(struct output *output, const char *bytes, size_t size)
     }
 }
 
-static void write_encoded(struct output *output, struct codec_buffers buffers)
+static void write_encoded(struct outfile *output, struct codec_buffers buffers)
 {
     enum codec_status status = CODEC_MORE;
     while (!output->failed && (buffers.last ? status != CODEC_END : buffers.in_size > 0)) {
@@ -217,7 +217,7 @@ static void write_encoded(struct output *output, struct codec_buffers buffers)
     }
 }
 
-void output_write(struct output *output, const char *bytes, size_t size)
+void outfile_write(struct outfile *output, const char *bytes, size_t size)
 {
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = bytes, .in_size = size});
@@ -225,25 +225,25 @@ void output_write(struct output *output, const char *bytes, size_t size)
         write_all(output, bytes, size);
 }
 
-bool output_poll(struct output *output)
+bool outfile_poll(struct outfile *output)
 {
     struct pollfd state = {.fd = output->fd};
-    if (output->kind == OUTPUT_STREAM && poll(&state, 1, 0) > 0 && (state.revents & POLLERR))
+    if (output->kind == OUTFILE_STREAM && poll(&state, 1, 0) > 0 && (state.revents & POLLERR))
         fail_writing(output, EPIPE);
     return !output->failed;
 }
 
-bool output_commit(struct output *output)
+bool outfile_commit(struct outfile *output)
 {
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)
         return false;
     /* A link cannot replace a file, so that takes a hidden name for an instant. */
-    if (output->kind == OUTPUT_UNNAMED && link_unnamed(output, output->target) != 0 &&
+    if (output->kind == OUTFILE_UNNAMED && link_unnamed(output, output->target) != 0 &&
         (errno != EEXIST || create_draft(output, link_unnamed) < 0))
         return fail_writing(output, errno);
-    output->kind = OUTPUT_CLOSED;
+    output->kind = OUTFILE_CLOSED;
     /* A network file system may report a failed write only now. */
     if (close(output->fd) != 0 || (output->has_draft && rename(output->draft, output->target) != 0))
         return fail_writing(output, errno);
@@ -251,14 +251,14 @@ bool output_commit(struct output *output)
     return true;
 }
 
-void output_close(struct output *output)
+void outfile_close(struct outfile *output)
 {
-    if (output->kind != OUTPUT_CLOSED)
+    if (output->kind != OUTFILE_CLOSED)
         close(output->fd);
     if (output->has_draft)
         unlink(output->draft);
     codec_close(output->encoder);
-    output->kind = OUTPUT_CLOSED;
+    output->kind = OUTFILE_CLOSED;
     output->has_draft = false;
     output->encoder = NULL;
 }

@@ -1,0 +1,49 @@
+/* Where the answer goes. A regular file appears whole or not at all. */
+#ifndef IO_OUTFILE_H
+#define IO_OUTFILE_H
+
+#include "io.h"
+
+#include <limits.h>
+#include <signal.h>
+
+enum outfile_kind {
+    OUTFILE_CLOSED,
+    OUTFILE_STREAM,  /* a pipe, a device or an open descriptor, written in place */
+    OUTFILE_UNNAMED, /* a file that gets its name at the end, so that a kill leaves nothing */
+    OUTFILE_DRAFT    /* where the file system has no such files: a hidden one, renamed at the end */
+};
+
+struct outfile {
+    struct io *io;
+    const char *name; /* for messages */
+    enum outfile_kind kind;
+    int fd;
+    bool is_terminal;
+    bool reader_gone; /* the failure is a closed pipe */
+    atomic_bool failed;
+    struct codec *encoder;
+    char target[PATH_MAX];
+    char draft[PATH_MAX + 64];
+    volatile sig_atomic_t has_draft; /* a signal handler should unlink `draft` */
+};
+
+/* `path` NULL or "-" is standard output. `output` starts zeroed; always call outfile_close. */
+bool outfile_open(struct outfile *output, struct io *io, const char *path);
+
+/* Whether writing to the output `path` would change the input `input_path`. */
+bool outfile_is_input(const char *path, const char *input_path);
+
+/* After a failure, does nothing. One thread at a time. */
+void outfile_write(struct outfile *output, const char *bytes, size_t size);
+
+/* Fails the output if it is a pipe that nobody reads any more. Returns whether it is still good. */
+bool outfile_poll(struct outfile *output);
+
+/* Gives the file its name. False if this or any write failed. */
+bool outfile_commit(struct outfile *output);
+
+/* Discards what was not committed. */
+void outfile_close(struct outfile *output);
+
+#endif
