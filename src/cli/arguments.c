@@ -20,7 +20,7 @@ static const struct option_info table[OPTION_END] = {
            "least similarity: above 0, at most 1 (default 0.8);\n"
            "for overlap, a number of tokens",
            't', "Matching"),
-    OPTION(MEASURE, "measure", "NAME", "jaccard (default), cosine, dice, containment, overlap"),
+    OPTION(MEASURE, "measure", "NAME", "jaccard (default), cosine, dice, containment,\noverlap"),
     OPTION(TOKENS, "tokens", "KIND", "qgrams (default), words, ints, pg_trgm,\npy_stringmatching"),
     OPTION(QGRAM, "qgram", "N", "characters in a q-gram (default 3)", 'q'),
     OPTION(SHINGLE, "shingle", "N", "words in a token, with --tokens words (default 1)"),

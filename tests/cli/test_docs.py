@@ -38,7 +38,7 @@ def test_everything_lists_the_options_of_help(ssjoin, root):
 
 @pytest.mark.parametrize("option", ["measure", "tokens", "keep", "format", "output-format"])
 def test_completions_offer_the_values_that_are_accepted(ssjoin, root, option):
-    accepted = re.split(", | or ", ssjoin.fails(2, f"--{option}=?").split("give ")[1].strip())
+    accepted = re.split(", | or ", ssjoin.fails(2, "a", f"--{option}=?").split("give ")[1].strip())
     assert complete(root, f"--{option}", "") == accepted
     zsh = (root / "src/cli/completions/_ssjoin-cl").read_text()
     assert re.search(rf"--{option}=.*[( ]{' '.join(accepted)}[)']", zsh)

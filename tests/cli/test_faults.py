@@ -24,7 +24,9 @@ def attempt(faulty, args, fail_at):
     ],
 )
 def test_the_answer_is_right_or_the_error_is_clear(faulty, line, expected):
-    Path("table.csv").write_bytes(gzip.compress(f"id,name,x\n1,é,{PADDING}\n2,e,\n".encode("latin1")))
+    Path("table.csv").write_bytes(
+        gzip.compress(f"id,name,x\n1,é,{PADDING}\n2,e,\n".encode("latin1"))
+    )
     Path("lines.txt").write_bytes(b"oak\r\nelm\n")
     Path("rows.jsonl").write_text('{"t": "oak"}')
     args = (*line.split(), "-o", "out.gz")

@@ -49,7 +49,13 @@ def test_a_slow_join_draws_a_bar_and_erases_it(ssjoin):
 
 @pytest.mark.parametrize(
     "options",
-    ["--text", "--text --output-format csv", "--text --output-format jsonl", "--dedup", "--histogram"],
+    [
+        "--text",
+        "--text --output-format csv",
+        "--text --output-format jsonl",
+        "--dedup",
+        "--histogram",
+    ],
 )
 def test_escapes_do_not_reach_a_terminal(ssjoin, options):
     Path("in").write_text("oak\x1b]0;x\x07\x9b\n" * 2)
