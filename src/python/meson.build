@@ -1,0 +1,42 @@
+python = import('python').find_installation(pure: false)
+
+# One wheel serves every CPython from 3.10. Older Mesons, which pip never uses, can still compile
+# the extension for the static checks.
+stable_abi = {'c_args': '-DPy_LIMITED_API=0x030a0000'}
+if meson.version().version_compare('>= 1.3')
+  stable_abi = {'limited_api': '3.10'}
+endif
+
+python.extension_module('_native', 'native/arrow.c', 'native/convert.c', 'native/module.c',
+  dependencies: [ssjoin_dep, python.dependency(include_type: 'system')],
+  # Another copy of libssjoin in the process must not stand in for the one linked here.
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  gnu_symbol_visibility: 'hidden',
+  subdir: 'ssjoin_cl', install: true, install_tag: 'python-runtime',
+  kwargs: stable_abi)
+
+# The launcher starts this copy of the command, after it has seen to the `cpu` extra.
+custom_target('command', input: ssjoin_cl, output: 'ssjoin-cl',
+  command: [find_program('cp'), '@INPUT@', '@OUTPUT@'],
+  install: true, install_dir: python.get_install_dir() / 'ssjoin_cl', install_tag: 'python-runtime')
+
+python.install_sources('_ssjoin_cl_launcher.py')
+python.install_sources(
+  'ssjoin_cl/__init__.py',
+  'ssjoin_cl/_api.py',
+  'ssjoin_cl/_columns.py',
+  'ssjoin_cl/_engine.py',
+  'ssjoin_cl/_frames.py',
+  'ssjoin_cl/_library.py',
+  'ssjoin_cl/_native.pyi',
+  'ssjoin_cl/_options.py',
+  'ssjoin_cl/_records.py',
+  'ssjoin_cl/py.typed',
+  subdir: 'ssjoin_cl')
+python.install_sources(
+  'ssjoin_cl/dask/__init__.py',
+  'ssjoin_cl/dask/_api.py',
+  'ssjoin_cl/dask/_parts.py',
+  'ssjoin_cl/dask/_plan.py',
+  'ssjoin_cl/dask/_tasks.py',
+  subdir: 'ssjoin_cl/dask')

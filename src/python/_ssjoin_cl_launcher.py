@@ -1,0 +1,71 @@
+"""Finds OpenCL for the package and for its command.
+
+This lies outside the package so that the command starts without importing PyArrow.
+"""
+
+import os
+import signal
+import site
+import sys
+
+_LOADER = "libOpenCL.so.1"
+_CPU_RUNTIME = "libintelocl.so"
+
+
+def _has_driver() -> bool:
+    chosen = os.environ.get("OCL_ICD_VENDORS")
+    try:
+        return any(name.endswith(".icd") for name in os.listdir(chosen or "/etc/OpenCL/vendors"))
+    except OSError:
+        return bool(chosen)  # the variable may also name one driver
+
+
+def _register_cpu_extra() -> str | None:
+    """Where no driver is registered, registers the `cpu` extra's and returns its folder.
+
+    pip cannot do that itself: the extra's own ICD file holds a placeholder for the path.
+    """
+    if _has_driver():
+        return None
+    for prefix in (sys.prefix, site.getuserbase()):
+        runtime, loader = (os.path.join(prefix, "lib", name) for name in (_CPU_RUNTIME, _LOADER))
+        if os.path.exists(runtime) and os.path.exists(loader):
+            # A child process inherits the variable, and needs the extra's loader too.
+            chosen = os.environ.setdefault("OCL_ICD_FILENAMES", runtime)
+            return os.path.dirname(runtime) if chosen == runtime else None
+    return None
+
+
+def load_opencl() -> None:
+    """Loads the ICD loader into this process, or raises an error that says what to install."""
+    import ctypes
+
+    folder = _register_cpu_extra()
+    try:
+        if folder:
+            # The extra's loader finds the libraries beside it only once the runtime has them open.
+            ctypes.CDLL(os.path.join(folder, _CPU_RUNTIME))
+        ctypes.CDLL(os.path.join(folder or "", _LOADER))
+    except OSError as error:
+        raise RuntimeError(
+            f"OpenCL is not installed ({error}). Install your GPU's OpenCL driver and an ICD "
+            "loader (Debian, Ubuntu: apt install ocl-icd-libopencl1). To run on the CPU: "
+            "apt install pocl-opencl-icd, or pip install 'ssjoin-cl[cpu]'"
+        ) from None
+
+
+def main() -> None:
+    """Replaces this process with the ssjoin-cl command."""
+    if folder := _register_cpu_extra():
+        paths = (folder, os.environ.get("LD_LIBRARY_PATH"))
+        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
+    else:
+        try:
+            load_opencl()
+        except RuntimeError as error:
+            sys.exit(f"ssjoin-cl: {error}")
+    # Python ignores these two, and the command would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    command = os.path.join(os.path.dirname(__file__), "ssjoin_cl", "ssjoin-cl")
+    os.execv(command, ["ssjoin-cl", *sys.argv[1:]])

@@ -1,0 +1,21 @@
+/* The library's structs to and from Python values. Failures leave an exception set. */
+#ifndef SSJOIN_PYTHON_CONVERT_H
+#define SSJOIN_PYTHON_CONVERT_H
+
+#include <Python.h>
+
+#include "ssjoin.h"
+
+/* An "O&" converter from an `Options` tuple, which must outlive the ssjoin_options. */
+int options_from_python(PyObject *tuple, void *options);
+
+PyObject *text_to_python(const char *text);
+PyObject *device_to_python(const ssjoin_device *device);
+/* The bytes of the three columns. */
+PyObject *batch_to_python(const ssjoin_batch *batch);
+PyObject *summary_to_python(const ssjoin_summary *summary);
+
+/* Sets the built-in exception that fits `error`, and returns NULL. */
+PyObject *raise_error(const ssjoin_error *error);
+
+#endif

@@ -1,0 +1,238 @@
+/* ssjoin_cl._native: ssjoin.h, call for call. _native.pyi describes it. Every call that reaches a
+ * driver releases the GIL, and each callback takes it back, on whichever thread it runs. */
+#include "arrow.h"
+#include "convert.h"
+
+#include <time.h>
+
+static const char context_name[] = "ssjoin_context";
+
+/* Taking the GIL can wait on another thread's time slice, so progress is passed on only so often. */
+static const double progress_interval_s = 0.05;
+
+/* What the callbacks of one call share. */
+typedef struct callbacks {
+    PyObject *on_item;
+    PyObject *on_news;
+    double next_progress_s;
+    /* The first exception of a callback, kept here because it may arise on a library thread. */
+    PyObject *type;
+    PyObject *value;
+    PyObject *traceback;
+} callbacks;
+
+/* Calls function(argument), consuming `argument`, and returns non-zero if the call should end. */
+static int deliver(callbacks *state, PyObject *function, PyObject *argument)
+{
+    PyObject *result = argument ? PyObject_CallFunctionObjArgs(function, argument, NULL) : NULL;
+    const int failed = !result;
+    Py_XDECREF(argument);
+    Py_XDECREF(result);
+    if (failed && !state->type) {
+        PyErr_Fetch(&state->type, &state->value, &state->traceback);
+    }
+    PyErr_Clear();
+    return failed;
+}
+
+/* Raises what a callback raised, or else the library's error. Returns whether there was neither. */
+static bool succeeded(callbacks *state, ssjoin_status status, const ssjoin_error *error)
+{
+    if (state->type) {
+        PyErr_Restore(state->type, state->value, state->traceback);
+        return false;
+    }
+    if (status != SSJOIN_OK) {
+        raise_error(error);
+    }
+    return status == SSJOIN_OK;
+}
+
+static double now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static int on_batch(void *user, const ssjoin_batch *batch)
+{
+    callbacks *state = user;
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    const int stop = deliver(state, state->on_item, batch_to_python(batch));
+    PyGILState_Release(gil);
+    return stop;
+}
+
+static int on_progress(void *user, const ssjoin_progress *progress)
+{
+    callbacks *state = user;
+    if (now_s() < state->next_progress_s) {
+        return 0;
+    }
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    const int stop =
+        deliver(state, state->on_news, Py_BuildValue("sd", progress->phase, progress->done));
+    PyGILState_Release(gil);
+    state->next_progress_s = now_s() + progress_interval_s;
+    return stop;
+}
+
+static void on_device(void *user, const ssjoin_device *device)
+{
+    callbacks *state = user;
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    deliver(state, state->on_item, device_to_python(device));
+    PyGILState_Release(gil);
+}
+
+static void on_message(void *user, ssjoin_message_kind kind, const char *text)
+{
+    callbacks *state = user;
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *is_warning = PyBool_FromLong(kind == SSJOIN_MESSAGE_WARNING);
+    deliver(state, state->on_news, Py_BuildValue("NN", is_warning, text_to_python(text)));
+    PyGILState_Release(gil);
+}
+
+static PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    callbacks state = {0};
+    if (!PyArg_ParseTuple(args, "OO", &state.on_item, &state.on_news)) {
+        return NULL;
+    }
+    ssjoin_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    const ssjoin_status status = ssjoin_list_devices(on_device, on_message, &state, &error);
+    PyEval_RestoreThread(thread);
+    return succeeded(&state, status, &error) ? Py_NewRef(Py_None) : NULL;
+}
+
+/* A context is never closed: the package reuses it until the process ends, and by then the driver
+ * may be unloading, or the process may be a forked child in which the driver would hang. */
+static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *devices = NULL;
+    PyObject *listener = NULL;
+    int all = 0;
+    int portable = 0;
+    if (!PyArg_ParseTuple(args, "SppO", &devices, &all, &portable, &listener)) {
+        return NULL;
+    }
+    callbacks *state = PyMem_Calloc(1, sizeof *state);
+    if (!state) {
+        return PyErr_NoMemory();
+    }
+    state->on_news = listener;
+    const ssjoin_context_options options = {
+        .struct_size = sizeof options,
+        .devices = (const void *)PyBytes_AsString(devices),
+        .device_count = (uint32_t)((size_t)PyBytes_Size(devices) / sizeof *options.devices),
+        .all_devices = all,
+        .portable = portable,
+        .on_message = on_message,
+        .user = state};
+    ssjoin_context *context = NULL;
+    ssjoin_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    const ssjoin_status status = ssjoin_open(&options, &context, &error);
+    PyEval_RestoreThread(thread);
+    PyObject *capsule =
+        succeeded(state, status, &error) ? PyCapsule_New(context, context_name, NULL) : NULL;
+    if (!capsule) {
+        ssjoin_close(context);
+        PyMem_Free(state);
+        return NULL;
+    }
+    Py_INCREF(listener);
+    return capsule;
+}
+
+static PyObject *check_options(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    ssjoin_options options;
+    uint32_t inputs = 0;
+    if (!PyArg_ParseTuple(args, "O&I", options_from_python, &options, &inputs)) {
+        return NULL;
+    }
+    ssjoin_error error;
+    if (ssjoin_check_options(&options, inputs, &error) != SSJOIN_OK) {
+        return raise_error(&error);
+    }
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *size_bounds(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    ssjoin_options options;
+    unsigned long long size = 0;
+    if (!PyArg_ParseTuple(args, "O&K", options_from_python, &options, &size)) {
+        return NULL;
+    }
+    uint64_t smallest = 0;
+    uint64_t largest = 0;
+    ssjoin_error error;
+    if (ssjoin_size_bounds(&options, size, &smallest, &largest, &error) != SSJOIN_OK) {
+        return raise_error(&error);
+    }
+    return Py_BuildValue("KK", (unsigned long long)smallest, (unsigned long long)largest);
+}
+
+static PyObject *run_inputs(ssjoin_context *context, const ssjoin_input *left,
+                            const ssjoin_input *right, ssjoin_options *options, callbacks *state)
+{
+    options->on_batch = state->on_item == Py_None ? NULL : on_batch;
+    options->on_progress = on_progress;
+    options->user = state;
+    ssjoin_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    const ssjoin_status status = ssjoin_run(context, left, right, options, &error);
+    PyEval_RestoreThread(thread);
+    return succeeded(state, status, &error) ? summary_to_python(ssjoin_last_summary(context))
+                                            : NULL;
+}
+
+static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule = NULL;
+    PyObject *left_arrays = NULL;
+    PyObject *right_arrays = NULL;
+    ssjoin_options options;
+    callbacks state = {0};
+    if (!PyArg_ParseTuple(args, "OOOO&OO", &capsule, &left_arrays, &right_arrays,
+                          options_from_python, &options, &state.on_item, &state.on_news)) {
+        return NULL;
+    }
+    ssjoin_context *context = PyCapsule_GetPointer(capsule, context_name);
+    const bool two_inputs = right_arrays != Py_None;
+    arrow_input left = {0};
+    arrow_input right = {0};
+    PyObject *summary = NULL;
+    if (context && arrow_input_init(&left, left_arrays) &&
+        (!two_inputs || arrow_input_init(&right, right_arrays))) {
+        summary =
+            run_inputs(context, &left.input, two_inputs ? &right.input : NULL, &options, &state);
+    }
+    arrow_input_free(&left);
+    arrow_input_free(&right);
+    return summary;
+}
+
+static PyMethodDef methods[] = {
+    {"list_devices", list_devices, METH_VARARGS, NULL},
+    {"open_context", open_context, METH_VARARGS, NULL},
+    {"check_options", check_options, METH_VARARGS, NULL},
+    {"size_bounds", size_bounds, METH_VARARGS, NULL},
+    {"run", run, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ssjoin_cl._native",
+                                 .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__native(void);
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    return PyModuleDef_Init(&definition);
+}

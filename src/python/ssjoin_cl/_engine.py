@@ -1,0 +1,187 @@
+"""Runs one join on a thread of its own.
+
+The caller only waits on a queue, so Ctrl-C reaches it at once, even while the driver builds
+kernels, and an answer can be read batch by batch.
+"""
+
+import json
+import queue
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from . import _library
+from ._options import Answer, Options, choose_devices
+from ._records import library_columns
+
+PAIRS = pa.schema([("left", pa.int64()), ("right", pa.int64()), ("similarity", pa.float64())])
+
+_POLL_SECONDS = 0.1
+_BATCHES_AHEAD = 2
+_BAR_FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+
+
+class RecordError(ValueError):
+    """The library refused a record. Dask's tasks restate it, as they know where it came from."""
+
+    def __str__(self) -> str:
+        message, side, record = self.args
+        return f"{side}, record {record}: {message}"
+
+
+class Band(NamedTuple):
+    low: float
+    high: float
+    pairs: int
+    examples: pa.Table
+
+
+class _Progress(NamedTuple):
+    phase: str
+    done: float
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+def _to_table(columns: tuple[bytes, bytes, bytes]) -> pa.Table:
+    count = len(columns[0]) // 8
+    arrays = [
+        pa.Array.from_buffers(kind, count, [None, pa.py_buffer(data)])
+        for kind, data in zip(PAIRS.types, columns, strict=True)
+    ]
+    return pa.Table.from_arrays(arrays, schema=PAIRS)
+
+
+class Run:
+    """One join. Call one of table(), count() and stream(); then `bands` is filled in."""
+
+    def __init__(
+        self, inputs: Mapping[str, pa.Table], options: Options, keywords: Mapping[str, Any]
+    ) -> None:
+        _library.claim_driver()
+        _library.check_options(options, len(inputs))
+        self._sides = list(inputs)
+        self._columns = library_columns(list(inputs.values()))
+        self._options = options
+        self._devices = choose_devices(keywords)
+        self._show_progress = bool(keywords.get("progress"))
+        self._stats = keywords.get("stats")
+        if not isinstance(self._stats, dict | None):
+            raise TypeError("stats takes a dict, which the call fills in")
+        self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._room: threading.Semaphore | None = None
+        self._reader = threading.current_thread()
+        self._abandoned = False
+        self._rows = 0
+        self.bands: Sequence[Band] = ()
+
+    def table(self) -> pa.Table:
+        return pa.concat_tables(list(self._results(True)) or [PAIRS.empty_table()])
+
+    def count(self) -> int:
+        list(self._results(False))
+        return self._rows
+
+    def stream(self) -> Iterator[pa.Table]:
+        self._room = threading.Semaphore(_BATCHES_AHEAD)
+        for table in self._results(True):
+            self._room.release()
+            yield table
+
+    # On the caller's thread.
+
+    def _results(self, want_rows: bool) -> Iterator[pa.Table]:
+        bar = None
+        if self._show_progress:
+            from tqdm.auto import tqdm
+
+            bar = tqdm(total=1.0, bar_format=_BAR_FORMAT, miniters=0)
+        _library.claim_driver()
+        try:
+            threading.Thread(target=self._work, args=(want_rows,), name="ssjoin_cl").start()
+            while (event := self._next_event()) is not None:
+                if isinstance(event, Warning):
+                    warnings.warn(event, stacklevel=4)
+                elif isinstance(event, BaseException):
+                    raise event
+                elif not isinstance(event, _Progress):
+                    yield event
+                elif bar is not None:
+                    bar.set_description_str(event.phase, refresh=event.done == 0)
+                    bar.update(max(0.0, event.done - bar.n))
+        finally:
+            self._abandoned = True
+            if bar is not None:
+                bar.close()
+
+    def _next_event(self) -> object:
+        self._reader = threading.current_thread()
+        _library.claim_driver()  # a stream may have been carried through a fork
+        while True:
+            # A signal that lands on one of the driver's threads does not end a wait here.
+            with suppress(queue.Empty):
+                return self._events.get(timeout=_POLL_SECONDS)
+
+    # On the join's thread, or one of the library's.
+
+    def _work(self, want_rows: bool) -> None:
+        try:
+            self._call_library(want_rows)
+            self._events.put(_Progress("done", 1.0))
+            self._events.put(None)
+        except BaseException as error:
+            self._events.put(error)
+
+    def _call_library(self, want_rows: bool) -> None:
+        from . import _native
+
+        left, *right = (tuple(c.__arrow_c_array__() for c in side) for side in self._columns)
+        on_batch = self._on_batch if want_rows else None
+        with _library.borrow_context(self._devices, self._on_message, not self._room) as context:
+            try:
+                summary = _native.run(
+                    context,
+                    left,
+                    right[0] if right else None,
+                    self._options,
+                    on_batch,
+                    self._on_progress,
+                )
+            except ValueError as error:
+                match error.args:
+                    case (message, int(side), record):
+                        raise RecordError(message, self._sides[side], record) from None
+                raise
+        text, self._rows, empty_keys, clusters, largest, bands = summary
+        self.bands = [Band(low, high, pairs, _to_table(rows)) for low, high, pairs, rows in bands]
+        if self._stats is not None:
+            self._stats.update(json.loads(text), empty_keys=empty_keys)
+            if self._options.answer == Answer.CLUSTERS:
+                self._stats.update(clusters=clusters, largest_cluster=largest)
+
+    def _on_message(self, message: tuple[bool, str]) -> None:
+        is_warning, text = message
+        self._events.put(RuntimeWarning(text) if is_warning else _Progress(text, 0.0))
+
+    def _on_progress(self, progress: tuple[str, float]) -> None:
+        self._stop_if_abandoned()
+        if self._show_progress:
+            self._events.put(_Progress(*progress))
+
+    def _on_batch(self, columns: tuple[bytes, bytes, bytes]) -> None:
+        while self._room and not self._room.acquire(timeout=_POLL_SECONDS):
+            self._stop_if_abandoned()
+        self._stop_if_abandoned()
+        self._events.put(_to_table(columns))
+
+    def _stop_if_abandoned(self) -> None:
+        # Python waits for this thread at exit, so a half-read stream must end by itself.
+        exiting = self._room and not threading.main_thread().is_alive()
+        if self._abandoned or (exiting and (self._reader.daemon or not self._reader.is_alive())):
+            raise _AbandonedError

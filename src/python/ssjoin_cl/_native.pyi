@@ -1,0 +1,36 @@
+from collections.abc import Callable
+from typing import TypeAlias
+
+from ._options import Options
+
+# The bytes of the left, right and similarity columns.
+_Batch: TypeAlias = tuple[bytes, bytes, bytes]
+# What __arrow_c_array__ returns for the text, and then for each block key.
+_Input: TypeAlias = tuple[tuple[object, object], ...]
+# Hears whether a message is a warning, and its text.
+_Listener: TypeAlias = Callable[[tuple[bool, str]], object]
+# JSON, rows, empty keys, clusters, the largest cluster, and (low, high, pairs, examples) bands.
+_Summary: TypeAlias = tuple[str, int, int, int, int, list[tuple[float, float, int, _Batch]]]
+
+def list_devices(
+    on_device: Callable[[tuple[int, str, str, str, str, str, int, int, bool]], object],
+    on_message: _Listener,
+    /,
+) -> None: ...
+def open_context(
+    uint32_indexes: bytes, all_devices: bool, portable: bool, on_message: _Listener, /
+) -> object: ...
+def check_options(options: Options, inputs: int, /) -> None: ...
+def size_bounds(options: Options, size: int, /) -> tuple[int, int]: ...
+
+# An exception in a callback ends the run and is raised from it. A bad record raises
+# ValueError(message, input, record).
+def run(
+    context: object,
+    left: _Input,
+    right: _Input | None,
+    options: Options,
+    on_batch: Callable[[_Batch], object] | None,
+    on_progress: Callable[[tuple[str, float]], object],
+    /,
+) -> _Summary: ...

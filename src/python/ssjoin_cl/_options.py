@@ -1,0 +1,201 @@
+"""Keywords, and their translation into the library's options. The library judges the values."""
+
+import operator
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypedDict, get_args
+
+Threshold = float | str | Fraction | Decimal
+Names = str | Sequence[str]
+
+# These three are in the order of their values in ssjoin.h.
+Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap"]
+Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
+_KEEP = ("case", "accents", "punctuation")
+
+
+class Answer(IntEnum):
+    PAIRS = 0
+    TOP = 1
+    ONE_TO_ONE = 2
+    CLUSTERS = 3
+    UNMATCHED = 4
+    HISTOGRAM = 5
+    SIZES = 6
+
+
+class MatchKeywords(TypedDict, total=False):
+    """What every function takes, on one machine or on Dask."""
+
+    column: Names | None
+    block: Names | None
+    measure: Measure
+    tokens: Tokens | None
+    qgram: int | None
+    shingle: int | None
+    keep: Names | None
+    multiset: bool
+    device: int | Sequence[int] | Literal["all"] | None
+    portable: bool
+    max_memory: int | str | None
+    max_device_memory: int | str | None
+    temp_dir: str | os.PathLike[str] | None
+
+
+class PairKeywords(MatchKeywords, total=False):
+    """What a join takes, on one machine or on Dask."""
+
+    right_column: Names | None
+    right_block: Names | None
+    id: str | None
+    right_id: str | None
+    show: Names | None
+    text: bool
+    top: int | None
+    unsorted: bool
+
+
+class LocalKeywords(MatchKeywords, total=False):
+    progress: bool
+    stats: dict[str, Any] | None
+
+
+class JoinKeywords(PairKeywords, LocalKeywords, total=False):
+    one_to_one: bool
+    shard: str | None
+
+
+class ClusterKeywords(LocalKeywords, total=False):
+    id: str | None
+
+
+class DaskClusterKeywords(MatchKeywords, total=False):
+    id: str | None
+
+
+class Options(NamedTuple):
+    """ssjoin_options, in the order in which the extension reads them."""
+
+    threshold: str
+    measure: int
+    tokens: int
+    qgram: int
+    shingle: int
+    keep: int
+    multiset: bool
+    answer: Answer
+    top: int
+    unsorted: bool
+    shard: int
+    shards: int
+    max_memory: int
+    max_device_memory: int
+    temp_dir: bytes | None
+
+
+class DeviceChoice(NamedTuple):
+    indexes: tuple[int, ...]
+    all: bool
+    portable: bool
+
+
+def refuse_unknown(function: str, keywords: Iterable[str], known: type) -> None:
+    for name in keywords:
+        if name not in known.__annotations__:
+            raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+
+
+def names(value: Names | None) -> list[Any]:
+    """One name or several, as a list. pandas also allows names that are not strings."""
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+
+
+def whole_number(name: str, value: Any, least: int = 1, bits: int = 32) -> int:
+    """Checks what a C field can hold. None is 0, the library's word for its default."""
+    if value is None:
+        return 0
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    number = operator.index(value)
+    if number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    if number >> bits:
+        raise ValueError(f"{name} is too large: {number}")
+    return number
+
+
+def _choice(name: str, value: object, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return choices.index(value)
+
+
+def _keep_bits(keep: Names | None) -> int:
+    words = keep.split(",") if isinstance(keep, str) else names(keep)
+    return sum({1 << _choice("keep", word, _KEEP) for word in words})
+
+
+def _size(name: str, value: int | str | None) -> int:
+    if isinstance(value, str):
+        match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([KMGT])(?:I?B)?|B)?", value.upper())
+        if not match:
+            raise ValueError(f"{name} must be bytes or a size such as '512M', not {value!r}")
+        value = int(Fraction(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+    return whole_number(name, value, bits=64)
+
+
+def _shard(shard: object) -> tuple[int, int]:
+    if shard is None:
+        return 0, 0
+    match = re.fullmatch(r"(\d+)/(\d+)", shard) if isinstance(shard, str) else None
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ValueError(f"shard must be 'I/N' with I from 1 to N, such as '2/7', not {shard!r}")
+    return int(match[1]) - 1, whole_number("the number of shards", int(match[2]))
+
+
+def _tokens(keywords: Mapping[str, Any], token_sets: bool) -> int:
+    tokens = keywords.get("tokens")
+    if token_sets:
+        for name in ("tokens", "qgram", "shingle"):
+            if keywords.get(name) not in (None, "ints"):
+                raise ValueError(f"{name} applies to text, but the records are token sets already")
+        tokens = "ints"
+    return _choice("tokens", "qgrams" if tokens is None else tokens, get_args(Tokens))
+
+
+def make_options(
+    threshold: Threshold, answer: Answer, keywords: Mapping[str, Any], token_sets: bool
+) -> Options:
+    shard, shards = _shard(keywords.get("shard"))
+    temp_dir = keywords.get("temp_dir")
+    return Options(
+        # A float prints as its shortest decimal form, which the library reads exactly.
+        threshold=str(threshold),
+        measure=_choice("measure", keywords.get("measure", "jaccard"), get_args(Measure)),
+        tokens=_tokens(keywords, token_sets),
+        qgram=whole_number("qgram", keywords.get("qgram")),
+        shingle=whole_number("shingle", keywords.get("shingle")),
+        keep=_keep_bits(keywords.get("keep")),
+        multiset=bool(keywords.get("multiset")),
+        answer=answer,
+        top=whole_number("top", keywords.get("top")),
+        unsorted=bool(keywords.get("unsorted")) and answer == Answer.PAIRS,
+        shard=shard,
+        shards=shards,
+        max_memory=_size("max_memory", keywords.get("max_memory")),
+        max_device_memory=_size("max_device_memory", keywords.get("max_device_memory")),
+        temp_dir=None if temp_dir is None else os.fsencode(temp_dir),
+    )
+
+
+def choose_devices(keywords: Mapping[str, Any]) -> DeviceChoice:
+    device = keywords.get("device")
+    every = isinstance(device, str) and device == "all"
+    indexes = () if every else tuple(whole_number("device", i, least=0) for i in names(device))
+    return DeviceChoice(indexes, every, bool(keywords.get("portable")))

@@ -1,0 +1,146 @@
+"""Records: what a join needs of an input, as one Arrow table.
+
+Its columns are `record` (text, or token sets), `key 0`, `key 1`, ... and the labels that the answer
+carries: `id`, and `show NAME` for each further column.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from . import _columns
+from ._frames import Frame
+from ._options import names
+
+
+class Selection(NamedTuple):
+    """The columns that one input gives to a join. None names a lone column."""
+
+    text: list[Any]
+    keys: list[Any]
+    labels: dict[str, Any]
+    show_text: bool
+
+    def columns(self) -> list[Any]:
+        return list(dict.fromkeys([*self.text, *self.keys, *self.labels.values()]))
+
+
+def _own_names(keywords: Mapping[str, Any], name: str, side: str, is_table: bool) -> list[Any]:
+    """A right table follows the left's names unless it has its own."""
+    own = keywords.get(f"right_{name}") if side == "right" else keywords.get(name)
+    return names(keywords.get(name) if own is None and is_table else own)
+
+
+def _select_side(
+    available: list[Any] | None, side: str, keywords: Mapping[str, Any], alone: bool
+) -> Selection:
+    text, keys, ids = (
+        _own_names(keywords, name, side, available is not None)
+        for name in ("column", "block", "id")
+    )
+    if len(ids) > 1:
+        raise ValueError(f"{side}: id takes one column, not {ids}")
+    shown = [name for name in names(keywords.get("show")) if name in (available or ())]
+    labels = ({"id": ids[0]} if ids else {}) | {f"show {name}": name for name in shown}
+    if available is None and text and not alone and keywords.get("right_column") is None:
+        text = []  # `column` is meant for the table on the right
+    for name in (*text, *keys, *labels.values()):
+        _check_name(name, available, side)
+    if not text and available is not None and len(available) != 1:
+        raise ValueError(f"{side}: say which column to compare, with column=; {_listed(available)}")
+    return Selection(text or available or [None], keys, labels, bool(keywords.get("text")))
+
+
+def _listed(available: list[Any]) -> str:
+    return f"the columns are {', '.join(map(repr, available))}" if available else "there are none"
+
+
+def _check_name(name: Any, available: list[Any] | None, side: str) -> None:
+    if available is None:
+        raise ValueError(f"{side} is not a table, so it has no column {name!r}")
+    if name not in available:
+        raise ValueError(f"{side} has no column {name!r}; {_listed(available)}")
+    if available.count(name) > 1:
+        raise ValueError(f"{side} has several columns named {name!r}")
+
+
+def select(
+    available: Mapping[str, list[Any] | None], keywords: Mapping[str, Any]
+) -> list[Selection]:
+    """Resolves the keywords that name columns, given each input's names (None if it has none)."""
+    for name in ("right_column", "right_block", "right_id"):
+        if len(available) == 1 and keywords.get(name) is not None:
+            raise ValueError(f"{name} needs a right input")
+    every = list(dict.fromkeys(name for each in available.values() for name in each or ()))
+    for name in names(keywords.get("show")):
+        _check_name(name, every or None, "the input")
+    if keywords.get("text") and "text" in names(keywords.get("show")):
+        raise ValueError("text=True and show='text' would give two columns one name")
+    alone = available.get("right") is None
+    selections = [_select_side(each, side, keywords, alone) for side, each in available.items()]
+    if len(selections[0].keys) != len(selections[-1].keys):
+        raise ValueError("left and right need the same number of block columns")
+    return selections
+
+
+def read_records(frame: Frame, selection: Selection) -> pa.Table:
+    columns = {name: frame.column(name) for name in selection.columns()}
+
+    def as_text(name: Any) -> pa.Array:
+        return _columns.to_text(columns[name], frame.place(name))
+
+    first, *others = selection.text
+    if not others and _columns.is_token_sets(columns[first]):
+        record = _columns.to_token_sets(columns[first], frame.place(first))
+    elif not others and pa.types.is_null(columns[first].type):
+        record = pa.nulls(len(columns[first]))  # fits text and token sets alike
+    else:
+        record = _columns.join_texts([as_text(name) for name in selection.text])
+    table = {"record": record}
+    table |= {f"key {i}": as_text(name) for i, name in enumerate(selection.keys)}
+    if selection.show_text:
+        table["show text"] = record
+    for label, name in selection.labels.items():
+        table[label] = _columns.widen(_columns.whole(columns[name]))
+    return pa.table(table)
+
+
+def has_token_sets(inputs: Sequence[pa.Schema]) -> bool:
+    kinds = [schema.field("record").type for schema in inputs]
+    found = {pa.types.is_large_list(kind) for kind in kinds if not pa.types.is_null(kind)}
+    if len(found) > 1:
+        raise TypeError("some records are text and others are token sets")
+    return True in found
+
+
+def library_columns(inputs: Sequence[pa.Table]) -> list[list[pa.Array]]:
+    """For each input, its text and then its block keys."""
+    records = [_columns.whole(table["record"]) for table in inputs]
+    if has_token_sets([table.schema for table in inputs]):
+        no_sets = pa.large_list(pa.null())
+        records = _columns.number_tokens(
+            [each if _columns.is_token_sets(each) else each.cast(no_sets) for each in records]
+        )
+    return [
+        [_columns.to_text(record, "record")]
+        + [_columns.whole(table[name]) for name in table.column_names if name.startswith("key ")]
+        for record, table in zip(records, inputs, strict=True)
+    ]
+
+
+def identify(positions: pa.Array | pa.ChunkedArray, records: pa.Table) -> Any:
+    """The ids at these positions, or the positions themselves where there are no ids."""
+    return records["id"].take(positions) if "id" in records.column_names else positions
+
+
+def label_pairs(pairs: pa.Table, left: pa.Table, right: pa.Table) -> pa.Table:
+    """Puts ids in place of positions, and adds the columns to be shown."""
+    sides = {"left": left, "right": right}
+    columns = {side: identify(pairs[side], records) for side, records in sides.items()}
+    columns["similarity"] = pairs["similarity"]
+    for label in dict.fromkeys(left.column_names + right.column_names):
+        for side, records in sides.items():
+            if label.startswith("show ") and label in records.column_names:
+                columns[f"{side}_{label.removeprefix('show ')}"] = records[label].take(pairs[side])
+    return pa.table(columns)

@@ -1,0 +1,186 @@
+"""join, clusters and dedup as tasks on a cluster. docs/cluster.md describes the steps."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import dask.dataframe as dd
+from distributed import Future, get_client
+
+from .._options import (
+    Answer,
+    DaskClusterKeywords,
+    MatchKeywords,
+    PairKeywords,
+    Threshold,
+    refuse_unknown,
+    whole_number,
+)
+from .._records import select
+from . import _plan, _tasks
+from ._parts import Input, as_given, column_names, open_input, submit
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_LINKS_PER_MERGE = 8
+
+
+class _Job:
+    """Reads the inputs, and starts the tasks that build the parts which some unit needs."""
+
+    def __init__(
+        self,
+        inputs: Mapping[str, Any],
+        threshold: Threshold,
+        parts: int | None,
+        keywords: Mapping[str, Any],
+        whole_rows: bool = False,
+    ) -> None:
+        wanted = whole_number("parts", parts)
+        whole_number("top", keywords.get("top"))
+        try:
+            self.client = get_client()
+        except ValueError:
+            raise RuntimeError("start a dask.distributed.Client first") from None
+        self.task = _tasks.Settings(threshold, dict(keywords))
+        self.frames = {side: open_input(data, side) for side, data in inputs.items()}
+        selections = select({s: column_names(f) for s, f in self.frames.items()}, keywords)
+        self.inputs = []
+        for (side, frame), selection in zip(self.frames.items(), selections, strict=True):
+            narrow = not whole_rows and column_names(frame) is not None
+            needed = frame[selection.columns()] if narrow else frame
+            self.inputs.append(Input(self.client, needed, side, selection, self.task))
+        self.left, self.right = self.inputs[0], self.inputs[-1]
+        self.is_self_join = len(inputs) == 1
+        self._plans = {each: each.plan(wanted) for each in self.inputs}
+        self._parts: dict[tuple[Input, int], Future[Any]] = {}
+
+    def submit(self, function: Any, *arguments: Any) -> Future[Any]:
+        return submit(self.client, function, *arguments)
+
+    def units(self) -> list[tuple[int, int]]:
+        """Asks a worker, so that the client needs no OpenCL."""
+        options = self.task.options(Answer.PAIRS, [each.schema for each in self.inputs])
+        left = self._plans[self.left]
+        right = None if self.is_self_join else self._plans[self.right]
+        units: list[tuple[int, int]] = self.submit(_plan.find_units, left, right, options).result()
+        return units
+
+    def part(self, source: Input, number: int) -> Future[Any]:
+        if (source, number) not in self._parts:
+            self._parts[source, number] = source.assemble(self._plans[source][number])
+        return self._parts[source, number]
+
+    def join_unit(self, i: int, j: int) -> Future[Any]:
+        if self.is_self_join and i == j:
+            return self.submit(_tasks.join_within, self.task, self.part(self.left, i))
+        function = _tasks.join_between if self.is_self_join else _tasks.join_across
+        return self.submit(function, self.task, self.part(self.left, i), self.part(self.right, j))
+
+    def sorted_pairs(
+        self, units: Mapping[tuple[int, int], Future[Any]], empty: Any
+    ) -> list[Future[Any]]:
+        """A table for each left partition. Units are merged by part first, for far fewer tasks."""
+        top = self.task.keywords.get("top")
+        by_part = defaultdict(list)
+        for (i, _), unit in units.items():
+            by_part[i].append(unit)
+        merged = [self.submit(_tasks.merge_pairs, each, top) for each in by_part.values()]
+        return [
+            self.submit(
+                _tasks.merge_pairs,
+                [empty, *(self.submit(_tasks.rows_within, each, positions) for each in merged)],
+                top,
+            )
+            for positions in self.left.ranges()
+        ]
+
+    def links(self) -> Sequence[Future[Any] | None]:
+        """For each partition, its records that are not the first of their cluster."""
+        units = self.units()
+        covered = {part for i, j in units if i != j for part in (i, j)}
+        links = [
+            self.submit(_tasks.link_records, self.task, *(self.part(self.left, k) for k in {i, j}))
+            for i, j in units
+            if i != j or i not in covered
+        ]
+        if not links:
+            return [None] * len(self.left.partitions)
+        while len(links) > 1:
+            links = [
+                self.submit(_tasks.merge_links, links[i : i + _LINKS_PER_MERGE])
+                for i in range(0, len(links), _LINKS_PER_MERGE)
+            ]
+        return [self.submit(_tasks.rows_within, links[0], each) for each in self.left.ranges()]
+
+
+def _collection(partitions: list[Future[Any]], meta: Any) -> Any:
+    with as_given():
+        return dd.from_delayed(partitions, meta=meta, verify_meta=False)
+
+
+def join(
+    left: object,
+    right: object = None,
+    *,
+    threshold: Threshold = 0.8,
+    parts: int | None = None,
+    **keywords: Unpack[PairKeywords],
+) -> dd.DataFrame:
+    """As ssjoin_cl.join, for Dask data frames, Dask series and paths of Parquet data sets.
+
+    Returns a Dask data frame of `left`, `right` and `similarity`, whose tasks are already running
+    on the current client's cluster. Each input is regrouped into `parts` parts by set size, of
+    which a task holds two.
+    """
+    refuse_unknown("join", keywords, PairKeywords)
+    inputs = {"left": left} if right is None else {"left": left, "right": right}
+    job = _Job(inputs, threshold, parts, keywords)
+    units = {unit: job.join_unit(*unit) for unit in job.units()}
+    empty = _tasks.no_pairs(job.left.schema, job.right.schema)
+    if units and keywords.get("unsorted") and keywords.get("top") is None:
+        tables = list(units.values())
+    else:
+        tables = job.sorted_pairs(units, empty)
+    partitions = [job.submit(_tasks.pairs_to_pandas, table) for table in tables]
+    pairs: dd.DataFrame = _collection(partitions, _tasks.pairs_to_pandas(empty))
+    return pairs
+
+
+def clusters(
+    data: object,
+    *,
+    threshold: Threshold = 0.8,
+    parts: int | None = None,
+    **keywords: Unpack[DaskClusterKeywords],
+) -> dd.DataFrame:
+    """As ssjoin_cl.clusters. Returns a Dask data frame of `record` and `cluster`."""
+    refuse_unknown("clusters", keywords, DaskClusterKeywords)
+    job = _Job({"data": data}, threshold, parts, keywords)
+    partitions = [
+        job.submit(_tasks.name_clusters, *arguments)
+        for arguments in zip(job.links(), job.left.measured, job.left.ranges(), strict=True)
+    ]
+    meta = _tasks.name_clusters(None, job.left.schema.empty_table(), range(0))
+    named: dd.DataFrame = _collection(partitions, meta)
+    return named
+
+
+def dedup(
+    data: object,
+    *,
+    threshold: Threshold = 0.8,
+    parts: int | None = None,
+    **keywords: Unpack[MatchKeywords],
+) -> Any:
+    """As ssjoin_cl.dedup. Returns a Dask data frame with all the input's columns, or a series."""
+    refuse_unknown("dedup", keywords, MatchKeywords)
+    job = _Job({"data": data}, threshold, parts, keywords, whole_rows=True)
+    partitions = [
+        job.submit(_tasks.keep_firsts, *arguments)
+        for arguments in zip(job.links(), job.left.partitions, job.left.ranges(), strict=True)
+    ]
+    return _collection(partitions, job.frames["data"]._meta)

@@ -1,0 +1,217 @@
+"""What the workers run. Each function depends on its arguments alone, so Dask may repeat it.
+
+A part is a table of records with their `position` in the whole input, in that order. Pairs and
+links also carry a `position`, that of their left record, by which they are sent to a partition.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dask
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from distributed import get_worker
+
+from .._engine import PAIRS, RecordError, Run
+from .._frames import open_frame
+from .._library import check_options, devices
+from .._options import Answer, Options, Threshold, make_options
+from .._records import Selection, has_token_sets, identify, label_pairs, read_records
+from ._plan import Census, Integers
+
+
+def worker_device() -> Any:
+    """The device in this worker's configuration; else numbered workers take turns at the GPUs."""
+    configured = dask.config.get("ssjoin_cl.device", None)
+    number = re.fullmatch(r"(?:.*-)?(\d+)", str(get_worker().name))
+    if configured is not None or not number:
+        return configured
+    found = devices()
+    best = next(device for device in found if device.is_default)
+    alike = [
+        each.index for each in found if (each.platform, each.type) == (best.platform, best.type)
+    ]
+    return alike[int(number[1]) % len(alike)]
+
+
+@dataclass(frozen=True)
+class Settings:
+    threshold: Threshold
+    keywords: dict[str, Any]
+
+    def options(self, answer: Answer, schemas: Sequence[pa.Schema]) -> Options:
+        keywords = self.keywords if answer == Answer.TOP else self.keywords | {"top": None}
+        return make_options(self.threshold, answer, keywords, has_token_sets(schemas))
+
+    def run(self, answer: Answer, *inputs: pa.Table) -> pa.Table:
+        options = self.options(answer, [table.schema for table in inputs])
+        device = self.keywords.get("device")
+        keywords = self.keywords | {"device": worker_device() if device is None else device}
+        return Run(dict(zip(("left", "right"), inputs, strict=False)), options, keywords).table()
+
+
+# ---- From partitions to parts ----
+
+
+def measure(partition: Any, place: str, selection: Selection, task: Settings) -> pa.Table:
+    """A partition's records, with the `size` of each set, and `by_size`: the rows in size order."""
+    records = read_records(open_frame(partition, place), selection)
+    check_options(task.options(Answer.PAIRS, [records.schema]), 1)
+    try:
+        sizes = task.run(Answer.SIZES, records.select(["record"]))["right"]
+    except RecordError as error:
+        raise RecordError(error.args[0], place, error.args[2]) from None
+    return records.append_column("size", sizes).append_column("by_size", pc.sort_indices(sizes))
+
+
+def take_census(measured: pa.Table) -> Census:
+    all_sizes = measured["size"].to_numpy()
+    sizes, counts = np.unique(all_sizes[all_sizes > 0], return_counts=True)
+    schema = measured.drop_columns(["size", "by_size"]).schema
+    return Census(len(measured), measured.nbytes, schema, sizes, counts)
+
+
+def cut_piece(measured: pa.Table, ranks: range, offset: int) -> pa.Table:
+    """The records that have these ranks by size among the non-empty ones, in their own order."""
+    empty = np.count_nonzero(measured["size"].to_numpy() == 0)
+    rows = np.sort(measured["by_size"].to_numpy()[empty:][ranks.start : ranks.stop])
+    piece = measured.drop_columns(["size", "by_size"]).take(rows)
+    return piece.append_column("position", [rows.astype(np.int64) + offset])
+
+
+def assemble_part(pieces: list[pa.Table], schema: pa.Schema) -> pa.Table:
+    schema = schema.append(pa.field("position", pa.int64()))
+    pieces = [piece.cast(schema) for piece in pieces] or [schema.empty_table()]
+    return pa.concat_tables(pieces).combine_chunks()
+
+
+def rows_within(table: pa.Table, positions: range) -> pa.Table:
+    """From a table sorted by position. A copy, since a slice would travel with all the rest."""
+    start, stop = np.searchsorted(table["position"].to_numpy(), [positions.start, positions.stop])
+    return table.take(np.arange(start, stop))
+
+
+# ---- Pairs ----
+
+
+def _placed(pairs: pa.Table, left: pa.Table, right: pa.Table) -> pa.Table:
+    """Labels pairs of rows of two parts, and adds their positions in the whole input."""
+    left, right = (
+        part if "id" in part.column_names else part.append_column("id", part["position"])
+        for part in (left, right)
+    )
+    return (
+        label_pairs(pairs, left, right)
+        .append_column("position", left["position"].take(pairs["left"]))
+        .append_column("partner", right["position"].take(pairs["right"]))
+    )
+
+
+def no_pairs(left: pa.Schema, right: pa.Schema) -> pa.Table:
+    return _placed(PAIRS.empty_table(), assemble_part([], left), assemble_part([], right))
+
+
+def _answer(task: Settings) -> Answer:
+    return Answer.PAIRS if task.keywords.get("top") is None else Answer.TOP
+
+
+def join_within(task: Settings, part: pa.Table) -> pa.Table:
+    return _placed(task.run(_answer(task), part), part, part)
+
+
+def join_across(task: Settings, left: pa.Table, right: pa.Table) -> pa.Table:
+    return _placed(task.run(_answer(task), left, right), left, right)
+
+
+def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
+    """Two parts of one input, either of which may hold a pair's left record."""
+    if _answer(task) == Answer.TOP:
+        return pa.concat_tables([join_across(task, one, other), join_across(task, other, one)])
+    pairs = task.run(Answer.PAIRS, one, other)
+    in_order = pc.less(one["position"].take(pairs["left"]), other["position"].take(pairs["right"]))
+    swapped = pairs.filter(pc.invert(in_order)).rename_columns(["right", "left", "similarity"])
+    return pa.concat_tables(
+        [_placed(pairs.filter(in_order), one, other), _placed(swapped, other, one)]
+    )
+
+
+def merge_pairs(tables: list[pa.Table], top: int | None) -> pa.Table:
+    """Sorts pairs as one machine delivers them, and keeps the `top` best of each left record."""
+    pairs = pa.concat_tables(tables)
+    if top is None:
+        return pairs.sort_by([("position", "ascending"), ("partner", "ascending")])
+    pairs = pairs.sort_by(
+        [("position", "ascending"), ("similarity", "descending"), ("partner", "ascending")]
+    )
+    positions = pairs["position"].to_numpy()
+    return pairs.filter(np.arange(len(pairs)) - np.searchsorted(positions, positions) < top)
+
+
+def pairs_to_pandas(pairs: pa.Table) -> Any:
+    return pairs.drop_columns(["position", "partner"]).to_pandas()
+
+
+# ---- Clusters ----
+
+
+def link_records(task: Settings, *parts: pa.Table) -> pa.Table:
+    """Links each record to the `first` of its cluster within these parts, unless it is the first.
+
+    Clustering two parts as one input repeats the work within each, but no pair is ever held.
+    """
+    records = pa.concat_tables(parts).sort_by("position")
+    rows = task.run(Answer.CLUSTERS, records)
+    rows = rows.filter(pc.not_equal(rows["left"], rows["right"]))
+    links = {
+        "position": records["position"].take(rows["left"]),
+        "first": records["position"].take(rows["right"]),
+    }
+    if "id" in records.column_names:
+        links["id"] = identify(rows["right"], records)
+    return pa.table(links)
+
+
+def _smallest_connected(a: Integers, b: Integers, nodes: int) -> Integers:
+    """For each node, the smallest that the edges (a, b) connect it to."""
+    smallest = np.arange(nodes)
+    while len(a):
+        np.minimum.at(smallest, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(jumped := smallest[smallest], smallest):
+            smallest = jumped
+        a, b = smallest[a], smallest[b]
+        a, b = a[a != b], b[a != b]
+    return smallest
+
+
+def merge_links(tables: list[pa.Table]) -> pa.Table:
+    """The links of the clusters that all these links form, sorted by position."""
+    links = pa.concat_tables(tables)
+    ends = np.concatenate([links["position"].to_numpy(), links["first"].to_numpy()])
+    nodes, numbers = np.unique(ends, return_inverse=True)
+    first = nodes[_smallest_connected(numbers[: len(links)], numbers[len(links) :], len(nodes))]
+    merged = pa.table({"position": nodes[first != nodes], "first": first[first != nodes]})
+    if "id" in links.column_names:
+        ids = links["id"].take(pc.index_in(merged["first"], links["first"]))
+        merged = merged.append_column("id", ids)
+    return merged
+
+
+def name_clusters(links: pa.Table | None, measured: pa.Table, positions: range) -> Any:
+    own = np.arange(positions.start, positions.stop)
+    records = measured["id"] if "id" in measured.column_names else pa.chunked_array([own])
+    clusters = records
+    if links is not None and len(links):
+        found = pc.index_in(own, links["position"])
+        firsts = links["id" if "id" in links.column_names else "first"].take(found)
+        clusters = pc.if_else(pc.is_valid(found), firsts, records.cast(firsts.type))
+    return pa.table({"record": records, "cluster": clusters}).to_pandas()
+
+
+def keep_firsts(links: pa.Table | None, partition: Any, positions: range) -> Any:
+    keep = np.ones(len(positions), bool)
+    if links is not None:
+        keep[links["position"].to_numpy() - positions.start] = False
+    return partition.iloc[keep]

@@ -1,0 +1,236 @@
+"""ssjoin_cl.dask on a cluster of worker processes, against brute force and one machine."""
+
+import os
+import signal
+
+import dask
+import dask.dataframe as dd
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client, LocalCluster, SchedulerPlugin
+from distributed.utils import key_split
+
+import reference
+import ssjoin_cl
+import ssjoin_cl.dask
+from reference import rows, text_pairs
+
+LEFT = reference.names(300)
+RIGHT = reference.names(80, seed=2) + LEFT[100:150]
+
+
+def table(texts):
+    years = [None if i % 11 == 0 else 2000 + i % 2 for i in range(len(texts))]
+    return pd.DataFrame(
+        {"name": texts, "year": years, "code": [f"c{i}" for i in range(len(texts))]}
+    )
+
+
+def spread(data, partitions=4):
+    return dd.from_pandas(data, npartitions=partitions)
+
+
+def gathered(frame):
+    result = frame.compute()
+    assert dict(result.dtypes) == dict(frame.dtypes)
+    return pa.Table.from_pandas(result, preserve_index=False)
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    ssjoin_cl.join(LEFT)  # fills the kernel cache once, not once for each worker
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address="127.0.0.1:0",
+            local_directory=tmp_path_factory.mktemp("dask"),
+        ) as cluster,
+        Client(cluster) as connected,
+    ):
+        yield connected
+
+
+@pytest.mark.parametrize("right", [None, RIGHT], ids=["self", "two"])
+@pytest.mark.parametrize(
+    "measure, threshold",
+    [("jaccard", "0.6"), ("cosine", "0.8"), ("containment", "0.9"), ("overlap", "14")],
+)
+def test_join(client, measure, threshold, right):
+    sides = [spread(pd.Series(texts)) for texts in (LEFT, right) if texts]
+    found = ssjoin_cl.dask.join(*sides, threshold=threshold, measure=measure)
+    assert rows(gathered(found)) == text_pairs(LEFT, right, threshold, measure)
+
+
+@pytest.mark.parametrize("right", [None, RIGHT], ids=["self", "two"])
+@pytest.mark.parametrize("measure", ["jaccard", "cosine"])
+def test_top(client, measure, right):
+    sides = [spread(pd.Series(texts), 3) for texts in (LEFT, right) if texts]
+    found = ssjoin_cl.dask.join(*sides, threshold=0.2, measure=measure, top=3)
+    expected = reference.top(text_pairs(LEFT, right, "0.2", measure), 3, right is None)
+    assert rows(gathered(found)) == expected
+
+
+def test_blocks_and_labels_as_on_one_machine(client):
+    keywords = {"threshold": 0.5, "column": "name", "block": "year", "id": "code"}
+    keywords |= {"show": "name", "qgram": 2}
+    expected = ssjoin_cl.join(table(LEFT), **keywords).to_pylist()
+    assert len(expected) > 50
+    assert gathered(ssjoin_cl.dask.join(spread(table(LEFT)), **keywords)).to_pylist() == expected
+
+
+def test_unsorted(client):
+    found = ssjoin_cl.dask.join(spread(pd.Series(LEFT)), unsorted=True)
+    assert sorted(rows(gathered(found))) == text_pairs(LEFT)
+
+
+def test_clusters_and_dedup(client):
+    frame = spread(table(LEFT), 5)
+    firsts = reference.clusters(len(LEFT), text_pairs(LEFT, threshold="0.5"))
+    found = gathered(ssjoin_cl.dask.clusters(frame, column="name", threshold=0.5))
+    assert found.to_pydict() == {"record": list(range(len(LEFT))), "cluster": firsts}
+    by_id = gathered(ssjoin_cl.dask.clusters(frame, column="name", threshold=0.5, id="code"))
+    assert by_id["cluster"].to_pylist() == [f"c{first}" for first in firsts]
+    kept = ssjoin_cl.dask.dedup(frame, column="name", threshold=0.5)
+    pd.testing.assert_frame_equal(kept.compute(), frame.compute().iloc[sorted(set(firsts))])
+
+
+def test_a_chain_through_every_part(client):
+    lengths = [*range(10, 60, 2), *range(59, 10, -2)]
+    texts = [" ".join(map(str, range(length))) for length in lengths]
+    found = ssjoin_cl.dask.clusters(
+        spread(pd.Series(texts)), tokens="ints", threshold=0.9, parts=12
+    )
+    assert gathered(found)["cluster"].to_pylist() == [0] * len(texts)
+
+
+def test_parquet_with_token_sets(client, tmp_path):
+    data = pa.table({"name": LEFT, "grams": [sorted(reference.qgrams(text)) for text in LEFT]})
+    for i in range(12):
+        pq.write_table(data[i * 25 : i * 25 + 25], tmp_path / f"part.{i}.parquet")
+    for column in data.column_names:
+        found = ssjoin_cl.dask.join(tmp_path, column=column, parts=3)
+        assert rows(gathered(found)) == text_pairs(LEFT)
+    kept = ssjoin_cl.dask.dedup(str(tmp_path), column="grams", parts=2)
+    assert list(kept["name"].compute()) == [LEFT[i] for i in reference.firsts(LEFT, "0.8")]
+
+
+def test_empty_partitions_and_inputs(client):
+    frame = spread(table(LEFT))
+    ends = frame[(frame.index < 40) | (frame.index >= 260)]
+    found = ssjoin_cl.dask.join(ends, column="name", threshold=0.5)
+    assert rows(gathered(found)) == text_pairs(LEFT[:40] + LEFT[260:], threshold="0.5")
+    blank = spread(pd.Series(["", None, " ", "..."]), 2)
+    assert len(ssjoin_cl.dask.join(blank, frame, column="name", unsorted=True)) == 0
+    assert gathered(ssjoin_cl.dask.clusters(blank))["cluster"].to_pylist() == [0, 1, 2, 3]
+    assert len(ssjoin_cl.dask.dedup(blank).compute()) == 4
+
+
+class Watch(SchedulerPlugin):
+    """Notes the tasks that finish, and kills the worker that finishes the first of some kind."""
+
+    name = "watch"
+
+    def __init__(self, fatal=None, pids=None):
+        self.fatal, self.pids = fatal, pids
+        self.finished = {}
+
+    def transition(self, key, start, finish, *args, **details):
+        if (start, finish) == ("processing", "memory"):
+            self.finished.setdefault(key_split(key), []).append(details["worker"])
+            if key_split(key) == self.fatal:
+                self.fatal = None
+                os.kill(self.pids[details["worker"]], signal.SIGKILL)
+
+
+@pytest.fixture
+def watch(client):
+    def start(fatal=None):
+        plugin = Watch(fatal, client.run(os.getpid))
+        client.cluster.scheduler.add_plugin(plugin)
+        return plugin
+
+    yield start
+    client.cluster.scheduler.remove_plugin(Watch.name)
+
+
+def test_sizes_rule_out_pairs_of_parts(client, watch):
+    # As many tokens in sets of 4, of 8 and of 32: three parts, of which only two can meet at 0.5.
+    sizes = [4] * 16 + [32] * 2 + [8] * 8
+    texts = [" ".join(map(str, range(size))) for size in sizes]
+    seen = watch()
+    found = ssjoin_cl.dask.join(spread(pd.Series(texts), 3), tokens="ints", threshold=0.5)
+    expected = reference.pairs([set(range(size)) for size in sizes], threshold="0.5")
+    assert rows(gathered(found)) == expected
+    assert (len(seen.finished["join_within"]), len(seen.finished["join_between"])) == (3, 1)
+
+
+def test_sets_of_one_size_are_still_shared_out(client, watch):
+    seen = watch()
+    kept = ssjoin_cl.dask.dedup(spread(pd.Series(["oak"] * 200_000), 2), parts=4)
+    assert list(kept.compute().index) == [0]
+    assert len(seen.finished["assemble_part"]) == 4
+    assert len(set(seen.finished["link_records"])) == 2
+
+
+def test_errors(client):
+    numbers = spread(pd.Series(["1", "2", "3", "x"]), 2)
+    with pytest.raises(ValueError, match=r"^left, partition 1, record 1: "):
+        ssjoin_cl.dask.join(numbers, tokens="ints")
+    with pytest.raises(ValueError, match="threshold"):
+        ssjoin_cl.dask.dedup(numbers, threshold=2)
+    with pytest.raises(ValueError, match="'name', 'year', 'code'"):
+        ssjoin_cl.dask.clusters(spread(table(LEFT)))
+    with pytest.raises(TypeError, match="'one_to_one'"):
+        ssjoin_cl.dask.join(numbers, one_to_one=True)
+    with pytest.raises(TypeError, match="expected a Dask data frame"):
+        ssjoin_cl.dask.join(LEFT)
+    with pytest.raises(TypeError, match=r"use ssjoin_cl\.dask"):
+        ssjoin_cl.join(numbers)
+
+
+def test_workers_choose_their_own_devices(client):
+    def among_two_gpus():
+        from unittest.mock import patch
+
+        from ssjoin_cl.dask import _tasks
+
+        cards = [("cpu", "PoCL", False), ("gpu", "CUDA", True), ("gpu", "CUDA", False)]
+        listed = [
+            ssjoin_cl.Device(i, "", kind, "", platform, "", 1, 1, default)
+            for i, (kind, platform, default) in enumerate(cards)
+        ]
+        with patch.object(_tasks, "devices", lambda: listed):
+            return _tasks.worker_device()
+
+    chosen = [client.submit(among_two_gpus, workers=[name], pure=False) for name in (0, 1)]
+    assert client.gather(chosen) == [1, 2]
+
+    def configure(device):
+        dask.config.set({"ssjoin_cl.device": device})
+
+    client.run(configure, 99)
+    try:
+        with pytest.raises(ValueError, match="99"):
+            ssjoin_cl.dask.join(spread(pd.Series(LEFT)))
+    finally:
+        client.run(configure, None)
+
+
+@pytest.mark.parametrize(
+    "function, fatal", [("join", "join_between"), ("clusters", "link_records")]
+)
+def test_a_worker_killed_on_the_way(client, watch, function, fatal):
+    seen = watch(fatal)
+    found = getattr(ssjoin_cl.dask, function)(spread(pd.Series(LEFT), 5), threshold=0.4)
+    assert (
+        gathered(found).to_pydict() == getattr(ssjoin_cl, function)(LEFT, threshold=0.4).to_pydict()
+    )
+    killed = seen.finished[fatal][0]
+    assert killed not in client.scheduler_info()["workers"]
+    client.wait_for_workers(2, timeout=120)
