@@ -198,4 +198,6 @@ def choose_devices(keywords: Mapping[str, Any]) -> DeviceChoice:
     device = keywords.get("device")
     every = isinstance(device, str) and device == "all"
     indexes = () if every else tuple(whole_number("device", i, least=0) for i in names(device))
+    if device is not None and not every and not indexes:
+        raise ValueError("device is an empty list")
     return DeviceChoice(indexes, every, bool(keywords.get("portable")))

@@ -1,0 +1,20 @@
+"""The manual's examples run, and print what it says."""
+
+import re
+from pathlib import Path
+
+from ssjoin_cl._options import ClusterKeywords, JoinKeywords
+
+PAGE = (Path(__file__).resolve().parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+
+
+def test_examples(tmp_path, monkeypatch, capsys):
+    program = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    exec(program, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", program, re.MULTILINE)
+
+
+def test_every_keyword_is_described():
+    keywords = JoinKeywords.__annotations__ | ClusterKeywords.__annotations__
+    assert [name for name in keywords if not re.search(f"`{name}[`=]", PAGE)] == []
