@@ -217,6 +217,13 @@ def test_columns_blocks_and_labels():
     assert (stats["records"], stats["pairs"], stats["empty_keys"]) == (7, 2, 2)
 
 
+def test_columns_are_joined_by_a_space_only_between_texts():
+    table = pa.table({"a": ["x", None, "", "x"], "b": ["", None, "y", "y"], "c": ["z", "", "", "z"]})
+    keywords = {"column": ["a", "b", "c"], "tokens": "py_stringmatching", "threshold": 1}
+    found = ssjoin_cl.join(table, ["x z", " ", "  ", "y", "x y z"], **keywords)
+    assert rows(found) == [(0, 0, 1.0), (2, 3, 1.0), (3, 4, 1.0)]
+
+
 def test_a_list_against_a_table():
     table = pa.table({"name": ["elm", "oak"], "code": ["x", "y"]})
     assert rows(ssjoin_cl.join(["oak"], table, column="name")) == [(0, 1, 1.0)]

@@ -87,10 +87,11 @@ def _floats_to_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.Chunked
     return pc.if_else(pc.is_nan(column), None, pc.if_else(is_integer, integers, column.cast(_TEXT)))
 
 
-def join_texts(texts: Sequence[pa.Array]) -> pa.Array:
-    if len(texts) == 1:
-        return texts[0]
-    return pc.binary_join_element_wise(*texts, pa.scalar(" ", _TEXT))
+def join_texts(first: pa.Array, second: pa.Array) -> pa.Array:
+    """Puts a space between two values only if both have text, as the command does."""
+    both = pc.and_(pc.not_equal(first, ""), pc.not_equal(second, ""))
+    spaces = pc.if_else(both, pa.scalar(" ", _TEXT), pa.scalar("", _TEXT))
+    return pc.binary_join_element_wise(first, second, spaces)
 
 
 def to_token_sets(column: pa.Array | pa.ChunkedArray, place: str) -> pa.Array:

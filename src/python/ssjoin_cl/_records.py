@@ -5,6 +5,7 @@ carries: `id`, and `show NAME` for each further column.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -96,7 +97,7 @@ def read_records(frame: Frame, selection: Selection) -> pa.Table:
     elif not others and pa.types.is_null(columns[first].type):
         record = pa.nulls(len(columns[first]))  # fits text and token sets alike
     else:
-        record = _columns.join_texts([as_text(name) for name in selection.text])
+        record = reduce(_columns.join_texts, map(as_text, selection.text))
     table = {"record": record}
     table |= {f"key {i}": as_text(name) for i, name in enumerate(selection.keys)}
     if selection.show_text:
