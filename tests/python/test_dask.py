@@ -122,7 +122,7 @@ def test_parquet_with_token_sets(client, tmp_path):
 
 def test_empty_partitions_and_inputs(client):
     frame = spread(table(LEFT))
-    ends = frame[(frame.index < 40) | (frame.index >= 260)]
+    ends = frame.map_partitions(lambda part: part[(part.index < 40) | (part.index >= 260)])
     found = ssjoin_cl.dask.join(ends, column="name", threshold=0.5)
     assert rows(gathered(found)) == text_pairs(LEFT[:40] + LEFT[260:], threshold="0.5")
     blank = spread(pd.Series(["", None, " ", "..."]), 2)

@@ -99,13 +99,24 @@ static PyObject *exception_type(ssjoin_status status)
     }
 }
 
+static PyObject *exception_value(const ssjoin_error *error)
+{
+    switch (error->status) {
+    case SSJOIN_ERROR_INPUT:
+        /* The Python side words the place, since only it knows where these records came from. */
+        return Py_BuildValue("NIK", text_to_python(error->message), error->input,
+                             (wide)error->record);
+    case SSJOIN_ERROR_NO_DRIVER:
+        return PyUnicode_FromFormat("%s\nOr, on an x86-64 processor: pip install 'ssjoin-cl[cpu]'",
+                                    error->message);
+    default:
+        return text_to_python(error->message);
+    }
+}
+
 PyObject *raise_error(const ssjoin_error *error)
 {
-    /* The Python side words the place, since only it knows where these records came from. */
-    PyObject *value = error->status == SSJOIN_ERROR_INPUT
-                          ? Py_BuildValue("NIK", text_to_python(error->message), error->input,
-                                          (wide)error->record)
-                          : text_to_python(error->message);
+    PyObject *value = exception_value(error);
     if (value) {
         PyErr_SetObject(exception_type(error->status), value);
         Py_DECREF(value);
