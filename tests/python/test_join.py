@@ -218,7 +218,9 @@ def test_columns_blocks_and_labels():
 
 
 def test_columns_are_joined_by_a_space_only_between_texts():
-    table = pa.table({"a": ["x", None, "", "x"], "b": ["", None, "y", "y"], "c": ["z", "", "", "z"]})
+    table = pa.table(
+        {"a": ["x", None, "", "x"], "b": ["", None, "y", "y"], "c": ["z", "", "", "z"]}
+    )
     keywords = {"column": ["a", "b", "c"], "tokens": "py_stringmatching", "threshold": 1}
     found = ssjoin_cl.join(table, ["x z", " ", "  ", "y", "x y z"], **keywords)
     assert rows(found) == [(0, 0, 1.0), (2, 3, 1.0), (3, 4, 1.0)]

@@ -7,7 +7,8 @@
 
 static const char context_name[] = "ssjoin_context";
 
-/* Taking the GIL can wait on another thread's time slice, so progress is passed on only so often. */
+/* Taking the GIL can wait on another thread's time slice, so progress is passed on only so often.
+ */
 static const double progress_interval_s = 0.05;
 
 /* What the callbacks of one call share. */
