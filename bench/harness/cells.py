@@ -1,0 +1,21 @@
+"""The data sets and thresholds for which the project states its targets."""
+
+from itertools import product
+
+Cell = tuple[str, str]
+
+THRESHOLDS = ("0.5", "0.7", "0.9")
+DEFAULT_THRESHOLD = "0.8"
+
+HEADLINE = list(product(("dblp-titles", "place-names", "debian-paths"), THRESHOLDS))
+SMALL = list(product(("arxiv-abstracts", "debian-descriptions", "bms-webview2"), ["0.5"]))
+CPU = list(product(("dblp-titles", "place-names"), THRESHOLDS))
+OUTPUT = ("debian-paths", "0.9")
+CSV = ("place-names", DEFAULT_THRESHOLD)
+SPLIT = ("place-names", "0.7")
+SPILL = ("place-names", "0.5")
+
+STARTUP_LINES = 1000
+SCALE_LINES = [100_000, 1_000_000, 10_000_000]
+HUGE_LINES = 100_000_000
+HUGE_THRESHOLD = "0.9"

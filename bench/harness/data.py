@@ -1,0 +1,157 @@
+"""Data sets, their known answers, and the files made from them, each of which is made once."""
+
+import csv
+import lzma
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .machine import Programs
+from .process import BenchError, run
+
+GROWN_FROM = "dblp-titles"
+_SCALES = {"M": 10**6, "k": 10**3, "": 1}
+
+
+@dataclass(frozen=True)
+class Expected:
+    pairs: int
+    checksum: int
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    tokens: str = "qgrams"
+    file: Path | None = None  # its text, or what it is grown from; perhaps packed by xz
+    generated_lines: int = 0
+    expected: dict[str, Expected] = field(default_factory=dict, compare=False)  # by threshold
+
+
+def parse_size(text: str) -> int:
+    size = re.fullmatch(r"([1-9][0-9]*)([kM]?)", text)
+    if not size:
+        raise BenchError(f"a size looks like 5000, 100k or 10M, not '{text}'")
+    return int(size[1]) * _SCALES[size[2]]
+
+
+def _size_label(lines: int) -> str:
+    return next(f"{lines // scale}{unit}" for unit, scale in _SCALES.items() if lines % scale == 0)
+
+
+def _stem(file: Path) -> str:
+    return file.name.removesuffix(".xz").removesuffix(".txt")
+
+
+def read_corpora(path: Path) -> dict[str, DataSet]:
+    """`path` is one text file, or a folder whose expected.tsv lists its files and their answers."""
+    if path.is_file():
+        return {_stem(path): DataSet(_stem(path), file=path)}
+    corpora: dict[str, DataSet] = {}
+    with (path / "expected.tsv").open(newline="") as table:
+        for line, row in enumerate(csv.DictReader(table, delimiter="\t"), 2):
+            try:
+                file = path / row["file"]
+                data = corpora.setdefault(_stem(file), DataSet(_stem(file), row["tokens"], file))
+                data.expected[row["threshold"]] = Expected(int(row["pairs"]), int(row["checksum"]))
+            except (KeyError, TypeError, ValueError):
+                raise BenchError(
+                    f"{table.name}, line {line}: expected file, tokens, threshold, pairs, checksum"
+                ) from None
+    return corpora
+
+
+class Store:
+    """Keeps its files in `folder`, where a later run finds them again."""
+
+    def __init__(
+        self, folder: Path, programs: Programs, corpora: dict[str, DataSet], seed: int
+    ) -> None:
+        self.folder = folder
+        self.programs = programs
+        self.corpora = corpora
+        self.seed = seed
+
+    def generated(self, lines: int) -> DataSet:
+        """Grown from real titles, else from the only corpus, else from invented words."""
+        only = next(iter(self.corpora.values())) if len(self.corpora) == 1 else None
+        source = self.corpora.get(GROWN_FROM, only)
+        name = f"{source.name if source else 'invented'}-{_size_label(lines)}"
+        if self.seed != 1:
+            name += f"-seed{self.seed}"
+        return DataSet(name, file=source.file if source else None, generated_lines=lines)
+
+    def _made(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            partial = self.folder / f"partial-{name}"
+            make(partial)
+            partial.rename(path)
+        return path
+
+    def _unpacked(self, file: Path) -> Path:
+        def unpack(target: Path) -> None:
+            with lzma.open(file) as packed, target.open("wb") as out:
+                shutil.copyfileobj(packed, out)
+
+        return self._made(f"{_stem(file)}.txt", unpack) if file.suffix == ".xz" else file
+
+    def text(self, data: DataSet) -> Path:
+        if data.file and not data.generated_lines:
+            return self._unpacked(data.file)
+
+        def generate(target: Path) -> None:
+            command = [str(self.programs.generate), f"--seed={self.seed}"]
+            if data.file:
+                command.append(f"--corpus={self._unpacked(data.file)}")
+            command += [f"--planted={self.planted(data)}", str(data.generated_lines)]
+            with target.open("wb") as out:
+                run(command, stdout=out)
+
+        return self._made(f"{data.name}.txt", generate)
+
+    def planted(self, data: DataSet) -> Path:
+        """Written along with the text of generated data."""
+        return self.folder / f"{data.name}.planted"
+
+    def table(self, data: DataSet) -> Path:
+        """The records as CSV, with the columns `id` and `text`."""
+
+        def convert(target: Path) -> None:
+            with (
+                self.text(data).open(encoding="utf-8", newline="\n") as lines,
+                target.open("w", encoding="utf-8", newline="") as out,
+            ):
+                writer = csv.writer(out)
+                writer.writerow(["id", "text"])
+                writer.writerows(enumerate((line.removesuffix("\n") for line in lines), 1))
+
+        return self._made(f"{data.name}.csv", convert)
+
+    def sets(self, data: DataSet) -> Path:
+        def export(target: Path) -> None:
+            command = self.programs.command
+            run([command, self.text(data), "--tokens", data.tokens, "--export-sets", target])
+
+        return self._made(f"{data.name}.sets", export)
+
+    def counted_sets(self, data: DataSet) -> Path:
+        """The sets as Fier's join reads them: totals first, a size on each line, ids from 0."""
+
+        def convert(target: Path) -> None:
+            records = distinct = total = 0
+            with self.sets(data).open("rb") as lines:
+                for ids in map(bytes.split, lines):
+                    records += 1
+                    distinct = max(distinct, int(ids[-1]))
+                    total += len(ids)
+                lines.seek(0)
+                with target.open("wb") as out:
+                    out.write(b"%d %d %d\n" % (records, distinct, total))
+                    for ids in map(bytes.split, lines):
+                        lowered = b",".join([b"%d" % (int(token) - 1) for token in ids])
+                        out.write(b"%d\t%s\n" % (len(ids), lowered))
+
+        return self._made(f"{data.name}.counted", convert)

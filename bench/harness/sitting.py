@@ -1,0 +1,106 @@
+"""One run of the benchmark: measures each cell once, however many suites ask, and saves it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from . import report
+from .data import DataSet, Store
+from .machine import Device
+from .modes import Mode
+from .ours import Join, Runner
+from .peers import PeerRunner
+from .process import BenchError, run
+from .results import OPENER, OURS, Row, merged
+
+MOST_PAIRS_ON_A_CPU = 100_000_000
+MOST_LINES_ON_A_CPU = 10_000_000
+WARM_UP_LINES = 1000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the user asked for. An empty list leaves the choice to the suite."""
+
+    devices: list[Device]
+    data_names: list[str]
+    thresholds: list[str]
+    sizes: list[int]
+    all_cells: bool
+
+
+@dataclass
+class Sitting:
+    machine: str
+    selection: Selection
+    runner: Runner
+    peers: dict[str, PeerRunner]
+    out: Path
+    earlier: list[Row]  # already in `out`
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def store(self) -> Store:
+        return self.runner.store
+
+    def warm_up(self) -> None:
+        """Builds the kernels, so that no timed run does."""
+        text = self.store.text(self.store.generated(WARM_UP_LINES))
+        for device in self.selection.devices:
+            say(f"device {device.number}: {device.name} ({device.driver})")
+            try:
+                run([self.store.programs.command, text, "--device", device.number])
+            except BenchError as error:
+                say(f"  {error}")  # its cells will fail too, and the other devices can go on
+
+    def join(
+        self, mode: Mode, data: DataSet, threshold: str, devices: Iterable[Device] | None = None
+    ) -> None:
+        for device in self.selection.devices if devices is None else devices:
+            job = Join(device, mode, data, threshold)
+            if self._is_too_heavy(job):
+                say(f"{data.name} at {threshold}: skipped on a CPU without --all-cells")
+                continue
+            row = self._device_row(OURS, device)
+            row.mode, row.data, row.threshold = mode.name, data.name, threshold
+            self._measure(row, partial(self.runner.measure, job))
+
+    def run_peers(self, names: Iterable[str], data: DataSet, threshold: str) -> None:
+        for name in names:
+            if name in self.peers:
+                row = Row(self.machine, name, data=data.name, threshold=threshold)
+                self._measure(row, partial(self.peers[name].measure, self.store, data))
+
+    def open_devices(self) -> None:
+        def measure(device: Device, row: Row) -> None:
+            for _ in range(self.runner.repeats):
+                row.add_run(run([self.store.programs.open_device, device.number]))
+
+        for device in self.selection.devices:
+            self._measure(self._device_row(OPENER, device), partial(measure, device))
+
+    def _device_row(self, program: str, device: Device) -> Row:
+        return Row(self.machine, program, device.name, device.driver, device.kind)
+
+    def _is_too_heavy(self, job: Join) -> bool:
+        if job.device.kind != "cpu" or self.selection.all_cells:
+            return False
+        expected = job.data.expected.get(job.threshold)
+        pairs = expected.pairs if expected else 0
+        return pairs > MOST_PAIRS_ON_A_CPU or job.data.generated_lines > MOST_LINES_ON_A_CPU
+
+    def _measure(self, row: Row, measure: Callable[[Row], None]) -> None:
+        if any(row.key == other.key for other in self.rows):
+            return
+        try:
+            measure(row)
+        except BenchError as error:
+            row.error = str(error)
+        self.rows.append(row)
+        say(report.progress_line(row))
+        report.save(merged(self.earlier + self.rows), self.out)
+
+
+def say(line: str) -> None:
+    print(line, flush=True)

@@ -1,0 +1,152 @@
+"""The named suites. Each one's docstring is its line in --help."""
+
+from collections.abc import Callable, Iterator
+
+from . import cells, modes
+from .data import DataSet
+from .machine import Device
+from .peers import PEERS
+from .sitting import Sitting, say
+
+GPU_PEERS = ("fgssjoin", "bitmap")
+CPU_PEERS = ("fier", "mann")
+
+Cells = Iterator[tuple[DataSet, str]]
+
+
+def _named(sitting: Sitting, wanted: list[cells.Cell]) -> Cells:
+    """Those of a target's cells that the user has and has selected."""
+    names, thresholds = sitting.selection.data_names, sitting.selection.thresholds
+    for name, threshold in wanted:
+        if (names and name not in names) or (thresholds and threshold not in thresholds):
+            continue
+        if name in sitting.store.corpora:
+            yield sitting.store.corpora[name], threshold
+        else:
+            say(f"{name} at {threshold}: skipped, as --data does not have it")
+
+
+def _generated(sitting: Sitting, sizes: list[int], *thresholds: str) -> Cells:
+    for lines in sitting.selection.sizes or sizes:
+        for threshold in sitting.selection.thresholds or thresholds:
+            yield sitting.store.generated(lines), threshold
+
+
+def _everything(sitting: Sitting) -> Cells:
+    for name in sitting.selection.data_names or sitting.store.corpora:
+        data = sitting.store.corpora[name]
+        for threshold in sitting.selection.thresholds or data.expected or cells.THRESHOLDS:
+            yield data, threshold
+    if sitting.selection.sizes or not sitting.store.corpora:
+        yield from _generated(sitting, cells.SCALE_LINES[:1], *cells.THRESHOLDS)
+
+
+def grid(sitting: Sitting) -> None:
+    """every data set and threshold, counted, against every peer (the default)"""
+    for data, threshold in _everything(sitting):
+        sitting.join(modes.COUNT, data, threshold)
+        sitting.run_peers(PEERS, data, threshold)
+
+
+def answers(sitting: Sitting) -> None:
+    """the same cells once each, only to check them"""
+    for data, threshold in _everything(sitting):
+        sitting.join(modes.ANSWER, data, threshold)
+
+
+def _against_gpu_peers(sitting: Sitting, mode: modes.Mode, wanted: list[cells.Cell]) -> None:
+    for data, threshold in _named(sitting, wanted):
+        sitting.join(mode, data, threshold)
+        sitting.run_peers(GPU_PEERS, data, threshold)
+
+
+def headline(sitting: Sitting) -> None:
+    """the nine headline cells, counted from text, against the GPU peers"""
+    _against_gpu_peers(sitting, modes.COUNT, cells.HEADLINE)
+
+
+def portable(sitting: Sitting) -> None:
+    """the same with --portable"""
+    _against_gpu_peers(sitting, modes.PORTABLE, cells.HEADLINE)
+
+
+def small(sitting: Sitting) -> None:
+    """three small cells, from the integer sets that the GPU peers read"""
+    _against_gpu_peers(sitting, modes.FROM_SETS, cells.SMALL)
+
+
+def cpu(sitting: Sitting) -> None:
+    """the whole process on CPU devices, against the CPU peers"""
+    devices = [device for device in sitting.selection.devices if device.kind == "cpu"]
+    for data, threshold in _named(sitting, cells.CPU):
+        sitting.join(modes.COUNT, data, threshold, devices)
+        sitting.run_peers(CPU_PEERS, data, threshold)
+
+
+def output(sitting: Sitting) -> None:
+    """the whole process, with millions of sorted pairs written to a file"""
+    for data, threshold in _named(sitting, [cells.OUTPUT]):
+        sitting.join(modes.WRITE, data, threshold)
+
+
+def scale(sitting: Sitting) -> None:
+    """time and memory for 0.1, 1 and 10 M generated titles, pairs written"""
+    for data, threshold in _generated(sitting, cells.SCALE_LINES, cells.DEFAULT_THRESHOLD):
+        sitting.join(modes.WRITE, data, threshold)
+
+
+def startup(sitting: Sitting) -> None:
+    """1,000 lines, against a program that only opens the device"""
+    sitting.open_devices()
+    data = sitting.store.generated(cells.STARTUP_LINES)
+    sitting.join(modes.WRITE, data, cells.DEFAULT_THRESHOLD)
+
+
+def csv(sitting: Sitting) -> None:
+    """the same records as CSV and as lines"""
+    for data, threshold in _named(sitting, [cells.CSV]):
+        sitting.join(modes.WRITE, data, threshold)
+        sitting.join(modes.FROM_CSV, data, threshold)
+
+
+def _first_two(devices: list[Device]) -> list[Device]:
+    if len(devices) < 2:
+        say("two devices at once: skipped, as there is only one")
+        return []
+    a, b = devices[:2]
+    return [
+        Device(f"{a.number},{b.number}", a.kind, f"{a.name} + {b.name}", f"{a.driver} + {b.driver}")
+    ]
+
+
+def limits(sitting: Sitting) -> None:
+    """the same answer under memory caps, from two devices and from shards"""
+    for data, threshold in _named(sitting, [cells.SPLIT]):
+        for mode in (modes.WRITE, modes.DEVICE_128M, modes.DEVICE_32M, modes.SHARDS):
+            sitting.join(mode, data, threshold)
+        sitting.join(modes.TWO_DEVICES, data, threshold, _first_two(sitting.selection.devices))
+    for data, threshold in _named(sitting, [cells.SPILL]):
+        for mode in (modes.COUNT, modes.WRITE, modes.HOST_64M):
+            sitting.join(mode, data, threshold)
+
+
+def huge(sitting: Sitting) -> None:
+    """100 M generated titles in 8 GiB of device memory, once (needs 10 GB of disk)"""
+    for data, threshold in _generated(sitting, [cells.HUGE_LINES], cells.HUGE_THRESHOLD):
+        sitting.join(modes.DEVICE_8G, data, threshold)
+
+
+SUITES: dict[str, Callable[[Sitting], None]] = {
+    "grid": grid,
+    "answers": answers,
+    "headline": headline,
+    "portable": portable,
+    "small": small,
+    "cpu": cpu,
+    "output": output,
+    "scale": scale,
+    "startup": startup,
+    "csv": csv,
+    "limits": limits,
+    "huge": huge,
+}

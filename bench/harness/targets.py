@@ -1,0 +1,157 @@
+"""Holds each device's rows against the project's targets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from . import cells, modes
+from .cells import Cell
+from .results import OPENER, OURS, Row
+
+MIB = 2**20
+GIB = 2**30
+SHORTEST_MS = 0.001  # a time that was printed as 0 must not break a ratio
+
+
+@dataclass(frozen=True)
+class Outcome:
+    target: str
+    measured: str
+    goal: str
+    met: bool | None  # None: cells are missing, or the goal is for another kind of device
+
+
+Outcomes = Iterator[Outcome]
+
+
+class DeviceRows:
+    """The valid rows of one device, with the peers' rows from its machine."""
+
+    def __init__(self, rows: list[Row], device: Row) -> None:
+        self.kind = device.device_kind
+        self.machine = [row for row in rows if row.machine == device.machine and not row.error]
+        self.own = [r for r in self.machine if (r.device, r.driver) == (device.device, device.driver)]
+
+    def ours(self, mode: modes.Mode, cell: Cell) -> Row | None:
+        return next((row for row in self.own if (row.mode, row.cell) == (mode.name, cell)), None)
+
+    def generated(self, mode: modes.Mode, lines: int, threshold: str) -> list[Row]:
+        wanted = (mode.name, lines, threshold)
+        return [row for row in self.own if (row.mode, row.generated_lines, row.threshold) == wanted]
+
+    def peer_ms(self, names: tuple[str, ...], cell: Cell) -> float | None:
+        times = [row.join for row in self.machine if row.program in names and row.cell == cell]
+        return min(times, default=None)
+
+    def on(self, kind: str, met: bool) -> bool | None:
+        return met if self.kind == kind else None
+
+
+@dataclass(frozen=True)
+class _Race:
+    target: str
+    kind: str
+    mode: modes.Mode
+    cells: list[Cell]
+    peers: tuple[str, ...]
+    mean: float = 0
+    least: float = 0
+    whole_process: bool = False
+
+
+_RACES = [
+    _Race("headline against fgSSJoin", "gpu", modes.COUNT, cells.HEADLINE, ("fgssjoin",), 30, 8),
+    _Race("portable against fgSSJoin", "gpu", modes.PORTABLE, cells.HEADLINE, ("fgssjoin",), 15),
+    _Race("small against fgSSJoin", "gpu", modes.FROM_SETS, cells.SMALL, ("fgssjoin",), least=1),
+    _Race("process against CPU peers", "cpu", modes.COUNT, cells.CPU, ("mann", "fier"), 5, 1, True),
+]
+
+
+def _race(rows: DeviceRows, race: _Race) -> Outcomes:
+    ratios = []
+    for cell in race.cells:
+        ours, theirs = rows.ours(race.mode, cell), rows.peer_ms(race.peers, cell)
+        if ours and theirs is not None:
+            our_ms = ours.wall if race.whole_process else ours.join
+            ratios.append(max(theirs, SHORTEST_MS) / max(our_ms, SHORTEST_MS))
+    if not ratios or rows.kind != race.kind:
+        return
+    mean, least = geometric_mean(ratios), min(ratios)
+    goals = {"geometric mean": race.mean, "least": race.least}
+    yield Outcome(
+        race.target,
+        f"geometric mean {mean:.1f}x, least {least:.1f}x, {len(ratios)} of {len(race.cells)} cells",
+        ", ".join(f"{name} {times}x" for name, times in goals.items() if times),
+        mean >= race.mean and least >= race.least if len(ratios) == len(race.cells) else None,
+    )
+
+
+def _seconds(rows: DeviceRows, row: Row, most: float) -> Outcome:
+    seconds = row.wall / 1000
+    target = f"{row.data} at {row.threshold}, {row.mode}: whole process"
+    return Outcome(target, f"{seconds:.2f} s", f"{most} s on a GPU", rows.on("gpu", seconds <= most))
+
+
+def _memory(target: str, row: Row, most: float, why: str) -> Outcome:
+    goal = f"{most / MIB:,.0f} MiB ({why})"
+    return Outcome(target, f"{row.peak / MIB:,.0f} MiB", goal, row.peak <= most)
+
+
+def _whole_process(rows: DeviceRows) -> Outcomes:
+    if row := rows.ours(modes.WRITE, cells.OUTPUT):
+        yield _seconds(rows, row, 0.8)
+    for row in rows.generated(modes.WRITE, cells.SCALE_LINES[-1], cells.DEFAULT_THRESHOLD):
+        yield _seconds(rows, row, 4)
+        if rows.kind == "gpu":  # a CPU device's buffers are host memory too
+            most = 3 * row.input_bytes + GIB
+            yield _memory(f"{row.data}: host memory", row, most, "3 times the input, and 1 GiB")
+    for row in rows.generated(modes.DEVICE_8G, cells.HUGE_LINES, cells.HUGE_THRESHOLD):
+        yield _seconds(rows, row, 180)
+        wanted, missing = row.answer["expected"], row.answer["missing"]
+        found = f"{wanted - missing:,} of {wanted:,}"
+        yield Outcome(f"{row.data}: planted pairs", found, "all", not missing)
+
+
+def _startup(rows: DeviceRows) -> Outcomes:
+    opener = next((row for row in rows.own if row.program == OPENER), None)
+    for row in rows.generated(modes.WRITE, cells.STARTUP_LINES, cells.DEFAULT_THRESHOLD):
+        if opener:
+            extra = (row.wall - opener.wall) / 1000
+            measured = f"{extra:+.3f} s over {opener.wall / 1000:.3f} s"
+            target = "1,000 lines against opening the device"
+            yield Outcome(target, measured, "+0.15 s", extra <= 0.15)
+
+
+def _slowdowns(rows: DeviceRows) -> Outcomes:
+    for mode, cell, most in (modes.FROM_CSV, cells.CSV, 1.3), (modes.DEVICE_128M, cells.SPLIT, 3):
+        row, plain = rows.ours(mode, cell), rows.ours(modes.WRITE, cell)
+        if row and plain:
+            ratio = row.wall / plain.wall
+            target = f"{row.data} at {row.threshold}, {row.mode}: time against a plain run"
+            yield Outcome(target, f"{ratio:.2f}x", f"{most}x", ratio <= most)
+
+
+def _limits(rows: DeviceRows) -> Outcomes:
+    split = (modes.DEVICE_32M, modes.DEVICE_128M, modes.SHARDS, modes.TWO_DEVICES)
+    for mode, cell in [*((mode, cells.SPLIT) for mode in split), (modes.HOST_64M, cells.SPILL)]:
+        plain = [r for r in rows.machine if (r.mode, r.cell) == (modes.WRITE.name, cell)]
+        if plain and (row := rows.ours(mode, cell)):
+            same = row.answer["digest"] == plain[0].answer["digest"]
+            target = f"{row.data} at {row.threshold}, {row.mode}: output against a plain run"
+            yield Outcome(target, "the same" if same else "different", "the same", same)
+    # A count holds no pairs, so it stands for what the driver and the device's buffers take.
+    row, count = rows.ours(modes.HOST_64M, cells.SPILL), rows.ours(modes.COUNT, cells.SPILL)
+    if row and count:
+        target = f"{row.data} at {row.threshold}, {row.mode}: host memory"
+        yield _memory(target, row, count.peak + 64 * MIB, "a count's peak, and 64 MiB")
+
+
+def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
+    """Each outcome comes with a row that names its device."""
+    devices = {(r.machine, r.device, r.driver): r for r in all_rows if r.program == OURS}
+    for device in devices.values():
+        rows = DeviceRows(all_rows, device)
+        races = [_race(rows, race) for race in _RACES]
+        for group in (*races, _whole_process(rows), _startup(rows), _slowdowns(rows), _limits(rows)):
+            for outcome in group:
+                yield device, outcome
