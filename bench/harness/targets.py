@@ -30,7 +30,9 @@ class DeviceRows:
     def __init__(self, rows: list[Row], device: Row) -> None:
         self.kind = device.device_kind
         self.machine = [row for row in rows if row.machine == device.machine and not row.error]
-        self.own = [r for r in self.machine if (r.device, r.driver) == (device.device, device.driver)]
+        self.own = [
+            r for r in self.machine if (r.device, r.driver) == (device.device, device.driver)
+        ]
 
     def ours(self, mode: modes.Mode, cell: Cell) -> Row | None:
         return next((row for row in self.own if (row.mode, row.cell) == (mode.name, cell)), None)
@@ -89,7 +91,9 @@ def _race(rows: DeviceRows, race: _Race) -> Outcomes:
 def _seconds(rows: DeviceRows, row: Row, most: float) -> Outcome:
     seconds = row.wall / 1000
     target = f"{row.data} at {row.threshold}, {row.mode}: whole process"
-    return Outcome(target, f"{seconds:.2f} s", f"{most} s on a GPU", rows.on("gpu", seconds <= most))
+    return Outcome(
+        target, f"{seconds:.2f} s", f"{most} s on a GPU", rows.on("gpu", seconds <= most)
+    )
 
 
 def _memory(target: str, row: Row, most: float, why: str) -> Outcome:
@@ -152,6 +156,12 @@ def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
     for device in devices.values():
         rows = DeviceRows(all_rows, device)
         races = [_race(rows, race) for race in _RACES]
-        for group in (*races, _whole_process(rows), _startup(rows), _slowdowns(rows), _limits(rows)):
+        for group in (
+            *races,
+            _whole_process(rows),
+            _startup(rows),
+            _slowdowns(rows),
+            _limits(rows),
+        ):
             for outcome in group:
                 yield device, outcome

@@ -1,0 +1,6 @@
+test('installed', find_program('test_installed.py'),
+  args: [meson.project_build_root(), get_option('prefix'), meson.project_version()],
+  depends: [libssjoin, ssjoin_cl], env: test_env, suite: 'project', timeout: 300)
+
+# Built here too, so that the linters know how to read it.
+executable('user-program', 'user_program.c', dependencies: ssjoin_dep)

@@ -1,0 +1,111 @@
+"""Targets, tables and merging, on invented rows."""
+
+import sys
+import unittest
+from xml.etree import ElementTree
+
+from bench_support import BENCH, Case
+
+from harness import cells, results, targets
+from harness.results import OPENER, OURS, Row
+
+GIB = 2**30
+
+
+def timed(program, cell, ms, machine="one", **more):
+    times = {
+        "join_ms": [ms / 2, ms, ms * 9],
+        "wall_ms": [ms + 100],
+        "peak_bytes": [GIB],
+        "pairs": 5,
+    }
+    return Row(machine, program, data=cell[0], threshold=cell[1], **times | more)
+
+
+def ours(cell, ms, mode="count", device="Card <1>", device_kind="gpu", **more):
+    return timed(OURS, cell, ms, mode=mode, device=device, device_kind=device_kind, **more)
+
+
+def verdicts(rows):
+    return [(outcome.measured, outcome.met) for _, outcome in targets.outcomes(rows)]
+
+
+class Targets(unittest.TestCase):
+    def test_headline_needs_its_mean_its_least_and_every_cell(self):
+        def race(times):
+            own = [ours(cell, ms) for cell, ms in zip(cells.HEADLINE, times, strict=False)]
+            return verdicts(own + [timed("fgssjoin", cell, 512) for cell in cells.HEADLINE])
+
+        for times, measured, met in (
+            ([8] * 6 + [64] * 3, "32.0x, least 8.0x, 9", True),
+            ([32] * 9, "16.0x, least 16.0x, 9", False),
+            ([4] * 6 + [256] * 3, "32.0x, least 2.0x, 9", False),
+            ([8] * 8, "64.0x, least 64.0x, 8", None),
+        ):
+            self.assertEqual(race(times), [(f"geometric mean {measured} of 9 cells", met)])
+
+    def test_another_machines_peer_does_not_count(self):
+        cell = cells.HEADLINE[0]
+        self.assertEqual(verdicts([ours(cell, 1), timed("fgssjoin", cell, 99, "two")]), [])
+
+    def test_our_process_meets_the_faster_cpu_peer(self):
+        rows = [ours(cell, 100, device_kind="cpu") for cell in cells.CPU]
+        rows += [timed(p, c, ms) for p, ms in (("mann", 9000), ("fier", 1200)) for c in cells.CPU]
+        self.assertEqual(verdicts(rows), [("geometric mean 6.0x, least 6.0x, 6 of 6 cells", True)])
+
+    def test_whole_process_targets(self):
+        found = {"digest": 1, "expected": 1234, "missing": 0}
+        rows = [
+            ours(cells.OUTPUT, 750, "write"),
+            ours(("big", "0.8"), 3000, "write", generated_lines=10**7, peak_bytes=[2 * GIB]),
+            ours(("huge", "0.9"), 900, "device 8G", generated_lines=10**8, answer=found),
+            ours(("few", "0.8"), 400, "write", generated_lines=1000),
+            timed(OPENER, ("", ""), 300, device="Card <1>"),
+            ours(cells.CSV, 100, "write"),
+            ours(cells.CSV, 180, "from CSV"),
+        ]
+        expected = [("0.85 s", False), ("3.10 s", True), ("2,048 MiB", False), ("1.00 s", True)]
+        expected += [("1,234 of 1,234", True), ("+0.100 s over 0.400 s", True), ("1.40x", False)]
+        self.assertEqual(verdicts(rows), expected)
+
+
+class Merging(Case):
+    CELL = ("titles", "0.5")
+
+    def merge(self, *files, status=0):
+        paths = [self.write(f"{n}.json", results.to_json(rows)) for n, rows in enumerate(files)]
+        out = self.folder / "out"
+        self.call(sys.executable, "-B", BENCH / "merge.py", *paths, "--out", out, status=status)
+        return (out / "report.md").read_text()
+
+    def test_machines_become_columns_and_later_rows_win(self):
+        report = self.merge(
+            [ours(self.CELL, 7), timed("mann", self.CELL, 1500, pairs=4)],
+            [ours(self.CELL, 20, device="Other", machine="two")],
+            [ours(self.CELL, 2), timed("fier", self.CELL, 1, error="stopped")],
+        )
+        self.assertIn("| data | t | Card <1> [1] | Other [2] | mann [1] | fier [1] |", report)
+        self.assertIn("| titles | 0.5 | 2.00 | 20.0 | 1,500 | no result |", report)
+        self.assertIn("| 4, not 5 |", report)
+        chart = ElementTree.parse(self.folder / "out/chart.svg")
+        marks = {m[0].text: float(m.get("x")) for m in chart.findall(".//{*}rect[{*}title]")}
+        xs = [
+            marks[f"{t} ms"] for t in ("Card <1> [1]: 2.00", "Other [2]: 20.0", "mann [1]: 1,500")
+        ]
+        self.assertAlmostEqual((xs[2] - xs[1]) / (xs[1] - xs[0]), 1.875, delta=0.01)  # log10(75)
+
+    def test_machines_that_disagree_are_a_problem(self):
+        mine = ours(self.CELL, 1, answer={"digest": 1})
+        for difference in ({"pairs": 6}, {"answer": {"digest": 2}}):
+            report = self.merge([mine], [ours(self.CELL, 1, machine="two", **difference)], status=1)
+            self.assertIn("titles at 0.5: the answers differ", report)
+
+    def test_another_kind_of_file_is_refused(self):
+        for text in ("words", "[]", '{"format": 1, "rows": [{}]}'):
+            file = self.write("other.json", text)
+            done = self.call(sys.executable, "-B", BENCH / "merge.py", file, "--out=-", status=1)
+            self.assertIn("other.json is not a results file", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
