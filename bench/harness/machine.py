@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +45,12 @@ class Device:
 
 def find_devices(programs: Programs) -> list[Device]:
     devices = []
+    seen: Counter[tuple[str, str]] = Counter()
     for number, line in enumerate(run([programs.open_device, "--list"]).stdout.splitlines()):
         kind, platform_name, name, driver = (" ".join(field.split()) for field in line.split("\t"))
+        seen[platform_name, name] += 1
+        if seen[platform_name, name] > 1:  # results are kept by name, so twins need their own
+            name += f" #{seen[platform_name, name]}"
         devices.append(Device(str(number), kind, name, f"{platform_name} {driver}"))
     return devices
 

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from bench_support import BENCH, BUILD, Case, jaccard, trigrams
 
-from harness import cells
+from harness import cells, machine
 
 COMMAND = BUILD / "src/cli/ssjoin-cl"
 
@@ -85,6 +85,13 @@ class Harness(Case):
         report = (self.folder / "out/report.md").read_text()
         self.assertEqual(report.count("| the same | the same | met |"), 4)
         self.assertIn("1,000 lines against opening the device", report)
+
+    def test_twin_devices_are_told_apart(self):
+        build = self.faulty_build("cat")
+        (build / "ssjoin-open-device").unlink()
+        self.script("ssjoin-open-device", r"printf 'gpu\tMaker\tCard\t1.0\n%.0s' 1 2")
+        devices = machine.find_devices(machine.find_programs(build))
+        self.assertEqual([(d.number, d.name) for d in devices], [("0", "Card"), ("1", "Card #2")])
 
     def test_a_wrong_checksum_fails_the_run(self):
         data = self.corpora(["names"], checksum_error=1)

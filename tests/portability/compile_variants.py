@@ -75,6 +75,7 @@ def amd_compiler(target):
     def build(source, options):
         command = [clang, "-x", "cl", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-O3"]
         command += [f"--rocm-device-lib-path={bitcode.parent}", *options.split()]
+        command += ["-D__OPENCL_VERSION__=120"]  # a driver defines this, and clang alone does not
         command += ["-Rpass-analysis=kernel-resource-usage", "-c", source, "-o", f"{source}.o"]
         functions = sections(r"Function Name: (\w+)", run(command).stderr)
         # Functions that were not inlined are listed too, without local memory.
