@@ -29,10 +29,11 @@ def _register_cpu_extra() -> str | None:
         return None
     for prefix in (sys.prefix, site.getuserbase()):
         runtime, loader = (os.path.join(prefix, "lib", name) for name in (_CPU_RUNTIME, _LOADER))
-        if os.path.exists(runtime) and os.path.exists(loader):
-            # A child process inherits the variable, and needs the extra's loader too.
-            chosen = os.environ.setdefault("OCL_ICD_FILENAMES", runtime)
-            return os.path.dirname(runtime) if chosen == runtime else None
+        # A child process inherits the variable, and needs the extra's loader too.
+        wanted = os.environ.get("OCL_ICD_FILENAMES") in (None, "", runtime)
+        if wanted and os.path.exists(runtime) and os.path.exists(loader):
+            os.environ["OCL_ICD_FILENAMES"] = runtime
+            return os.path.dirname(runtime)
     return None
 
 

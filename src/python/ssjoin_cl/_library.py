@@ -8,7 +8,7 @@ import threading
 import warnings
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -104,10 +104,10 @@ def borrow_context(choice: DeviceChoice, listener: Listener, take_turn: bool) ->
     """
     turn, idle = _pools.setdefault(choice, (threading.Lock(), []))
     with turn if take_turn else nullcontext():
-        try:
+        context = None
+        with suppress(IndexError):
             context = idle.pop()
-        except IndexError:
-            context = _Context(choice, listener)
+        context = context or _Context(choice, listener)
         context.listener = listener
         try:
             yield context.handle
