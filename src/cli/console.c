@@ -122,7 +122,7 @@ double console_clock(void)
 
 const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number)
 {
-    char digits[DIGITS_MAX];
+    char digits[DIGITS_MAX] = {0};
     const char *end = digits_integer(digits, number);
     char *out = text;
     for (const char *at = digits; at < end; at++) {

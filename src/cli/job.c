@@ -53,8 +53,8 @@ static int on_batch(void *user, const ssjoin_batch *batch)
 {
     struct job *job = user;
     double start = console_clock();
-    if (job->output.is_terminal)
-        console_clear();
+    if (job->output.kind == OUTFILE_STREAM)
+        console_clear(); /* the rows may reach the terminal, through a pipe too */
     answer_batch(&job->answer, batch);
     job->timings.write_ms += (console_clock() - start) * 1e3;
     return job->output.failed;

@@ -19,12 +19,6 @@ static bool fits(const struct io *io, size_t more)
     return io->held + more <= io->max_memory / 4;
 }
 
-/* How much of the paged areas may be resident before it is dropped. */
-static uint64_t window(const struct io *io)
-{
-    return io->max_memory / 16;
-}
-
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;
@@ -52,7 +46,7 @@ void area_trim(struct io *io)
         return;
     uint64_t before = io->file_pages;
     uint64_t now = resident_file_bytes();
-    if (now != UINT64_MAX && now >= before && now - before < window(io))
+    if (now != UINT64_MAX && now >= before && now - before < area_window(io))
         return;
     for (const struct area *area = io->paged; area; area = area->next_paged)
         madvise(area->bytes, area->capacity, MADV_DONTNEED);
@@ -62,14 +56,14 @@ void area_trim(struct io *io)
 uint64_t area_footprint(const struct io *io)
 {
     /* Pages keep arriving between two trims, hence more than one window. */
-    return io->held + (io->paged ? 3 * window(io) : 0);
+    return io->held + (io->paged ? 3 * area_window(io) : 0);
 }
 
 size_t area_walkers(const struct io *io, size_t size)
 {
     size_t worthwhile = size / (2 * AREA_STRIDE);
     if (io->paged)
-        worthwhile = io_min(worthwhile, window(io) / (2 * HUGE_PAGE));
+        worthwhile = io_min(worthwhile, area_window(io) / (2 * HUGE_PAGE));
     return worthwhile > 1 ? io_min(worthwhile, workers_available()) : 1;
 }
 
@@ -133,11 +127,16 @@ static void move_to(struct io *io, struct area *area, struct area target)
 /* Changes the capacity, and keeps the kind. */
 static bool resize(struct io *io, struct area *area, size_t capacity)
 {
-    void *bytes = area->kind == AREA_HEAP
-                      ? realloc(area->bytes, capacity)
-                      : mremap(area->bytes, area->capacity, capacity, MREMAP_MAYMOVE);
-    if (!bytes || bytes == MAP_FAILED)
-        return false;
+    void *bytes = NULL;
+    if (area->kind == AREA_HEAP) {
+        bytes = realloc(area->bytes, capacity);
+        if (!bytes)
+            return false;
+    } else {
+        bytes = mremap(area->bytes, area->capacity, capacity, MREMAP_MAYMOVE);
+        if (bytes == MAP_FAILED)
+            return false;
+    }
     if (!area->paged)
         io->held = io->held - area->capacity + capacity;
     area->bytes = bytes;

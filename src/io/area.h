@@ -56,11 +56,17 @@ static inline bool area_reserve(struct io *io, struct area *area, size_t more)
     return area->capacity - area->size >= more || area_grow(io, area, area->size + more);
 }
 
-/* For walks in small steps: adds `size` to a count, and trims when that reaches a stride. */
+/* How much of the paged areas may be resident before it is dropped. */
+static inline uint64_t area_window(const struct io *io)
+{
+    return io->max_memory / 16;
+}
+
+/* For walks in small steps: adds `size` to a count, and trims when that has grown large. */
 static inline void area_walked(struct io *io, size_t *since_trim, size_t size)
 {
     *since_trim += size;
-    if (*since_trim >= AREA_STRIDE) {
+    if (*since_trim >= io_max(AREA_STRIDE, area_window(io) / 8)) {
         *since_trim = 0;
         area_trim(io);
     }

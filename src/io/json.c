@@ -32,7 +32,7 @@ static const char *read_escape(const char *at, const char *end, uint32_t *code)
     static const char meanings[] = "\"\\/\b\f\n\r\t";
     if (end - at < 2)
         return NULL;
-    const char *letter = memchr(letters, at[1], sizeof letters - 1);
+    const char *letter = at[1] == 'u' ? NULL : memchr(letters, at[1], sizeof letters - 1);
     if (letter) {
         *code = (unsigned char)meanings[letter - letters];
         return at + 2;
@@ -79,7 +79,8 @@ static bool is_blank(char byte)
 
 static bool ends_word(char byte)
 {
-    return is_blank(byte) || (byte && strchr(",:[]{}\"", byte));
+    return is_blank(byte) || byte == ',' || byte == ':' || byte == '[' || byte == ']' ||
+           byte == '{' || byte == '}' || byte == '"';
 }
 
 static struct span word_at(const char *at, const char *end)

@@ -19,8 +19,10 @@ struct turns {
 
 bool writer_open(struct writer *writer, struct outfile *output)
 {
-    size_t affordable = io_max(output->io->max_memory / 32 / WRITER_CAPACITY, 1);
+    size_t affordable = output->io->max_memory / 32 / WRITER_CAPACITY;
     size_t threads = io_min(io_min(workers_available(), MAX_THREADS), affordable);
+    if (threads == 0)
+        threads = 1;
     *writer = (struct writer){
         .output = output, .bytes = malloc(threads * WRITER_CAPACITY), .threads = threads};
     return writer->bytes || io_out_of_memory(output->io);

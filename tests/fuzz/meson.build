@@ -11,14 +11,14 @@ fuzzed_io = static_library('fuzzed-io', io_sources,
 foreach name, sources : {
   'tables': ['reading.c'],
   'jsonl': ['reading.c'],
-  'options': request_sources,
+  'options': [request_sources, library_sources, generated],
 }
   target = executable('fuzz-' + name, name + '.c', sources,
     c_args: fuzz_flags,
     link_args: fuzz_flags,
     link_with: fuzzed_io,
-    include_directories: io_include,
-    dependencies: [io_deps, ssjoin_dep])
+    include_directories: [io_include, private_include],
+    dependencies: [io_deps, library_deps])
   # libFuzzer adds to the first folder that it is given, so that must not be the seeds.
   corpus = meson.current_build_dir() / name + '-corpus'
   run_command('mkdir', '-p', corpus, check: true)
