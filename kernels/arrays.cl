@@ -2,12 +2,14 @@
 
 KERNEL fill(RANGE, GLOBAL u32 *out, u32 value)
 {
+    LOCATE1(out);
     FOR_EACH (i)
         out[i] = value;
 }
 
 KERNEL gather(RANGE, GLOBAL const u32 *indexes, GLOBAL const u32 *in, GLOBAL u32 *out)
 {
+    LOCATE3(indexes, in, out);
     FOR_EACH (i)
         out[i] = in[indexes[i]];
 }
@@ -15,6 +17,7 @@ KERNEL gather(RANGE, GLOBAL const u32 *indexes, GLOBAL const u32 *in, GLOBAL u32
 /* Replaces each value but NONE by its entry in `table`. */
 KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
 {
+    LOCATE2(values, table);
     FOR_EACH (i) {
         u32 value = values[i];
         values[i] = table[value == NONE ? 0 : value] | (value == NONE ? NONE : 0);
@@ -24,6 +27,7 @@ KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
 /* starts[key] is the first of `count` sorted keys that is at least `key`. */
 KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
 {
+    LOCATE2(keys, starts);
     FOR_EACH (key)
         starts[key] = lower_bound(keys, 0, count, key);
 }
@@ -31,6 +35,7 @@ KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
 /* out[indexes[i]] = i. */
 KERNEL invert(RANGE, GLOBAL const u32 *indexes, GLOBAL u32 *out)
 {
+    LOCATE2(indexes, out);
     FOR_EACH (i)
         out[indexes[i]] = i;
 }

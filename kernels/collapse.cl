@@ -23,6 +23,7 @@ INLINE bool same_quads(GLOBAL const uint4 *x, GLOBAL const uint4 *y, u32 count)
 KERNEL find_leaders(RANGE, SORTED_RECORDS, GLOBAL u32 *table, u32 mask, GLOBAL u32 *leaders,
                     GLOBAL u32 *flags, GLOBAL u32 *copies)
 {
+    LOCATE8(quads, quad_starts, sizes, order, table, leaders, flags, copies);
     FOR_EACH (k) {
         GLOBAL const uint4 *mine = quads + quad_starts[k];
         u32 size = sizes[k];
@@ -50,6 +51,7 @@ KERNEL find_leaders(RANGE, SORTED_RECORDS, GLOBAL u32 *table, u32 mask, GLOBAL u
 KERNEL describe_sets(RANGE, SORTED_RECORDS, GLOBAL const u32 *numbers, GLOBAL const u32 *copies,
                      GLOBAL const u32 *status, GLOBAL u32 *leaders, GLOBAL struct set *sets)
 {
+    LOCATE9(quads, quad_starts, sizes, order, numbers, copies, status, leaders, sets);
     FOR_EACH (k) {
         u32 leader = leaders[k];
         if (leader == NONE)

@@ -10,9 +10,23 @@
 #define GROUP_ID ((u32)get_group_id(0))
 #define GROUPS ((u32)get_num_groups(0))
 
+/* Arrays share a few large buffers (see src/device/arena.c), so each arrives as a buffer and an
+ * offset. A kernel takes LOCATIONS first, and starts by naming its arrays, in order, to LOCATEn. */
+#define LOCATIONS struct locations locations
+#define LOCATE_AT(p, i) p = (GLOBAL void *)((GLOBAL u8 *)p + locations.at[i])
+#define LOCATE1(a) LOCATE_AT(a, 0)
+#define LOCATE2(a, b) LOCATE1(a), LOCATE_AT(b, 1)
+#define LOCATE3(a, b, c) LOCATE2(a, b), LOCATE_AT(c, 2)
+#define LOCATE4(a, b, c, d) LOCATE3(a, b, c), LOCATE_AT(d, 3)
+#define LOCATE5(a, b, c, d, e) LOCATE4(a, b, c, d), LOCATE_AT(e, 4)
+#define LOCATE6(a, b, c, d, e, f) LOCATE5(a, b, c, d, e), LOCATE_AT(f, 5)
+#define LOCATE7(a, b, c, d, e, f, g) LOCATE6(a, b, c, d, e, f), LOCATE_AT(g, 6)
+#define LOCATE8(a, b, c, d, e, f, g, h) LOCATE7(a, b, c, d, e, f, g), LOCATE_AT(h, 7)
+#define LOCATE9(a, b, c, d, e, f, g, h, i) LOCATE8(a, b, c, d, e, f, g, h), LOCATE_AT(i, 8)
+
 /* FOR_EACH(i) strides over the items from `first` up to `last`, which most kernels take as their
  * leading arguments, so that the host can cut a long launch short. `break` does not leave it. */
-#define RANGE u32 first, u32 last
+#define RANGE LOCATIONS, u32 first, u32 last
 
 #if GROUP == 1
 #define RUN_LENGTH clamp((last - first) / (GLOBAL_SIZE * 4), 1U, 4096U)
@@ -31,7 +45,7 @@
 /* Reads a word that others may be changing with atomics, where a stale value only costs an atomic
  * that then finds the truth. OpenCL 1.2 has no relaxed atomic load: hardware does that on any
  * aligned read, and Oclgrind needs it spelled out. */
-#if STRICT_ATOMICS
+#ifdef SIMULATED
 #define PEEK(p) atomic_or(p, 0U)
 #else
 #define PEEK(p) (*(p))

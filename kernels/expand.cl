@@ -9,6 +9,7 @@ KERNEL expand(RANGE, GLOBAL const struct set *sets, GLOBAL const uint2 *candidat
               u32 keep, GLOBAL const u32 *member_starts, GLOBAL const u32 *members, u32 place,
               GLOBAL struct match *matches)
 {
+    LOCATE7(sets, candidates, overlaps, row_starts, member_starts, members, matches);
     FOR_EACH (i) {
         u32 k = owner64(row_starts, count, first_row + i);
         uint2 pair = candidates[k];
@@ -34,6 +35,7 @@ KERNEL expand(RANGE, GLOBAL const struct set *sets, GLOBAL const uint2 *candidat
 
 KERNEL list_rights(RANGE, GLOBAL const struct match *matches, GLOBAL u32 *keys)
 {
+    LOCATE2(matches, keys);
     FOR_EACH (i)
         keys[i] = matches[i].right;
 }
@@ -41,6 +43,7 @@ KERNEL list_rights(RANGE, GLOBAL const struct match *matches, GLOBAL u32 *keys)
 KERNEL list_lefts(RANGE, GLOBAL const struct match *matches, GLOBAL const u32 *order,
                   GLOBAL u32 *keys)
 {
+    LOCATE3(matches, order, keys);
     FOR_EACH (i)
         keys[i] = matches[order[i]].left;
 }
@@ -48,6 +51,7 @@ KERNEL list_lefts(RANGE, GLOBAL const struct match *matches, GLOBAL const u32 *o
 KERNEL gather_matches(RANGE, GLOBAL const struct match *matches, GLOBAL const u32 *order,
                       GLOBAL struct match *out)
 {
+    LOCATE3(matches, order, out);
     FOR_EACH (i)
         out[i] = matches[order[i]];
 }

@@ -78,8 +78,9 @@ INLINE void filter_cpu(FILTER_PARAMETERS, u32 words)
 }
 
 #define DEFINE_FILTER(words)                                                                       \
-    KERNEL filter_##words(FILTER_PARAMETERS)                                                       \
+    KERNEL filter_##words(LOCATIONS, FILTER_PARAMETERS)                                            \
     {                                                                                              \
+        LOCATE_FILTER();                                                                           \
         filter_cpu(FILTER_ARGUMENTS, words);                                                       \
     }
 

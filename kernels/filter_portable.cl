@@ -98,8 +98,9 @@ INLINE void filter_portable(FILTER_PARAMETERS, u32 words, __local u64 *staged,
 }
 
 #define DEFINE_FILTER(words)                                                                       \
-    KERNEL filter_##words(FILTER_PARAMETERS)                                                       \
+    KERNEL filter_##words(LOCATIONS, FILTER_PARAMETERS)                                            \
     {                                                                                              \
+        LOCATE_FILTER();                                                                           \
         __local u64 staged[STAGE * words] __attribute__((aligned(16)));                            \
         __local int staged_slacks[STAGE] __attribute__((aligned(16)));                             \
         __local struct survivor_queue queue;                                                       \

@@ -166,8 +166,9 @@ INLINE u32 filter_slice(FILTER_PARAMETERS, struct slice slice, u32 words, __loca
 }
 
 #define DEFINE_TENSOR_FILTER(words)                                                                \
-    KERNEL filter_tensor_##words(FILTER_PARAMETERS)                                                \
+    KERNEL filter_tensor_##words(LOCATIONS, FILTER_PARAMETERS)                                     \
     {                                                                                              \
+        LOCATE_FILTER();                                                                           \
         __local uint2 queues[WARPS][WARP_QUEUE];                                                   \
         __local uint2 *queue = queues[LOCAL_ID / 32];                                              \
         u32 length = 0;                                                                            \

@@ -145,6 +145,7 @@ INLINE void fold_segment(RECORDS, u32 segment, struct folder *f, bool write,
 /* Writes the bytes of each segment to `counts`, and after them the slots of each. */
 KERNEL fold_measure(RANGE, RECORDS, GLOBAL u64 *counts, GLOBAL u32 *status)
 {
+    LOCATE6(text, starts, lengths, table, counts, status);
     FOR_EACH (segment) {
         struct folder f = {0, 0, 0, 0};
         fold_segment(text, starts, lengths, records, segments, table, grammar, segment, &f, false,
@@ -168,6 +169,7 @@ INLINE u32 first_slot(GLOBAL const u64 *offsets, u32 segments, u32 segment)
 KERNEL fold_write(RANGE, RECORDS, GLOBAL const u64 *offsets, GLOBAL u8 *folded,
                   GLOBAL u32 *slot_starts, GLOBAL u32 *status)
 {
+    LOCATE8(text, starts, lengths, table, offsets, folded, slot_starts, status);
     FOR_EACH (segment) {
         struct folder f = {folded, first_folded_byte(offsets, segment),
                            first_slot(offsets, segments, segment), 0};

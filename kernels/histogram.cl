@@ -4,6 +4,7 @@
  * frequencies. */
 KERNEL histogram_tokens(RANGE, GLOBAL const u32 *tokens, GLOBAL u32 *counts)
 {
+    LOCATE2(tokens, counts);
     __local u32 cached[CACHE_SLOTS];
     __local u32 hits[CACHE_SLOTS];
     for (u32 slot = LOCAL_ID; slot < CACHE_SLOTS; slot += GROUP) {
@@ -47,8 +48,9 @@ KERNEL histogram_tokens(RANGE, GLOBAL const u32 *tokens, GLOBAL u32 *counts)
 #define RADIX (1U << RADIX_BITS)
 
 /* counts[digit * chunks + chunk] is how many keys of the chunk have the digit. */
-KERNEL histogram_digits(PASS, GLOBAL const u32 *keys, GLOBAL u32 *counts)
+KERNEL histogram_digits(LOCATIONS, PASS, GLOBAL const u32 *keys, GLOBAL u32 *counts)
 {
+    LOCATE2(keys, counts);
     __local u32 hits[RADIX];
     for (u32 chunk = GROUP_ID; chunk < chunks; chunk += GROUPS) {
         for (u32 digit = LOCAL_ID; digit <= mask; digit += GROUP)

@@ -15,6 +15,7 @@
 KERNEL make_size_rules(RANGE, GLOBAL const struct set *sets, u32 count, struct rule rule,
                        GLOBAL struct size_rule *rules)
 {
+    LOCATE2(sets, rules);
     FOR_EACH (size) {
         struct size_rule out = {0, 0, 0, 0, 0, 0};
         for (u32 high = count; out.first_set < high;) {
@@ -39,6 +40,7 @@ KERNEL make_size_rules(RANGE, GLOBAL const struct set *sets, u32 count, struct r
 KERNEL count_entries(RANGE, GLOBAL const struct set *sets, GLOBAL const struct size_rule *rules,
                      u32 dense, GLOBAL u32 *counts)
 {
+    LOCATE3(sets, rules, counts);
     FOR_EACH (s) {
         u32 count = sub_sat(rules[sets[s].size].probe_prefix, sets[s].unshared);
         counts[s] = dense ? min(count, 1U) : count;
@@ -49,6 +51,7 @@ KERNEL count_entries(RANGE, GLOBAL const struct set *sets, GLOBAL const struct s
 KERNEL list_entries(RANGE, INDEX_SHAPE, GLOBAL const u32 *tokens, GLOBAL const u32 *entry_starts,
                     GLOBAL u32 *keys, GLOBAL u32 *owners)
 {
+    LOCATE6(sets, rules, tokens, entry_starts, keys, owners);
     FOR_EACH (item) {
         u32 s = item / TEAM;
         struct set set = sets[s];
@@ -74,6 +77,7 @@ KERNEL describe_entries(RANGE, INDEX_SHAPE, struct rule rule, GLOBAL const u32 *
                         GLOBAL const u32 *bucket_starts, GLOBAL u32 *keys, GLOBAL uint2 *ranges,
                         GLOBAL int2 *slacks)
 {
+    LOCATE9(sets, rules, origins, entry_starts, entry_sets, bucket_starts, keys, ranges, slacks);
     FOR_EACH (e) {
         u32 s = entry_sets[e];
         struct set set = sets[s];
@@ -103,9 +107,10 @@ KERNEL describe_entries(RANGE, INDEX_SHAPE, struct rule rule, GLOBAL const u32 *
 
 /* A tile is TILE_ROWS rows against the columns that any of them has. Writes each tile's first
  * column and its work. A group takes a tile. */
-KERNEL measure_tiles(GLOBAL const uint2 *ranges, u32 entries, GLOBAL u32 *tile_columns,
+KERNEL measure_tiles(LOCATIONS, GLOBAL const uint2 *ranges, u32 entries, GLOBAL u32 *tile_columns,
                      GLOBAL u64 *tile_work)
 {
+    LOCATE3(ranges, tile_columns, tile_work);
     __local uint2 tree[GROUP];
     for (u32 tile = GROUP_ID; tile * TILE_ROWS < entries; tile += GROUPS) {
         /* With the low end inverted, one maximum finds both. */

@@ -7,7 +7,11 @@ typedef uchar u8;
 typedef uint u32;
 typedef ulong u64;
 #define GLOBAL __global
+#ifdef SIMULATED
+#define INLINE static /* Oclgrind 21.10 cannot run what its inliner emits */
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #else
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,6 +27,11 @@ typedef uint64_t u64;
 #define PADDING 32         /* elements past its end that a kernel may read of a padded array */
 #define WIDTHS 4           /* signatures have 1, 2, 4 or 8 words of 64 bits */
 #define TILE_COST 32       /* the work of starting a tile, in columns */
+
+/* The byte offset of each of a kernel's arrays in its buffer. */
+struct locations {
+    u64 at[9];
+};
 
 /* Words of the `status` array, where kernels leave numbers for the host and for each other. */
 enum {

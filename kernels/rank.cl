@@ -2,6 +2,7 @@
 
 KERNEL flag_used(RANGE, GLOBAL const u32 *frequencies, GLOBAL u32 *flags)
 {
+    LOCATE2(frequencies, flags);
     FOR_EACH (id)
         flags[id] = frequencies[id] != 0;
 }
@@ -10,6 +11,7 @@ KERNEL flag_used(RANGE, GLOBAL const u32 *frequencies, GLOBAL u32 *flags)
 KERNEL list_used(RANGE, GLOBAL const u32 *frequencies, GLOBAL const u32 *places, GLOBAL u32 *keys,
                  GLOBAL u32 *ids)
 {
+    LOCATE4(frequencies, places, keys, ids);
     FOR_EACH (id) {
         if (frequencies[id]) {
             keys[places[id]] = frequencies[id];
@@ -22,6 +24,7 @@ KERNEL list_used(RANGE, GLOBAL const u32 *frequencies, GLOBAL const u32 *places,
 KERNEL assign_ranks(RANGE, GLOBAL const u32 *keys, GLOBAL const u32 *ids, u32 count,
                     GLOBAL u32 *ranks, GLOBAL u32 *status)
 {
+    LOCATE4(keys, ids, ranks, status);
     FOR_EACH (rank) {
         ranks[ids[rank]] = rank;
         if (rank == 0)

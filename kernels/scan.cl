@@ -25,8 +25,9 @@
         SYNC();                                                                                    \
     }                                                                                              \
                                                                                                    \
-    KERNEL scan_reduce_##type(GLOBAL const type *values, u32 count, GLOBAL type *sums)             \
+    KERNEL scan_reduce_##type(LOCATIONS, GLOBAL const type *values, u32 count, GLOBAL type *sums)  \
     {                                                                                              \
+        LOCATE2(values, sums);                                                                     \
         __local type tree[GROUP];                                                                  \
         for (u32 block = GROUP_ID; block <= count / SCAN_BLOCK; block += GROUPS) {                 \
             sweep_up_##type(values, block *SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS, count, tree);       \
@@ -37,8 +38,9 @@
     }                                                                                              \
                                                                                                    \
     /* `bases` is not read for the first block. */                                                 \
-    KERNEL scan_blocks_##type(GLOBAL type *values, u32 count, GLOBAL const type *bases)            \
+    KERNEL scan_blocks_##type(LOCATIONS, GLOBAL type *values, u32 count, GLOBAL const type *bases) \
     {                                                                                              \
+        LOCATE2(values, bases);                                                                    \
         __local type tree[GROUP];                                                                  \
         for (u32 block = GROUP_ID; block <= count / SCAN_BLOCK; block += GROUPS) {                 \
             u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \

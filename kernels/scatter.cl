@@ -3,9 +3,10 @@
 
 #define VOTE_WORDS ((GROUP + 31) / 32)
 
-KERNEL scatter(PASS, GLOBAL const u32 *offsets, GLOBAL const u32 *keys, GLOBAL const u32 *values,
-               u32 numbered, GLOBAL u32 *keys_out, GLOBAL u32 *values_out)
+KERNEL scatter(LOCATIONS, PASS, GLOBAL const u32 *offsets, GLOBAL const u32 *keys,
+               GLOBAL const u32 *values, u32 numbered, GLOBAL u32 *keys_out, GLOBAL u32 *values_out)
 {
+    LOCATE5(offsets, keys, values, keys_out, values_out);
     __local u32 next[RADIX];
 #if GROUP > 1
     /* In a round, each item sets its bit under its digit. The bits below its own are its rank. */

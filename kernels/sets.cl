@@ -32,6 +32,7 @@ INLINE u32 repeat_mark(u32 token, u32 earlier, u32 multiset)
 KERNEL find_repeats(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts, u32 multiset,
                     GLOBAL u32 *marks, GLOBAL u32 *sizes)
 {
+    LOCATE4(tokens, slot_starts, marks, sizes);
     FOR_EACH (item) {
         u32 r = item / TEAM;
         u32 start = slot_starts[r];
@@ -75,6 +76,7 @@ KERNEL find_repeats(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_star
 KERNEL spread_keys(RANGE, GLOBAL const u32 *keys, GLOBAL const u32 *slot_starts, GLOBAL u32 *tags,
                    GLOBAL u32 *sizes)
 {
+    LOCATE4(keys, slot_starts, tags, sizes);
     FOR_EACH (item) {
         u32 r = item / TEAM;
         u32 key = keys[r];
@@ -87,6 +89,7 @@ KERNEL spread_keys(RANGE, GLOBAL const u32 *keys, GLOBAL const u32 *slot_starts,
 
 KERNEL find_largest(RANGE, GLOBAL const u32 *sizes, GLOBAL u32 *status)
 {
+    LOCATE2(sizes, status);
     u32 largest = 0;
     FOR_EACH (r)
         largest = max(largest, sizes[r]);
@@ -98,6 +101,7 @@ KERNEL find_largest(RANGE, GLOBAL const u32 *sizes, GLOBAL u32 *status)
 KERNEL count_quads(RANGE, GLOBAL const u32 *sizes, u32 records, GLOBAL u32 *quads,
                    GLOBAL u32 *status)
 {
+    LOCATE3(sizes, quads, status);
     FOR_EACH (k) {
         quads[k] = (sizes[k] + 3) / 4;
         if (sizes[k] == 0 && (k + 1 == records || sizes[k + 1] != 0))
@@ -110,6 +114,7 @@ KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
                  GLOBAL const u32 *order, GLOBAL const u32 *sizes, GLOBAL const u32 *quad_starts,
                  GLOBAL u32 *sets)
 {
+    LOCATE6(tokens, slot_starts, order, sizes, quad_starts, sets);
     FOR_EACH (item) {
         u32 k = item / TEAM;
         u32 r = order[k];
@@ -144,6 +149,7 @@ KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
 /* The slots of each long record, and 0 for the others. Its scan is `long_starts`. */
 KERNEL count_long(RANGE, GLOBAL const u32 *slot_starts, GLOBAL u32 *counts)
 {
+    LOCATE2(slot_starts, counts);
     FOR_EACH (r) {
         u32 slots = slot_starts[r + 1] - slot_starts[r];
         counts[r] = slots > LONG_RECORD ? slots : 0;
@@ -154,6 +160,7 @@ KERNEL count_long(RANGE, GLOBAL const u32 *slot_starts, GLOBAL u32 *counts)
 KERNEL list_long(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
                  GLOBAL const u32 *long_starts, u32 records, GLOBAL u32 *listed, GLOBAL u32 *owners)
 {
+    LOCATE5(tokens, slot_starts, long_starts, listed, owners);
     u32 r = 0;
     FOR_EACH (i) {
         if (i >= long_starts[r + 1])
@@ -170,6 +177,7 @@ KERNEL list_long(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
 KERNEL find_repeats_long(RANGE, LONG_LIST, GLOBAL const u32 *slot_starts, u32 multiset,
                          GLOBAL u32 *tokens, GLOBAL u32 *marks, GLOBAL u32 *sizes)
 {
+    LOCATE7(listed, owners, long_starts, slot_starts, tokens, marks, sizes);
     FOR_EACH (i) {
         u32 r = owners[i];
         u32 token = listed[i];
@@ -189,6 +197,7 @@ KERNEL find_repeats_long(RANGE, LONG_LIST, GLOBAL const u32 *slot_starts, u32 mu
 KERNEL sort_sets_long(RANGE, LONG_LIST, GLOBAL const u32 *places, GLOBAL const u32 *quad_starts,
                       GLOBAL u32 *sets)
 {
+    LOCATE6(listed, owners, long_starts, places, quad_starts, sets);
     FOR_EACH (i) {
         u32 r = owners[i];
         if (listed[i] != NONE)

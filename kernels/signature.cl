@@ -53,6 +53,7 @@ KERNEL sign_entries(RANGE, GLOBAL const struct set *sets, GLOBAL const u32 *toke
                     GLOBAL const u32 *entry_starts, GLOBAL const u32 *places, u32 words,
                     u32 for_tensor, GLOBAL u64 *signatures, GLOBAL int2 *slacks)
 {
+    LOCATE6(sets, tokens, entry_starts, places, signatures, slacks);
     FOR_EACH (s) {
         GLOBAL const u32 *mine = places + entry_starts[s];
         u32 count = entry_starts[s + 1] - entry_starts[s];
@@ -80,6 +81,8 @@ KERNEL sample_tiles(RANGE, GLOBAL const struct set *sets, GLOBAL const u32 *toke
                     GLOBAL const u32 *tile_columns, GLOBAL const u64 *tile_starts, u32 tiles,
                     GLOBAL u32 *status)
 {
+    LOCATE9(sets, tokens, entry_sets, entry_tokens, ranges, slacks, tile_columns, tile_starts,
+            status);
     FOR_EACH (sample) {
         u64 position = mul_hi((sample + 1) * 0x9E3779B97F4A7C15UL, tile_starts[tiles]);
         u32 tile = owner64(tile_starts, tiles, position);

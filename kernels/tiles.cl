@@ -12,6 +12,9 @@
 #define FILTER_ARGUMENTS                                                                           \
     schedule, tile_columns, tile_starts, signatures, slacks, ranges, survivors, status
 
+#define LOCATE_FILTER()                                                                            \
+    LOCATE7(tile_columns, tile_starts, signatures, slacks, ranges, survivors, status)
+
 /* The part of the work that is left of a task, and the tile where it starts. */
 struct task {
     u64 from;

@@ -111,6 +111,7 @@ KERNEL tokenize(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 seg
                 GLOBAL const u32 *slot_starts, u32 records, struct grammar grammar, TABLE,
                 GLOBAL u32 *tokens, GLOBAL u32 *status)
 {
+    LOCATE6(text, offsets, slot_starts, table, tokens, status);
     bool grams = grammar.split == SPLIT_GRAMS;
     bool trigrams = grams && grammar.length == 3 && grammar.spaces < 2;
     FOR_EACH (segment) {
@@ -156,6 +157,7 @@ KERNEL tokenize(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 seg
 KERNEL tag_tokens(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *tags, TABLE, GLOBAL u32 *ids,
                   GLOBAL u32 *status)
 {
+    LOCATE5(tokens, tags, table, ids, status);
     FOR_EACH (i) {
         u32 token = tokens[i];
         u32 tag = tags[i];

@@ -66,10 +66,11 @@ INLINE void write_verdict(VERDICTS, u32 k, uint2 pair, u32 overlap, u64 pairs)
 
 /* Takes the filter's survivors in `candidates`, and does nothing if they overflowed. A pair counts
  * only at its first common token, so no match is found twice. */
-KERNEL verify(GLOBAL const struct set *sets, GLOBAL const uint4 *quads,
+KERNEL verify(LOCATIONS, GLOBAL const struct set *sets, GLOBAL const uint4 *quads,
               GLOBAL const u32 *entry_sets, GLOBAL const u32 *entry_tokens, struct rule rule,
               GLOBAL const u32 *status, VERDICTS)
 {
+    LOCATE9(sets, quads, entry_sets, entry_tokens, status, candidates, overlaps, rows, totals);
     u32 first = 0;
     u32 last = status[STATUS_OVERFLOW] ? 0 : status[STATUS_SURVIVORS];
     u64 total = 0;
@@ -92,6 +93,7 @@ KERNEL verify(GLOBAL const struct set *sets, GLOBAL const uint4 *quads,
 KERNEL verify_copies(RANGE, GLOBAL const struct set *sets, u32 first_set, struct rule rule,
                      VERDICTS)
 {
+    LOCATE5(sets, candidates, overlaps, rows, totals);
     u64 total = 0;
     FOR_EACH (k) {
         struct set set = sets[first_set + k];

@@ -49,7 +49,7 @@ static void *serve(void *argument)
     return NULL;
 }
 
-struct pool *pool_create(void)
+struct pool *pool_create(unsigned most)
 {
     struct pool *pool = calloc(1, sizeof *pool);
     if (!pool)
@@ -60,7 +60,7 @@ struct pool *pool_create(void)
     cpu_set_t allowed;
     unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) ? POOL_MAX_THREADS
                                                                     : (unsigned)CPU_COUNT(&allowed);
-    while (pool_threads(pool) < cores && pool_threads(pool) < POOL_MAX_THREADS &&
+    while (pool_threads(pool) < cores && pool_threads(pool) < most &&
            pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
         pool->started++;
     return pool;

@@ -11,8 +11,8 @@ struct pool;
 /* `thread` is below pool_threads, and no two calls have the same one at once. */
 typedef void pool_fn(void *context, size_t item, unsigned thread);
 
-/* Makes do with the threads that it can start. NULL if out of memory. */
-struct pool *pool_create(void);
+/* Has a thread for each core, up to `most`, or those that it can start. NULL if out of memory. */
+struct pool *pool_create(unsigned most);
 void pool_destroy(struct pool *pool);
 
 /* The caller counts as one. */

@@ -1,5 +1,6 @@
 /* Buffers are cut from a few large slabs, first fit. A driver's allocation takes longer than most
- * kernels, and on a CPU, memory that is reused has no page faults. */
+ * kernels, and on a CPU, memory that is reused has no page faults. They are plain offsets, not
+ * OpenCL sub-buffers, whose release on NVIDIA's driver takes as long as a copy to the host. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,16 +8,24 @@
 #include "base/store.h"
 #include "device/driver.h"
 
-#define MIN_ALIGNMENT 512
+#define ALIGNMENT 256
 #define MIN_SLAB (8 * MIB)
 
 struct slab {
-    cl_mem memory; /* on a device with its own memory */
-    u8 *pages;     /* on a CPU */
+    cl_mem memory;
+    u8 *pages; /* behind it on a CPU, where our huge pages beat the driver's small ones */
     u64 size;
     struct buffer *buffers;
     struct slab *next;
 };
+
+static void free_slab(struct slab *slab)
+{
+    if (slab->memory)
+        clReleaseMemObject(slab->memory);
+    pages_free(slab->pages, slab->size);
+    free(slab);
+}
 
 static void free_empty_slabs(struct device *device)
 {
@@ -29,10 +38,13 @@ static void free_empty_slabs(struct device *device)
         }
         *link = slab->next;
         arena->held -= slab->size;
-        if (slab->memory)
-            clReleaseMemObject(slab->memory);
-        pages_free(slab->pages, slab->size);
-        free(slab);
+        /* Oclgrind 21.10 mistakes a new buffer for a released one, and calls it uninitialised. */
+        if (device->limits.simulator) {
+            slab->next = arena->retired;
+            arena->retired = slab;
+        } else {
+            free_slab(slab);
+        }
     }
 }
 
@@ -62,17 +74,17 @@ static struct slab *add_slab(struct device *device, u64 needed)
     /* Oclgrind checks bounds and initialisation by allocation, so it gets one for each buffer. */
     u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->slabs ? 2 : 1);
     slab->size = clamp64(wanted, needed, most);
-    if (driver->on_host) {
-        slab->pages = pages_allocate(slab->size);
-        if (!slab->pages)
-            device_out_of_memory(device, "the system has no more");
+    slab->pages = driver->on_host ? pages_allocate(slab->size) : NULL;
+    if (driver->on_host && !slab->pages) {
+        device_out_of_memory(device, "the system has no more");
     } else {
         cl_int code;
-        slab->memory = clCreateBuffer(driver->context, CL_MEM_READ_WRITE, slab->size, NULL, &code);
+        cl_mem_flags flags = CL_MEM_READ_WRITE | (slab->pages ? CL_MEM_USE_HOST_PTR : 0);
+        slab->memory = clCreateBuffer(driver->context, flags, slab->size, slab->pages, &code);
         cl_check(device, code, "clCreateBuffer");
     }
     if (!device_ok(device)) {
-        free(slab);
+        free_slab(slab);
         return NULL;
     }
     arena->held += slab->size;
@@ -83,38 +95,20 @@ static struct slab *add_slab(struct device *device, u64 needed)
     return slab;
 }
 
-static bool place_in(struct slab *slab, struct buffer *buffer, u64 alignment)
+static bool place_in(struct slab *slab, struct buffer *buffer)
 {
     u64 offset = 0;
     struct buffer **link = &slab->buffers;
     for (; *link && (*link)->offset < offset + buffer->size; link = &(*link)->next)
-        offset = round_up((*link)->offset + (*link)->size, alignment);
+        offset = round_up((*link)->offset + (*link)->size, ALIGNMENT);
     if (offset + buffer->size > slab->size)
         return false;
+    buffer->memory = slab->memory;
     buffer->slab = slab;
     buffer->offset = offset;
     buffer->next = *link;
     *link = buffer;
     return true;
-}
-
-static void bind(struct device *device, struct buffer *buffer)
-{
-    const struct slab *slab = buffer->slab;
-    cl_int code;
-    if (slab->pages) {
-        buffer->memory =
-            clCreateBuffer(device->driver->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                           buffer->size, slab->pages + buffer->offset, &code);
-    } else if (device->limits.simulator) {
-        code = clRetainMemObject(slab->memory);
-        buffer->memory = slab->memory;
-    } else {
-        cl_buffer_region region = {buffer->offset, buffer->size};
-        buffer->memory = clCreateSubBuffer(slab->memory, CL_MEM_READ_WRITE,
-                                           CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
-    }
-    cl_check(device, code, "making a buffer");
 }
 
 struct buffer *buffer_new(struct device *device, u64 count, size_t size)
@@ -125,21 +119,19 @@ struct buffer *buffer_new(struct device *device, u64 count, size_t size)
         return NULL;
     }
     struct arena *arena = &device->driver->arena;
-    u64 alignment = max64(device->limits.alignment, MIN_ALIGNMENT);
     buffer->size = max64(count, 1) * size;
     struct slab *slab = device->limits.simulator ? NULL : arena->slabs;
-    while (slab && !place_in(slab, buffer, alignment))
+    while (slab && !place_in(slab, buffer))
         slab = slab->next;
     if (!slab) {
         slab = add_slab(device, buffer->size);
-        if (!slab || !place_in(slab, buffer, alignment)) {
+        if (!slab || !place_in(slab, buffer)) {
             free(buffer);
             return NULL;
         }
     }
     arena->used += buffer->size;
     arena->peak = max64(arena->peak, arena->used);
-    bind(device, buffer);
     return buffer;
 }
 
@@ -153,8 +145,6 @@ void buffer_free(struct device *device, struct buffer **buffer)
         link = &(*link)->next;
     *link = gone->next;
     device->driver->arena.used -= gone->size;
-    if (gone->memory)
-        clReleaseMemObject(gone->memory);
     free(gone);
     *buffer = NULL;
 }
@@ -185,6 +175,17 @@ void device_reset(struct device *device, bool keep_memory)
     }
     if (!keep_memory)
         free_empty_slabs(device);
+}
+
+void arena_close(struct device *device)
+{
+    struct arena *arena = &device->driver->arena;
+    device_reset(device, false);
+    while (arena->retired) {
+        struct slab *slab = arena->retired;
+        arena->retired = slab->next;
+        free_slab(slab);
+    }
 }
 
 u64 device_free_bytes(const struct device *device)

@@ -99,7 +99,8 @@ struct device *device_open(const struct found_device *found, const struct device
     struct device *device = calloc(1, sizeof *device);
     if (device) {
         device->driver = calloc(1, sizeof *device->driver);
-        device->pool = pool_create();
+        /* Oclgrind 21.10 crashes when a second thread uses its queue. */
+        device->pool = pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
     }
     if (!device || !device->driver || !device->pool) {
         device_close(device);
@@ -127,7 +128,7 @@ void device_close(struct device *device)
     struct driver *driver = device->driver;
     if (driver) {
         if (driver->queue) {
-            device_reset(device, false);
+            arena_close(device);
             staging_close(device);
             clReleaseCommandQueue(driver->queue);
         }

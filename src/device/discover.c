@@ -71,7 +71,6 @@ static void read_limits(struct query *query, struct limits *limits)
                                 &max_group, NULL));
     limits->max_group = (u32)clamp64(max_group, 1, UINT32_MAX);
     limits->compute_units = (u32)max64(get32(query, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
-    limits->alignment = get32(query, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     limits->local_memory = get64(query, CL_DEVICE_LOCAL_MEM_SIZE);
     limits->global_memory = get64(query, CL_DEVICE_GLOBAL_MEM_SIZE);
     limits->max_allocation = get64(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE);

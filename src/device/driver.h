@@ -11,7 +11,7 @@
 #define TIMED_LAUNCHES 64
 
 struct buffer {
-    cl_mem memory;
+    cl_mem memory; /* its slab's */
     struct slab *slab;
     u64 offset;
     u64 size;
@@ -20,6 +20,7 @@ struct buffer {
 
 struct arena {
     struct slab *slabs;
+    struct slab *retired; /* under Oclgrind; see free_empty_slabs */
     u64 budget;
     u64 slab_size;
     u64 held; /* by slabs */
@@ -64,6 +65,8 @@ bool cl_check(struct device *device, cl_int code, const char *call);
 
 void programs_load(struct device *device, const struct device_settings *settings);
 void programs_release(struct device *device);
+
+void arena_close(struct device *device);
 
 void staging_open(struct device *device);
 void staging_close(struct device *device);

@@ -30,22 +30,32 @@ u32 device_width(const struct device *device)
     return (u32)get_grid_config(&device->limits, device->tuning.group, UINT32_MAX).global;
 }
 
-static void set_arguments(struct device *device, enum kernel kernel, u32 index,
+static void set_value(struct device *device, enum kernel kernel, size_t index, size_t size,
+                      const void *value)
+{
+    if (device_ok(device))
+        cl_check(device,
+                 clSetKernelArg(device->driver->kernels[kernel], (cl_uint)index, size, value),
+                 kernel_names[kernel]);
+}
+
+/* Sets the kernel's LOCATIONS, and the arguments from `first` on. */
+static void set_arguments(struct device *device, enum kernel kernel, size_t first,
                           const struct argument *arguments, size_t count)
 {
-    cl_kernel target = device->driver->kernels[kernel];
-    for (size_t i = 0; i < count && device_ok(device); i++, index++) {
-        cl_int code;
+    struct locations locations = {{0}};
+    u64 *place = locations.at;
+    for (size_t i = 0; i < count && device_ok(device); i++) {
         if (arguments[i].size) {
-            code = clSetKernelArg(target, index, arguments[i].size, arguments[i].value);
-        } else {
-            /* Not all drivers take a null buffer, so one that no kernel writes stands in. */
-            const struct buffer *buffer = arguments[i].value;
-            code = clSetKernelArg(target, index, sizeof(cl_mem),
-                                  &(buffer ? buffer : device->fold_table)->memory);
+            set_value(device, kernel, first + i, arguments[i].size, arguments[i].value);
+            continue;
         }
-        cl_check(device, code, kernel_names[kernel]);
+        /* Not all drivers take a null buffer, so one that is always there stands in. */
+        const struct buffer *buffer = arguments[i].value ? arguments[i].value : device->fold_table;
+        *place++ = buffer->offset;
+        set_value(device, kernel, first + i, sizeof(cl_mem), &buffer->memory);
     }
+    set_value(device, kernel, 0, sizeof locations, &locations);
 }
 
 static void enqueue(struct device *device, enum kernel kernel, u64 items)
@@ -67,7 +77,7 @@ static void enqueue(struct device *device, enum kernel kernel, u64 items)
 void launch(struct device *device, enum kernel kernel, u64 items, const struct argument *arguments,
             size_t count)
 {
-    set_arguments(device, kernel, 0, arguments, count);
+    set_arguments(device, kernel, 1, arguments, count);
     enqueue(device, kernel, items);
 }
 
@@ -82,13 +92,15 @@ static u64 first_slice(const struct device *device)
 void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last,
                   const struct argument *arguments, size_t count)
 {
-    set_arguments(device, kernel, 2, arguments, count);
+    if (first < last)
+        set_arguments(device, kernel, 3, arguments, count);
     u64 slice = first_slice(device);
     while (first < last && device_ok(device)) {
         /* A small rest is not worth a wait of its own. */
         u64 end = last - first <= 2 * slice ? last : first + slice;
         double start = now_ms();
-        set_arguments(device, kernel, 0, ARGUMENTS(U32(first), U32(end)));
+        set_value(device, kernel, 1, sizeof(u32), &(u32){(u32)first});
+        set_value(device, kernel, 2, sizeof(u32), &(u32){(u32)end});
         enqueue(device, kernel, end - first);
         first = end;
         if (first == last)

@@ -107,9 +107,9 @@ static void upload_chunk(void *context, size_t chunk, unsigned thread)
         return;
     u8 *staged = driver->staging_bytes + (size_t)slot * STAGING_BYTES;
     produce(upload, offset, size, staged);
-    if (succeeds(transfer,
-                 clEnqueueWriteBuffer(driver->queue, upload->buffer->memory, CL_FALSE, offset, size,
-                                      staged, 0, NULL, &transfer->pending[slot])))
+    if (succeeds(transfer, clEnqueueWriteBuffer(driver->queue, upload->buffer->memory, CL_FALSE,
+                                                upload->buffer->offset + offset, size, staged, 0,
+                                                NULL, &transfer->pending[slot])))
         succeeds(transfer, clFlush(driver->queue));
 }
 
@@ -128,9 +128,9 @@ void device_upload(struct device *device, const struct upload *uploads, size_t c
             transfer.first_chunks[i] + divide_up(uploads[i].size, transfer.chunk);
         if (driver->on_host && uploads[i].size) {
             cl_int code;
-            transfer.mapped[i] = clEnqueueMapBuffer(driver->queue, uploads[i].buffer->memory,
-                                                    CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                                                    uploads[i].size, 0, NULL, NULL, &code);
+            transfer.mapped[i] = clEnqueueMapBuffer(
+                driver->queue, uploads[i].buffer->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                uploads[i].buffer->offset, uploads[i].size, 0, NULL, NULL, &code);
             succeeds(&transfer, code);
         }
     }
@@ -173,12 +173,12 @@ void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 s
     struct transfer transfer = {.driver = driver,
                                 .chunk = choose_chunk(device, size),
                                 .source = buffer->memory,
-                                .offset = offset,
+                                .offset = buffer->offset + offset,
                                 .size = size,
                                 .out = out};
     if (driver->on_host)
-        succeeds(&transfer, clEnqueueReadBuffer(driver->queue, buffer->memory, CL_TRUE, offset,
-                                                size, out, 0, NULL, NULL));
+        succeeds(&transfer, clEnqueueReadBuffer(driver->queue, buffer->memory, CL_TRUE,
+                                                transfer.offset, size, out, 0, NULL, NULL));
     else
         pool_run(device->pool, divide_up(size, transfer.chunk), download_chunk, &transfer);
     if (cl_check(device, atomic_load(&transfer.code), "a download"))

@@ -70,7 +70,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
 {
     u32 group = (u32)get_grid_config(limits, kernel_limit, 1).local;
     u64 local = limits->local_memory;
-    struct tuning tuning = {.group = group, .strict_atomics = limits->simulator};
+    struct tuning tuning = {.group = group, .simulated = limits->simulator};
     if (group == 1) {
         tuning.team = 1;
         tuning.segment = 8192;
@@ -108,13 +108,15 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
 
 void tuning_build_options(const struct tuning *tuning, char options[BUILD_OPTIONS_SIZE])
 {
+    /* Oclgrind 21.10 cannot run some intrinsics that its own optimizer emits. */
+    const char *simulator = "-DSIMULATED -cl-opt-disable";
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u -DSTRICT_ATOMICS=%d",
+                   "-DQUEUE=%u %s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
-                   tuning->stage, tuning->queue, tuning->strict_atomics);
+                   tuning->stage, tuning->queue, tuning->simulated ? simulator : "");
 }
 
 u64 memory_budget(const struct limits *limits, u64 requested)

@@ -19,7 +19,6 @@ struct limits {
     enum device_type type;
     u32 compute_units;
     u32 max_group;
-    u32 alignment; /* of a sub-buffer, in bytes */
     u64 local_memory;
     u64 global_memory;
     u64 max_allocation;
@@ -72,7 +71,7 @@ struct tuning {
     u32 tile_rows;
     u32 stage; /* columns that a filter holds at a time; a multiple of 32 */
     u32 queue; /* survivors that it gathers before a flush */
-    bool strict_atomics;
+    bool simulated;
 };
 
 struct grid {

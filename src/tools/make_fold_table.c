@@ -1,8 +1,10 @@
 /* Build tool: `make-fold-table OUTPUT` writes the table of kernels/unicode.h as C, from utf8proc's
  * Unicode data. Variants share equal pages and equal replacements. */
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <utf8proc.h>
+#include <wctype.h>
 
 #include "base/util.h"
 #include "ssjoin.h"
@@ -99,8 +101,11 @@ static struct codes fold(utf8proc_int32_t code, u32 variant)
     if (variant < FOLD_PG_TRGM && !plain)
         return fold_default(code, variant);
     if (variant == FOLD_PG_TRGM) {
+        /* Some marks and symbols are alphabetic, such as Hindi's vowel signs. utf8proc does not
+         * know which; the C library, which PostgreSQL asks, does. */
         bool in_word = is_between(code, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO) ||
-                       is_between(code, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_NL);
+                       is_between(code, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_NL) ||
+                       (!plain && iswalpha((wint_t)code));
         code = in_word ? utf8proc_tolower(code) : ' ';
     } else if (variant == FOLD_BLANKS) {
         if (is_separator(code) || (code >= '\t' && code <= '\r') ||
@@ -144,6 +149,11 @@ int main(int argc, char **argv)
     FILE *out = argc == 2 ? fopen(argv[1], "w") : NULL;
     if (!out) {
         (void)fputs("usage: make-fold-table OUTPUT\n", stderr);
+        return 1;
+    }
+    if (!setlocale(LC_CTYPE, "C.UTF-8")) {
+        (void)fputs("make-fold-table: the C.UTF-8 locale is missing\n", stderr);
+        (void)fclose(out);
         return 1;
     }
     static struct builder table;
