@@ -3,6 +3,7 @@
 #include "console.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 
 /* Drivers run a compiler on this thread, and the default stack can be as small as 2 MiB. */
@@ -19,7 +20,11 @@ static void *open_devices(void *user)
 {
     struct driver *driver = user;
     double start = console_clock();
+    /* PoCL's LLVM replaces the thread's signal stack, which AddressSanitizer frees at its end. */
+    stack_t signal_stack;
+    sigaltstack(NULL, &signal_stack);
     ssjoin_open(&driver->options, &driver->context, &driver->error);
+    sigaltstack(&signal_stack, NULL);
     driver->open_ms = (console_clock() - start) * 1e3;
     return NULL;
 }

@@ -20,18 +20,10 @@ faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
   link_with: libssjoin,
   dependencies: io_dep)
 
-cli_pytest = find_program('pytest-3', 'pytest', required: false)
 foreach name : ['usage', 'answers', 'files', 'output', 'terminal', 'memory', 'faults', 'docs']
-  if cli_pytest.found()
-    test('cli-' + name, cli_pytest,
-      args: ['-q', '-rs', '-c', files('pytest.ini'), files('test_' + name + '.py'),
-             '--command', ssjoin_cl, '--faulty-command', faulty_command],
-      env: test_env,
-      suite: 'cli',
-      timeout: 600)
-  else
-    test('cli-' + name, find_program('sh'),
-      args: ['-c', 'echo "skipped: pytest is not installed"; exit 77'],
-      suite: 'cli')
-  endif
+  test('cli-' + name, find_program('run.sh'),
+    args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command],
+    env: test_env,
+    suite: 'cli',
+    timeout: 600)
 endforeach
