@@ -94,7 +94,7 @@ void input_free(struct input *input);
 /* The input as the library takes it. */
 ssjoin_input input_for_library(const struct input *input);
 
-/* Fails if the file was cut or rewritten after it was read, since the answer may then be wrong. */
+/* Fails if the file was written to after it was mapped, since the answer may then be wrong. */
 bool input_check_unchanged(const struct input *input);
 
 /* The line, from 1, that holds byte `offset` of `text`. */

@@ -93,9 +93,8 @@ bool input_check_unchanged(const struct input *input)
         return true;
     bool touched =
         now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
-    /* A file that only grows, as a log does, still holds the bytes that were read. */
-    return now.st_size > then->st_size || (now.st_size == then->st_size && !touched) ||
-           io_fail(input->io, "%s changed while it was being read", input->name);
+    return (now.st_size == then->st_size && !touched) ||
+           io_fail(input->io, "%s changed while it was being read; join a copy of it", input->name);
 }
 
 static bool fail_archive(const struct input *input, enum compression compression,

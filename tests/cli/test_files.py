@@ -77,8 +77,8 @@ def test_standard_input_is_read_from_where_it_stands(ssjoin, twins):
         assert ssjoin("-", stdin=file) == twins
 
 
-@pytest.mark.parametrize("size", [0, 19999])
-def test_a_file_that_shrinks_gets_a_message(ssjoin, size):
+@pytest.mark.parametrize("size", [0, 19999, 20001])
+def test_a_file_that_changes_gets_a_message(ssjoin, size):
     Path("left.txt").write_text("oak\n" * 5000)
     os.mkfifo("right")
     process = ssjoin.start("left.txt", "right", "-o", "out", stdout=subprocess.PIPE)
