@@ -120,6 +120,16 @@ def test_parquet_with_token_sets(client, tmp_path):
     assert list(kept["name"].compute()) == [LEFT[i] for i in reference.firsts(LEFT, "0.8")]
 
 
+@pytest.mark.parametrize("index", [None, "code"])
+def test_parquet_with_a_saved_index(client, tmp_path, index):
+    frame = table(LEFT).set_index(index) if index else table(LEFT)
+    dd.from_pandas(frame[["name"]], npartitions=2, sort=False).to_parquet(tmp_path)
+    keywords = {"column": "name", "id": index} if index else {}
+    expected = [(f"c{i}", f"c{j}", s) if index else (i, j, s) for i, j, s in text_pairs(LEFT)]
+    assert rows(gathered(ssjoin_cl.dask.join(tmp_path, **keywords))) == expected
+    assert rows(ssjoin_cl.join(tmp_path, **keywords)) == expected
+
+
 def test_empty_partitions_and_inputs(client):
     frame = spread(table(LEFT))
     ends = frame.map_partitions(lambda part: part[(part.index < 40) | (part.index >= 260)])

@@ -13,6 +13,9 @@ import pyarrow as pa
 
 from ._columns import to_arrow, widen
 
+# The columns in which pandas and Dask save an index that has no name.
+_UNNAMED_INDEXES = ("__index_level_0__", "__null_dask_index__")
+
 
 class Frame:
     """A lone column: a list, an array or a series. Subclasses are tables."""
@@ -87,7 +90,7 @@ class _Parquet(Frame):
         )
 
     def names(self) -> list[Any]:
-        return list(self.data.schema.names)
+        return [name for name in self.data.schema.names if name not in _UNNAMED_INDEXES]
 
     def column(self, name: Any) -> pa.ChunkedArray:
         return self.data.to_table(columns=[name])[0]

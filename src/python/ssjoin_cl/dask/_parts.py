@@ -24,7 +24,9 @@ def as_given() -> Any:
 def open_input(data: Any, side: str) -> Any:
     if isinstance(data, str | os.PathLike):
         with as_given():
-            return dd.read_parquet(os.fspath(data))
+            frame = dd.read_parquet(os.fspath(data))
+            # A saved index is a column to one machine, so it can be named here too.
+            return frame if frame.index.name is None else frame.reset_index()
     if not isinstance(data, dd.DataFrame | dd.Series):
         raise TypeError(
             f"{side}: expected a Dask data frame or series, or the path of a Parquet data set, "
