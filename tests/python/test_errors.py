@@ -60,6 +60,8 @@ def test_bad_keywords(keywords, error, message):
         ([["a", "b", 3, "c"]], {}, TypeError, "left, record 2: cannot use 3"),
         ([TEXTS, ["a", "\ud800"]], {}, TypeError, "right, record 1"),
         ([pd.DataFrame({"x": ["a", 1.5]})], {}, TypeError, "column 'x', record 1"),
+        ([[b"a", b"b", b"\xff", b"c"]], {}, TypeError, "left, record 2: .*UTF"),
+        ([[{2**64 - 1}, {2**64}, {1}]], {}, TypeError, "record 1"),
         ([[{"a"}, {1}]], {}, TypeError, "record 1"),
         ([[{"a"}, "ab"]], {}, TypeError, "record 1"),
         ([[{0.5}]], {}, TypeError, "tokens must be strings, bytes or integers"),

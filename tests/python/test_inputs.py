@@ -128,6 +128,12 @@ def test_numbers_read_the_same_whatever_their_type():
         assert rows(found) == [(0, 2, 1.0), (2, 0, 1.0)]
 
 
+def test_a_nul_does_not_end_a_record():
+    texts = ["a\0b", "a\0c", "a b"]
+    for column in (texts, np.array(texts), np.array(texts, bytes)):
+        assert rows(ssjoin_cl.join(column, threshold=1)) == [(0, 2, 1.0)]
+
+
 def test_unused_columns_are_not_converted():
     frame = pd.DataFrame({0: ["oak", "oak"], 1: [object(), 3]})
     assert rows(ssjoin_cl.join(frame, column=0)) == [(0, 1, 1.0)]
@@ -164,7 +170,8 @@ def test_token_sets(kind):
 def test_tokens_are_taken_as_they_are():
     sets = [{"A b"}, {"a b"}, {"A", "b"}, {"A b"}, {""}, {""}, set(), set()]
     assert rows(ssjoin_cl.join(sets, threshold=0.1)) == [(0, 3, 1.0), (4, 5, 1.0)]
-    assert ssjoin_cl.join(sets, [], threshold=0.1).num_rows == 0
+    assert ssjoin_cl.join(sets, []).num_rows == 0
+    assert ssjoin_cl.join(sets, pd.Series([np.nan])).num_rows == 0
     assert ssjoin_cl.join([set(), set()]).num_rows == 0
 
 

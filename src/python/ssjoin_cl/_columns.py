@@ -1,13 +1,21 @@
 """Columns of any kind as Arrow arrays, and those as the strings that the library reads."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 _TEXT = pa.large_string()
-_CONVERSION_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError)
+_CONVERSION_ERRORS = (
+    pa.ArrowInvalid,
+    pa.ArrowTypeError,
+    pa.ArrowNotImplementedError,
+    OverflowError,
+    UnicodeError,
+)
 
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -32,38 +40,47 @@ def to_arrow(values: Any, place: str) -> pa.Array | pa.ChunkedArray:
         return values
     if hasattr(values, "to_arrow"):  # Polars
         return values.to_arrow()
-    if getattr(getattr(values, "dtype", None), "kind", None) == "T":  # NumPy's StringDType
+    # Of NumPy's strings, Arrow refuses StringDType, and cuts those of a fixed width at a NUL.
+    if hasattr(values, "__array_interface__") and values.dtype.kind in "TUS":
         values = values.astype(object)
     try:
         return pa.array(values, from_pandas=True)
-    except (*_CONVERSION_ERRORS, OverflowError, UnicodeError):
+    except _CONVERSION_ERRORS:
         return _from_objects(list(values), place)
 
 
 def _from_objects(values: list[Any], place: str) -> pa.Array:
-    """The slow way, for objects that Arrow does not take as they are, or to find the culprit."""
+    """The slow way, for objects that Arrow does not take as they are."""
     rows = [
         list(row) if hasattr(row, "__iter__") and not isinstance(row, str | bytes) else row
         for row in values
     ]
-    for kind in (None, pa.large_list(pa.uint64())):
-        if (column := _try_array(rows, kind)) is not None:
-            return column
-    good, bad = 0, len(rows)
-    while bad - good > 1:
-        middle = (good + bad) // 2
-        good, bad = (good, middle) if _try_array(rows[:middle], None) is None else (middle, bad)
+    with suppress(*_CONVERSION_ERRORS):
+        return _rows_to_arrow(rows)
+    culprit = _first_refused(rows, _rows_to_arrow)
     raise TypeError(
-        f"{place}, record {good}: cannot use {values[good]!r:.80}. Records must be all valid "
-        "strings, or all collections of strings, or all collections of 64-bit integers"
+        f"{place}, record {culprit}: cannot use {values[culprit]!r:.80}. Values must be of one "
+        "kind: valid strings, numbers, collections of strings, or collections of 64-bit integers"
     )
 
 
-def _try_array(rows: list[Any], kind: pa.DataType | None) -> pa.Array | None:
+def _rows_to_arrow(rows: list[Any]) -> pa.Array:
     try:
-        return pa.array(rows, kind, from_pandas=True)
-    except (*_CONVERSION_ERRORS, OverflowError, UnicodeError):
-        return None
+        return pa.array(rows, from_pandas=True)
+    except OverflowError:
+        return pa.array(rows, pa.large_list(pa.uint64()), from_pandas=True)
+
+
+def _first_refused(rows: Any, convert: Callable[[Any], object]) -> int:
+    """Finds the row at which a conversion starts to fail, since Arrow does not say."""
+
+    def fails(last: int) -> bool:
+        with suppress(*_CONVERSION_ERRORS):
+            convert(rows[: last + 1])
+            return False
+        return True
+
+    return bisect_left(range(len(rows) - 1), True, key=fails)
 
 
 def is_token_sets(column: pa.Array | pa.ChunkedArray) -> bool:
@@ -75,6 +92,7 @@ def to_text(column: pa.Array | pa.ChunkedArray, place: str) -> pa.Array:
     try:
         text = _floats_to_text(column) if pa.types.is_floating(column.type) else column.cast(_TEXT)
     except _CONVERSION_ERRORS as error:
+        place += f", record {_first_refused(column, lambda rows: rows.cast(_TEXT))}"
         raise TypeError(f"{place}: cannot read {column.type} values as text: {error}") from None
     text = whole(text)
     return text.fill_null("") if text.null_count else text

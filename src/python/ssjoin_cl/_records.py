@@ -94,7 +94,7 @@ def read_records(frame: Frame, selection: Selection) -> pa.Table:
     first, *others = selection.text
     if not others and _columns.is_token_sets(columns[first]):
         record = _columns.to_token_sets(columns[first], frame.place(first))
-    elif not others and pa.types.is_null(columns[first].type):
+    elif not others and columns[first].null_count == len(columns[first]):
         record = pa.nulls(len(columns[first]))  # fits text and token sets alike
     else:
         record = reduce(_columns.join_texts, map(as_text, selection.text))
