@@ -7,6 +7,13 @@ KERNEL fill(RANGE, GLOBAL u32 *out, u32 value)
         out[i] = value;
 }
 
+KERNEL copy(RANGE, GLOBAL const u32 *in, GLOBAL u32 *out)
+{
+    LOCATE2(in, out);
+    FOR_EACH (i)
+        out[i] = in[i];
+}
+
 KERNEL gather(RANGE, GLOBAL const u32 *indexes, GLOBAL const u32 *in, GLOBAL u32 *out)
 {
     LOCATE3(indexes, in, out);

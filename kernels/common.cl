@@ -58,6 +58,10 @@ INLINE u32 mix_bits(u32 x)
     return x ^ x >> 15;
 }
 
+/* All ones or all zeros. With a comparison, compilers for CPUs make a branch that cannot be
+ * predicted. */
+#define IS_BELOW(x, y) (u32)((long)((u64)(x) - (u64)(y)) >> 63)
+
 /* The first index from `low` up to `high` whose value is at least `value`, or `high`. */
 #define DEFINE_LOWER_BOUND(name, type)                                                             \
     INLINE u32 name(GLOBAL const type *sorted, u32 low, u32 high, type value)                      \
@@ -65,7 +69,7 @@ INLINE u32 mix_bits(u32 x)
         if (low >= high)                                                                           \
             return high;                                                                           \
         for (u32 count = high - low; count > 1; count -= count / 2)                                \
-            low += sorted[low + count / 2 - 1] < value ? count / 2 : 0;                            \
+            low += count / 2 & IS_BELOW(sorted[low + count / 2 - 1], value);                       \
         return low + (sorted[low] < value);                                                        \
     }
 DEFINE_LOWER_BOUND(lower_bound, u32)

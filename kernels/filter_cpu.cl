@@ -8,6 +8,13 @@ struct stage {
     long8 slacks[STAGE / 8];
 };
 
+/* PoCL's popcount of a vector works on two words at a time; this uses the whole width. */
+INLINE long8 count_bits(ulong8 x)
+{
+    return as_long8((ulong8)(popcount(x.s0), popcount(x.s1), popcount(x.s2), popcount(x.s3),
+                             popcount(x.s4), popcount(x.s5), popcount(x.s6), popcount(x.s7)));
+}
+
 /* Tests the 32 staged columns from `c`. */
 INLINE u32 test_columns(const u64 *mine, long slack, const struct stage *stage, u32 c, u32 words)
 {
@@ -18,7 +25,7 @@ INLINE u32 test_columns(const u64 *mine, long slack, const struct stage *stage, 
 #pragma unroll
         for (u32 w = 0; w < MAX_WORDS; w++)
             if (w < words)
-                spare -= as_long8(popcount(stage->words[w][c / 8 + v] ^ mine[w]));
+                spare -= count_bits(stage->words[w][c / 8 + v] ^ mine[w]);
         /* A miss is negative, and sets all of the upper half. */
         misses |= as_ulong8(spare) & (ulong8)(1, 2, 4, 8, 16, 32, 64, 128) << (32 + 8 * v);
     }

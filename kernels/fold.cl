@@ -25,7 +25,7 @@ INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 b
     if (write)
         f->out[f->bytes] = (u8)byte;
     f->bytes++;
-    f->slots += grammar.split == SPLIT_GRAMS ? !is_continuation(byte) : f->after_space;
+    f->slots += ((grammar.split == SPLIT_GRAMS) & !is_continuation(byte)) | f->after_space;
     f->after_space = space;
     if (space & (grammar.spaces == 2)) {
         if (write)
@@ -33,6 +33,23 @@ INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 b
         f->bytes++;
         f->slots++;
     }
+}
+
+/* Folds ASCII from text[at], which is such, until `stop` at the latest. Returns where it ended. */
+INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBAL const u8 *text,
+                     u32 at, u32 stop, GLOBAL const u32 *table)
+{
+    if (grammar.spaces != 1) {
+        put_byte(f, grammar, write, fold_ascii(table, grammar.fold, text[at]));
+        return at + 1;
+    }
+    /* Most text comes here, where the compiler knows the grammar's spaces. */
+    grammar.spaces = 1;
+    table += grammar.fold * FOLD_VARIANT_WORDS;
+    GLOBAL const u8 *next = text + at;
+    for (; next < text + stop && *next < 0x80; next++)
+        put_byte(f, grammar, write, table[*next] & 0x7F);
+    return (u32)(next - text);
 }
 
 INLINE void put_edge(struct folder *f, struct grammar grammar, bool write, u32 length, u32 pad)
@@ -118,8 +135,7 @@ INLINE void fold_segment(RECORDS, u32 segment, struct folder *f, bool write,
         for (u32 stop = min(end, limit); at < stop;) {
             u32 byte = text[at];
             if (byte < 0x80) {
-                put_byte(f, grammar, write, fold_ascii(table, grammar.fold, byte));
-                at++;
+                at = put_ascii(f, grammar, write, text, at, stop, table);
                 continue;
             }
             u32 code = decode_utf8(text + at, end - at);

@@ -10,6 +10,7 @@
 #define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 #define LOAD_LANES(p) vload16(0, p)
 #define STORE_LANES(v, p) vstore16(v, 0, p)
+#define SIGNED_LANES(v) as_int16((v)&INT_MAX)
 typedef uint16 token_lanes;
 typedef int16 count_lanes;
 #else
@@ -17,9 +18,13 @@ typedef int16 count_lanes;
 #define LANE_NUMBERS (int4)(0, 1, 2, 3)
 #define LOAD_LANES(p) vload4(0, p)
 #define STORE_LANES(v, p) vstore4(v, 0, p)
+#define SIGNED_LANES(v) as_int4((v)&INT_MAX)
 typedef uint4 token_lanes;
 typedef int4 count_lanes;
 #endif
+
+/* CPUs compare signed vectors in one step. Tokens keep their order, and NONE stays last. */
+#define SIGNED(token) (int)((token)&INT_MAX)
 
 /* What find_repeats writes for a token that its record has had `earlier` times before. */
 INLINE u32 repeat_mark(u32 token, u32 earlier, u32 multiset)
@@ -109,15 +114,15 @@ KERNEL count_quads(RANGE, GLOBAL const u32 *sizes, u32 records, GLOBAL u32 *quad
     }
 }
 
-/* Writes the distinct tokens of record order[k], rising, from quad_starts[k] in `sets`. */
+/* Writes the distinct tokens of record r, rising, from quad_starts[places[r]] in `sets`. */
 KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
-                 GLOBAL const u32 *order, GLOBAL const u32 *sizes, GLOBAL const u32 *quad_starts,
+                 GLOBAL const u32 *places, GLOBAL const u32 *sizes, GLOBAL const u32 *quad_starts,
                  GLOBAL u32 *sets)
 {
-    LOCATE6(tokens, slot_starts, order, sizes, quad_starts, sets);
+    LOCATE6(tokens, slot_starts, places, sizes, quad_starts, sets);
     FOR_EACH (item) {
-        u32 k = item / TEAM;
-        u32 r = order[k];
+        u32 r = item / TEAM;
+        u32 k = places[r];
         u32 slots = slot_starts[r + 1] - slot_starts[r];
         GLOBAL const u32 *record = tokens + slot_starts[r];
         GLOBAL u32 *set = sets + (size_t)quad_starts[k] * 4;
@@ -127,12 +132,12 @@ KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
         if (slots > LONG_RECORD)
             continue;
         for (u32 base = item % TEAM * LANES; base < slots; base += TEAM * LANES) {
-            token_lanes mine = LOAD_LANES(record + base);
+            count_lanes mine = SIGNED_LANES(LOAD_LANES(record + base));
             count_lanes smaller = 0;
             for (u32 i = 0; i < slots; i++)
-                smaller -= mine > record[i];
-            int places[LANES];
-            STORE_LANES(smaller, places);
+                smaller -= mine > SIGNED(record[i]);
+            int ranks[LANES];
+            STORE_LANES(smaller, ranks);
 #if GROUP > 1
 #pragma unroll
             for (u32 i = 0; i < LANES; i++)
@@ -141,7 +146,7 @@ KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
             for (u32 i = 0; i < min(slots - base, (u32)LANES); i++)
 #endif
                     if (record[base + i] != NONE)
-                        set[places[i]] = record[base + i];
+                        set[ranks[i]] = record[base + i];
         }
     }
 }
@@ -163,7 +168,7 @@ KERNEL list_long(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
     LOCATE5(tokens, slot_starts, long_starts, listed, owners);
     u32 r = 0;
     FOR_EACH (i) {
-        if (i >= long_starts[r + 1])
+        if (GROUP > 1 || i >= long_starts[r + 1])
             r = owner(long_starts, records, i);
         listed[i] = tokens[slot_starts[r] + i - long_starts[r]];
         owners[i] = r;
@@ -193,7 +198,7 @@ KERNEL find_repeats_long(RANGE, LONG_LIST, GLOBAL const u32 *slot_starts, u32 mu
     }
 }
 
-/* sort_sets for long records. `places` is the inverse of its `order`. */
+/* sort_sets for long records. */
 KERNEL sort_sets_long(RANGE, LONG_LIST, GLOBAL const u32 *places, GLOBAL const u32 *quad_starts,
                       GLOBAL u32 *sets)
 {

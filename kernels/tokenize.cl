@@ -22,7 +22,7 @@ INLINE u32 claim(GLOBAL u32 *place, u32 key)
 INLINE u32 intern_short(TABLE, u32 bytes, u32 length)
 {
     u32 key = SHORT_TOKEN | length << 24 | bytes;
-    u32 place = mul_hi(key * 0x9E3779B1U, mask + 1);
+    u32 place = (u32)((u64)(key * 0x9E3779B1U) * (mask + 1) >> 32);
     for (u32 step = 1; step <= probes; place = (place + step++) & mask)
         if (claim(&table[place], key) == key)
             return place;
@@ -128,6 +128,14 @@ KERNEL tokenize(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 seg
             u32 three = trigrams ? text[at] | text[at + 1] << 8 | text[at + 2] << 16 : NONE;
             if (!(three & 0x808080)) {
                 id = intern_short(table, mask, probes, three, 3);
+            } else if (trigrams && text[at + 2] == END_OF_RECORD && text[at - 1] != END_OF_RECORD) {
+                /* The usual end of a record, a letter and a space, in one step. */
+                tokens[slot++] = NONE;
+                if (slot < end_slot && text[at + 1] == ' ') {
+                    tokens[slot++] = NONE;
+                    at += 2;
+                }
+                continue;
             } else {
                 u32 start = grammar.split == SPLIT_INTS ? integer_start(text, at) : at;
                 u32 length = 0;

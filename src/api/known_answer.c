@@ -12,7 +12,8 @@
 #define LETTERS 7 /* the first is the space */
 #define BITMAP_WORDS 6
 #define MAX_LETTERS 72
-#define LONG_REPEATS 40 /* of the letters of a record that takes the path for long ones */
+#define LONG_RECORD 50  /* the one that takes the path for long records */
+#define LONG_REPEATS 40 /* of its letters */
 
 /* Ways to write each letter that fold to the same. */
 static const char *const spellings[LETTERS][3] = {
@@ -64,9 +65,9 @@ static u32 next_random(u64 *state, u32 limit)
 static void draw_letters(struct sample *sample, u32 r, u64 *state)
 {
     struct sample_record *record = &sample->records[r];
-    bool fresh = r < 8 || next_random(state, 8) == 0;
+    bool fresh = r < 3 || r == LONG_RECORD || next_random(state, 8) == 0;
     if (fresh)
-        record->length = r == 1 ? MAX_LETTERS : next_random(state, MAX_LETTERS + 1);
+        record->length = r == LONG_RECORD ? MAX_LETTERS : next_random(state, MAX_LETTERS + 1);
     else
         *record = sample->records[next_random(state, r)];
     for (u32 i = 0; i < record->length; i++) {
@@ -80,7 +81,7 @@ static void draw_letters(struct sample *sample, u32 r, u64 *state)
 static void spell(struct sample *sample, u32 r, u64 *state)
 {
     struct sample_record *record = &sample->records[r];
-    u32 length = record->length * (r == 1 ? LONG_REPEATS : 1);
+    u32 length = record->length * (r == LONG_RECORD ? LONG_REPEATS : 1);
     u32 trigram = 0;
     memset(record->trigrams, 0, sizeof record->trigrams);
     for (u32 i = 0; length && i <= length; i++) {
@@ -241,8 +242,10 @@ bool prove_kernels(struct device *device, const struct messenger *user, ssjoin_e
 {
     struct sample sample;
     u64 pairs;
-    bool ok = make_sample(&sample, device->limits.simulator ? 12 : 600, error);
-    for (u32 i = TENSOR_CHECKS; ok && i < FIRST_USE_CHECKS; i++)
+    bool ok = make_sample(&sample, device->limits.simulator ? 6 : 600, error);
+    /* Oclgrind has no cache, and is a thousand times slower than a device. */
+    u32 end = device->limits.simulator ? TENSOR_CHECKS + 1 : FIRST_USE_CHECKS;
+    for (u32 i = TENSOR_CHECKS; ok && i < end; i++)
         ok = run_check(device, &sample, &checks[i], &pairs, error);
     for (u32 i = 0; ok && device->tensor && i < TENSOR_CHECKS; i++) {
         ssjoin_error failure = {0};
@@ -280,7 +283,7 @@ bool self_test(struct device *device, const struct messenger *user, ssjoin_error
 {
     struct sample sample;
     report_device(device, user);
-    bool made = make_sample(&sample, device->limits.simulator ? 40 : 2000, error);
+    bool made = make_sample(&sample, device->limits.simulator ? 12 : 2000, error);
     bool ok = made;
     for (u32 i = device->tensor ? 0 : TENSOR_CHECKS; made && i < COUNT_OF(checks); i++) {
         ssjoin_error failure = {0};

@@ -132,9 +132,8 @@ static bool is_bad_row(const ssjoin_column *column, u64 row)
     return length > (column->bytes ? SSJOIN_MAX_RECORD_BYTES : 0);
 }
 
-static void check_chunk(void *context, size_t chunk, unsigned thread)
+static void check_chunk(void *context, size_t chunk)
 {
-    (void)thread;
     struct column_check *check = context;
     const ssjoin_column column = *check->column;
     bool bad = false;

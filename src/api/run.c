@@ -61,6 +61,10 @@ bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left
 
     if (job.sink && job.sink->release)
         job.sink->release(job.sink);
+    for (u32 i = 0; i < count; i++) {
+        device_reset(devices[i], false);
+        device_recover(devices[i]);
+    }
     output_close(&output);
     store_clear(&job.store);
     pthread_mutex_destroy(&job.lock);

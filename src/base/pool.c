@@ -2,35 +2,39 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+
+#include "base/util.h"
+
+/* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
+#define SPIN_MS 0.5
 
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t work_came;
-    pthread_cond_t work_done;
     pthread_t threads[POOL_MAX_THREADS];
     unsigned started;
-    unsigned numbered;
     bool closing;
+    atomic_uint loops; /* so far; a change calls the threads */
 
     pool_fn *fn;
     void *context;
     size_t count;
     size_t taken;
-    size_t finished;
+    atomic_size_t finished;
 };
 
 /* Called and returns with the lock held. */
-static void take_items(struct pool *pool, unsigned thread)
+static void take_items(struct pool *pool)
 {
     while (pool->taken < pool->count) {
         size_t item = pool->taken++;
         pthread_mutex_unlock(&pool->lock);
-        pool->fn(pool->context, item, thread);
+        pool->fn(pool->context, item);
+        atomic_fetch_add(&pool->finished, 1);
         pthread_mutex_lock(&pool->lock);
-        if (++pool->finished == pool->count)
-            pthread_cond_signal(&pool->work_done);
     }
 }
 
@@ -38,11 +42,15 @@ static void *serve(void *argument)
 {
     struct pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    unsigned thread = ++pool->numbered;
     while (!pool->closing) {
-        if (pool->taken < pool->count)
-            take_items(pool, thread);
-        else
+        take_items(pool);
+        unsigned seen = atomic_load(&pool->loops);
+        pthread_mutex_unlock(&pool->lock);
+        for (double start = now_ms();
+             atomic_load(&pool->loops) == seen && now_ms() - start < SPIN_MS;)
+            sched_yield();
+        pthread_mutex_lock(&pool->lock);
+        while (atomic_load(&pool->loops) == seen && !pool->closing)
             pthread_cond_wait(&pool->work_came, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -54,13 +62,18 @@ struct pool *pool_create(unsigned most)
     struct pool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return NULL;
-    pthread_mutex_init(&pool->lock, NULL);
+    pthread_mutexattr_t spinning;
+    pthread_mutexattr_init(&spinning);
+#ifdef __GLIBC__
+    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
+#endif
+    pthread_mutex_init(&pool->lock, &spinning);
+    pthread_mutexattr_destroy(&spinning);
     pthread_cond_init(&pool->work_came, NULL);
-    pthread_cond_init(&pool->work_done, NULL);
     cpu_set_t allowed;
     unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) ? POOL_MAX_THREADS
                                                                     : (unsigned)CPU_COUNT(&allowed);
-    while (pool_threads(pool) < cores && pool_threads(pool) < most &&
+    while (pool->started + 1 < min64(cores, most) &&
            pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
         pool->started++;
     return pool;
@@ -76,22 +89,16 @@ void pool_destroy(struct pool *pool)
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < pool->started; i++)
         pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_came);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
-}
-
-unsigned pool_threads(const struct pool *pool)
-{
-    return pool->started + 1;
 }
 
 void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
 {
     if (!pool || count < 2) {
         for (size_t item = 0; item < count; item++)
-            fn(context, item, 0);
+            fn(context, item);
         return;
     }
     pthread_mutex_lock(&pool->lock);
@@ -99,10 +106,11 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
     pool->context = context;
     pool->count = count;
     pool->taken = 0;
-    pool->finished = 0;
+    atomic_store(&pool->finished, 0);
+    atomic_fetch_add(&pool->loops, 1);
     pthread_cond_broadcast(&pool->work_came);
-    take_items(pool, 0);
-    while (pool->finished < count)
-        pthread_cond_wait(&pool->work_done, &pool->lock);
+    take_items(pool);
     pthread_mutex_unlock(&pool->lock);
+    while (atomic_load(&pool->finished) < count)
+        sched_yield();
 }

@@ -8,15 +8,12 @@
 
 struct pool;
 
-/* `thread` is below pool_threads, and no two calls have the same one at once. */
-typedef void pool_fn(void *context, size_t item, unsigned thread);
+typedef void pool_fn(void *context, size_t item);
 
-/* Has a thread for each core, up to `most`, or those that it can start. NULL if out of memory. */
+/* With the caller, has a thread for each core, up to `most`, or those that it can start. NULL if
+ * out of memory. */
 struct pool *pool_create(unsigned most);
 void pool_destroy(struct pool *pool);
-
-/* The caller counts as one. */
-unsigned pool_threads(const struct pool *pool);
 
 /* Calls `fn` for each item below `count`, and returns when all are done. With a NULL pool, does so
  * in order on this thread. */

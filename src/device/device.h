@@ -102,11 +102,15 @@ struct upload {
     u64 size;
     upload_fn *produce; /* NULL: `source` is the bytes */
     const void *source;
+    bool serial; /* one thread produces everything, in order */
+    /* May be NULL. Hears each time that the first `bytes` are on their way, if they go in several
+     * steps, and may launch kernels that read them. */
+    void (*sent)(void *user, u64 bytes);
+    void *user;
 };
 
-/* With `serial`, one thread produces everything, in order. */
-void device_upload(struct device *device, const struct upload *uploads, size_t count, bool serial);
-void buffer_write(struct device *device, struct buffer *buffer, const void *bytes, u64 size);
+/* Returns when the source is no longer needed. */
+void device_upload(struct device *device, const struct upload *upload);
 
 /* These wait for the queue. */
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out);

@@ -6,8 +6,8 @@
 
 #include "device/device.h"
 
-#define STAGING_BYTES (1U << 20)
-#define STAGING_SLOTS (2 * POOL_MAX_THREADS)
+#define STAGING_BYTES (4 * MIB)
+#define STAGING_SLOTS 4
 #define TIMED_LAUNCHES 64
 
 struct buffer {
@@ -47,9 +47,11 @@ struct driver {
     struct arena arena;
     struct buffer fold_table;
 
-    /* Pinned memory that large transfers pass through; two slots for each thread. */
+    /* The ring of pinned memory that transfers pass through. */
     cl_mem staging;
     u8 *staging_bytes;
+    cl_event staging_events[STAGING_SLOTS];
+    u64 staging_turn;
 
     struct {
         cl_event event;

@@ -5,7 +5,7 @@
 /* Filters stand in order of width, and the tensor program's kernels last. */
 /* clang-format off */
 #define ALL_KERNELS(X)                                                                             \
-    X(fill) X(gather) X(translate) X(find_starts) X(invert)                                        \
+    X(fill) X(copy) X(gather) X(translate) X(find_starts) X(invert)                                \
     X(scan_reduce_u32) X(scan_blocks_u32) X(scan_reduce_u64) X(scan_blocks_u64)                    \
     X(histogram_tokens) X(histogram_digits) X(scatter)                                             \
     X(fold_measure) X(fold_write) X(tokenize) X(tag_tokens)                                        \

@@ -1,38 +1,18 @@
 /* Moves bytes between host and device.
  *
  * A CPU device's buffers are mapped and filled in place. Other devices copy several times faster
- * from pinned memory, but pinning is slow, so large transfers pass in chunks through a small ring.
- * Each thread has two slots, and fills one while the other is on its way. */
-#include <stdatomic.h>
-
+ * from pinned memory, but pinning is slow, so transfers pass through a small ring of slots. The
+ * pool's threads fill or empty one slot while the device works on the others. */
 #include "device/driver.h"
 
-#define MAX_UPLOADS 4
-#define MIN_CHUNK (256 * KIB)
-
-struct transfer {
-    struct driver *driver;
-    u64 chunk;
-    atomic_int code; /* of a call that failed */
-
-    const struct upload *uploads;
-    u8 *mapped[MAX_UPLOADS];
-    u64 first_chunks[MAX_UPLOADS + 1];
-    cl_event pending[STAGING_SLOTS];
-    u32 turns[POOL_MAX_THREADS];
-
-    cl_mem source;
-    u64 offset;
-    u64 size;
-    u8 *out;
-};
+#define PIECE_BYTES (128 * KIB) /* for one thread at a time */
 
 void staging_open(struct device *device)
 {
     struct driver *driver = device->driver;
     if (!device_ok(device) || driver->on_host)
         return;
-    size_t size = (size_t)2 * pool_threads(device->pool) * STAGING_BYTES;
+    size_t size = STAGING_SLOTS * STAGING_BYTES;
     cl_int code;
     driver->staging = clCreateBuffer(driver->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
                                      size, NULL, &code);
@@ -44,10 +24,25 @@ void staging_open(struct device *device)
     cl_check(device, code, "clEnqueueMapBuffer");
 }
 
+/* Waits until the slot's last copy is over, and returns its bytes. */
+static u8 *wait_for_slot(struct device *device, u64 turn)
+{
+    struct driver *driver = device->driver;
+    cl_event *event = &driver->staging_events[turn % STAGING_SLOTS];
+    if (*event) {
+        cl_check(device, clWaitForEvents(1, event), "clWaitForEvents");
+        clReleaseEvent(*event);
+        *event = NULL;
+    }
+    return driver->staging_bytes + turn % STAGING_SLOTS * STAGING_BYTES;
+}
+
 void staging_close(struct device *device)
 {
     struct driver *driver = device->driver;
     if (driver->staging_bytes) {
+        for (u32 slot = 0; slot < STAGING_SLOTS; slot++)
+            wait_for_slot(device, slot);
         clEnqueueUnmapMemObject(driver->queue, driver->staging, driver->staging_bytes, 0, NULL,
                                 NULL);
         clFinish(driver->queue);
@@ -56,132 +51,110 @@ void staging_close(struct device *device)
         clReleaseMemObject(driver->staging);
 }
 
-static bool succeeds(struct transfer *transfer, cl_int code)
-{
-    if (code != CL_SUCCESS)
-        atomic_store(&transfer->code, code);
-    return code == CL_SUCCESS;
-}
+/* The stretch of an upload from `offset` that goes to `out`. */
+struct stretch {
+    const struct upload *upload;
+    u64 offset;
+    u64 size;
+    u8 *out;
+    u64 piece;
+};
 
-static u64 choose_chunk(const struct device *device, u64 size)
+static void produce_piece(void *context, size_t item)
 {
-    u64 share = size / (4 * (u64)pool_threads(device->pool));
-    return device->overrides.tiny ? 256
-                                  : clamp64(power_of_two_down(share), MIN_CHUNK, STAGING_BYTES);
-}
-
-static void wait_for_slot(struct transfer *transfer, u32 slot)
-{
-    if (!transfer->pending[slot])
-        return;
-    succeeds(transfer, clWaitForEvents(1, &transfer->pending[slot]));
-    clReleaseEvent(transfer->pending[slot]);
-    transfer->pending[slot] = NULL;
-}
-
-static void produce(const struct upload *upload, u64 offset, u64 size, u8 *out)
-{
-    if (upload->produce)
-        upload->produce(upload->source, offset, size, out);
+    const struct stretch *s = context;
+    u64 at = item * s->piece;
+    u64 size = min64(s->piece, s->size - at);
+    if (s->upload->produce)
+        s->upload->produce(s->upload->source, s->offset + at, size, s->out + at);
     else
-        memcpy(out, (const u8 *)upload->source + offset, size);
+        memcpy(s->out + at, (const u8 *)s->upload->source + s->offset + at, size);
 }
 
-static void upload_chunk(void *context, size_t chunk, unsigned thread)
+static void produce(struct device *device, const struct upload *upload, u64 offset, u64 size,
+                    u8 *out)
 {
-    struct transfer *transfer = context;
-    struct driver *driver = transfer->driver;
-    size_t i = 0;
-    while (chunk >= transfer->first_chunks[i + 1])
-        i++;
-    const struct upload *upload = &transfer->uploads[i];
-    u64 offset = (chunk - transfer->first_chunks[i]) * transfer->chunk;
-    u64 size = min64(transfer->chunk, upload->size - offset);
-    if (transfer->mapped[i]) {
-        produce(upload, offset, size, transfer->mapped[i] + offset);
-        return;
-    }
-    u32 slot = 2 * thread + transfer->turns[thread]++ % 2;
-    wait_for_slot(transfer, slot);
-    if (atomic_load(&transfer->code) != CL_SUCCESS)
-        return;
-    u8 *staged = driver->staging_bytes + (size_t)slot * STAGING_BYTES;
-    produce(upload, offset, size, staged);
-    if (succeeds(transfer, clEnqueueWriteBuffer(driver->queue, upload->buffer->memory, CL_FALSE,
-                                                upload->buffer->offset + offset, size, staged, 0,
-                                                NULL, &transfer->pending[slot])))
-        succeeds(transfer, clFlush(driver->queue));
+    struct stretch stretch = {upload, offset, size, out, device->overrides.tiny ? 64 : PIECE_BYTES};
+    pool_run(upload->serial ? NULL : device->pool, divide_up(size, stretch.piece), produce_piece,
+             &stretch);
 }
 
-void device_upload(struct device *device, const struct upload *uploads, size_t count, bool serial)
+static u64 slot_bytes(const struct device *device)
 {
-    if (!device_ok(device))
+    return device->overrides.tiny ? KIB : STAGING_BYTES;
+}
+
+static void upload_in_place(struct device *device, const struct upload *upload)
+{
+    cl_command_queue queue = device->driver->queue;
+    cl_int code;
+    u8 *mapped =
+        clEnqueueMapBuffer(queue, upload->buffer->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                           upload->buffer->offset, upload->size, 0, NULL, NULL, &code);
+    if (!cl_check(device, code, "clEnqueueMapBuffer"))
         return;
+    produce(device, upload, 0, upload->size, mapped);
+    code = clEnqueueUnmapMemObject(queue, upload->buffer->memory, mapped, 0, NULL, NULL);
+    cl_check(device, code, "clEnqueueUnmapMemObject");
+}
+
+void device_upload(struct device *device, const struct upload *upload)
+{
     struct driver *driver = device->driver;
-    u64 total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += uploads[i].size;
-    struct transfer transfer = {
-        .driver = driver, .chunk = choose_chunk(device, total), .uploads = uploads};
-    for (size_t i = 0; i < count; i++) {
-        transfer.first_chunks[i + 1] =
-            transfer.first_chunks[i] + divide_up(uploads[i].size, transfer.chunk);
-        if (driver->on_host && uploads[i].size) {
-            cl_int code;
-            transfer.mapped[i] = clEnqueueMapBuffer(
-                driver->queue, uploads[i].buffer->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                uploads[i].buffer->offset, uploads[i].size, 0, NULL, NULL, &code);
-            succeeds(&transfer, code);
-        }
+    if (driver->on_host && upload->size && device_ok(device)) {
+        upload_in_place(device, upload);
+        return;
     }
-    if (atomic_load(&transfer.code) == CL_SUCCESS)
-        pool_run(serial ? NULL : device->pool, transfer.first_chunks[count], upload_chunk,
-                 &transfer);
-    for (u32 slot = 0; slot < STAGING_SLOTS; slot++)
-        wait_for_slot(&transfer, slot);
-    for (size_t i = 0; i < count; i++)
-        if (transfer.mapped[i])
-            succeeds(&transfer, clEnqueueUnmapMemObject(driver->queue, uploads[i].buffer->memory,
-                                                        transfer.mapped[i], 0, NULL, NULL));
-    cl_check(device, atomic_load(&transfer.code), "an upload");
+    for (u64 offset = 0; offset < upload->size && device_ok(device);) {
+        u64 turn = driver->staging_turn++;
+        u64 size = min64(slot_bytes(device), upload->size - offset);
+        u8 *staged = wait_for_slot(device, turn);
+        if (!device_ok(device))
+            return;
+        produce(device, upload, offset, size, staged);
+        cl_int code = clEnqueueWriteBuffer(driver->queue, upload->buffer->memory, CL_FALSE,
+                                           upload->buffer->offset + offset, size, staged, 0, NULL,
+                                           &driver->staging_events[turn % STAGING_SLOTS]);
+        offset += size;
+        if (cl_check(device, code, "clEnqueueWriteBuffer") && upload->sent)
+            upload->sent(upload->user, offset);
+        cl_check(device, clFlush(driver->queue), "clFlush");
+    }
 }
 
-void buffer_write(struct device *device, struct buffer *buffer, const void *bytes, u64 size)
+static void read_through_ring(struct device *device, const struct buffer *buffer, u64 offset,
+                              u64 size, u8 *out)
 {
-    device_upload(device, &(struct upload){buffer, size, NULL, bytes}, 1, false);
-}
-
-static void download_chunk(void *context, size_t chunk, unsigned thread)
-{
-    struct transfer *transfer = context;
-    struct driver *driver = transfer->driver;
-    u64 offset = chunk * transfer->chunk;
-    u64 size = min64(transfer->chunk, transfer->size - offset);
-    u8 *staged = driver->staging_bytes + (size_t)2 * thread * STAGING_BYTES;
-    if (atomic_load(&transfer->code) == CL_SUCCESS &&
-        succeeds(transfer,
-                 clEnqueueReadBuffer(driver->queue, transfer->source, CL_TRUE,
-                                     transfer->offset + offset, size, staged, 0, NULL, NULL)))
-        memcpy(transfer->out + offset, staged, size);
+    struct driver *driver = device->driver;
+    u64 step = slot_bytes(device);
+    u64 chunks = divide_up(size, step);
+    for (u64 done = 0, asked = 0; done < chunks && device_ok(device); done++) {
+        for (; asked < min64(done + STAGING_SLOTS, chunks) && device_ok(device); asked++) {
+            u8 *staged = wait_for_slot(device, asked);
+            cl_int code = clEnqueueReadBuffer(driver->queue, buffer->memory, CL_FALSE,
+                                              buffer->offset + offset + asked * step,
+                                              min64(step, size - asked * step), staged, 0, NULL,
+                                              &driver->staging_events[asked % STAGING_SLOTS]);
+            cl_check(device, code, "clEnqueueReadBuffer");
+        }
+        struct upload copy = {.source = wait_for_slot(device, done)};
+        if (device_ok(device))
+            produce(device, &copy, 0, min64(step, size - done * step), out + done * step);
+    }
 }
 
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out)
 {
     if (!device_ok(device) || size == 0)
         return;
-    struct driver *driver = device->driver;
-    struct transfer transfer = {.driver = driver,
-                                .chunk = choose_chunk(device, size),
-                                .source = buffer->memory,
-                                .offset = buffer->offset + offset,
-                                .size = size,
-                                .out = out};
-    if (driver->on_host)
-        succeeds(&transfer, clEnqueueReadBuffer(driver->queue, buffer->memory, CL_TRUE,
-                                                transfer.offset, size, out, 0, NULL, NULL));
+    if (device->driver->on_host)
+        cl_check(device,
+                 clEnqueueReadBuffer(device->driver->queue, buffer->memory, CL_TRUE,
+                                     buffer->offset + offset, size, out, 0, NULL, NULL),
+                 "clEnqueueReadBuffer");
     else
-        pool_run(device->pool, divide_up(size, transfer.chunk), download_chunk, &transfer);
-    if (cl_check(device, atomic_load(&transfer.code), "a download"))
+        read_through_ring(device, buffer, offset, size, out);
+    if (device_ok(device))
         collect_timings(device);
 }
 

@@ -89,24 +89,25 @@ static void flush(struct collector *collector)
     collector->count = 0;
 }
 
-/* Makes room for some of `rows` more rows. The planner's estimate is of survivors, and a set's
- * copies multiply them, so the array is sized by what has come so far. */
+/* Makes room for some of `rows` more rows, by growing the array up to its limit or else by emptying
+ * it. Few long runs save the host from merging. */
 static void make_room(struct collector *collector, u64 rows)
 {
     struct device *device = collector->p->device;
-    if (collector->count < collector->capacity)
-        return;
-    flush(collector);
     if (!collector->most)
         collector->most = most_rows(collector);
-    double done = collector->p->worker->unit_done;
-    u64 expected = max64(rows * (done > 0.5 ? 2 : 8), 4 * (u64)collector->capacity);
-    u32 capacity = (u32)clamp64(expected, min64(64 * KIB, collector->most), collector->most);
-    if (capacity != collector->capacity) {
+    u64 wanted = collector->count + rows;
+    if (wanted > collector->capacity && collector->capacity < collector->most) {
+        u32 capacity = (u32)min64(max64(2 * wanted, 64 * KIB), collector->most);
+        struct buffer *larger = buffer_new(device, capacity, sizeof(struct match));
+        FOR_ITEMS(device, copy, collector->count * (sizeof(struct match) / sizeof(u32)),
+                  BUF(collector->matches), BUF(larger));
         buffer_free(device, &collector->matches);
-        collector->matches = buffer_new(device, capacity, sizeof(struct match));
+        collector->matches = larger;
         collector->capacity = capacity;
     }
+    if (collector->count == collector->capacity)
+        flush(collector);
 }
 
 void collect(struct collector *collector, const struct verdicts *verdicts, u32 count)

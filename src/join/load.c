@@ -6,7 +6,7 @@
 
 /* How the records lie on the device. */
 struct layout {
-    const struct job *job;
+    struct job *job;
     const struct unit *unit;
     u32 *gathered_starts; /* one more than records; NULL for runs */
     struct span runs[2];
@@ -16,7 +16,9 @@ struct layout {
 static void note_read(const struct layout *layout, u64 bytes)
 {
     if (layout->untrimmed && (*layout->untrimmed += bytes) >= TRIM_BYTES) {
+        pthread_mutex_lock(&layout->job->lock);
         job_trim(layout->job);
+        pthread_mutex_unlock(&layout->job->lock);
         *layout->untrimmed = 0;
     }
 }
@@ -122,10 +124,11 @@ static u64 lay_out_gathered(struct layout *layout)
     return size;
 }
 
-struct raw_text load_text(const struct pipeline *p)
+void load_text(const struct pipeline *p, struct raw_text *text, void (*sent)(void *user, u64 bytes),
+               void *user)
 {
     struct device *device = p->device;
-    const struct job *job = p->job;
+    struct job *job = p->worker->job;
     u64 untrimmed = 0;
     bool mapped = job->inputs[0].trim || job->inputs[1].trim;
     struct layout layout = {.job = job, .unit = p->unit, .untrimmed = mapped ? &untrimmed : NULL};
@@ -139,30 +142,24 @@ struct raw_text load_text(const struct pipeline *p)
             error_no_memory(&device->error);
     }
     if (!device_ok(device))
-        return (struct raw_text){0};
+        return;
     u64 size = gather ? lay_out_gathered(&layout) : lay_out_runs(&layout);
     if (size + p->records > MAX_UNIT_BYTES)
         device_out_of_memory(device, "too much text for one unit");
 
-    struct raw_text text = {.size = (u32)size};
-    text.starts = words_new(device, p->records);
-    text.lengths = words_new(device, p->records);
-    text.bytes = buffer_new(device, size, 1);
+    text->size = (u32)size;
+    text->starts = words_new(device, p->records);
+    text->lengths = words_new(device, p->records);
+    text->bytes = buffer_new(device, size, 1);
     struct upload uploads[] = {
-        {text.bytes, size, gather ? produce_gathered : produce_runs, &layout},
-        {text.starts, p->records * sizeof(u32), produce_starts, &layout},
-        {text.lengths, p->records * sizeof(u32), produce_lengths, &layout},
+        {text->starts, p->records * sizeof(u32), produce_starts, &layout, mapped, NULL, NULL},
+        {text->lengths, p->records * sizeof(u32), produce_lengths, &layout, mapped, NULL, NULL},
+        {text->bytes, size, gather ? produce_gathered : produce_runs, &layout, mapped, sent, user},
     };
-    /* `trim` is the user's callback, and those never run at once. */
-    if (mapped)
-        pthread_mutex_lock(&p->worker->job->lock);
-    device_upload(device, uploads, COUNT_OF(uploads), mapped);
-    if (mapped) {
-        job_trim(job);
-        pthread_mutex_unlock(&p->worker->job->lock);
-    }
+    for (size_t i = 0; i < COUNT_OF(uploads); i++)
+        device_upload(device, &uploads[i]);
+    note_read(&layout, TRIM_BYTES);
     pages_free(layout.gathered_starts, starts_size);
-    return text;
 }
 
 struct per_record {
@@ -182,8 +179,10 @@ static void produce_per_record(const void *source, u64 offset, u64 size, void *o
 struct buffer *load_per_record(const struct pipeline *p, const u32 *values)
 {
     struct per_record wanted = {p->unit, values};
-    struct upload upload = {words_new(p->device, p->records), p->records * sizeof(u32),
-                            produce_per_record, &wanted};
-    device_upload(p->device, &upload, 1, false);
+    struct upload upload = {.buffer = words_new(p->device, p->records),
+                            .size = p->records * sizeof(u32),
+                            .produce = produce_per_record,
+                            .source = &wanted};
+    device_upload(p->device, &upload);
     return upload.buffer;
 }

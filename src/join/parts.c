@@ -86,9 +86,8 @@ struct weighing {
     u64 *weights;
 };
 
-static void weigh_chunk(void *context, size_t chunk, unsigned thread)
+static void weigh_chunk(void *context, size_t chunk)
 {
-    (void)thread;
     const struct weighing *w = context;
     for (u64 i = chunk * WEIGH_CHUNK; i < min64((chunk + 1) * WEIGH_CHUNK, w->records.count); i++) {
         u32 id = w->records.ids[i];

@@ -24,6 +24,7 @@ struct pipeline {
 };
 
 struct pipeline pipeline_start(struct worker *worker, const struct unit *unit);
+void pipeline_enter(const struct pipeline *p, enum phase phase);
 void read_status(const struct pipeline *p, u32 status[STATUS_WORDS]);
 
 /* ---- load.c ---- */
@@ -35,7 +36,9 @@ struct raw_text {
     u32 size;
 };
 
-struct raw_text load_text(const struct pipeline *p);
+/* `sent` and `user` are as in struct upload, for the bytes. By then the rest of `text` is there. */
+void load_text(const struct pipeline *p, struct raw_text *text, void (*sent)(void *user, u64 bytes),
+               void *user);
 
 /* For each of the unit's records, its entry in `values`, or with NULL, its number in the job. */
 struct buffer *load_per_record(const struct pipeline *p, const u32 *values);
@@ -50,7 +53,8 @@ struct token_slots {
     u32 ids; /* a power of two */
 };
 
-struct token_slots tokenize(const struct pipeline *p, struct raw_text *text);
+/* Loads the text, and starts on it while the rest is still on its way. */
+struct token_slots tokenize(const struct pipeline *p);
 
 /* Replaces each token by the id of its pair with its tag, and frees the tags. */
 void tag_tokens(const struct pipeline *p, struct token_slots *slots, struct buffer **tags);

@@ -12,8 +12,8 @@ struct costs {
     double start_ms; /* of building and sampling any index */
 };
 
-static const struct costs gpu_costs = {0.01, 0.075, 3, 0.15, 0.6, 100, 0.3};
-static const struct costs cpu_costs = {0.08, 0.22, 25, 1.0, 2, 500, 0.5};
+static const struct costs gpu_costs = {0.01, 0.07, 6, 0.17, 0.6, 100, 0.3};
+static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 800, 0.5};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03

@@ -266,10 +266,7 @@ bool schedule_job(struct job *job, struct worker *workers, u32 count)
         memset(device->kernel_ms, 0, sizeof device->kernel_ms);
     }
     bool ok = number_keys(job) && run(job, workers, count);
-    for (u32 i = 0; i < count; i++) {
-        device_reset(workers[i].device, false);
-        device_recover(workers[i].device);
+    for (u32 i = 0; i < count; i++)
         workers[i].device->poll = NULL;
-    }
     return ok;
 }

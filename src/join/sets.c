@@ -98,15 +98,12 @@ static u32 rank_tokens(const struct pipeline *p, const struct token_slots *slots
 }
 
 static void write_long_sets(const struct pipeline *p, const struct record_sets *sets,
-                            const struct sorted_sets *sorted)
+                            const struct sorted_sets *sorted, struct buffer *places)
 {
     struct device *device = p->device;
     struct long_list list = sort_long_records(p, sets);
-    struct buffer *places = words_new(device, p->records);
-    FOR_ITEMS(device, invert, p->records, BUF(sorted->order), BUF(places));
     FOR_ITEMS(device, sort_sets_long, sets->long_slots, BUF(list.tokens), BUF(list.owners),
               BUF(sets->long_starts), BUF(places), BUF(sorted->quad_starts), BUF(sorted->quads));
-    buffer_free(device, &places);
     buffer_free(device, &list.tokens);
     buffer_free(device, &list.owners);
 }
@@ -131,12 +128,14 @@ struct sorted_sets sort_sets(const struct pipeline *p, struct record_sets *sets)
     sorted.empty = buffer_read32(device, p->status, STATUS_EMPTY);
 
     sorted.quads = buffer_new(device, sorted.quad_count, 4 * sizeof(u32));
-    launch_range(device, KERNEL_sort_sets, (u64)sorted.empty * device->tuning.team,
-                 (u64)p->records * device->tuning.team,
-                 ARGUMENTS(BUF(sets->slots.tokens), BUF(sets->slots.starts), BUF(sorted.order),
-                           BUF(sorted.sizes), BUF(sorted.quad_starts), BUF(sorted.quads)));
+    struct buffer *places = words_new(device, p->records);
+    FOR_ITEMS(device, invert, p->records, BUF(sorted.order), BUF(places));
+    FOR_ITEMS(device, sort_sets, (u64)p->records * device->tuning.team, BUF(sets->slots.tokens),
+              BUF(sets->slots.starts), BUF(places), BUF(sorted.sizes), BUF(sorted.quad_starts),
+              BUF(sorted.quads));
     if (sets->long_slots)
-        write_long_sets(p, sets, &sorted);
+        write_long_sets(p, sets, &sorted, places);
+    buffer_free(device, &places);
     buffer_free(device, &sets->slots.tokens);
     buffer_free(device, &sets->slots.starts);
     buffer_free(device, &sets->long_starts);

@@ -4,7 +4,7 @@
 
 #include "join/phases.h"
 
-#define FIRST_TABLE (1U << 19)
+#define FIRST_TABLE (1U << 17)
 #define TABLE_GROWTH 8
 #define MAX_PROBES 24
 #define QUOTED_BYTES 40
@@ -74,29 +74,51 @@ static void report_bad_integer(const struct pipeline *p, u32 record)
     record_error(p->job, record, &p->device->error, what);
 }
 
-struct folded_text {
-    struct buffer *bytes;
+struct folding {
+    const struct pipeline *p;
+    struct raw_text raw;
     struct buffer *offsets;
+    struct buffer *bytes;
     u32 segments;
+    u32 measured; /* of them */
 };
 
-static struct folded_text fold(const struct pipeline *p, struct raw_text *text,
-                               struct token_slots *slots)
+#define RECORD_ARGUMENTS(f)                                                                        \
+    BUF((f)->raw.bytes), BUF((f)->raw.starts), BUF((f)->raw.lengths), U32((f)->p->records),        \
+        U32((f)->segments), BUF((f)->p->device->fold_table), STRUCT((f)->p->job->grammar)
+
+/* Measures the segments that need no more than the first `bytes` of the text. */
+static void measure_arrived(void *folding, u64 bytes)
+{
+    struct folding *f = folding;
+    struct device *device = f->p->device;
+    u32 segment = device->tuning.segment;
+    if (!f->offsets) {
+        f->segments = (u32)divide_up((u64)f->raw.size + f->p->records, segment);
+        f->offsets = buffer_new(device, 2 * (u64)f->segments + 1, sizeof(u64));
+    }
+    /* A segment's bytes lie before its last position, but for the rest of one character. */
+    u32 ready = bytes == f->raw.size ? f->segments : (u32)((bytes - 4) / segment);
+    /* A launch takes about as long for one segment as for a full grid of them. */
+    if (ready < f->segments && ready - f->measured < device_width(device) &&
+        !device->overrides.tiny)
+        return;
+    launch_range(device, KERNEL_fold_measure, f->measured, ready,
+                 ARGUMENTS(RECORD_ARGUMENTS(f), BUF(f->offsets), BUF(f->p->status)));
+    f->measured = ready;
+}
+
+static struct folding fold(const struct pipeline *p, struct token_slots *slots)
 {
     struct device *device = p->device;
-    struct folded_text folded = {0};
-    u32 segments = (u32)divide_up((u64)text->size + p->records, device->tuning.segment);
-#define RECORD_ARGUMENTS                                                                           \
-    BUF(text->bytes), BUF(text->starts), BUF(text->lengths), U32(p->records), U32(segments),       \
-        BUF(device->fold_table), STRUCT(p->job->grammar)
-
-    folded.segments = segments;
-    folded.offsets = buffer_new(device, 2 * (u64)segments + 1, sizeof(u64));
-    FOR_ITEMS(device, fold_measure, segments, RECORD_ARGUMENTS, BUF(folded.offsets),
-              BUF(p->status));
-    scan64(device, folded.offsets, 2 * segments);
-    u64 size = buffer_read64(device, folded.offsets, segments);
-    slots->count = (u32)(buffer_read64(device, folded.offsets, 2 * (u64)segments) - size);
+    struct folding f = {.p = p};
+    pipeline_enter(p, PHASE_UPLOAD);
+    load_text(p, &f.raw, measure_arrived, &f);
+    pipeline_enter(p, PHASE_TOKENIZE);
+    measure_arrived(&f, f.raw.size);
+    scan64(device, f.offsets, 2 * f.segments);
+    u64 size = buffer_read64(device, f.offsets, f.segments);
+    slots->count = (u32)(buffer_read64(device, f.offsets, 2 * (u64)f.segments) - size);
     u32 bad = buffer_read32(device, p->status, STATUS_BAD_TEXT);
     if (device_ok(device) && bad != NONE)
         record_error(p->job, unit_record(p->unit, bad), &device->error,
@@ -105,13 +127,13 @@ static struct folded_text fold(const struct pipeline *p, struct raw_text *text,
         device_out_of_memory(device, "too much folded text for one unit");
 
     slots->starts = words_new(device, p->records + (u64)1);
-    folded.bytes = buffer_new(device, size + 1 + PADDING, 1);
-    FOR_ITEMS(device, fold_write, segments, RECORD_ARGUMENTS, BUF(folded.offsets),
-              BUF(folded.bytes), BUF(slots->starts), BUF(p->status));
-    buffer_free(device, &text->bytes);
-    buffer_free(device, &text->starts);
-    buffer_free(device, &text->lengths);
-    return folded;
+    f.bytes = buffer_new(device, size + 1 + PADDING, 1);
+    FOR_ITEMS(device, fold_write, f.segments, RECORD_ARGUMENTS(&f), BUF(f.offsets), BUF(f.bytes),
+              BUF(slots->starts), BUF(p->status));
+    buffer_free(device, &f.raw.bytes);
+    buffer_free(device, &f.raw.starts);
+    buffer_free(device, &f.raw.lengths);
+    return f;
 }
 
 /* A first guess at the distinct tokens: the longer a token, the less it repeats. */
@@ -122,11 +144,11 @@ static u64 expected_tokens(struct grammar grammar, u32 slots)
     return grammar.length == 1 ? slots / 32 : slots / 2;
 }
 
-struct token_slots tokenize(const struct pipeline *p, struct raw_text *text)
+struct token_slots tokenize(const struct pipeline *p)
 {
     struct device *device = p->device;
     struct token_slots slots = {0};
-    struct folded_text folded = fold(p, text, &slots);
+    struct folding folded = fold(p, &slots);
     slots.tokens = padded_new(device, slots.count, 1);
     struct table table = table_for(p, slots.count, expected_tokens(p->job->grammar, slots.count));
     u32 status[STATUS_WORDS];

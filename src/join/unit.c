@@ -19,7 +19,7 @@ void read_status(const struct pipeline *p, u32 status[STATUS_WORDS])
         memset(status, 0, STATUS_WORDS * sizeof(u32));
 }
 
-static void enter(const struct pipeline *p, enum phase phase)
+void pipeline_enter(const struct pipeline *p, enum phase phase)
 {
     worker_enter(p->worker, phase);
     worker_progress(p->worker, p->worker->unit_done);
@@ -27,11 +27,8 @@ static void enter(const struct pipeline *p, enum phase phase)
 
 static struct record_sets read_records(const struct pipeline *p)
 {
-    enter(p, PHASE_UPLOAD);
-    struct raw_text text = load_text(p);
-    enter(p, PHASE_TOKENIZE);
-    struct token_slots slots = tokenize(p, &text);
-    enter(p, PHASE_SETS);
+    struct token_slots slots = tokenize(p);
+    pipeline_enter(p, PHASE_SETS);
     return make_sets(p, slots);
 }
 
@@ -50,9 +47,9 @@ bool unit_join(struct worker *worker, const struct unit *unit)
     struct record_sets records = read_records(&p);
     struct sorted_sets sorted = sort_sets(&p, &records);
     struct collection sets = collapse(&p, &sorted, p.job->sink->keep != KEEP_NOTHING);
-    enter(&p, PHASE_INDEX);
+    pipeline_enter(&p, PHASE_INDEX);
     struct index index = build_index(&p, &sets);
-    enter(&p, PHASE_FILTER);
+    pipeline_enter(&p, PHASE_FILTER);
     u64 pairs_before = worker->tally.pairs;
     filter_and_verify(&p, &sets, &index);
     if (!finish(&p)) {
