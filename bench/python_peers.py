@@ -91,19 +91,22 @@ def sample(texts: list[str], count: int) -> list[str]:
 def choose_count(
     run: Callable[[list[str]], object], texts: list[str], sample_seconds: float
 ) -> tuple[int, float]:
-    """How many records to join, and the estimated seconds for all, from samples that double."""
-    count, seconds, growth = min(1000, len(texts)), 0.0, 2.0
-    while True:
-        before, (seconds, _) = seconds, timed(partial(run, sample(texts, count)))
-        if before:
-            growth = min(2.0, max(1.0, math.log2(seconds / before)))
-        if seconds >= sample_seconds / 8 or 2 * count > len(texts):
-            break
+    """How many records to join, and the estimated seconds for all of them.
+
+    Samples double until one takes a while. The last two give the time as a * n + b * n * n.
+    """
+    count = min(1000, len(texts))
+    before = seconds = timed(partial(run, sample(texts, count)))[0]
+    while seconds < sample_seconds / 6 and 2 * count <= len(texts):
         count *= 2
-    estimate = seconds * (len(texts) / count) ** growth
+        before, seconds = seconds, timed(partial(run, sample(texts, count)))[0]
+    b = min(seconds, max(0.0, 2 * seconds - 4 * before)) / count**2
+    a = seconds / count - b * count
+    estimate = a * len(texts) + b * len(texts) ** 2
     if estimate <= FULL_RUN_SECONDS:
         return len(texts), estimate
-    return min(len(texts), int(count * (sample_seconds / seconds) ** 0.5)), estimate
+    fitting = 2 * sample_seconds / (a + math.sqrt(a * a + 4 * b * sample_seconds))
+    return min(len(texts), int(fitting)), estimate
 
 
 @dataclass

@@ -1,4 +1,4 @@
-python = import('python').find_installation(pure: false)
+python = import('python').find_installation()
 
 # One wheel serves every CPython from 3.10. Older Mesons, which pip never uses, can still compile
 # the extension for the static checks.
@@ -18,9 +18,10 @@ python.extension_module('_native', 'native/arrow.c', 'native/convert.c', 'native
 # The launcher starts this copy of the command, after it has seen to the `cpu` extra.
 custom_target('command', input: ssjoin_cl, output: 'ssjoin-cl',
   command: [find_program('cp'), '@INPUT@', '@OUTPUT@'],
-  install: true, install_dir: python.get_install_dir() / 'ssjoin_cl', install_tag: 'python-runtime')
+  install: true, install_dir: python.get_install_dir(pure: false) / 'ssjoin_cl',
+  install_tag: 'python-runtime')
 
-python.install_sources('_ssjoin_cl_launcher.py')
+python.install_sources('_ssjoin_cl_launcher.py', pure: false)
 python.install_sources(
   'ssjoin_cl/__init__.py',
   'ssjoin_cl/_api.py',
@@ -32,11 +33,11 @@ python.install_sources(
   'ssjoin_cl/_options.py',
   'ssjoin_cl/_records.py',
   'ssjoin_cl/py.typed',
-  subdir: 'ssjoin_cl')
+  subdir: 'ssjoin_cl', pure: false)
 python.install_sources(
   'ssjoin_cl/dask/__init__.py',
   'ssjoin_cl/dask/_api.py',
   'ssjoin_cl/dask/_parts.py',
   'ssjoin_cl/dask/_plan.py',
   'ssjoin_cl/dask/_tasks.py',
-  subdir: 'ssjoin_cl/dask')
+  subdir: 'ssjoin_cl/dask', pure: false)
