@@ -1,4 +1,74 @@
-test_env = environment({'SSJOIN_CL_CACHE': meson.project_build_root() / 'kernel-cache'})
+kernel_cache = meson.project_build_root() / 'kernel-cache'
+test_env = environment({'SSJOIN_CL_CACHE': kernel_cache})
+
+support_library = static_library('test-support',
+  'support/brute_force.c', 'support/corpus.c', 'support/support.c', 'support/trial.c',
+  'support/twin_tokens.c', 'kernels/rig.c',
+  c_args: '-Wno-missing-field-initializers',
+  dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
+support_dep = declare_dependency(
+  link_with: support_library,
+  compile_args: '-Wno-missing-field-initializers',
+  dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
+
+library_tests = {}
+foreach path : [
+  'unit/test_bounds', 'unit/test_cache', 'unit/test_planner',
+  'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
+  'join/test_api', 'join/test_extremes', 'join/test_random', 'join/test_units',
+]
+  library_tests += {
+    path.split('_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
+  }
+endforeach
+
+foreach name : ['bounds', 'cache', 'planner']
+  test(name, library_tests[name], suite: 'unit')
+endforeach
+
+foreach name : ['api', 'extremes', 'units']
+  test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
+endforeach
+
+# The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
+# inputs cross every boundary. See docs/architecture.md for these settings.
+kernel_tests = ['filter', 'primitives', 'sets', 'random']
+foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
+  foreach name : kernel_tests
+    test(name + shape, library_tests[name], suite: 'join', timeout: 900,
+      env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': tune})
+  endforeach
+endforeach
+
+if get_option('b_sanitize') == 'none'
+  foreach run : [
+    ['filter', '32', '16384', ''],
+    ['primitives', '32', '16384', 'tiny=1'],
+    ['random', '32', '16384', 'tiny=1'],
+    ['random', '256', '32768', ''],
+    ['random', '1', '16384', 'tiny=1'],
+  ]
+    test('@0@-in-groups-of-@1@'.format(run[0], run[1]), find_program('join/under_oclgrind.sh'),
+      args: [run[1], run[2], library_tests[run[0]]],
+      env: {'SSJOIN_CL_CACHE': '', 'SSJOIN_CL_TUNE': run[3]},
+      suite: 'oclgrind', timeout: 900)
+  endforeach
+endif
+
+wrap_flags = []
+foreach name : '''malloc calloc realloc mmap64 munmap pthread_create posix_fallocate64 pread64 pwrite64
+  clGetPlatformIDs clGetDeviceIDs clGetPlatformInfo clGetDeviceInfo clGetProgramInfo
+  clGetEventProfilingInfo clGetKernelWorkGroupInfo clBuildProgram clFlush clFinish clWaitForEvents
+  clSetKernelArg clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueMapBuffer
+  clEnqueueUnmapMemObject clCreateContext clCreateCommandQueue clCreateBuffer clCreateKernel
+  clCreateProgramWithSource clCreateProgramWithBinary clReleaseContext clReleaseCommandQueue
+  clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent'''.split()
+  wrap_flags += '-Wl,--wrap=' + name
+endforeach
+test('faults',
+  executable('test_faults', 'faults/test_faults.c', 'faults/inject.c',
+    dependencies: support_dep, link_args: wrap_flags),
+  suite: 'faults', env: test_env, timeout: 900)
 
 subdir('cli')
 subdir('fuzz')

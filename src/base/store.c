@@ -32,6 +32,21 @@ void pages_free(void *pages, size_t size)
         munmap(pages, max64(size, 1));
 }
 
+bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size)
+{
+    if (count <= *capacity)
+        return true;
+    void *array;
+    memcpy(&array, pointer, sizeof array);
+    size_t larger = 2 * count + 16;
+    array = realloc(array, larger * size);
+    if (!array)
+        return false;
+    memcpy(pointer, &array, sizeof array);
+    *capacity = larger;
+    return true;
+}
+
 bool temp_file_failed(const char *directory, int number, ssjoin_error *error)
 {
     char reason[128];

@@ -9,6 +9,9 @@
 void *pages_allocate(size_t size);
 void pages_free(void *pages, size_t size);
 
+/* Grows a malloc'ed array, given the address of its pointer, to hold `count` elements. */
+bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size);
+
 /* Opens a file that has no name, so that nothing is left behind. Returns -1 on failure. */
 int temp_file_open(const char *directory, ssjoin_error *error);
 

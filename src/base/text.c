@@ -1,21 +1,13 @@
 #include "base/text.h"
 
+#include "base/store.h"
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static bool make_room(struct text *text, size_t length)
 {
-    if (!text->failed && text->length + length >= text->capacity) {
-        size_t capacity = 2 * (text->length + length) + 256;
-        char *bytes = realloc(text->bytes, capacity);
-        text->failed = !bytes;
-        if (bytes) {
-            text->bytes = bytes;
-            text->capacity = capacity;
-        }
-    }
+    if (!text->failed)
+        text->failed = !array_reserve(&text->bytes, &text->capacity, text->length + length + 1, 1);
     return !text->failed;
 }
 

@@ -67,7 +67,7 @@ static struct schedule make_schedule(struct device *device, const struct index *
                              .capacity = capacity};
 }
 
-static enum kernel filter_kernel(struct plan plan)
+enum kernel filter_kernel(struct plan plan)
 {
     u32 width = bit_length(plan.words) - 1;
     return plan.tensor ? KERNEL_filter_tensor_2 + width - 1 : KERNEL_filter_1 + width;

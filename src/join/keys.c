@@ -15,7 +15,7 @@ struct numbering {
     struct scratch {
         u8 *bytes;
         u64 length;
-        u64 capacity;
+        size_t capacity;
     } mine, other;
 };
 
@@ -56,13 +56,9 @@ static bool fold_keys(struct job *job, u32 record, struct scratch *out)
     for (u32 k = 0; k < input->key_count; k++) {
         struct span text = column_span(&input->keys[k], row_of(job, record));
         u64 before = out->length;
-        u64 needed = before + text.length * MAX_EXPANSION + 1;
-        if (needed > out->capacity) {
-            u8 *bytes = realloc(out->bytes, 2 * needed);
-            if (!bytes)
-                return error_no_memory(&job->error);
-            *out = (struct scratch){bytes, before, 2 * needed};
-        }
+        if (!array_reserve(&out->bytes, &out->capacity, before + text.length * MAX_EXPANSION + 1,
+                           1))
+            return error_no_memory(&job->error);
         if (!fold_column(text, job->options.keep, out))
             return record_error(job, record, &job->error, "the block key is not valid UTF-8");
         blank |= out->length == before;

@@ -165,17 +165,10 @@ static struct records trim(const struct job *job, struct records records, struct
 
 static void push(struct job *job, struct piece_queue *queue, struct piece piece)
 {
-    if (queue->count == queue->capacity) {
-        size_t capacity = 2 * queue->capacity + 64;
-        struct piece *pieces = realloc(queue->pieces, capacity * sizeof *pieces);
-        if (!pieces) {
-            error_no_memory(&job->error);
-            return;
-        }
-        queue->pieces = pieces;
-        queue->capacity = capacity;
-    }
-    queue->pieces[queue->count++] = piece;
+    if (array_reserve(&queue->pieces, &queue->capacity, queue->count + 1, sizeof piece))
+        queue->pieces[queue->count++] = piece;
+    else
+        error_no_memory(&job->error);
 }
 
 /* These two set a piece's share to its number of pairs of records, for share_out to scale. */

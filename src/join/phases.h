@@ -157,6 +157,8 @@ void collect_finish(struct collector *collector);
 
 /* ---- filter.c ---- */
 
+enum kernel filter_kernel(struct plan plan);
+
 void filter_and_verify(const struct pipeline *p, const struct collection *sets,
                        const struct index *index);
 

@@ -42,11 +42,8 @@ void sorter_release(struct sorter *sorter)
         close(sorter->file);
 }
 
-static int compare(const void *first, const void *second, void *context)
+int sorter_compare(const struct sorter *sorter, const struct match *x, const struct match *y)
 {
-    const struct sorter *sorter = context;
-    const struct match *x = first;
-    const struct match *y = second;
     if (sorter->order == BY_SIMILARITY) {
         u32 measure = sorter->job->rule.measure;
         int sign = compare_scores(score_of(measure, y), score_of(measure, x));
@@ -56,6 +53,11 @@ static int compare(const void *first, const void *second, void *context)
     u64 x_key = (u64)x->left << 32 | x->right;
     u64 y_key = (u64)y->left << 32 | y->right;
     return (x_key > y_key) - (x_key < y_key);
+}
+
+static int compare(const void *x, const void *y, void *sorter)
+{
+    return sorter_compare(sorter, x, y);
 }
 
 static bool transfer(struct sorter *sorter, bool writing, void *bytes, u64 size, u64 offset)
@@ -91,7 +93,7 @@ static bool has_row(struct sorter *sorter, struct run *run)
 
 static bool comes_before(struct sorter *sorter, const struct run *x, const struct run *y)
 {
-    return compare(&x->rows[x->next], &y->rows[y->next], sorter) < 0;
+    return sorter_compare(sorter, &x->rows[x->next], &y->rows[y->next]) < 0;
 }
 
 static void sift_down(struct sorter *sorter, struct run **heap, size_t count, size_t i)
@@ -167,15 +169,9 @@ static void spill(struct sorter *sorter)
 
 void sorter_add(struct sorter *sorter, struct matches *matches)
 {
-    if (sorter->count == sorter->capacity) {
-        size_t capacity = 2 * sorter->capacity + 16;
-        struct run *runs = realloc(sorter->runs, capacity * sizeof *runs);
-        if (!runs) {
-            error_no_memory(&sorter->job->error);
-            return;
-        }
-        sorter->runs = runs;
-        sorter->capacity = capacity;
+    if (!array_reserve(&sorter->runs, &sorter->capacity, sorter->count + 1, sizeof *sorter->runs)) {
+        error_no_memory(&sorter->job->error);
+        return;
     }
     if (sorter->order == BY_SIMILARITY)
         qsort_r(matches->rows, matches->count, sizeof *matches->rows, compare, sorter);

@@ -24,6 +24,9 @@ struct sorter {
 struct sorter sorter_start(struct job *job, enum match_order order);
 void sorter_release(struct sorter *sorter);
 
+/* Negative if x comes before y. */
+int sorter_compare(const struct sorter *sorter, const struct match *x, const struct match *y);
+
 /* Takes the rows. BY_RECORDS needs them in order; BY_SIMILARITY sorts them. */
 void sorter_add(struct sorter *sorter, struct matches *matches);
 

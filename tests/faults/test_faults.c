@@ -1,0 +1,192 @@
+/* Fails each OpenCL call and each allocation in turn. The result must be the right answer or an
+ * error with a message, and nothing may be left over. The sanitizers' run checks the heap. */
+#include "device/driver.h"
+#include "faults/inject.h"
+#include "support/trial.h"
+
+#define MAX_ROWS 100000
+
+/* The test's own allocations must not be the ones that fail. */
+struct kept_rows {
+    struct row at[MAX_ROWS];
+    size_t count;
+};
+
+static int keep_rows(void *user, const ssjoin_batch *batch)
+{
+    struct kept_rows *rows = user;
+    for (size_t i = 0; i < batch->count && rows->count < MAX_ROWS; i++)
+        rows->at[rows->count++] =
+            (struct row){batch->left[i], batch->right[i], batch->similarity[i]};
+    return 0;
+}
+
+struct sweep {
+    struct device *devices[2];
+    struct recipe recipe;
+    ssjoin_options options;
+    unsigned kinds;
+    int code;
+    bool lasting;
+    long stride;
+};
+
+/* Returns how many of the faults were survived. */
+static long sweep(struct sweep s)
+{
+    u64 seed = 1;
+    struct corpus corpus = random_corpus(&seed, s.recipe);
+    ssjoin_input input = corpus_input(&corpus);
+    struct kept_rows *found = allocate(1, sizeof *found);
+    ssjoin_options options = s.options;
+    options.struct_size = sizeof options;
+    options.threshold = options.threshold ? options.threshold : "1/2";
+    options.on_batch = keep_rows;
+    options.user = found;
+    struct rows pairs = brute_force_pairs(&corpus, NULL, &options);
+    struct rows expected = brute_force_answer(&pairs, s.recipe.count, false, &options);
+    long objects = live_objects();
+    long survived = 0;
+    long call = 0;
+    for (bool reached = true; reached; call += s.stride ? s.stride : 1) {
+        struct report report = {0};
+        ssjoin_error error = {0};
+        found->count = 0;
+        fault_arm(s.kinds, call, s.code, s.lasting);
+        bool ok =
+            run_join(s.devices, s.devices[1] ? 2 : 1, &input, NULL, &options, &report, &error);
+        reached = fault_disarm();
+        if (ok) {
+            assert_rows_equal(&(struct rows){found->at, found->count}, &expected);
+            assert_int_equal(report.summary.pairs, pairs.count);
+        }
+        assert_true(ok ||
+                    (reached && error.status >= SSJOIN_ERROR_DEVICE && strlen(error.message) > 10));
+        survived += ok && reached;
+        report_clear(&report);
+        assert_int_equal(live_objects(), objects);
+    }
+    assert_true(call > 10);
+    free(found);
+    free(pairs.at);
+    free(expected.at);
+    corpus_free(&corpus);
+    return survived;
+}
+
+static const struct recipe small = {60, 8, 30, 1, false};
+
+static void each_allocation_of_each_answer(void **state)
+{
+    for (ssjoin_answer answer = 0; answer <= SSJOIN_ANSWER_HISTOGRAM; answer++)
+        sweep((struct sweep){{*state}, small, {.answer = answer, .top = 3}, .kinds = FAULT_HOST});
+}
+
+static void each_allocation_and_write_of_a_spill(void **state)
+{
+    sweep((struct sweep){{*state},
+                         {300, 12, 4, 0, false},
+                         {.threshold = "1/9", .max_memory = MIB},
+                         .kinds = FAULT_HOST});
+}
+
+static void each_opencl_call(void **state)
+{
+    sweep((struct sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
+    sweep((struct sweep){{*state}, small, .kinds = FAULT_ARGUMENT, CL_OUT_OF_HOST_MEMORY});
+    sweep((struct sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_OUT_OF_RESOURCES, true, 3});
+}
+
+static void a_failed_device_allocation_is_retried(void **state)
+{
+    assert_true(sweep((struct sweep){
+                    {*state}, small, .kinds = FAULT_DRIVER, CL_MEM_OBJECT_ALLOCATION_FAILURE}) >
+                50);
+}
+
+/* The path of a device with memory of its own: pinned transfers, and the driver's buffers. */
+static void each_opencl_call_of_a_discrete_device(void **state)
+{
+    (void)state;
+    struct device *device = open_test_device();
+    if (device->driver->on_host) {
+        device->driver->on_host = false;
+        staging_open(device);
+    }
+    sweep((struct sweep){{device}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
+    device_close(device);
+}
+
+static void faults_on_two_devices(void **state)
+{
+    struct sweep two = {{*state, open_test_device()},
+                        {150, 12, 100, 0, false},
+                        .kinds = FAULT_HOST | FAULT_DRIVER,
+                        CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                        .stride = 23};
+    assert_true(sweep(two) > 5);
+    device_close(two.devices[1]);
+}
+
+static void a_device_with_less_memory_than_it_reports(void **state)
+{
+    u64 seed = 2;
+    struct corpus corpus = random_corpus(&seed, (struct recipe){2500, 40, 3000, 0, false});
+    struct trial trial = {{*state}, &corpus, .options = {.threshold = "7/10"}};
+    fault_limit_buffers(MIB);
+    trial_check(&trial);
+    fault_limit_buffers(0);
+    assert_true(trial_statistic(&trial, "retries") > 0);
+    trial_free(&trial);
+    corpus_free(&corpus);
+}
+
+static void each_call_of_opening(void **state)
+{
+    (void)state;
+    long objects = live_objects();
+    ssjoin_context *context;
+    assert_int_equal(ssjoin_open(NULL, &context, NULL), SSJOIN_OK);
+    ssjoin_close(context);
+    /* A lasting fault also stops the build from source that follows a failed load. */
+    long call = 0;
+    for (bool reached = true; reached; call++) {
+        ssjoin_error error;
+        fault_arm(FAULT_HOST | FAULT_DRIVER, call, CL_OUT_OF_HOST_MEMORY, true);
+        ssjoin_status status = ssjoin_open(NULL, &context, &error);
+        reached = fault_disarm();
+        assert_true(status == SSJOIN_OK ? context != NULL : reached && !context && *error.message);
+        ssjoin_close(context);
+        assert_int_equal(live_objects(), objects);
+    }
+    assert_true(call > KERNEL_COUNT);
+}
+
+static void a_device_with_a_wrong_answer_is_refused_by_name(void **state)
+{
+    const struct device *device = *state;
+    ssjoin_context *context;
+    ssjoin_error error;
+    ssjoin_context_options options = {sizeof options, .cache_dir = ""};
+    fault_arm(FAULT_WRONG_ANSWER, 0, 0, true);
+    assert_int_equal(ssjoin_open(&options, &context, &error), SSJOIN_ERROR_DEVICE);
+    assert_true(fault_disarm());
+    assert_non_null(strstr(error.message, device->limits.name));
+    assert_non_null(strstr(error.message, "wrong answer"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_allocation_of_each_answer),
+        cmocka_unit_test(each_allocation_and_write_of_a_spill),
+        cmocka_unit_test(each_opencl_call),
+        cmocka_unit_test(a_failed_device_allocation_is_retried),
+        cmocka_unit_test(each_opencl_call_of_a_discrete_device),
+        cmocka_unit_test(faults_on_two_devices),
+        cmocka_unit_test(a_device_with_less_memory_than_it_reports),
+        cmocka_unit_test(each_call_of_opening),
+        cmocka_unit_test(a_device_with_a_wrong_answer_is_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
+}

@@ -1,0 +1,75 @@
+/* Seeded random joins against the brute force, under every plan, odd grids and tiny buffers. */
+#include "support/trial.h"
+
+static void vary_device(struct device *device, u64 *seed)
+{
+    struct overrides *forced = &device->overrides;
+    device->limits.compute_units = 1 + random_below(seed, 5);
+    forced->plan = random_below(seed, 3);
+    forced->bits = random_below(seed, 5) ? 64U << random_below(seed, 4) : 0;
+    forced->filter = random_below(seed, 3);
+    bool tiny = random_below(seed, 3) == 0 && !device->limits.simulator;
+    forced->survivors = tiny ? 4 * device->tuning.tile_rows : 0;
+    forced->rows = tiny ? 50 + random_below(seed, 500) : 0;
+    forced->table = tiny ? 2 : 0;
+    forced->slice = tiny ? 300 + random_below(seed, 1000) : 0;
+}
+
+static void run_rounds(struct device *device, u64 seed, u32 rounds, u32 most_records, u32 max_words)
+{
+    u64 pairs = 0;
+    for (u32 round = 0; round < rounds; round++) {
+        char threshold[16];
+        bool two_inputs = random_below(&seed, 3) == 0;
+        struct trial trial = {{device}, .options = random_options(&seed, two_inputs, threshold)};
+        struct recipe recipe = {
+            .count = most_records - random_below(&seed, most_records / scaled(device, 1, 2) + 1),
+            .max_words = max_words,
+            .vocabulary = 5U << random_below(&seed, 9),
+            .key_count = random_below(&seed, 3) ? 0 : 1 + random_below(&seed, 2),
+            .integers = trial.options.tokens == SSJOIN_TOKENS_INTS,
+        };
+        struct corpus left = random_corpus(&seed, recipe);
+        recipe.count = random_below(&seed, random_below(&seed, 3) ? most_records : 4);
+        struct corpus right = random_corpus(&seed, recipe);
+        trial.left = &left;
+        trial.right = two_inputs ? &right : NULL;
+        vary_device(device, &seed);
+        trial_check(&trial);
+        pairs += trial.report.summary.pairs;
+        trial_free(&trial);
+        corpus_free(&left);
+        corpus_free(&right);
+    }
+    assert_true(pairs > 0 || device->limits.simulator);
+}
+
+static void short_records(void **state)
+{
+    run_rounds(*state, 1, scaled(*state, 120, 5), scaled(*state, 400, 24), scaled(*state, 16, 6));
+}
+
+static void a_few_records(void **state)
+{
+    run_rounds(*state, 2, scaled(*state, 80, 2), 8, 4);
+}
+
+/* On both sides of the length at which the radix sort takes over. */
+static void long_records(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator && !device->overrides.tiny)
+        skip();
+    run_rounds(device, 3, scaled(device, 16, 1), scaled(device, 40, 8),
+               device->tuning.long_record * scaled(device, 2, 1));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(short_records),
+        cmocka_unit_test(a_few_records),
+        cmocka_unit_test(long_records),
+    };
+    return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
+}

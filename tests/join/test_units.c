@@ -1,0 +1,141 @@
+/* Joins that are cut up: by device memory, host memory, devices and shards. */
+#include <unistd.h>
+
+#include "support/trial.h"
+
+static struct corpus large_corpus(u64 *seed, const ssjoin_options *options, u32 count, u32 keys)
+{
+    return random_corpus(
+        seed, (struct recipe){count, 24, 3000, keys, options->tokens == SSJOIN_TOKENS_INTS});
+}
+
+/* Runs random joins, which must take several units each on average. */
+static void run_cut_joins(struct device *first, struct device *second, u64 seed, u64 memory)
+{
+    u64 units = 0;
+    const u32 rounds = 12;
+    for (u32 round = 0; round < rounds; round++) {
+        char threshold[16];
+        bool two_inputs = round % 3 == 1;
+        struct trial trial = {{first, second},
+                              .options = random_options(&seed, two_inputs, threshold)};
+        struct corpus left = large_corpus(&seed, &trial.options, 1500, round % 4 == 2);
+        struct corpus right =
+            large_corpus(&seed, &trial.options, round % 2 ? 700 : 5, round % 4 == 2);
+        trial.left = &left;
+        trial.right = two_inputs ? &right : NULL;
+        trial.options.max_device_memory = memory;
+        trial_check(&trial);
+        units += trial_statistic(&trial, "units");
+        assert_true(!memory || trial_statistic(&trial, "device_bytes") <= memory);
+        trial_free(&trial);
+        corpus_free(&left);
+        corpus_free(&right);
+    }
+    assert_true(units > 2 * (u64)rounds);
+}
+
+static void a_small_device_runs_units(void **state)
+{
+    run_cut_joins(*state, NULL, 1, MIB);
+}
+
+static void a_small_largest_allocation_runs_units(void **state)
+{
+    struct device *device = *state;
+    u64 kept = device->limits.max_allocation;
+    device->limits.max_allocation = 96 * KIB;
+    run_cut_joins(device, NULL, 2, 0);
+    device->limits.max_allocation = kept;
+}
+
+static void two_devices_share_the_work(void **state)
+{
+    struct device *second = open_test_device();
+    second->limits.global_memory = 4 * MIB;
+    run_cut_joins(*state, second, 3, 0);
+    device_close(second);
+}
+
+static void shards_are_disjoint_whole_and_balanced(void **state)
+{
+    u64 seed = 4;
+    struct trial trial = {{*state}, .options = {.threshold = "3/10"}};
+    struct corpus left = large_corpus(&seed, &trial.options, 1500, 0);
+    struct corpus right = large_corpus(&seed, &trial.options, 400, 0);
+    trial.left = &left;
+    for (u32 round = 0; round < 8; round++) {
+        u32 shards = (u32[]){2, 3, 4, 7}[round % 4];
+        trial.right = round < 4 ? NULL : &right;
+        trial.options.shards = shards;
+        struct rows expected = brute_force_pairs(trial.left, trial.right, &trial.options);
+        struct rows all = {0};
+        for (trial.options.shard = 0; trial.options.shard < shards; trial.options.shard++) {
+            /* A shard's pairs do not depend on its memory. */
+            trial.options.max_device_memory = trial.options.shard % 2 ? MIB : 0;
+            trial_run(&trial);
+            assert_in_range(trial.rows.count, expected.count / shards / 3,
+                            expected.count / shards * 2);
+            for (size_t i = 0; i < trial.rows.count; i++)
+                rows_add(&all, trial.rows.at[i]);
+        }
+        rows_sort(&all);
+        assert_rows_equal(&all, &expected);
+        free(all.at);
+        free(expected.at);
+    }
+    trial_free(&trial);
+    corpus_free(&left);
+    corpus_free(&right);
+}
+
+static void answers_spill_and_leave_no_file(void **state)
+{
+    u64 seed = 5;
+    char folder[] = "/tmp/ssjoin-test-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    struct corpus corpus = random_corpus(&seed, (struct recipe){1500, 24, 14, 0, false});
+    struct trial trial = {{*state}, &corpus, .options = {.threshold = "1/6", .max_memory = MIB}};
+    for (u32 round = 0; round < 2; round++) {
+        trial.options.answer = round ? SSJOIN_ANSWER_ONE_TO_ONE : SSJOIN_ANSWER_PAIRS;
+        trial.options.temp_dir = folder;
+        trial_check(&trial);
+        assert_true(trial.report.summary.pairs * sizeof(struct match) > MIB);
+
+        trial.options.temp_dir = "/nonexistent";
+        assert_false(trial_try(&trial));
+        assert_int_equal(trial.error.status, SSJOIN_ERROR_IO);
+        assert_non_null(strstr(trial.error.message, "/nonexistent"));
+    }
+    assert_int_equal(rmdir(folder), 0);
+    trial_free(&trial);
+    corpus_free(&corpus);
+}
+
+static void a_record_too_large_for_the_device_is_an_error(void **state)
+{
+    struct corpus corpus = CORPUS("a", "b");
+    char *line = allocate(MIB, 1);
+    memset(line, 'x', MIB);
+    strings_add(&corpus.records, line, MIB);
+    struct trial trial = {{*state}, &corpus, .options = {.max_device_memory = MIB}};
+    assert_false(trial_try(&trial));
+    assert_int_equal(trial.error.status, SSJOIN_ERROR_MEMORY);
+    assert_non_null(strstr(trial.error.message, "not enough device memory"));
+    free(line);
+    trial_free(&trial);
+    corpus_free(&corpus);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_device_runs_units),
+        cmocka_unit_test(a_small_largest_allocation_runs_units),
+        cmocka_unit_test(two_devices_share_the_work),
+        cmocka_unit_test(shards_are_disjoint_whole_and_balanced),
+        cmocka_unit_test(answers_spill_and_leave_no_file),
+        cmocka_unit_test(a_record_too_large_for_the_device_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
+}

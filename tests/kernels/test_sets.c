@@ -1,0 +1,190 @@
+/* The kernels from text to distinct sets, against plain C. */
+#include <utf8proc.h>
+
+#include "kernels/rig.h"
+
+/* The device's ids and the twin's must pair off one to one. */
+static void check_tokens(struct rig *rig)
+{
+    struct token_slots slots = tokenize(&rig->p);
+    u32 *tokens = from_device(rig->device, slots.tokens, slots.count, sizeof(u32));
+    u32 *starts = from_device(rig->device, slots.starts, rig->records + 1, sizeof(u32));
+    u32 *twin_of = allocate(slots.ids, sizeof(u32));
+    u32 *id_of = allocate(slots.count, sizeof(u32));
+    struct dictionary dictionary = {0};
+    assert_int_equal(starts[rig->records], slots.count);
+    for (u32 r = 0; r < rig->records; r++) {
+        struct ids twin = twin_tokens(&dictionary, &rig->options, &rig->corpus.records, r);
+        u32 seen = 0;
+        for (u32 slot = starts[r]; slot < starts[r + 1]; slot++) {
+            u32 id = tokens[slot];
+            if (id == NONE)
+                continue;
+            assert_true(id < slots.ids && seen < twin.count);
+            u32 other = twin.at[seen++];
+            if (!twin_of[id] && !id_of[other]) {
+                twin_of[id] = other + 1;
+                id_of[other] = id + 1;
+            }
+            if (twin_of[id] != other + 1 || id_of[other] != id + 1)
+                fail_msg("token %u of record %u differs", seen - 1, r);
+        }
+        assert_int_equal(seen, twin.count);
+        free(twin.at);
+    }
+    dictionary_free(&dictionary);
+    free(tokens);
+    free(starts);
+    free(twin_of);
+    free(id_of);
+}
+
+static void folding_and_tokens(void **state)
+{
+    with_random_rigs(*state, check_tokens);
+}
+
+static void every_assigned_character_folds(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    struct rig rig = {.device = device, .options = {.qgram = 1}};
+    for (utf8proc_int32_t code = 1; code < 0x110000; code++) {
+        utf8proc_category_t category = utf8proc_category(code);
+        u8 bytes[8] = {'x'};
+        if (category != UTF8PROC_CATEGORY_CN && category < UTF8PROC_CATEGORY_CS)
+            strings_add(&rig.corpus.records, (char *)bytes,
+                        1 + (size_t)utf8proc_encode_char(code, bytes + 1));
+    }
+    rig.second_side = rig.corpus.records.count;
+    rig_start(&rig);
+    check_tokens(&rig);
+    rig_stop(&rig);
+}
+
+struct host_sets {
+    u32 *order;
+    u32 *sizes;
+    u32 *quad_starts;
+    u32 *tokens;
+};
+
+static const u32 *set_at(const struct host_sets *sets, u32 k)
+{
+    return sets->tokens + (size_t)sets->quad_starts[k] * 4;
+}
+
+static void check_ranks(const struct rig *rig, const struct sorted_sets *sorted,
+                        const struct host_sets *host)
+{
+    u32 *frequencies = allocate(sorted->tokens, sizeof(u32));
+    for (u32 k = 0; k < rig->records; k++) {
+        const u32 *set = set_at(host, k);
+        for (u32 i = 0; i < host->sizes[k]; i++) {
+            assert_true(set[i] < sorted->tokens && (i == 0 || set[i - 1] < set[i]));
+            frequencies[set[i]]++;
+        }
+        for (u32 i = host->sizes[k]; i % 4; i++)
+            assert_int_equal(set[i], NONE);
+    }
+    for (u32 rank = 0; rank < sorted->tokens; rank++) {
+        assert_true(frequencies[rank] >= (rank ? frequencies[rank - 1] : 1));
+        assert_int_equal(frequencies[rank] == 1, rank < sorted->unshared);
+    }
+    free(frequencies);
+}
+
+/* Ranks have no twin, but sizes and overlaps do. */
+static void check_sorted(struct rig *rig, const struct sorted_sets *sorted,
+                         const struct host_sets *host)
+{
+    struct dictionary dictionary = {0};
+    struct ids previous = {0};
+    for (u32 k = 0; k < rig->records; k++) {
+        struct ids twin =
+            twin_set(&dictionary, &rig->options, &rig->corpus.records, host->order[k]);
+        assert_int_equal(host->sizes[k], twin.count);
+        assert_int_equal(twin.count == 0, k < sorted->empty);
+        if (k > 0) {
+            assert_true(previous.count < twin.count ||
+                        (previous.count == twin.count && host->order[k - 1] < host->order[k]));
+            assert_int_equal(
+                count_common(set_at(host, k - 1), previous.count, set_at(host, k), twin.count),
+                count_common(previous.at, previous.count, twin.at, twin.count));
+        }
+        free(previous.at);
+        previous = twin;
+    }
+    assert_int_equal(sorted->largest, previous.count);
+    free(previous.at);
+    dictionary_free(&dictionary);
+    check_ranks(rig, sorted, host);
+}
+
+static void check_collapsed(struct rig *rig, const struct collection *collection,
+                            const struct host_sets *host)
+{
+    struct device *device = rig->device;
+    struct set *sets = from_device(device, collection->sets, collection->count, sizeof *sets);
+    u32 *starts =
+        from_device(device, collection->member_starts, collection->count + 1, sizeof(u32));
+    u32 *members = from_device(device, collection->members, rig->records, sizeof(u32));
+    u32 covered = 0;
+    for (u32 s = 0; s < collection->count; s++) {
+        const u32 *tokens = host->tokens + (size_t)sets[s].start * 4;
+        u32 member = starts[s];
+        for (u32 k = 0; k < rig->records; k++)
+            if (host->sizes[k] == sets[s].size &&
+                (host->order[k] >= rig->second_side) == (sets[s].records >= SET_SIDE) &&
+                !memcmp(set_at(host, k), tokens, sets[s].size * sizeof(u32)))
+                assert_int_equal(members[member++], host->order[k]);
+        assert_int_equal(member, starts[s + 1]);
+        assert_int_equal(sets[s].records & ~SET_SIDE, member - starts[s]);
+        assert_true(s == 0 || sets[s - 1].size <= sets[s].size);
+        for (u32 i = 0; i < sets[s].size; i++)
+            assert_int_equal(tokens[i] < collection->unshared, i < sets[s].unshared);
+        covered = member;
+    }
+    for (u32 k = 0; k < rig->records; k++)
+        covered += host->sizes[k] == 0;
+    assert_int_equal(covered, rig->records);
+    free(sets);
+    free(starts);
+    free(members);
+}
+
+static void check_sets(struct rig *rig)
+{
+    struct device *device = rig->device;
+    struct record_sets records = make_sets(&rig->p, tokenize(&rig->p));
+    struct sorted_sets sorted = sort_sets(&rig->p, &records);
+    struct host_sets host = {
+        from_device(device, sorted.order, rig->records, sizeof(u32)),
+        from_device(device, sorted.sizes, rig->records, sizeof(u32)),
+        from_device(device, sorted.quad_starts, rig->records, sizeof(u32)),
+        from_device(device, sorted.quads, sorted.quad_count, 4 * sizeof(u32)),
+    };
+    check_sorted(rig, &sorted, &host);
+    struct collection collection = collapse(&rig->p, &sorted, true);
+    check_collapsed(rig, &collection, &host);
+    free(host.order);
+    free(host.sizes);
+    free(host.quad_starts);
+    free(host.tokens);
+}
+
+static void sets_ranks_and_collapse(void **state)
+{
+    with_random_rigs(*state, check_sets);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(folding_and_tokens),
+        cmocka_unit_test(every_assigned_character_folds),
+        cmocka_unit_test(sets_ranks_and_collapse),
+    };
+    return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
+}

@@ -1,0 +1,232 @@
+#include "support/brute_force.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void rows_add(struct rows *rows, struct row row)
+{
+    if (rows->count == 0 || rows->count == power_of_two_down(rows->count)) {
+        struct row *at = realloc(rows->at, (2 * rows->count + 1) * sizeof row);
+        if (!at)
+            abort();
+        rows->at = at;
+    }
+    rows->at[rows->count++] = row;
+}
+
+int rows_take(void *rows, const ssjoin_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        rows_add(rows, (struct row){batch->left[i], batch->right[i], batch->similarity[i]});
+    return batch->count == 0;
+}
+
+static int by_records(const void *first, const void *second)
+{
+    const struct row *x = first;
+    const struct row *y = second;
+    return x->left != y->left ? compare_u64(&x->left, &y->left) : compare_u64(&x->right, &y->right);
+}
+
+/* Sets here are small, so doubles order similarities exactly. */
+static int by_similarity(const void *first, const void *second)
+{
+    const struct row *x = first;
+    const struct row *y = second;
+    return x->similarity != y->similarity ? (x->similarity > y->similarity ? -1 : 1)
+                                          : by_records(x, y);
+}
+
+static int by_left_then_similarity(const void *first, const void *second)
+{
+    int sign = compare_u64(&((const struct row *)first)->left, &((const struct row *)second)->left);
+    return sign ? sign : by_similarity(first, second);
+}
+
+static void sort_by(struct rows *rows, int (*compare)(const void *, const void *))
+{
+    if (rows->count)
+        qsort(rows->at, rows->count, sizeof *rows->at, compare);
+}
+
+void rows_sort(struct rows *rows)
+{
+    sort_by(rows, by_records);
+}
+
+static size_t first_difference(const struct rows *x, const struct rows *y)
+{
+    size_t i = 0;
+    while (i < x->count && i < y->count && by_similarity(&x->at[i], &y->at[i]) == 0)
+        i++;
+    return i;
+}
+
+bool rows_equal(const struct rows *x, const struct rows *y)
+{
+    return x->count == y->count && first_difference(x, y) == x->count;
+}
+
+void assert_rows_equal(const struct rows *found, const struct rows *expected)
+{
+    if (rows_equal(found, expected))
+        return;
+    size_t i = first_difference(found, expected);
+    struct row x = i < found->count ? found->at[i] : (struct row){0};
+    struct row y = i < expected->count ? expected->at[i] : (struct row){0};
+    fail_msg("%zu rows for %zu; row %zu is (%" PRIu64 ", %" PRIu64 ", %f) for (%" PRIu64
+             ", %" PRIu64 ", %f)",
+             found->count, expected->count, i, x.left, x.right, x.similarity, y.left, y.right,
+             y.similarity);
+}
+
+static void as_fraction(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 fraction[2])
+{
+    const u64 all[][2] = {
+        [SSJOIN_JACCARD] = {common, a + b - common},
+        [SSJOIN_COSINE] = {common * common, a * b},
+        [SSJOIN_DICE] = {2 * common, a + b},
+        [SSJOIN_CONTAINMENT] = {common, a < b ? a : b},
+        [SSJOIN_OVERLAP] = {common, 1},
+    };
+    memcpy(fraction, all[measure], sizeof all[0]);
+}
+
+bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den)
+{
+    u64 fraction[2];
+    as_fraction(measure, common, a, b, fraction);
+    if (measure == SSJOIN_COSINE) {
+        num *= num;
+        den *= den;
+    }
+    return common > 0 && fraction[0] * den >= fraction[1] * num;
+}
+
+u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count)
+{
+    u32 common = 0;
+    for (u32 i = 0, j = 0; i < x_count && j < y_count;) {
+        u32 least = x[i] < y[j] ? x[i] : y[j];
+        common += x[i] == y[j];
+        i += x[i] == least;
+        j += y[j] == least;
+    }
+    return common;
+}
+
+struct rows brute_force_pairs(const struct corpus *left, const struct corpus *right,
+                              const ssjoin_options *options)
+{
+    char *slash;
+    u64 num = strtoull(options->threshold, &slash, 10);
+    u64 den = strtoull(slash + 1, NULL, 10);
+    u32 split = left->records.count;
+    u32 count = split + (right ? right->records.count : 0);
+    struct dictionary dictionary = {0};
+    struct ids *sets = allocate(count, sizeof *sets);
+    u32 *keys = allocate(count, sizeof *keys);
+    for (u32 r = 0; r < count; r++) {
+        const struct corpus *corpus = r < split || !right ? left : right;
+        sets[r] = twin_set(&dictionary, options, &corpus->records, r < split ? r : r - split);
+        keys[r] = twin_key(&dictionary, options->keep, corpus, r < split ? r : r - split);
+    }
+    struct rows pairs = {0};
+    for (u32 i = 0; i < split; i++) {
+        for (u32 j = right ? split : i + 1; j < count; j++) {
+            u32 common = count_common(sets[i].at, sets[i].count, sets[j].at, sets[j].count);
+            if (keys[i] == NONE || keys[i] != keys[j] ||
+                !reaches(options->measure, common, sets[i].count, sets[j].count, num, den))
+                continue;
+            u64 fraction[2];
+            as_fraction(options->measure, common, sets[i].count, sets[j].count, fraction);
+            double value = (double)fraction[0] / (double)fraction[1];
+            rows_add(&pairs, (struct row){i, right ? j - split : j,
+                                          options->measure == SSJOIN_COSINE ? sqrt(value) : value});
+        }
+    }
+    for (u32 r = 0; r < count; r++)
+        free(sets[r].at);
+    free(sets);
+    free(keys);
+    dictionary_free(&dictionary);
+    return pairs;
+}
+
+static void keep_top(struct rows *rows, bool two_inputs, u32 top)
+{
+    for (size_t i = 0, count = rows->count; !two_inputs && i < count; i++)
+        rows_add(rows, (struct row){rows->at[i].right, rows->at[i].left, rows->at[i].similarity});
+    sort_by(rows, by_left_then_similarity);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (kept < top || rows->at[kept - top].left != rows->at[i].left)
+            rows->at[kept++] = rows->at[i];
+    rows->count = kept;
+}
+
+static void keep_one_to_one(struct rows *rows, bool two_inputs)
+{
+    sort_by(rows, by_similarity);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        struct row row = rows->at[i];
+        bool available = true;
+        for (const struct row *other = rows->at; available && other < rows->at + kept; other++)
+            available = other->left != row.left && other->right != row.right &&
+                        (two_inputs || (other->left != row.right && other->right != row.left));
+        if (available)
+            rows->at[kept++] = row;
+    }
+    rows->count = kept;
+    rows_sort(rows);
+}
+
+static struct rows find_clusters(const struct rows *pairs, u32 count)
+{
+    struct row *labels = allocate(count, sizeof *labels);
+    for (u32 r = 0; r < count; r++)
+        labels[r] = (struct row){r, r, 0};
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < pairs->count; i++) {
+            u64 *x = &labels[pairs->at[i].left].right;
+            u64 *y = &labels[pairs->at[i].right].right;
+            changed |= *x != *y;
+            *x = *y = min64(*x, *y);
+        }
+    }
+    return (struct rows){labels, count};
+}
+
+static struct rows find_unmatched(const struct rows *pairs, u32 count, bool two_inputs)
+{
+    struct rows rows = {0};
+    bool *matched = allocate(count, sizeof *matched);
+    for (size_t i = 0; i < pairs->count; i++) {
+        matched[pairs->at[i].left] = true;
+        matched[two_inputs ? pairs->at[i].left : pairs->at[i].right] = true;
+    }
+    for (u32 r = 0; r < count; r++)
+        if (!matched[r])
+            rows_add(&rows, (struct row){r, 0, 0});
+    free(matched);
+    return rows;
+}
+
+struct rows brute_force_answer(const struct rows *pairs, u32 left_count, bool two_inputs,
+                               const ssjoin_options *options)
+{
+    if (options->answer == SSJOIN_ANSWER_CLUSTERS)
+        return find_clusters(pairs, left_count);
+    if (options->answer == SSJOIN_ANSWER_UNMATCHED)
+        return find_unmatched(pairs, left_count, two_inputs);
+    struct rows rows = {0};
+    for (size_t i = 0; options->answer != SSJOIN_ANSWER_HISTOGRAM && i < pairs->count; i++)
+        rows_add(&rows, pairs->at[i]);
+    if (options->answer == SSJOIN_ANSWER_TOP)
+        keep_top(&rows, two_inputs, options->top);
+    if (options->answer == SSJOIN_ANSWER_ONE_TO_ONE)
+        keep_one_to_one(&rows, two_inputs);
+    return rows;
+}

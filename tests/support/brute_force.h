@@ -1,0 +1,41 @@
+/* Every answer by comparing all pairs. It shares no bound with the library. */
+#ifndef TESTS_BRUTE_FORCE_H
+#define TESTS_BRUTE_FORCE_H
+
+#include "support/twin_tokens.h"
+
+struct row {
+    u64 left;
+    u64 right;
+    double similarity;
+};
+
+/* Start it zeroed, and free `at`. */
+struct rows {
+    struct row *at;
+    size_t count;
+};
+
+void rows_add(struct rows *rows, struct row row);
+void rows_sort(struct rows *rows);
+
+/* An ssjoin_batch_fn for a struct rows. */
+int rows_take(void *rows, const ssjoin_batch *batch);
+
+bool rows_equal(const struct rows *x, const struct rows *y);
+void assert_rows_equal(const struct rows *found, const struct rows *expected);
+
+/* Whether sets of `a` and `b` tokens with `common` in common reach the threshold num / den. */
+bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den);
+
+u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count);
+
+/* All matching pairs in order. The options' threshold is "NUM/DEN", and `right` may be NULL. */
+struct rows brute_force_pairs(const struct corpus *left, const struct corpus *right,
+                              const ssjoin_options *options);
+
+/* The rows of the options' answer, from those pairs. */
+struct rows brute_force_answer(const struct rows *pairs, u32 left_count, bool two_inputs,
+                               const ssjoin_options *options);
+
+#endif

@@ -1,0 +1,31 @@
+/* Tokenization in plain C, straight from utf8proc. It shares no table or code with the kernels. */
+#ifndef TESTS_TWIN_TOKENS_H
+#define TESTS_TWIN_TOKENS_H
+
+#include "support/corpus.h"
+
+/* Gives equal ids, from 0, to equal strings. Start it zeroed. */
+struct dictionary {
+    void *tree;
+    u32 count;
+};
+
+void dictionary_free(struct dictionary *dictionary);
+
+struct ids {
+    u32 *at; /* to be freed */
+    u32 count;
+};
+
+/* The record's tokens as they occur, repeats included. */
+struct ids twin_tokens(struct dictionary *dictionary, const ssjoin_options *options,
+                       const struct strings *records, u32 record);
+
+/* Its set, sorted. */
+struct ids twin_set(struct dictionary *dictionary, const ssjoin_options *options,
+                    const struct strings *records, u32 record);
+
+/* The id of its keys, or NONE if one is empty. */
+u32 twin_key(struct dictionary *dictionary, u32 keep, const struct corpus *corpus, u32 record);
+
+#endif
