@@ -9,8 +9,7 @@ usage='usage: ./setup.sh demo [MESON OPTIONS]   install what is needed, build, a
 
 build_packages='gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
     libutf8proc-dev zlib1g-dev libzstd-dev liblzma-dev'
-test_packages='libcmocka-dev g++ git ca-certificates python3-dev python3-venv python3-pytest
-    xz-utils zstd'
+test_packages='libcmocka-dev g++ git ca-certificates python3-dev python3-venv python3-pytest'
 # Not every release or processor has these. The tests that need one are skipped without it.
 optional_packages='oclgrind clang-15 rocm-device-libs intel-opencl-icd'
 intel_runtime=$PWD/build-intel
