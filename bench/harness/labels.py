@@ -20,7 +20,8 @@ class Labels:
 
     def device(self, row: Row) -> str:
         label = row.program if row.is_peer else row.device
-        if sum(device[:2] == (row.machine, row.device) for device in self._devices) > 1:
+        drivers = sum(device[:2] == (row.machine, row.device) for device in self._devices)
+        if drivers > 1 or row.device_kind == "cpu":  # a processor's name does not say whose runtime
             label += f" ({row.driver})"
         if len(self.machines) > 1:
             label += f" [{self.machines.index(row.machine) + 1}]"
