@@ -9,7 +9,7 @@
 #include "base/util.h"
 
 /* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
-#define SPIN_MS 0.5
+#define SPIN_MS 1.0
 
 struct pool {
     pthread_mutex_t lock;
@@ -50,8 +50,14 @@ static void *serve(void *argument)
              atomic_load(&pool->loops) == seen && now_ms() - start < SPIN_MS;)
             sched_yield();
         pthread_mutex_lock(&pool->lock);
-        while (atomic_load(&pool->loops) == seen && !pool->closing)
-            pthread_cond_wait(&pool->work_came, &pool->lock);
+        if (atomic_load(&pool->loops) != seen || pool->closing)
+            continue;
+        pthread_cond_wait(&pool->work_came, &pool->lock);
+        /* Each thread wakes two more, so that the caller pays for only one. */
+        pthread_mutex_unlock(&pool->lock);
+        pthread_cond_signal(&pool->work_came);
+        pthread_cond_signal(&pool->work_came);
+        pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -108,7 +114,7 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
     pool->taken = 0;
     atomic_store(&pool->finished, 0);
     atomic_fetch_add(&pool->loops, 1);
-    pthread_cond_broadcast(&pool->work_came);
+ pthread_cond_signal(&pool->work_came);
     take_items(pool);
     pthread_mutex_unlock(&pool->lock);
     while (atomic_load(&pool->finished) < count)

@@ -131,6 +131,6 @@ u64 device_rank(const struct limits *limits)
     /* Vendors count compute units differently, so memory is the better guide between cards. */
     u64 kind =
         limits->type == DEVICE_GPU ? 3 - limits->shares_host_memory : limits->type == DEVICE_CPU;
-    u64 size = limits->type == DEVICE_GPU ? limits->global_memory / GIB : 0;
+    u64 size = limits->type == DEVICE_GPU ? limits->global_memory / MIB : 0;
     return kind << 48 | size << 24 | limits->compute_units;
 }
