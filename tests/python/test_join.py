@@ -85,6 +85,12 @@ def test_other_tools_tokens(tokens, score):
     assert rows(found) == [(0, 0, round(score, 9))]
 
 
+def test_pg_trgm_keeps_vowel_signs_inside_words():
+    texts = ["रिपब्लिक ऑफ माल्टा", "रिपब्लिक ऑफ मॉरिशस"]
+    found = ssjoin_cl.join(texts, threshold=0.1, tokens="pg_trgm")
+    assert rows(found) == [(0, 1, 13 / 25)]  # PostgreSQL 15's score
+
+
 @pytest.mark.parametrize(
     "keep, matches",
     [
