@@ -122,10 +122,11 @@ KERNEL measure_tiles(LOCATIONS, GLOBAL const uint2 *ranges, u32 entries, GLOBAL 
                 ends = max(ends, (uint2)(~range.x, range.y));
         }
         tree[LOCAL_ID] = ends;
+        SYNC();
         for (u32 step = GROUP / 2; step > 0; step /= 2) {
-            SYNC();
             if (LOCAL_ID < step)
                 tree[LOCAL_ID] = max(tree[LOCAL_ID], tree[LOCAL_ID + step]);
+            SYNC();
         }
         if (LOCAL_ID == 0) {
             tile_columns[tile] = min(~tree[0].x, tree[0].y);

@@ -2,13 +2,14 @@
  *
  * `count` values give count + 1 sums; the last is the total. The values are cut into blocks of
  * SCAN_BLOCK. scan_reduce writes each block's sum, the host scans those in the same way, and
- * scan_blocks scans each block from its base. No group waits for another. */
+ * scan_blocks scans each block from its base. No group waits for another.
+ *
+ * A sweep's barrier ends its loop, since PoCL 3.1 miscompiles one that starts it. */
 
 #define SCAN_BLOCK (GROUP * SCAN_ITEMS)
 
 #define DEFINE_SCAN(type)                                                                          \
-    /* Sums this item's share of a block, then sums up the tree; the root ends in the last leaf.   \
-     */                                                                                            \
+    /* Sums this item's share of a block, then up the tree, whose root is its last leaf. */        \
     INLINE void sweep_up_##type(GLOBAL const type *values, u32 from, u32 count,                    \
                                 __local type *tree)                                                \
     {                                                                                              \
@@ -16,13 +17,13 @@
         for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++)                                 \
             sum += values[i];                                                                      \
         tree[LOCAL_ID] = sum;                                                                      \
+        SYNC();                                                                                    \
         for (u32 step = 1; step < GROUP; step *= 2) {                                              \
-            SYNC();                                                                                \
             u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                              \
             if (node < GROUP)                                                                      \
                 tree[node] += tree[node - step];                                                   \
+            SYNC();                                                                                \
         }                                                                                          \
-        SYNC();                                                                                    \
     }                                                                                              \
                                                                                                    \
     KERNEL scan_reduce_##type(LOCATIONS, GLOBAL const type *values, u32 count, GLOBAL type *sums)  \
@@ -30,7 +31,8 @@
         LOCATE2(values, sums);                                                                     \
         __local type tree[GROUP];                                                                  \
         for (u32 block = GROUP_ID; block <= count / SCAN_BLOCK; block += GROUPS) {                 \
-            sweep_up_##type(values, block *SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS, count, tree);       \
+            u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \
+            sweep_up_##type(values, from, count, tree);                                            \
             if (LOCAL_ID == 0)                                                                     \
                 sums[block] = tree[GROUP - 1];                                                     \
             SYNC();                                                                                \
@@ -48,16 +50,16 @@
                 sweep_up_##type(values, from, count, tree);                                        \
             if (LOCAL_ID == 0)                                                                     \
                 tree[GROUP - 1] = block ? bases[block] : 0;                                        \
+            SYNC();                                                                                \
             for (u32 step = GROUP / 2; step > 0; step /= 2) {                                      \
-                SYNC();                                                                            \
                 u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                          \
                 if (node < GROUP) {                                                                \
                     type left = tree[node - step];                                                 \
                     tree[node - step] = tree[node];                                                \
                     tree[node] += left;                                                            \
                 }                                                                                  \
+                SYNC();                                                                            \
             }                                                                                      \
-            SYNC();                                                                                \
             type sum = tree[LOCAL_ID];                                                             \
             for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++) {                           \
                 type value = values[i];                                                            \

@@ -168,7 +168,7 @@ KERNEL list_long(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
     LOCATE5(tokens, slot_starts, long_starts, listed, owners);
     u32 r = 0;
     FOR_EACH (i) {
-        if (GROUP > 1 || i >= long_starts[r + 1])
+        if (i >= long_starts[r + 1])
             r = owner(long_starts, records, i);
         listed[i] = tokens[slot_starts[r] + i - long_starts[r]];
         owners[i] = r;

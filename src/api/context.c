@@ -107,6 +107,15 @@ static bool open_devices(ssjoin_context *context, const ssjoin_context_options *
     return ok;
 }
 
+static void destroy(ssjoin_context *context)
+{
+    for (u32 i = 0; i < context->count; i++)
+        device_close(context->devices[i]);
+    report_clear(&context->report);
+    free(context->devices);
+    free(context);
+}
+
 ssjoin_status ssjoin_open(const ssjoin_context_options *options, ssjoin_context **context,
                           ssjoin_error *error)
 {
@@ -127,7 +136,7 @@ ssjoin_status ssjoin_open(const ssjoin_context_options *options, ssjoin_context 
         opened->messenger = (struct messenger){chosen.on_message, chosen.user};
         opened->process = getpid();
         if (!open_devices(opened, &chosen, &outcome)) {
-            ssjoin_close(opened);
+            destroy(opened);
             opened = NULL;
         }
     }
@@ -138,13 +147,8 @@ ssjoin_status ssjoin_open(const ssjoin_context_options *options, ssjoin_context 
 void ssjoin_close(ssjoin_context *context)
 {
     /* After a fork the driver's threads are gone, and any call to it could hang. */
-    if (!context || context->process != getpid())
-        return;
-    for (u32 i = 0; i < context->count; i++)
-        device_close(context->devices[i]);
-    report_clear(&context->report);
-    free(context->devices);
-    free(context);
+    if (context && context->process == getpid())
+        destroy(context);
 }
 
 static bool is_usable(const ssjoin_context *context, ssjoin_error *error)

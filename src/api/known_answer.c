@@ -198,6 +198,7 @@ static bool run_check(struct device *device, const struct sample *sample, const 
                               .user = &found};
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
+    device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */
     struct report report = {0};
     bool ran =
         run_join(&device, 1, &inputs[0], split ? &inputs[1] : NULL, &options, &report, error);

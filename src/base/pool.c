@@ -114,7 +114,7 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
     pool->taken = 0;
     atomic_store(&pool->finished, 0);
     atomic_fetch_add(&pool->loops, 1);
- pthread_cond_signal(&pool->work_came);
+    pthread_cond_signal(&pool->work_came);
     take_items(pool);
     pthread_mutex_unlock(&pool->lock);
     while (atomic_load(&pool->finished) < count)

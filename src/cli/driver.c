@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Drivers run a compiler on this thread, and the default stack can be as small as 2 MiB. */
 #define STACK_SIZE (16 * IO_MIB)
@@ -34,7 +35,8 @@ void driver_start(struct driver *driver, const ssjoin_context_options *options)
     driver->options = *options;
     driver->options.on_message = console_library_message;
     pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) == 0) {
+    /* Oclgrind 21.10's check for uninitialised values crashes if a second thread joins in. */
+    if (!getenv("OCLGRIND_UNINITIALIZED") && pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, STACK_SIZE);
         driver->starting = pthread_create(&driver->thread, &attributes, open_devices, driver) == 0;
         pthread_attr_destroy(&attributes);

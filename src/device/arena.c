@@ -48,10 +48,26 @@ static void free_empty_slabs(struct device *device)
     }
 }
 
+static void back_slab(struct device *device, struct slab *slab)
+{
+    slab->pages = device->driver->on_host ? pages_allocate(slab->size) : NULL;
+    if (device->driver->on_host && !slab->pages) {
+        device_out_of_memory(device, "the system has no more");
+        device->overcommitted = true;
+        return;
+    }
+    cl_int code;
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (slab->pages ? CL_MEM_USE_HOST_PTR : 0);
+    slab->memory = clCreateBuffer(device->driver->context, flags, slab->size, slab->pages, &code);
+    if (!cl_check(device, code, "clCreateBuffer")) {
+        pages_free(slab->pages, slab->size);
+        slab->pages = NULL;
+    }
+}
+
 static struct slab *add_slab(struct device *device, u64 needed)
 {
-    struct driver *driver = device->driver;
-    struct arena *arena = &driver->arena;
+    struct arena *arena = &device->driver->arena;
     if (arena->held + needed > arena->budget) {
         device_finish(device);
         if (device_ok(device))
@@ -74,14 +90,13 @@ static struct slab *add_slab(struct device *device, u64 needed)
     /* Oclgrind checks bounds and initialisation by allocation, so it gets one for each buffer. */
     u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->slabs ? 2 : 1);
     slab->size = clamp64(wanted, needed, most);
-    slab->pages = driver->on_host ? pages_allocate(slab->size) : NULL;
-    if (driver->on_host && !slab->pages) {
-        device_out_of_memory(device, "the system has no more");
-    } else {
-        cl_int code;
-        cl_mem_flags flags = CL_MEM_READ_WRITE | (slab->pages ? CL_MEM_USE_HOST_PTR : 0);
-        slab->memory = clCreateBuffer(driver->context, flags, slab->size, slab->pages, &code);
-        cl_check(device, code, "clCreateBuffer");
+    back_slab(device, slab);
+    if (device->too_large && slab->size > needed) {
+        /* Memory is tighter than the device says, so from now on ask for no more than is needed. */
+        device_recover(device);
+        arena->slab_size = 0;
+        slab->size = needed;
+        back_slab(device, slab);
     }
     if (!device_ok(device)) {
         free_slab(slab);
@@ -167,12 +182,15 @@ void device_reset(struct device *device, bool keep_memory)
         code = clFinish(driver->queue);
     cl_check(device, code, "clFinish");
     collect_timings(device);
+    staging_drain(device);
     for (struct slab *slab = driver->arena.slabs; slab; slab = slab->next) {
         while (slab->buffers) {
             struct buffer *buffer = slab->buffers;
-            buffer_free(device, &buffer);
+            slab->buffers = buffer->next;
+            free(buffer);
         }
     }
+    driver->arena.used = 0;
     if (!keep_memory)
         free_empty_slabs(device);
 }

@@ -48,6 +48,7 @@ bool cl_check(struct device *device, cl_int code, const char *call)
         /* Drivers allocate lazily, so any call can be the one that finds no memory. */
         device->too_large = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
                             code == CL_OUT_OF_RESOURCES || code == CL_INVALID_BUFFER_SIZE;
+        device->overcommitted = device->too_large;
         bool memory = code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
         error_set(&device->error, memory ? SSJOIN_ERROR_MEMORY : SSJOIN_ERROR_DEVICE,
                   "%s: %s failed with %s (%d)", device->limits.name, call, cl_error_name(code),
@@ -69,6 +70,7 @@ void device_recover(struct device *device)
 {
     device->error.status = SSJOIN_OK;
     device->too_large = false;
+    device->overcommitted = false;
 }
 
 static void connect_to(struct device *device, const struct found_device *found)

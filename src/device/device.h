@@ -18,7 +18,8 @@ struct device {
     bool tensor;   /* the tensor filter is loaded */
     bool unproven; /* kernels were built from source, and have yet to pass a known answer */
     ssjoin_error error;
-    bool too_large; /* the error is one that less work at a time may cure */
+    bool too_large;     /* the error is one that less work at a time may cure */
+    bool overcommitted; /* and it is that the device has less memory than the budget */
 
     struct pool *pool;
     struct buffer *fold_table;

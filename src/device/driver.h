@@ -71,6 +71,7 @@ void programs_release(struct device *device);
 void arena_close(struct device *device);
 
 void staging_open(struct device *device);
+void staging_drain(struct device *device);
 void staging_close(struct device *device);
 
 /* Adds finished launches to kernel_ms. Call it after waiting for the queue. */

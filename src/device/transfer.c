@@ -7,12 +7,18 @@
 
 #define PIECE_BYTES (128 * KIB) /* for one thread at a time */
 
+static u64 slot_bytes(const struct device *device)
+{
+    /* Oclgrind's time for each launch grows with the size of all buffers. */
+    return device->overrides.tiny || device->limits.simulator ? KIB : STAGING_BYTES;
+}
+
 void staging_open(struct device *device)
 {
     struct driver *driver = device->driver;
     if (!device_ok(device) || driver->on_host)
         return;
-    size_t size = STAGING_SLOTS * STAGING_BYTES;
+    size_t size = STAGING_SLOTS * slot_bytes(device);
     cl_int code;
     driver->staging = clCreateBuffer(driver->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
                                      size, NULL, &code);
@@ -34,15 +40,19 @@ static u8 *wait_for_slot(struct device *device, u64 turn)
         clReleaseEvent(*event);
         *event = NULL;
     }
-    return driver->staging_bytes + turn % STAGING_SLOTS * STAGING_BYTES;
+    return driver->staging_bytes + turn % STAGING_SLOTS * slot_bytes(device);
+}
+
+void staging_drain(struct device *device)
+{
+    for (u32 slot = 0; device->driver->staging_bytes && slot < STAGING_SLOTS; slot++)
+        wait_for_slot(device, slot);
 }
 
 void staging_close(struct device *device)
 {
     struct driver *driver = device->driver;
     if (driver->staging_bytes) {
-        for (u32 slot = 0; slot < STAGING_SLOTS; slot++)
-            wait_for_slot(device, slot);
         clEnqueueUnmapMemObject(driver->queue, driver->staging, driver->staging_bytes, 0, NULL,
                                 NULL);
         clFinish(driver->queue);
@@ -77,11 +87,6 @@ static void produce(struct device *device, const struct upload *upload, u64 offs
     struct stretch stretch = {upload, offset, size, out, device->overrides.tiny ? 64 : PIECE_BYTES};
     pool_run(upload->serial ? NULL : device->pool, divide_up(size, stretch.piece), produce_piece,
              &stretch);
-}
-
-static u64 slot_bytes(const struct device *device)
-{
-    return device->overrides.tiny ? KIB : STAGING_BYTES;
 }
 
 static void upload_in_place(struct device *device, const struct upload *upload)

@@ -98,7 +98,7 @@ static void make_room(struct collector *collector, u64 rows)
         collector->most = most_rows(collector);
     u64 wanted = collector->count + rows;
     if (wanted > collector->capacity && collector->capacity < collector->most) {
-        u32 capacity = (u32)min64(max64(2 * wanted, 64 * KIB), collector->most);
+        u32 capacity = (u32)min64(2 * wanted, collector->most);
         struct buffer *larger = buffer_new(device, capacity, sizeof(struct match));
         FOR_ITEMS(device, copy, collector->count * (sizeof(struct match) / sizeof(u32)),
                   BUF(collector->matches), BUF(larger));

@@ -136,13 +136,13 @@ void load_text(const struct pipeline *p, struct raw_text *text, void (*sent)(voi
     u64 starts_size = (p->records + (u64)1) * sizeof(u32);
     if (p->records > MAX_UNIT_RECORDS)
         device_out_of_memory(device, "too many records for one unit");
-    if (gather && device_ok(device)) {
-        layout.gathered_starts = pages_allocate(starts_size);
-        if (!layout.gathered_starts)
-            error_no_memory(&device->error);
-    }
     if (!device_ok(device))
         return;
+    layout.gathered_starts = gather ? pages_allocate(starts_size) : NULL;
+    if (gather && !layout.gathered_starts) {
+        error_no_memory(&device->error);
+        return;
+    }
     u64 size = gather ? lay_out_gathered(&layout) : lay_out_runs(&layout);
     if (size + p->records > MAX_UNIT_BYTES)
         device_out_of_memory(device, "too much text for one unit");

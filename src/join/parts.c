@@ -285,7 +285,7 @@ bool queue_split(struct job *job, struct piece_queue *queue, const struct piece 
     const struct records *sides = piece->unit.sides;
     u32 heavy =
         sides[0].count == 1 || (sides[1].count > 1 && side_bytes(piece, 1) > side_bytes(piece, 0));
-    u64 light_cuts = divide_up(side_bytes(piece, !heavy), half);
+    u64 light_cuts = max64(divide_up(side_bytes(piece, !heavy), half), 1);
     u64 room = max64(half, bytes - min64(bytes, side_bytes(piece, !heavy) / light_cuts));
     u32 counts[2];
     counts[!heavy] = cut(piece, !heavy, light_cuts, parts[!heavy]);

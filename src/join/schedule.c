@@ -12,8 +12,9 @@
 #define MEASURING_SHARE 0.05
 #define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */
 #define MIN_PIECE_BYTES (64 * KIB) /* failures below this are not about the piece's size */
-#define FIRST_SHARE (1.0 / 128)    /* for a device whose speed is not known yet */
-#define SHORT_UNIT_MS 100.0        /* never worth splitting for balance */
+#define MIN_BUDGET MIB
+#define FIRST_SHARE (1.0 / 128) /* for a device whose speed is not known yet */
+#define SHORT_UNIT_MS 100.0     /* never worth splitting for balance */
 
 struct scheduler {
     struct job *job;
@@ -70,6 +71,20 @@ static enum outcome attempt(struct worker *worker, const struct unit *unit, u64 
     return !ok && device->too_large && !worker->delivered ? TOO_LARGE : FAILED;
 }
 
+/* After a unit of `bytes` was TOO_LARGE: lowers *most, the bytes of the worker's units, and if need
+ * be its budget. False if both are too low already for size to be the cause. */
+static bool shrink(struct worker *worker, u64 bytes, u64 *most)
+{
+    bool can_shrink = *most > MIN_PIECE_BYTES;
+    if (worker->device->overcommitted && worker->budget > MIN_BUDGET) {
+        worker->budget = max64(min64(worker->budget, 4 * bytes + 32 * MIB) / 2, MIN_BUDGET);
+        can_shrink = true;
+    }
+    *most = min64(clamp64(bytes, *most / 4, *most) / 4 * 3, most_bytes(worker));
+    *most = max64(*most, MIN_PIECE_BYTES);
+    return can_shrink;
+}
+
 static bool give_up(struct worker *worker)
 {
     return error_copy(&worker->job->error, &worker->device->error);
@@ -100,9 +115,7 @@ static bool measure_sizes(struct worker *worker, double share)
         enum outcome outcome = attempt(worker, &unit, bytes, unit_measure);
         if (outcome == DONE)
             first += run->count;
-        else if (outcome == TOO_LARGE && run->count > 1 && most > MIN_PIECE_BYTES)
-            most = max64(bytes / 2, most / 16);
-        else
+        else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most))
             return give_up(worker);
     }
     return job->sizes != NULL;
@@ -163,9 +176,8 @@ static void run_piece(struct shift *shift, const struct piece *piece)
         shift->share_done += piece->unit.share;
         shift->ms_spent += ms;
         scheduler->speed += speed_of(shift);
-    } else if (outcome == TOO_LARGE && can_split(piece) && shift->most_bytes > MIN_PIECE_BYTES) {
-        shift->most_bytes =
-            clamp64(bytes / 4 * 3, shift->most_bytes / 4, shift->most_bytes / 4 * 3);
+    } else if (outcome == TOO_LARGE && can_split(piece) &&
+               shrink(shift->worker, bytes, &shift->most_bytes)) {
         queue_split(job, &scheduler->queue, piece, min64(shift->most_bytes, bytes));
     } else {
         give_up(shift->worker);
@@ -202,7 +214,7 @@ static void *work(void *argument)
 static bool run_in_pieces(struct job *job, struct worker *workers, u32 count, u64 first_most)
 {
     struct scheduler scheduler = {.job = job, .workers = count};
-    struct shift *shifts = calloc(count, sizeof *shifts);
+    struct shift *shifts = calloc(max64(count, 1), sizeof *shifts);
     if (!shifts)
         return error_no_memory(&job->error);
     if (measure_sizes(&workers[0], MEASURING_SHARE) &&
@@ -210,9 +222,10 @@ static bool run_in_pieces(struct job *job, struct worker *workers, u32 count, u6
                   JOINED_PROGRESS - MEASURING_SHARE)) {
         pthread_cond_init(&scheduler.changed, NULL);
         for (u32 i = count; i-- > 0;) {
-            shifts[i] = (struct shift){.scheduler = &scheduler,
-                                       .worker = &workers[i],
-                                       .most_bytes = i ? most_bytes(&workers[i]) : first_most};
+            shifts[i] = (struct shift){
+                .scheduler = &scheduler,
+                .worker = &workers[i],
+                .most_bytes = min64(most_bytes(&workers[i]), i ? UINT64_MAX : first_most)};
             /* A worker that does not start only leaves more for the others. */
             if (i > 0)
                 shifts[i].started = !pthread_create(&shifts[i].thread, NULL, work, &shifts[i]);
@@ -249,7 +262,7 @@ static bool run(struct job *job, struct worker *workers, u32 count)
         enum outcome outcome = attempt(first, &whole, bytes, unit_join);
         if (outcome != TOO_LARGE)
             return outcome == DONE || give_up(first);
-        most = max64(bytes / 4 * 3, most / 4);
+        shrink(first, bytes, &most);
     }
     return run_in_pieces(job, workers, count, most);
 }

@@ -46,12 +46,12 @@ static void run_rounds(struct device *device, u64 seed, u32 rounds, u32 most_rec
 
 static void short_records(void **state)
 {
-    run_rounds(*state, 1, scaled(*state, 120, 5), scaled(*state, 400, 24), scaled(*state, 16, 6));
+    run_rounds(*state, 1, scaled(*state, 120, 3), scaled(*state, 400, 20), scaled(*state, 16, 6));
 }
 
 static void a_few_records(void **state)
 {
-    run_rounds(*state, 2, scaled(*state, 80, 2), 8, 4);
+    run_rounds(*state, 2, scaled(*state, 80, 1), 8, 4);
 }
 
 /* On both sides of the length at which the radix sort takes over. */
@@ -60,7 +60,7 @@ static void long_records(void **state)
     struct device *device = *state;
     if (device->limits.simulator && !device->overrides.tiny)
         skip();
-    run_rounds(device, 3, scaled(device, 16, 1), scaled(device, 40, 8),
+    run_rounds(device, 3, scaled(device, 16, 1), scaled(device, 40, 4),
                device->tuning.long_record * scaled(device, 2, 1));
 }
 

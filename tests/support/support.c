@@ -26,7 +26,8 @@ struct device *open_test_device(void)
         devices_find(&list, &error))
         device = device_open(&list.devices[list.best], &settings, &error);
     free(list.devices);
-    /* That caches the kernels for the next test. PoCL has a cache of its own, and is slow to ask. */
+    /* That caches the kernels for the next test. PoCL has a cache of its own, and is slow to ask.
+     */
     bool worth_caching = device && device->unproven && !strstr(device->limits.platform, "Portable");
     if (!device || (worth_caching && !prove_kernels(device, &settings.messenger, &error))) {
         print_error("%s\n", error.message);
