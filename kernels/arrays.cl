@@ -14,13 +14,6 @@ KERNEL copy(RANGE, GLOBAL const u32 *in, GLOBAL u32 *out)
         out[i] = in[i];
 }
 
-KERNEL gather(RANGE, GLOBAL const u32 *indexes, GLOBAL const u32 *in, GLOBAL u32 *out)
-{
-    LOCATE3(indexes, in, out);
-    FOR_EACH (i)
-        out[i] = in[indexes[i]];
-}
-
 /* Replaces each value but NONE by its entry in `table`. */
 KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
 {
@@ -35,8 +28,9 @@ KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
 KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
 {
     LOCATE2(keys, starts);
+    u32 start = 0;
     FOR_EACH (key)
-        starts[key] = lower_bound(keys, 0, count, key);
+        starts[key] = start = lower_bound_from(keys, start, count, key);
 }
 
 /* out[indexes[i]] = i. */

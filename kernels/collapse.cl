@@ -17,27 +17,35 @@ INLINE bool same_quads(GLOBAL const uint4 *x, GLOBAL const uint4 *y, u32 count)
     return true;
 }
 
-/* Picks one of each group of equal records as its leader, through a zeroed table that has room for
- * all. Writes each record's leader (NONE if it is empty), flags the leaders, and counts the others
- * in their leader's zeroed `copies`. */
-KERNEL find_leaders(RANGE, SORTED_RECORDS, GLOBAL u32 *table, u32 mask, GLOBAL u32 *leaders,
+/* Picks one of each group of equal records as its leader, through a zeroed table of two places a
+ * record. Each size has its own stretch of it, which stays in cache. Writes each record's leader
+ * (NONE if it is empty), flags the leaders, and counts the others in their leader's zeroed
+ * `copies`. */
+KERNEL find_leaders(RANGE, SORTED_RECORDS, u32 records, GLOBAL u32 *table, GLOBAL u32 *leaders,
                     GLOBAL u32 *flags, GLOBAL u32 *copies)
 {
     LOCATE8(quads, quad_starts, sizes, order, table, leaders, flags, copies);
+    u32 start = 0; /* of the records of this size */
+    u32 end = 0;
     FOR_EACH (k) {
         GLOBAL const uint4 *mine = quads + quad_starts[k];
         u32 size = sizes[k];
+        if (k >= end) {
+            start = lower_bound(sizes, end, k, size);
+            end = lower_bound(sizes, k, records, size + 1);
+        }
         u32 count = (size + 3) / 4;
         bool side = order[k] >= second_side;
         uint4 hash = (uint4)(side, 1, 2, 3);
         for (u32 i = 0; i < count; i++)
             hash = (hash.yzwx ^ hash >> 15 ^ mine[i]) * 0x9E3779B1U;
-        u32 place = mix_bits(hash.x + (hash.y >> 7) + mix_bits(hash.z ^ hash.y) + hash.w * 31);
+        u32 mixed = mix_bits(hash.x + (hash.y >> 7) + mix_bits(hash.z ^ hash.y) + hash.w * 31);
+        u32 place = 2 * start + scale_bits(mixed, 2 * (end - start));
         u32 leader = NONE;
-        for (; size && leader == NONE; place++) {
-            u32 other = claim(&table[place & mask], k + 1) - 1;
-            if (other == k || (sizes[other] == size && (order[other] >= second_side) == side &&
-                               same_quads(mine, quads + quad_starts[other], count)))
+        for (; size && leader == NONE; place = place + 1 < 2 * end ? place + 1 : 2 * start) {
+            u32 other = claim(&table[place], k + 1) - 1;
+            if (other == k || (same_quads(mine, quads + quad_starts[other], count) &&
+                               (order[other] >= second_side) == side))
                 leader = other;
         }
         leaders[k] = leader;

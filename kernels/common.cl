@@ -58,9 +58,11 @@ INLINE u32 mix_bits(u32 x)
     return x ^ x >> 15;
 }
 
-/* All ones or all zeros. With a comparison, compilers for CPUs make a branch that cannot be
- * predicted. */
-#define IS_BELOW(x, y) (u32)((long)((u64)(x) - (u64)(y)) >> 63)
+/* From all of 32 bits to below `limit`. PoCL's mul_hi takes a dozen steps. */
+INLINE u32 scale_bits(u32 x, u32 limit)
+{
+    return (u32)((u64)x * limit >> 32);
+}
 
 /* The first index from `low` up to `high` whose value is at least `value`, or `high`. */
 #define DEFINE_LOWER_BOUND(name, type)                                                             \
@@ -69,8 +71,17 @@ INLINE u32 mix_bits(u32 x)
         if (low >= high)                                                                           \
             return high;                                                                           \
         for (u32 count = high - low; count > 1; count -= count / 2)                                \
-            low += count / 2 & IS_BELOW(sorted[low + count / 2 - 1], value);                       \
+            low += sorted[low + count / 2 - 1] < value ? count / 2 : 0;                            \
         return low + (sorted[low] < value);                                                        \
+    }                                                                                              \
+                                                                                                   \
+    /* The same, from a work-item's last answer, which on a CPU is close. */                       \
+    INLINE u32 name##_from(GLOBAL const type *sorted, u32 low, u32 high, type value)               \
+    {                                                                                              \
+        u32 step = GROUP == 1 ? 1 : high;                                                          \
+        for (; step < high - low && sorted[low + step - 1] < value; step *= 2)                     \
+            low += step;                                                                           \
+        return name(sorted, low, low + min(step, high - low), value);                              \
     }
 DEFINE_LOWER_BOUND(lower_bound, u32)
 DEFINE_LOWER_BOUND(lower_bound64, u64)

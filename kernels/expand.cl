@@ -10,8 +10,9 @@ KERNEL expand(RANGE, GLOBAL const struct set *sets, GLOBAL const uint2 *candidat
               GLOBAL struct match *matches)
 {
     LOCATE7(sets, candidates, overlaps, row_starts, member_starts, members, matches);
+    u32 k = 0;
     FOR_EACH (i) {
-        u32 k = owner64(row_starts, count, first_row + i);
+        k = lower_bound64_from(row_starts, k, count, first_row + i + 1) - 1;
         uint2 pair = candidates[k];
         uint2 sizes = (uint2)(sets[pair.x].size, sets[pair.y].size);
         if (keep == KEEP_RECORDS) {

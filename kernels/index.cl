@@ -8,8 +8,7 @@
 
 /* `buckets` is the number of tokens that entries can have, from `first_token`. */
 #define INDEX_SHAPE                                                                                \
-    GLOBAL const struct set *sets, GLOBAL const struct size_rule *rules, u32 dense, u32 sides,     \
-        u32 first_token, u32 buckets
+    GLOBAL const struct size_rule *rules, u32 dense, u32 sides, u32 first_token, u32 buckets
 
 /* Writes the rule of each size up to one past the largest. */
 KERNEL make_size_rules(RANGE, GLOBAL const struct set *sets, u32 count, struct rule rule,
@@ -48,8 +47,8 @@ KERNEL count_entries(RANGE, GLOBAL const struct set *sets, GLOBAL const struct s
 }
 
 /* Writes each entry's sort key and set, in set order. `entry_starts` is the scan of the counts. */
-KERNEL list_entries(RANGE, INDEX_SHAPE, GLOBAL const u32 *tokens, GLOBAL const u32 *entry_starts,
-                    GLOBAL u32 *keys, GLOBAL u32 *owners)
+KERNEL list_entries(RANGE, GLOBAL const struct set *sets, INDEX_SHAPE, GLOBAL const u32 *tokens,
+                    GLOBAL const u32 *entry_starts, GLOBAL u32 *keys, GLOBAL u32 *owners)
 {
     LOCATE6(sets, rules, tokens, entry_starts, keys, owners);
     FOR_EACH (item) {
@@ -68,39 +67,75 @@ KERNEL list_entries(RANGE, INDEX_SHAPE, GLOBAL const u32 *tokens, GLOBAL const u
     }
 }
 
-/* Takes the sorted keys, where each entry was before the sort, and the set of each now. Writes each
+/* Takes where each entry was before the sort. Writes its set, and in `ranges` for now, its set's
+ * size and its position. In a loop of their own, these scattered reads overlap on a CPU. */
+KERNEL fetch_entries(RANGE, GLOBAL const struct set *sets, GLOBAL const u32 *entry_starts,
+                     GLOBAL const u32 *origins, GLOBAL const u32 *owners, GLOBAL u32 *entry_sets,
+                     GLOBAL uint2 *ranges)
+{
+    LOCATE6(sets, entry_starts, origins, owners, entry_sets, ranges);
+    FOR_EACH (e) {
+        u32 s = entry_sets[e] = owners[origins[e]];
+        ranges[e] = (uint2)(sets[s].size, sets[s].unshared + origins[e] - entry_starts[s]);
+    }
+}
+
+/* Neighbouring entries ask the same few questions, and on a CPU one work-item has them all. */
+#define MEMO (GROUP == 1 ? 32 : 1)
+
+struct memo {
+    u64 questions[MEMO];
+    u32 answers[MEMO];
+};
+
+/* The first entry of a bucket whose set is `set` or later. */
+INLINE u32 find_column(struct memo *memo, GLOBAL const u32 *entry_sets,
+                       GLOBAL const u32 *bucket_starts, u32 bucket, u32 set)
+{
+    u64 question = (u64)(bucket + 1) << 32 | set;
+    u32 slot = (set * 0x9E3779B1U >> 24) % MEMO;
+    if (GROUP > 1 || memo->questions[slot] != question) {
+        memo->questions[slot] = question;
+        memo->answers[slot] =
+            lower_bound(entry_sets, bucket_starts[bucket], bucket_starts[bucket + 1], set);
+    }
+    return memo->answers[slot];
+}
+
+/* Takes the sorted keys, and what fetch_entries wrote. Writes each
  * entry's range of columns and its slack as a row and as a column, and replaces its key by its
  * token, which is 0 in the dense plan. Two entries' remaining tokens can hold a match only if they
  * differ in no more than the sum of their slacks. */
-KERNEL describe_entries(RANGE, INDEX_SHAPE, struct rule rule, GLOBAL const u32 *origins,
-                        GLOBAL const u32 *entry_starts, GLOBAL const u32 *entry_sets,
+KERNEL describe_entries(RANGE, INDEX_SHAPE, struct rule rule, GLOBAL const u32 *entry_sets,
                         GLOBAL const u32 *bucket_starts, GLOBAL u32 *keys, GLOBAL uint2 *ranges,
                         GLOBAL int2 *slacks)
 {
-    LOCATE9(sets, rules, origins, entry_starts, entry_sets, bucket_starts, keys, ranges, slacks);
+    LOCATE6(rules, entry_sets, bucket_starts, keys, ranges, slacks);
+    struct memo memo = {{0}, {0}};
     FOR_EACH (e) {
         u32 s = entry_sets[e];
-        struct set set = sets[s];
-        struct size_rule size = rules[set.size];
-        u32 position = set.unshared + origins[e] - entry_starts[s];
-        u32 remaining = set.size - position;
+        u32 set_size = ranges[e].x;
+        u32 position = ranges[e].y;
+        struct size_rule size = rules[set_size];
+        u32 remaining = set_size - position;
         bool indexed = position < size.index_prefix;
-        u32 side = set.records >= SET_SIDE;
-        u32 bucket = keys[e] - ((indexed ? 0 : sides) + side) * buckets;
+        u32 bucket = keys[e] - (indexed ? 0 : sides) * buckets;
+        u32 side = bucket >= buckets;
+        bucket -= side * buckets;
         u32 columns = (sides - 1 - side) * buckets + bucket;
 
-        u32 low = bucket_starts[columns];
         u32 high = e;
         if (!indexed || sides == 2) {
             u32 end_set = s;
             if (!indexed)
-                end_set = min(s, rules[largest_partner(rule, set.size, remaining) + 1].first_set);
-            high = lower_bound(entry_sets, low, bucket_starts[columns + 1], end_set);
+                end_set = min(s, rules[largest_partner(rule, set_size, remaining) + 1].first_set);
+            high = find_column(&memo, entry_sets, bucket_starts, columns, end_set);
         }
-        low = lower_bound(entry_sets, low, high, rules[size.smallest_partner].first_set);
+        u32 low = find_column(&memo, entry_sets, bucket_starts, columns,
+                              rules[size.smallest_partner].first_set);
 
         keys[e] = dense ? 0 : first_token + bucket;
-        ranges[e] = (uint2)(low, high);
+        ranges[e] = (uint2)(min(low, high), high);
         slacks[e] = (int2)((int)remaining - size.row_need, (int)remaining - size.column_need);
     }
 }

@@ -54,6 +54,18 @@ KERNEL find_repeats(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_star
                 earlier -= mine == record[i];
             for (u32 i = 0; i < live; i++)
                 earlier -= (mine == record[base + i]) & (LANE_NUMBERS > (int)i);
+#if GROUP == 1
+            /* Whole vectors may spill over into a record that this work-item takes next. */
+            if (!multiset && start + base + LANES <= slot_starts[to]) {
+                token_lanes kept = mine | as_uint16(earlier > 0);
+                vstore16(kept, 0, marks + start + base);
+                int16 sixteen = (kept != NONE) & (LANE_NUMBERS < (int)live);
+                int8 eight = sixteen.lo + sixteen.hi;
+                int4 four = eight.lo + eight.hi;
+                size -= four.x + four.y + four.z + four.w;
+                continue;
+            }
+#endif
             int counts[LANES];
             STORE_LANES(earlier, counts);
 #if GROUP > 1
@@ -168,8 +180,7 @@ KERNEL list_long(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
     LOCATE5(tokens, slot_starts, long_starts, listed, owners);
     u32 r = 0;
     FOR_EACH (i) {
-        if (i >= long_starts[r + 1])
-            r = owner(long_starts, records, i);
+        r = lower_bound_from(long_starts, r, records, i + 1) - 1;
         listed[i] = tokens[slot_starts[r] + i - long_starts[r]];
         owners[i] = r;
     }

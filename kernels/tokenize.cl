@@ -19,10 +19,20 @@ INLINE u32 claim(GLOBAL u32 *place, u32 key)
     return holder == 0 ? key : holder;
 }
 
+INLINE u32 short_key(u32 bytes, u32 length)
+{
+    return SHORT_TOKEN | length << 24 | bytes;
+}
+
+INLINE u32 short_place(u32 key, u32 mask)
+{
+    return scale_bits(key * 0x9E3779B1U, mask + 1);
+}
+
 INLINE u32 intern_short(TABLE, u32 bytes, u32 length)
 {
-    u32 key = SHORT_TOKEN | length << 24 | bytes;
-    u32 place = (u32)((u64)(key * 0x9E3779B1U) * (mask + 1) >> 32);
+    u32 key = short_key(bytes, length);
+    u32 place = short_place(key, mask);
     for (u32 step = 1; step <= probes; place = (place + step++) & mask)
         if (claim(&table[place], key) == key)
             return place;
@@ -106,6 +116,23 @@ INLINE u32 integer_start(GLOBAL const u8 *text, u32 at)
     return at;
 }
 
+/* For a CPU: writes ids for as long as the trigrams from `text` are ASCII and in their first place,
+ * as most are, up to `most` of them. Returns how many. */
+INLINE u32 take_known_trigrams(GLOBAL const u8 *text, u32 most, GLOBAL u32 *table, u32 mask,
+                               GLOBAL u32 *ids)
+{
+    u32 three = text[0] << 8 | text[1] << 16;
+    size_t count = 0;
+    for (; count < most; count++) {
+        three = three >> 8 | text[count + 2] << 16;
+        u32 place = short_place(short_key(three, 3), mask);
+        if (three & 0x808080 || PEEK(&table[place]) != short_key(three, 3))
+            break;
+        ids[count] = place;
+    }
+    return (u32)count;
+}
+
 /* Takes the segments and offsets of fold_write. Sets STATUS_TABLE_FULL if it needs a larger one. */
 KERNEL tokenize(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 segments,
                 GLOBAL const u32 *slot_starts, u32 records, struct grammar grammar, TABLE,
@@ -124,6 +151,12 @@ KERNEL tokenize(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 seg
             else
                 while (text[at - 1] != ' ' || text[at] == END_OF_RECORD)
                     at++;
+            if (GROUP == 1 && trigrams) {
+                u32 taken =
+                    take_known_trigrams(text + at, end_slot - slot - 1, table, mask, tokens + slot);
+                slot += taken;
+                at += taken;
+            }
             u32 id;
             u32 three = trigrams ? text[at] | text[at + 1] << 8 | text[at + 2] << 16 : NONE;
             if (!(three & 0x808080)) {

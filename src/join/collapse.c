@@ -34,12 +34,11 @@ struct collection collapse(const struct pipeline *p, struct sorted_sets *sorted,
     BUF(sorted->quads), BUF(sorted->quad_starts), BUF(sorted->sizes), BUF(sorted->order),          \
         U32(p->unit->sides[0].count)
 
-    u64 table_size = power_of_two_up(2 * (u64)p->records);
     struct buffer *leaders = words_new(device, p->records);
     struct buffer *numbers = words_new(device, p->records + (u64)1);
     struct buffer *copies = words_zeroed(device, p->records);
-    struct buffer *table = words_zeroed(device, table_size);
-    FOR_ITEMS(device, find_leaders, p->records, SORTED_ARGUMENTS, BUF(table), U32(table_size - 1),
+    struct buffer *table = words_zeroed(device, 2 * (u64)p->records);
+    FOR_ITEMS(device, find_leaders, p->records, SORTED_ARGUMENTS, U32(p->records), BUF(table),
               BUF(leaders), BUF(numbers), BUF(copies));
     buffer_free(device, &table);
     scan32(device, numbers, p->records);

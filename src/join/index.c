@@ -18,8 +18,7 @@ static void make_entries(const struct pipeline *p, const struct collection *sets
     u32 sides = is_cross(p->unit) ? 2 : 1;
     u32 buckets = dense ? 1 : sets->tokens - sets->unshared;
     u64 keys = 2 * (u64)sides * buckets;
-#define SHAPE_ARGUMENTS                                                                            \
-    BUF(sets->sets), BUF(sets->rules), U32(dense), U32(sides), U32(sets->unshared), U32(buckets)
+#define SHAPE_ARGUMENTS BUF(sets->rules), U32(dense), U32(sides), U32(sets->unshared), U32(buckets)
 
     index->entry_starts = words_new(device, sets->count + (u64)1);
     FOR_ITEMS(device, count_entries, sets->count, BUF(sets->sets), BUF(sets->rules), U32(dense),
@@ -33,21 +32,23 @@ static void make_entries(const struct pipeline *p, const struct collection *sets
 
     struct buffer *owners = words_new(device, entries);
     index->entry_tokens = words_new(device, entries);
-    FOR_ITEMS(device, list_entries, (u64)sets->count * device->tuning.team, SHAPE_ARGUMENTS,
-              BUF(sets->quads), BUF(index->entry_starts), BUF(index->entry_tokens), BUF(owners));
+    FOR_ITEMS(device, list_entries, (u64)sets->count * device->tuning.team, BUF(sets->sets),
+              SHAPE_ARGUMENTS, BUF(sets->quads), BUF(index->entry_starts), BUF(index->entry_tokens),
+              BUF(owners));
     sort_by_key(device, &index->entry_tokens, &index->origins, entries, bit_length(keys - 1));
     index->entry_sets = words_new(device, entries);
-    FOR_ITEMS(device, gather, entries, BUF(index->origins), BUF(owners), BUF(index->entry_sets));
+    index->ranges = buffer_new(device, entries, 2 * sizeof(u32));
+    FOR_ITEMS(device, fetch_entries, entries, BUF(sets->sets), BUF(index->entry_starts),
+              BUF(index->origins), BUF(owners), BUF(index->entry_sets), BUF(index->ranges));
     buffer_free(device, &owners);
 
     struct buffer *bucket_starts = words_new(device, keys / 2 + 1);
     FOR_ITEMS(device, find_starts, keys / 2 + 1, BUF(index->entry_tokens), U32(entries),
               BUF(bucket_starts));
-    index->ranges = buffer_new(device, entries, 2 * sizeof(u32));
     index->slacks = padded_new(device, entries, 2);
     FOR_ITEMS(device, describe_entries, entries, SHAPE_ARGUMENTS, STRUCT(p->job->rule),
-              BUF(index->origins), BUF(index->entry_starts), BUF(index->entry_sets),
-              BUF(bucket_starts), BUF(index->entry_tokens), BUF(index->ranges), BUF(index->slacks));
+              BUF(index->entry_sets), BUF(bucket_starts), BUF(index->entry_tokens),
+              BUF(index->ranges), BUF(index->slacks));
     buffer_free(device, &bucket_starts);
 }
 

@@ -140,10 +140,8 @@ static void check_arrays(struct device *device, u32 count, u64 *seed)
     for (u32 i = 0; i < count; i++)
         expected[rotation[i]] = i;
     assert_words(device, out, expected, count);
-    FOR_ITEMS(device, gather, count, BUF(indexes), BUF(in), BUF(out));
     for (u32 i = 0; i < count; i++)
         expected[i] = values[rotation[i]];
-    assert_words(device, out, expected, count);
     words_fill(device, indexes, count / 2, count, NONE);
     FOR_ITEMS(device, translate, count, BUF(indexes), BUF(in));
     memset(expected + count / 2, 0xFF, (count - count / 2) * sizeof(u32));
