@@ -8,7 +8,8 @@
  *
  * Threads. A context runs one call at a time; separate contexts are independent. Callbacks never
  * run concurrently, but on a context with several devices they may run on a library thread. A
- * callback must not use the context that called it. A context does not survive fork().
+ * callback must not use the context that called it. After fork(), a child whose parent has used a
+ * device gets errors.
  *
  * The library never prints, exits or handles signals. Records and devices count from 0. */
 #ifndef SSJOIN_H
@@ -232,7 +233,7 @@ typedef struct ssjoin_options {
     uint32_t shard;
     uint32_t shards;
 
-    uint64_t max_memory;        /* host bytes before spilling to files; 0: half of the machine's */
+    uint64_t max_memory;        /* host bytes before spilling to files; 0: the default below */
     uint64_t max_device_memory; /* bytes on each device; 0: most of what it has */
     const char *temp_dir;       /* NULL: $TMPDIR, else /tmp. Files there are never left behind. */
 
@@ -240,6 +241,9 @@ typedef struct ssjoin_options {
     ssjoin_progress_fn *on_progress; /* may be NULL; called often, so keep it cheap */
     void *user;
 } ssjoin_options;
+
+/* Half of the machine's memory, or of the limit of this process's container or batch job. */
+SSJOIN_API uint64_t ssjoin_default_max_memory(void);
 
 /* Checks options for a join of `inputs` (1 or 2) inputs as ssjoin_run would, with no device. */
 SSJOIN_API ssjoin_status ssjoin_check_options(const ssjoin_options *options, uint32_t inputs,

@@ -39,6 +39,7 @@ enum {
     STATUS_BAD_INTEGER, /* the first record with a bad integer, or NONE */
     STATUS_TABLE_FULL,
     STATUS_UNSHARED, /* tokens that one record alone has; they take the lowest ranks */
+    STATUS_LONGEST,  /* the most token slots of a record */
     STATUS_LARGEST,  /* the largest set size */
     STATUS_EMPTY,    /* records without tokens */
     STATUS_SURVIVORS,

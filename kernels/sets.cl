@@ -104,14 +104,19 @@ KERNEL spread_keys(RANGE, GLOBAL const u32 *keys, GLOBAL const u32 *slot_starts,
     }
 }
 
+INLINE void raise_to(GLOBAL u32 *word, u32 value)
+{
+    if (value > PEEK(word))
+        atomic_max(word, value);
+}
+
 KERNEL find_largest(RANGE, GLOBAL const u32 *sizes, GLOBAL u32 *status)
 {
     LOCATE2(sizes, status);
     u32 largest = 0;
     FOR_EACH (r)
         largest = max(largest, sizes[r]);
-    if (largest > PEEK(&status[STATUS_LARGEST]))
-        atomic_max(&status[STATUS_LARGEST], largest);
+    raise_to(&status[STATUS_LARGEST], largest);
 }
 
 /* Takes the sorted sizes. Writes the quads that each set needs, and STATUS_EMPTY unless it is 0. */
@@ -163,14 +168,18 @@ KERNEL sort_sets(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_starts,
     }
 }
 
-/* The slots of each long record, and 0 for the others. Its scan is `long_starts`. */
-KERNEL count_long(RANGE, GLOBAL const u32 *slot_starts, GLOBAL u32 *counts)
+/* The slots of each long record, and 0 for the others. Its scan is `long_starts`. Writes
+ * STATUS_LONGEST too. */
+KERNEL count_long(RANGE, GLOBAL const u32 *slot_starts, GLOBAL u32 *counts, GLOBAL u32 *status)
 {
-    LOCATE2(slot_starts, counts);
+    LOCATE3(slot_starts, counts, status);
+    u32 longest = 0;
     FOR_EACH (r) {
         u32 slots = slot_starts[r + 1] - slot_starts[r];
         counts[r] = slots > LONG_RECORD ? slots : 0;
+        longest = max(longest, slots);
     }
+    raise_to(&status[STATUS_LONGEST], longest);
 }
 
 /* Lists the long records' tokens, each with its record. */

@@ -55,6 +55,25 @@ INLINE u32 count_overlap(GLOBAL const uint4 *quads, struct set a, struct set b, 
     return missing <= 0 ? need - missing : 0;
 }
 
+#define LARGE_SET 1024
+
+INLINE u32 token_before(GLOBAL const uint4 *quads, struct set set, u32 token)
+{
+    GLOBAL const u32 *tokens = (GLOBAL const u32 *)(quads + set.start);
+    u32 position = lower_bound(tokens, 0, set.size, token);
+    return position ? tokens[position - 1] : NONE;
+}
+
+/* Two large sets that are much alike meet in very many buckets, and each merge would be long. Most
+ * of those meetings follow another at once. */
+INLINE bool is_plain_repeat(GLOBAL const uint4 *quads, struct set a, struct set b, u32 token)
+{
+    if (b.size < LARGE_SET)
+        return false;
+    u32 before = token_before(quads, a, token);
+    return before != NONE && before == token_before(quads, b, token);
+}
+
 INLINE void write_verdict(VERDICTS, u32 k, uint2 pair, u32 overlap, u64 pairs)
 {
     if (keep == KEEP_NOTHING)
@@ -80,7 +99,9 @@ KERNEL verify(LOCATIONS, GLOBAL const struct set *sets, GLOBAL const uint4 *quad
         struct set a = sets[pair.x];
         struct set b = sets[pair.y];
         u32 need = required_overlap(rule, a.size, b.size);
-        u32 overlap = count_overlap(quads, a, b, need, entry_tokens[entries.x]);
+        u32 token = entry_tokens[entries.x];
+        u32 overlap =
+            is_plain_repeat(quads, a, b, token) ? 0 : count_overlap(quads, a, b, need, token);
         u64 pairs = overlap ? (u64)(a.records & ~SET_SIDE) * (b.records & ~SET_SIDE) : 0;
         write_verdict(keep, candidates, overlaps, rows, totals, k, pair, overlap, pairs);
         total += pairs;

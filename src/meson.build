@@ -19,7 +19,7 @@ generated = [
 
 library_sources = files(
   'api/context.c', 'api/known_answer.c', 'api/request.c', 'api/run.c', 'api/statistics.c',
-  'base/error.c', 'base/pool.c', 'base/store.c', 'base/text.c',
+  'base/error.c', 'base/machine.c', 'base/pool.c', 'base/store.c', 'base/text.c',
   'device/arena.c', 'device/cache.c', 'device/device.c', 'device/discover.c', 'device/launch.c',
   'device/program.c', 'device/transfer.c', 'device/tuning.c',
   'join/collapse.c', 'join/collect.c', 'join/filter.c', 'join/index.c', 'join/job.c',

@@ -13,7 +13,7 @@ support_dep = declare_dependency(
 
 library_tests = {}
 foreach path : [
-  'unit/test_bounds', 'unit/test_cache', 'unit/test_planner',
+  'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_api', 'join/test_extremes', 'join/test_random', 'join/test_units',
 ]
@@ -22,8 +22,8 @@ foreach path : [
   }
 endforeach
 
-foreach name : ['bounds', 'cache', 'planner']
-  test(name, library_tests[name], suite: 'unit')
+foreach name : ['bounds', 'cache', 'machine', 'planner']
+  test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
 foreach name : ['api', 'extremes', 'units']

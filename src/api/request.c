@@ -1,13 +1,12 @@
 #include "api/request.h"
 
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "base/machine.h"
 #include "join/threshold.h"
 #include "unicode.h"
+#include <stdatomic.h>
+#include <stdlib.h>
 
-#define CHECK_CHUNK (1U << 17) /* records */
+#define CHECK_CHUNK (1U << 14) /* records */
 #define KEEP_ALL (SSJOIN_KEEP_CASE | SSJOIN_KEEP_ACCENTS | SSJOIN_KEEP_PUNCTUATION)
 #define MIN_MEMORY MIB
 
@@ -95,6 +94,11 @@ static bool check_answer(struct job *job)
     return true;
 }
 
+uint64_t ssjoin_default_max_memory(void)
+{
+    return max64(machine_memory() / 2, MIN_MEMORY);
+}
+
 bool read_options(struct job *job, const ssjoin_options *options, bool two_inputs)
 {
     ssjoin_options *o = &job->options;
@@ -107,7 +111,7 @@ bool read_options(struct job *job, const ssjoin_options *options, bool two_input
         (o->max_device_memory && o->max_device_memory < MIN_MEMORY))
         return REFUSE(job, "a memory limit must be at least 1 MiB");
     if (o->max_memory == 0)
-        o->max_memory = (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE) / 2;
+        o->max_memory = ssjoin_default_max_memory();
     if (!o->temp_dir)
         o->temp_dir = getenv("TMPDIR");
     if (!o->temp_dir || !*o->temp_dir)

@@ -9,11 +9,6 @@
 #define FIRST_TICK 0.25 /* seconds; a quicker join shows no bar */
 #define TICK 0.1
 
-static uint64_t default_memory(void)
-{
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
-}
-
 static bool open_output(struct job *job)
 {
     const struct request *request = &job->request;
@@ -134,7 +129,7 @@ bool job_run(struct job *job)
 {
     double start = console_clock();
     uint64_t asked = job->request.join.max_memory;
-    job->io.max_memory = asked ? asked : default_memory();
+    job->io.max_memory = asked ? asked : ssjoin_default_max_memory();
     signals_watch(job->inputs, &job->output);
     bool ok = open_output(job);
     if (ok)

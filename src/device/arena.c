@@ -9,7 +9,8 @@
 #include "device/driver.h"
 
 #define ALIGNMENT 256
-#define MIN_SLAB (8 * MIB)
+#define MIN_SLAB (16 * MIB)
+#define SURVIVOR_BYTES_PER_ITEM 320
 
 struct slab {
     cl_mem memory;
@@ -168,8 +169,11 @@ void device_begin(struct device *device, u64 budget, u64 expected)
 {
     struct arena *arena = &device->driver->arena;
     arena->budget = budget;
-    /* Host pages cost nothing until they are touched, and one slab fragments least. */
-    arena->slab_size = max64(device->driver->on_host ? 4 * expected : expected, MIN_SLAB);
+    /* Each work-item has a few words of its own, which must not fill a small budget. */
+    device->max_items = min64(budget, device->limits.max_allocation) / 64;
+    /* One slab is quickest and fragments least, and host pages cost nothing until touched. */
+    arena->slab_size = expected * (device->driver->on_host ? 4 : 2) + MIN_SLAB +
+                       (u64)device_width(device) * SURVIVOR_BYTES_PER_ITEM;
     arena->peak = 0;
 }
 

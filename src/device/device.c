@@ -88,10 +88,15 @@ static void connect_to(struct device *device, const struct found_device *found)
         clCreateCommandQueue(driver->context, driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (!cl_check(device, code, "clCreateCommandQueue"))
         return;
+    size_t size = fold_table_words * sizeof *fold_table;
     driver->fold_table.memory =
-        clCreateBuffer(driver->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                       fold_table_words * sizeof *fold_table, (void *)fold_table, &code);
-    cl_check(device, code, "clCreateBuffer");
+        clCreateBuffer(driver->context, CL_MEM_READ_ONLY, size, NULL, &code);
+    /* With CL_MEM_COPY_HOST_PTR, NVIDIA's driver would stall the first join's upload to do this. */
+    if (cl_check(device, code, "clCreateBuffer"))
+        cl_check(device,
+                 clEnqueueWriteBuffer(driver->queue, driver->fold_table.memory, CL_TRUE, 0, size,
+                                      fold_table, 0, NULL, NULL),
+                 "clEnqueueWriteBuffer");
     device->fold_table = &driver->fold_table;
 }
 
@@ -110,6 +115,7 @@ struct device *device_open(const struct found_device *found, const struct device
         return NULL;
     }
     device->limits = found->limits;
+    device->max_items = UINT32_MAX;
     device->overrides = settings->overrides;
     overrides_apply(&device->overrides, &device->limits);
     device->driver->cache_dir = cache_directory(settings->cache_dir);

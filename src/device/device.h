@@ -15,6 +15,7 @@ struct device {
     struct limits limits;
     struct overrides overrides;
     struct tuning tuning;
+    u64 max_items; /* in a grid */
     bool tensor;   /* the tensor filter is loaded */
     bool unproven; /* kernels were built from source, and have yet to pass a known answer */
     ssjoin_error error;
@@ -138,14 +139,17 @@ struct argument {
 void launch(struct device *device, enum kernel kernel, u64 items, const struct argument *arguments,
             size_t count);
 
-/* Runs a RANGE kernel over `first` up to `last`, in as many launches as keeps each one short. */
-void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last,
+/* Runs a RANGE kernel over `first` up to `last`, in as many launches as keeps each one short. If
+ * some items can take far longer than usual, `weight` is how many times; else it is 1. */
+void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,
                   const struct argument *arguments, size_t count);
 
 #define LAUNCH(device, name, items, ...)                                                           \
     launch(device, KERNEL_##name, items, ARGUMENTS(__VA_ARGS__))
 #define FOR_ITEMS(device, name, items, ...)                                                        \
-    launch_range(device, KERNEL_##name, 0, items, ARGUMENTS(__VA_ARGS__))
+    launch_range(device, KERNEL_##name, 0, items, 1, ARGUMENTS(__VA_ARGS__))
+#define FOR_HEAVY_ITEMS(device, name, items, weight, ...)                                          \
+    launch_range(device, KERNEL_##name, 0, items, weight, ARGUMENTS(__VA_ARGS__))
 
 /* The work-items of the largest grid. */
 u32 device_width(const struct device *device);

@@ -2,9 +2,12 @@
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/machine.h"
 #include "device/driver.h"
 
 #define MAX_PLATFORMS 32
@@ -76,6 +79,8 @@ static void read_limits(struct query *query, struct limits *limits)
     limits->max_allocation = get64(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     limits->shares_host_memory =
         get32(query, CL_DEVICE_HOST_UNIFIED_MEMORY) || limits->type == DEVICE_CPU;
+    if (limits->shares_host_memory)
+        limits->global_memory = min64(limits->global_memory, machine_memory());
     limits->tensor_cores = strstr(extensions, "cl_nv_device_attribute_query") &&
                            get32(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
     limits->simulator = strstr(limits->platform, "Oclgrind") != NULL;
@@ -125,7 +130,13 @@ bool devices_find(struct device_list *list, ssjoin_error *error)
 {
     /* PoCL 3 shows a half-initialised device to a second thread during the first one's query. */
     static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;
+    /* Drivers lose their threads in a fork, and PoCL then hangs, even with a new context. */
+    static atomic_int first_process;
     *list = (struct device_list){0};
+    int process = 0;
+    if (!atomic_compare_exchange_strong(&first_process, &process, getpid()) && process != getpid())
+        return error_set(error, SSJOIN_ERROR_ARGUMENT,
+                         "OpenCL cannot be used after fork() once the parent has used it");
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     bool ok = true;

@@ -27,7 +27,7 @@ void device_finish(struct device *device)
 
 u32 device_width(const struct device *device)
 {
-    return (u32)get_grid_config(&device->limits, device->tuning.group, UINT32_MAX).global;
+    return (u32)get_grid_config(&device->limits, device->tuning.group, device->max_items).global;
 }
 
 static void set_value(struct device *device, enum kernel kernel, size_t index, size_t size,
@@ -65,7 +65,8 @@ static void enqueue(struct device *device, enum kernel kernel, u64 items)
         device_finish(device);
     if (!device_ok(device))
         return;
-    struct grid grid = get_grid_config(&device->limits, device->tuning.group, items);
+    struct grid grid =
+        get_grid_config(&device->limits, device->tuning.group, min64(items, device->max_items));
     bool timed = kernel == KERNEL_verify || device->overrides.profile;
     cl_event *event = timed ? &driver->timed[driver->timed_count].event : NULL;
     cl_int code = clEnqueueNDRangeKernel(driver->queue, driver->kernels[kernel], 1, NULL,
@@ -89,12 +90,14 @@ static u64 first_slice(const struct device *device)
     return (u64)device_width(device) * (device->tuning.group == 1 ? 256 : 16);
 }
 
-void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last,
+void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,
                   const struct argument *arguments, size_t count)
 {
     if (first < last)
         set_arguments(device, kernel, 3, arguments, count);
-    u64 slice = first_slice(device);
+    u64 slice = divide_up(first_slice(device), weight);
+    /* The items so far say little about the next, if those may be heavy. */
+    u64 most = weight > 1 ? 4 * slice : UINT32_MAX;
     while (first < last && device_ok(device)) {
         /* A small rest is not worth a wait of its own. */
         u64 end = last - first <= 2 * slice ? last : first + slice;
@@ -110,6 +113,6 @@ void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last
             device->poll(device->poll_user);
         double growth = LAUNCH_TARGET_MS / (now_ms() - start + LAUNCH_TARGET_MS / MAX_SLICE_GROWTH);
         if (!device->overrides.slice)
-            slice = max64((u64)((double)slice * growth), device_width(device));
+            slice = clamp64((u64)((double)slice * growth), min64(device_width(device), most), most);
     }
 }

@@ -83,7 +83,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.queue = 1024;
     } else {
         tuning.team = 8;
-        tuning.segment = 64;
+        tuning.segment = 16;
         tuning.long_record = 2048;
         tuning.scan_items = 8;
         tuning.radix_bits = 8;

@@ -43,6 +43,7 @@ struct collection collapse(const struct pipeline *p, struct sorted_sets *sorted,
     buffer_free(device, &table);
     scan32(device, numbers, p->records);
     sets.count = buffer_read32(device, numbers, p->records);
+    sets.mean_size = (u32)(4 * (u64)sorted->quad_count / p->records);
     sets.has_copies = sets.count + sorted->empty < p->records;
 
     sets.sets = buffer_new(device, sets.count, sizeof(struct set));

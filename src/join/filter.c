@@ -5,7 +5,8 @@
 #define PREPARATION_SHARE 0.1 /* of a unit's progress */
 #define FIRST_LAUNCH_MS 5.0   /* by the planner's estimate, which a slow device may far exceed */
 #define MAX_GROWTH 16.0
-#define FILL_TARGET 0.6 /* of the survivor array */
+#define FILL_TARGET 0.6            /* of the survivor array */
+#define MAX_TASK_TOKENS (1U << 19) /* for each of its rows */
 #define MAX_TASKS (1U << 30)
 
 static u64 greatest_common_divisor(u64 x, u64 y)
@@ -45,12 +46,15 @@ static struct verdicts make_verdicts(const struct pipeline *p, const struct inde
 #define VERDICT_ARGUMENTS(v)                                                                       \
     U32((v)->keep), BUF((v)->candidates), BUF((v)->overlaps), BUF((v)->rows), BUF((v)->totals)
 
-static struct schedule make_schedule(struct device *device, const struct index *index, u32 capacity)
+static struct schedule make_schedule(struct device *device, const struct index *index, u32 capacity,
+                                     u32 mean_size)
 {
     /* Several tasks for each group, and none that could overflow the survivor array alone. */
     u64 groups = device_width(device) / device->tuning.group;
     u64 size = clamp64(index->work / (8 * groups), 256, 8192);
     size = min64(size, capacity / device->tuning.tile_rows);
+    /* Nor one whose survivors could take long to verify. */
+    size = clamp64(MAX_TASK_TOKENS / max64(mean_size, 1), 1, size);
     if (divide_up(index->work, size) > MAX_TASKS)
         device_out_of_memory(device, "too many tasks for one unit");
     u32 tasks = (u32)divide_up(index->work, size);
@@ -88,7 +92,7 @@ static void run_tiles(const struct pipeline *p, const struct index *index,
     struct device *device = p->device;
     struct tally *tally = &p->worker->tally;
     const struct collection *sets = collector->sets;
-    struct schedule schedule = make_schedule(device, index, verdicts->capacity);
+    struct schedule schedule = make_schedule(device, index, verdicts->capacity, sets->mean_size);
     u64 steps = next_steps(schedule.tasks, index->plan.ms, FIRST_LAUNCH_MS, index->plan.survivors,
                            verdicts->capacity);
     while (schedule.first_step < schedule.tasks && device_ok(device)) {

@@ -6,6 +6,7 @@
 
 #define MAX_CUTS 32 /* of one side at a time; what is still too large is split again later */
 #define DIGIT_BITS 16
+#define LONG_SLOTS 512 /* the least tuning.long_record */
 
 u64 estimate_bytes(const struct job *job, u64 count, u64 length, u64 size)
 {
@@ -16,6 +17,8 @@ u64 estimate_bytes(const struct job *job, u64 count, u64 length, u64 size)
     u64 tokenizing = length + slots * (job->keys || job->options.multiset ? 14 : 8);
     if (job->grammar.length > (grams ? 5 : 1))
         tokenizing += 16 * slots; /* most tokens are distinct, so their table is large */
+    if (slots > LONG_SLOTS)
+        tokenizing += 16 * slots; /* for the radix sort */
     u64 indexing = 4 * size + 52 * (u64)probe_prefix(job->rule, (u32)size);
     return count * (max64(tokenizing, indexing) + 48);
 }
@@ -30,6 +33,15 @@ static u64 side_bytes(const struct piece *piece, u32 side)
 u64 piece_bytes(const struct piece *piece)
 {
     return side_bytes(piece, 0) + side_bytes(piece, 1);
+}
+
+bool needs_split(const struct piece *piece, u64 bytes)
+{
+    /* Beside one huge record, fewer of the others would save little and repeat it more often. */
+    for (u32 side = 0; side < 2; side++)
+        if (piece->unit.sides[side].count == 1 && side_bytes(piece, !side) <= bytes / 16)
+            return false;
+    return can_split(piece) && piece_bytes(piece) > bytes;
 }
 
 /* ---- Lists ---- */

@@ -32,6 +32,9 @@ static inline bool can_split(const struct piece *piece)
     return unit_records(&piece->unit) > 2;
 }
 
+/* Whether to split a piece before trying it on a device that takes `bytes`. */
+bool needs_split(const struct piece *piece, u64 bytes);
+
 /* Needs job->sizes. Queues the whole job, or its shard, with shares that sum to `share`. */
 bool queue_job(struct job *job, struct pool *pool, struct piece_queue *queue, double share);
 

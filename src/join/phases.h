@@ -67,6 +67,7 @@ struct record_sets {
     struct buffer *sizes;
     struct buffer *long_starts; /* the scan of count_long */
     u32 long_slots;
+    u64 weight; /* for launches whose time grows with the square of a record's slots */
 };
 
 struct record_sets make_sets(const struct pipeline *p, struct token_slots slots);
@@ -96,6 +97,7 @@ struct collection {
     u32 count;
     u32 tokens;
     u32 unshared;
+    u32 mean_size;
     bool has_copies;
     /* Only if matches are kept: the job's records of set s, rising, are those in `members` from
      * member_starts[s] up to member_starts[s + 1]. */

@@ -4,7 +4,7 @@
 
 void words_fill(struct device *device, struct buffer *words, u64 first, u64 last, u32 value)
 {
-    launch_range(device, KERNEL_fill, first, last, ARGUMENTS(BUF(words), U32(value)));
+    launch_range(device, KERNEL_fill, first, last, 1, ARGUMENTS(BUF(words), U32(value)));
 }
 
 struct buffer *words_zeroed(struct device *device, u64 count)

@@ -2,6 +2,7 @@
  * device takes pieces from a shared queue, splitting those that are too large for it. */
 #include "join/schedule.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "join/keys.h"
@@ -85,9 +86,19 @@ static bool shrink(struct worker *worker, u64 bytes, u64 *most)
     return can_shrink;
 }
 
-static bool give_up(struct worker *worker)
+static bool give_up(struct worker *worker, const struct unit *unit)
 {
-    return error_copy(&worker->job->error, &worker->device->error);
+    struct job *job = worker->job;
+    const struct device *device = worker->device;
+    if (!device->too_large || device->overcommitted || unit_records(unit) > 2)
+        return error_copy(&job->error, &device->error);
+    u32 first = unit_record(unit, 0);
+    u32 last = unit_record(unit, unit_records(unit) - 1);
+    char what[sizeof job->error.message + 64];
+    (void)snprintf(what, sizeof what, "the record is too long for %s", device->error.message);
+    return record_error(
+        job, record_text(job, first).length > record_text(job, last).length ? first : last,
+        &job->error, what);
 }
 
 static u64 run_bytes(const struct job *job, struct records run)
@@ -116,7 +127,7 @@ static bool measure_sizes(struct worker *worker, double share)
         if (outcome == DONE)
             first += run->count;
         else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most))
-            return give_up(worker);
+            return give_up(worker, &unit);
     }
     return job->sizes != NULL;
 }
@@ -180,7 +191,7 @@ static void run_piece(struct shift *shift, const struct piece *piece)
                shrink(shift->worker, bytes, &shift->most_bytes)) {
         queue_split(job, &scheduler->queue, piece, min64(shift->most_bytes, bytes));
     } else {
-        give_up(shift->worker);
+        give_up(shift->worker, &piece->unit);
     }
 }
 
@@ -200,7 +211,7 @@ static void *work(void *argument)
         struct piece piece = take(&scheduler->queue, share);
         u64 bytes = piece_bytes(&piece);
         bool unfair = piece.unit.share > share && bytes > MIN_PIECE_BYTES;
-        if (can_split(&piece) && (bytes > shift->most_bytes || unfair))
+        if (needs_split(&piece, shift->most_bytes) || (unfair && can_split(&piece)))
             queue_split(job, &scheduler->queue, &piece, min64(shift->most_bytes, bytes + 1));
         else
             run_piece(shift, &piece);
@@ -256,12 +267,12 @@ static bool run(struct job *job, struct worker *workers, u32 count)
 
     u64 bytes = run_bytes(job, whole.sides[0]) + run_bytes(job, whole.sides[1]);
     if (job->options.answer == SSJOIN_ANSWER_SETS)
-        return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first);
+        return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first, &whole);
     u64 most = most_bytes(first);
     if (count == 1 && job->options.shards == 1 && bytes <= most) {
         enum outcome outcome = attempt(first, &whole, bytes, unit_join);
         if (outcome != TOO_LARGE)
-            return outcome == DONE || give_up(first);
+            return outcome == DONE || give_up(first, &whole);
         shrink(first, bytes, &most);
     }
     return run_in_pieces(job, workers, count, most);

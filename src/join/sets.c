@@ -1,6 +1,8 @@
 /* From token slots to sets of ranks, in order of size; see kernels/sets.cl and kernels/rank.cl. */
 #include "join/phases.h"
 
+#define USUAL_SLOTS ((u64)320) /* up to which a record is no heavy item for a launch */
+
 /* The long records' tokens, sorted by record and then token. */
 struct long_list {
     struct buffer *tokens;
@@ -28,8 +30,9 @@ static void drop_repeats(const struct pipeline *p, struct record_sets *sets)
     bool multiset = p->job->options.multiset;
     struct long_list list = sets->long_slots ? sort_long_records(p, sets) : (struct long_list){0};
     struct buffer *marks = padded_new(device, slots->count, 1);
-    FOR_ITEMS(device, find_repeats, (u64)p->records * device->tuning.team, BUF(slots->tokens),
-              BUF(slots->starts), U32(multiset), BUF(marks), BUF(sets->sizes));
+    FOR_HEAVY_ITEMS(device, find_repeats, (u64)p->records * device->tuning.team, sets->weight,
+                    BUF(slots->tokens), BUF(slots->starts), U32(multiset), BUF(marks),
+                    BUF(sets->sizes));
     FOR_ITEMS(device, find_repeats_long, sets->long_slots, BUF(list.tokens), BUF(list.owners),
               BUF(sets->long_starts), BUF(slots->starts), U32(multiset), BUF(slots->tokens),
               BUF(marks), BUF(sets->sizes));
@@ -61,11 +64,17 @@ struct record_sets make_sets(const struct pipeline *p, struct token_slots slots)
     struct record_sets sets = {.slots = slots};
     sets.sizes = words_zeroed(device, p->records);
     sets.long_starts = words_new(device, p->records + (u64)1);
-    FOR_ITEMS(device, count_long, p->records, BUF(slots.starts), BUF(sets.long_starts));
-    scan32(device, sets.long_starts, p->records);
-    sets.long_slots = buffer_read32(device, sets.long_starts, p->records);
-    if (sets.long_slots == 0)
+    FOR_ITEMS(device, count_long, p->records, BUF(slots.starts), BUF(sets.long_starts),
+              BUF(p->status));
+    u32 longest = buffer_read32(device, p->status, STATUS_LONGEST);
+    u64 compared = min64(longest, device->tuning.long_record);
+    sets.weight = max64(compared * compared / (USUAL_SLOTS * USUAL_SLOTS), 1);
+    if (longest > device->tuning.long_record) {
+        scan32(device, sets.long_starts, p->records);
+        sets.long_slots = buffer_read32(device, sets.long_starts, p->records);
+    } else {
         buffer_free(device, &sets.long_starts);
+    }
     drop_repeats(p, &sets);
     if (p->job->keys)
         separate_blocks(p, &sets);
@@ -130,9 +139,9 @@ struct sorted_sets sort_sets(const struct pipeline *p, struct record_sets *sets)
     sorted.quads = buffer_new(device, sorted.quad_count, 4 * sizeof(u32));
     struct buffer *places = words_new(device, p->records);
     FOR_ITEMS(device, invert, p->records, BUF(sorted.order), BUF(places));
-    FOR_ITEMS(device, sort_sets, (u64)p->records * device->tuning.team, BUF(sets->slots.tokens),
-              BUF(sets->slots.starts), BUF(places), BUF(sorted.sizes), BUF(sorted.quad_starts),
-              BUF(sorted.quads));
+    FOR_HEAVY_ITEMS(device, sort_sets, (u64)p->records * device->tuning.team, sets->weight,
+                    BUF(sets->slots.tokens), BUF(sets->slots.starts), BUF(places),
+                    BUF(sorted.sizes), BUF(sorted.quad_starts), BUF(sorted.quads));
     if (sets->long_slots)
         write_long_sets(p, sets, &sorted, places);
     buffer_free(device, &places);

@@ -103,7 +103,7 @@ static void measure_arrived(void *folding, u64 bytes)
     if (ready < f->segments && ready - f->measured < device_width(device) &&
         !device->overrides.tiny)
         return;
-    launch_range(device, KERNEL_fold_measure, f->measured, ready,
+    launch_range(device, KERNEL_fold_measure, f->measured, ready, 1,
                  ARGUMENTS(RECORD_ARGUMENTS(f), BUF(f->offsets), BUF(f->p->status)));
     f->measured = ready;
 }

@@ -110,12 +110,19 @@ static void consider(struct one_to_one *links, struct match match)
         push(links, lower_first(match));
 }
 
+/* Considers the waiting matches that come before `row`, or all if it is NULL. */
+static void catch_up(struct one_to_one *links, const struct match *row)
+{
+    while (links->count && (!row || is_before(links, &links->waiting[0], row)) &&
+           sink_goes_on(&links->sink))
+        consider(links, pop(links));
+}
+
 static void choose(void *context, const struct match *rows, size_t count)
 {
     struct one_to_one *links = context;
     for (const struct match *row = rows; row < rows + count; row++) {
-        while (links->count && is_before(links, &links->waiting[0], row))
-            consider(links, pop(links));
+        catch_up(links, row);
         consider(links, *row);
     }
     job_advance(links->sink.job, PHASE_ANSWER, 0);
@@ -126,8 +133,7 @@ static void finish(struct sink *sink, ssjoin_summary *summary)
     (void)summary;
     struct one_to_one *links = (struct one_to_one *)sink;
     sorter_drain(&links->sorter, choose, links);
-    while (links->count)
-        consider(links, pop(links));
+    catch_up(links, NULL);
     for (u32 left = 0; left < left_records(sink->job); left++)
         if (links->taken[left] && links->chosen[left].overlap)
             output_match(sink->output, &links->chosen[left]);

@@ -23,6 +23,8 @@ struct sink {
     u32 keep;    /* KEEP_*. With KEEP_SETS, memory and time do not grow with a set's copies. */
     bool sorted; /* it takes KEEP_RECORDS rows in runs sorted by left and then right */
 
+    u32 steps; /* for sink_goes_on */
+
     void (*take)(struct sink *sink, struct matches *matches);
     /* Writes the rows. `summary` has the number of pairs, and gets the answer's own figures. */
     void (*finish)(struct sink *sink, ssjoin_summary *summary);
@@ -42,6 +44,14 @@ struct sink *one_to_one_sink(struct sink base);
 struct sink *clusters_sink(struct sink base);
 struct sink *unmatched_sink(struct sink base);
 struct sink *histogram_sink(struct sink base);
+
+/* For each step of a loop that may be long: lets the user cancel it. False if the job has failed.
+ */
+static inline bool sink_goes_on(struct sink *sink)
+{
+    return ++sink->steps % (1U << 18) ? sink->job->error.status == SSJOIN_OK
+                                      : job_advance(sink->job, PHASE_ANSWER, 0);
+}
 
 struct members {
     const u32 *records;

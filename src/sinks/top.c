@@ -71,7 +71,9 @@ static bool offer(struct top *top, u32 record, struct partner partner)
 static void offer_all(struct top *top, struct members to, struct members partners,
                       struct score score)
 {
-    for (u32 i = 0; i < to.count && to.records[i] < left_records(top->sink.job); i++)
+    for (u32 i = 0;
+         i < to.count && to.records[i] < left_records(top->sink.job) && sink_goes_on(&top->sink);
+         i++)
         for (u32 j = 0; j < partners.count; j++)
             if (partners.records[j] != to.records[i] &&
                 !offer(top, to.records[i], (struct partner){score, partners.records[j]}))

@@ -120,7 +120,8 @@ static void a_record_too_large_for_the_device_is_an_error(void **state)
     strings_add(&corpus.records, line, MIB);
     struct trial trial = {{*state}, &corpus, .options = {.max_device_memory = MIB}};
     assert_false(trial_try(&trial));
-    assert_int_equal(trial.error.status, SSJOIN_ERROR_MEMORY);
+    assert_int_equal(trial.error.status, SSJOIN_ERROR_INPUT);
+    assert_int_equal(trial.error.record, 2);
     assert_non_null(strstr(trial.error.message, "not enough device memory"));
     free(line);
     trial_free(&trial);
