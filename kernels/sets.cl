@@ -57,12 +57,9 @@ KERNEL find_repeats(RANGE, GLOBAL const u32 *tokens, GLOBAL const u32 *slot_star
 #if GROUP == 1
             /* Whole vectors may spill over into a record that this work-item takes next. */
             if (!multiset && start + base + LANES <= slot_starts[to]) {
-                token_lanes kept = mine | as_uint16(earlier > 0);
-                vstore16(kept, 0, marks + start + base);
-                int16 sixteen = (kept != NONE) & (LANE_NUMBERS < (int)live);
-                int8 eight = sixteen.lo + sixteen.hi;
-                int4 four = eight.lo + eight.hi;
-                size -= four.x + four.y + four.z + four.w;
+                vstore16(mine | as_uint16(earlier > 0), 0, marks + start + base);
+                for (u32 i = 0; i < LANES; i++)
+                    size += (i < live) & (marks[start + base + i] != NONE);
                 continue;
             }
 #endif
