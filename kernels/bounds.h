@@ -118,6 +118,7 @@ INLINE u32 largest_partner(struct rule rule, u32 a, u32 overlap)
     u64 factor = rule.measure == MEASURE_JACCARD ? rule.num + rule.den
                  : rule.measure == MEASURE_DICE  ? 2 * rule.den
                                                  : rule.den;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a threshold is above 0 */
     u64 b = overlap * factor / rule.num;
     if (rule.measure != MEASURE_CONTAINMENT)
         b = b > a ? b - a : 0;

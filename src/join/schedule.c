@@ -232,14 +232,15 @@ static bool run_in_pieces(struct job *job, struct worker *workers, u32 count, u6
         queue_job(job, workers[0].device->pool, &scheduler.queue,
                   JOINED_PROGRESS - MEASURING_SHARE)) {
         pthread_cond_init(&scheduler.changed, NULL);
-        for (u32 i = count; i-- > 0;) {
-            shifts[i] = (struct shift){
-                .scheduler = &scheduler,
-                .worker = &workers[i],
-                .most_bytes = min64(most_bytes(&workers[i]), i ? UINT64_MAX : first_most)};
+        shifts[0] = (struct shift){.scheduler = &scheduler,
+                                   .worker = &workers[0],
+                                   .most_bytes = min64(most_bytes(&workers[0]), first_most)};
+        for (u32 i = 1; i < count; i++) {
+            shifts[i] = (struct shift){.scheduler = &scheduler,
+                                       .worker = &workers[i],
+                                       .most_bytes = most_bytes(&workers[i])};
             /* A worker that does not start only leaves more for the others. */
-            if (i > 0)
-                shifts[i].started = !pthread_create(&shifts[i].thread, NULL, work, &shifts[i]);
+            shifts[i].started = !pthread_create(&shifts[i].thread, NULL, work, &shifts[i]);
         }
         work(&shifts[0]);
         for (u32 i = 1; i < count; i++)

@@ -3,13 +3,18 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from ssjoin_cl._options import ClusterKeywords, JoinKeywords
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 
 
-def test_examples(tmp_path, monkeypatch, capsys):
-    program = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    program = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
     monkeypatch.chdir(tmp_path)
     exec(program, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", program, re.MULTILINE)

@@ -92,6 +92,14 @@ static void as_fraction(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 fr
     memcpy(fraction, all[measure], sizeof all[0]);
 }
 
+static double similarity(ssjoin_measure measure, u64 common, u64 a, u64 b)
+{
+    u64 fraction[2];
+    as_fraction(measure, common, a, b, fraction);
+    double value = (double)fraction[0] / (double)fraction[1];
+    return measure == SSJOIN_COSINE ? sqrt(value) : value;
+}
+
 bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den)
 {
     u64 fraction[2];
@@ -138,11 +146,9 @@ struct rows brute_force_pairs(const struct corpus *left, const struct corpus *ri
             if (keys[i] == NONE || keys[i] != keys[j] ||
                 !reaches(options->measure, common, sets[i].count, sets[j].count, num, den))
                 continue;
-            u64 fraction[2];
-            as_fraction(options->measure, common, sets[i].count, sets[j].count, fraction);
-            double value = (double)fraction[0] / (double)fraction[1];
             rows_add(&pairs, (struct row){i, right ? j - split : j,
-                                          options->measure == SSJOIN_COSINE ? sqrt(value) : value});
+                                          similarity(options->measure, common, sets[i].count,
+                                                     sets[j].count)});
         }
     }
     for (u32 r = 0; r < count; r++)

@@ -12,8 +12,8 @@ static const unsigned char bytes[] = "the bytes of a program";
 
 static int make_folder(void **state)
 {
-    *state = mkdtemp(strdup("/tmp/ssjoin-test-XXXXXX"));
-    return !*state;
+    *state = strdup("/tmp/ssjoin-test-XXXXXX");
+    return !*state || !mkdtemp(*state);
 }
 
 static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place)
