@@ -15,6 +15,7 @@ math_dep = cc.find_library('m', required: false)
 
 subdir('kernels')
 subdir('src')
+subdir('src/io')
 subdir('src/cli')
 if get_option('python')
   subdir('src/python')

@@ -1,6 +1,7 @@
 private_include = [public_include, kernel_include, include_directories('.')]
 opencl_dep = dependency('OpenCL')
-library_deps = [opencl_dep, threads_dep, math_dep, cc.find_library('dl', required: false)]
+subdir('base')
+library_deps = [base_dep, opencl_dep, threads_dep, math_dep, cc.find_library('dl', required: false)]
 
 embed = executable('embed', 'tools/embed.c', native: true)
 make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
@@ -19,7 +20,6 @@ generated = [
 
 library_sources = files(
   'api/context.c', 'api/known_answer.c', 'api/request.c', 'api/run.c', 'api/statistics.c',
-  'base/error.c', 'base/machine.c', 'base/pool.c', 'base/store.c', 'base/text.c',
   'device/arena.c', 'device/cache.c', 'device/device.c', 'device/discover.c', 'device/launch.c',
   'device/program.c', 'device/transfer.c', 'device/tuning.c',
   'join/collapse.c', 'join/collect.c', 'join/filter.c', 'join/index.c', 'join/job.c',

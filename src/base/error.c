@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool error_set(ssjoin_error *error, ssjoin_status status, const char *format, ...)
 {
@@ -27,11 +28,28 @@ bool error_copy(ssjoin_error *to, const ssjoin_error *from)
     return false;
 }
 
+bool error_append(ssjoin_error *error, const char *format, ...)
+{
+    size_t used = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+const char *error_reason(int number, char text[ERROR_REASON_SIZE])
+{
+    if (strerror_r(number, text, ERROR_REASON_SIZE) != 0)
+        (void)snprintf(text, ERROR_REASON_SIZE, "error %d", number);
+    return text;
+}
+
 void message(const struct messenger *to, ssjoin_message_kind kind, const char *format, ...)
 {
     if (!to->call)
         return;
-    char text[sizeof((ssjoin_error *)NULL)->message + 256];
+    char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);

@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "base/system.h"
 #include "base/util.h"
 
 static u64 read_limit(const char *root, const char *group, const char *name, bool version_1)
@@ -25,7 +25,7 @@ u64 control_group_limit(const char *root, const char *listing)
 {
     u64 limit = UINT64_MAX;
     char line[PATH_MAX];
-    FILE *file = fopen(listing, "re");
+    FILE *file = listing ? fopen(listing, "re") : NULL;
     while (file && fgets(line, sizeof line, file)) {
         bool version_1 = strstr(line, ":memory:/") != NULL;
         char *group = strchr(line, '/');
@@ -46,7 +46,7 @@ u64 machine_memory(void)
 {
     static _Atomic u64 known;
     if (!known)
-        known = min64((u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE),
-                      control_group_limit("/sys/fs/cgroup", "/proc/self/cgroup"));
+        known = min64(system_memory(),
+                      control_group_limit(system_control_groups, system_own_control_groups));
     return known;
 }

@@ -9,7 +9,7 @@
 uint64_t machine_memory(void);
 
 /* The least limit on the way from the groups that `listing` names (as /proc/self/cgroup does) up to
- * `root`, or UINT64_MAX. */
+ * `root`, or UINT64_MAX. `listing` may be NULL. */
 uint64_t control_group_limit(const char *root, const char *listing);
 
 #endif

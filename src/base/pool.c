@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/system.h"
 #include "base/util.h"
 
 /* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
@@ -14,7 +15,7 @@
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t work_came;
-    pthread_t threads[POOL_MAX_THREADS];
+    pthread_cond_t work_ended;
     unsigned started;
     bool closing;
     atomic_uint loops; /* so far; a change calls the threads */
@@ -24,6 +25,8 @@ struct pool {
     size_t count;
     size_t taken;
     atomic_size_t finished;
+
+    pthread_t threads[];
 };
 
 /* Called and returns with the lock held. */
@@ -33,8 +36,9 @@ static void take_items(struct pool *pool)
         size_t item = pool->taken++;
         pthread_mutex_unlock(&pool->lock);
         pool->fn(pool->context, item);
-        atomic_fetch_add(&pool->finished, 1);
         pthread_mutex_lock(&pool->lock);
+        if (atomic_fetch_add(&pool->finished, 1) + 1 == pool->count)
+            pthread_cond_signal(&pool->work_ended);
     }
 }
 
@@ -65,21 +69,14 @@ static void *serve(void *argument)
 
 struct pool *pool_create(unsigned most)
 {
-    struct pool *pool = calloc(1, sizeof *pool);
+    u64 wanted = min64(system_cores(), most);
+    struct pool *pool = calloc(1, sizeof *pool + wanted * sizeof(pthread_t));
     if (!pool)
         return NULL;
-    pthread_mutexattr_t spinning;
-    pthread_mutexattr_init(&spinning);
-#ifdef __GLIBC__
-    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
-#endif
-    pthread_mutex_init(&pool->lock, &spinning);
-    pthread_mutexattr_destroy(&spinning);
+    system_make_brief_mutex(&pool->lock);
     pthread_cond_init(&pool->work_came, NULL);
-    cpu_set_t allowed;
-    unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) ? POOL_MAX_THREADS
-                                                                    : (unsigned)CPU_COUNT(&allowed);
-    while (pool->started + 1 < min64(cores, most) &&
+    pthread_cond_init(&pool->work_ended, NULL);
+    while (pool->started + 1 < wanted &&
            pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
         pool->started++;
     return pool;
@@ -96,6 +93,7 @@ void pool_destroy(struct pool *pool)
     for (unsigned i = 0; i < pool->started; i++)
         pthread_join(pool->threads[i], NULL);
     pthread_cond_destroy(&pool->work_came);
+    pthread_cond_destroy(&pool->work_ended);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
@@ -117,6 +115,37 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
     pthread_cond_signal(&pool->work_came);
     take_items(pool);
     pthread_mutex_unlock(&pool->lock);
-    while (atomic_load(&pool->finished) < count)
+    for (double start = now_ms();
+         atomic_load(&pool->finished) < count && now_ms() - start < SPIN_MS;)
         sched_yield();
+    /* An item can take long, as when it writes to a pipe that nobody reads for a while. */
+    pthread_mutex_lock(&pool->lock);
+    while (atomic_load(&pool->finished) < count)
+        pthread_cond_wait(&pool->work_ended, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+unsigned pool_size(const struct pool *pool)
+{
+    return pool ? pool->started + 1 : 1;
+}
+
+struct lanes {
+    pool_lane_fn *fn;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void run_lane(void *context, size_t lane)
+{
+    struct lanes *lanes = context;
+    for (size_t item = lanes->next++; item < lanes->count; item = lanes->next++)
+        lanes->fn(lanes->context, item, lane);
+}
+
+void pool_run_lanes(struct pool *pool, size_t lanes, size_t count, pool_lane_fn *fn, void *context)
+{
+    struct lanes shared = {.fn = fn, .context = context, .count = count};
+    pool_run(pool, min64(lanes, count), run_lane, &shared);
 }

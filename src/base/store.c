@@ -1,36 +1,18 @@
 #include "base/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/system.h"
+
+#define HEAP_LIMIT (MIB / 4) /* an area this small stays in memory, whatever the budget */
+
 struct stored_array {
     struct stored_array *next;
-    void *pages;
-    size_t size;
-    bool in_file;
+    struct area area;
 };
-
-void *pages_allocate(size_t size)
-{
-    void *pages = mmap(NULL, max64(size, 1), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    if (size >= 4 * MIB)
-        (void)madvise(pages, size, MADV_HUGEPAGE);
-    return pages;
-}
-
-void pages_free(void *pages, size_t size)
-{
-    if (pages)
-        munmap(pages, max64(size, 1));
-}
 
 bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size)
 {
@@ -47,74 +29,204 @@ bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size)
     return true;
 }
 
-bool temp_file_failed(const char *directory, int number, ssjoin_error *error)
+/* ---- The budget ---- */
+
+static bool fits(const struct store *store, size_t more)
 {
-    char reason[128];
-    return error_set(error, SSJOIN_ERROR_IO,
-                     "cannot use a temporary file in %s: %s; set TMPDIR to another folder",
-                     directory, strerror_r(number, reason, sizeof reason));
+    return store->held + more <= store->budget;
 }
 
-int temp_file_open(const char *directory, ssjoin_error *error)
+static void enter(struct store *store, struct area *area, bool paged)
 {
-    int file = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (file >= 0)
-        return file;
-    /* Some file systems have no O_TMPFILE. */
-    char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/ssjoin-cl-XXXXXX", directory);
-    file = mkostemp(path, O_CLOEXEC);
-    if (file < 0)
-        temp_file_failed(directory, errno, error);
+    area->paged = paged;
+    if (paged) {
+        area->next_paged = store->paged;
+        store->paged = area;
+    } else {
+        store->held += area->capacity;
+    }
+}
+
+static void leave(struct store *store, const struct area *area)
+{
+    if (area->paged) {
+        struct area **link = &store->paged;
+        while (*link != area)
+            link = &(*link)->next_paged;
+        *link = area->next_paged;
+    } else {
+        store->held -= area->capacity;
+    }
+}
+
+void store_trim(struct store *store)
+{
+    if (!store->paged)
+        return;
+    u64 before = store->file_pages;
+    u64 now = system_resident_file_bytes();
+    if (now != SYSTEM_UNKNOWN && now >= before && now - before < store->window)
+        return;
+    for (const struct area *area = store->paged; area; area = area->next_paged)
+        system_drop_pages(area->bytes, area->capacity);
+    store->file_pages = system_resident_file_bytes();
+}
+
+u64 store_footprint(const struct store *store)
+{
+    /* Pages keep arriving between two trims, hence more than one window. */
+    return store->held + (store->paged ? 3 * store->window : 0);
+}
+
+/* ---- Areas ---- */
+
+bool area_map(struct store *store, struct area *area, int file, size_t size)
+{
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
+    if (bytes == MAP_FAILED)
+        return false;
+    *area = (struct area){.bytes = bytes, .size = size, .capacity = size, .kind = AREA_FILE};
+    enter(store, area, !fits(store, size));
+    return true;
+}
+
+void area_free(struct store *store, struct area *area)
+{
+    leave(store, area);
+    if (area->kind == AREA_HEAP)
+        free(area->bytes);
     else
-        unlink(path);
-    return file;
+        pages_free(area->bytes, area->capacity);
+    if (area->kind == AREA_TEMPORARY && area->file >= 0)
+        close(area->file);
+    *area = (struct area){0};
 }
 
-static void *map_temp_file(const char *directory, size_t size, ssjoin_error *error)
+/* With the blocks taken now, a full disk is an error here and not a SIGBUS later. */
+static bool extend_file(const struct store *store, int file, size_t size, size_t new_size,
+                        ssjoin_error *error)
 {
-    int file = temp_file_open(directory, error);
-    if (file < 0)
-        return NULL;
-    /* With the space taken now, a full disk is an error here and not a SIGBUS later. */
-    int number = posix_fallocate(file, 0, (off_t)size);
-    void *pages =
-        number ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (pages == MAP_FAILED)
-        temp_file_failed(directory, number ? number : errno, error);
-    close(file);
-    return pages == MAP_FAILED ? NULL : pages;
+    return system_extend_file(file, size, new_size) ||
+           temp_file_failed(store->directory, errno, error);
 }
+
+/* Gives `target` its capacity in a new temporary file. */
+static bool map_temp_file(const struct store *store, struct area *target, ssjoin_error *error)
+{
+    target->file = temp_file_open(store->directory, error);
+    if (target->file < 0)
+        return false;
+    void *bytes = MAP_FAILED;
+    if (extend_file(store, target->file, 0, target->capacity, error))
+        bytes = mmap(NULL, target->capacity, PROT_READ | PROT_WRITE, MAP_SHARED, target->file, 0);
+    if (bytes == MAP_FAILED) {
+        close(target->file);
+        return error_no_memory(error);
+    }
+    target->bytes = bytes;
+    return true;
+}
+
+/* Moves an area to new, zeroed pages: in memory if they fit the budget, and else in a file. */
+static bool move(struct store *store, struct area *area, size_t capacity, ssjoin_error *error)
+{
+    bool paged = !fits(store, capacity - area->capacity);
+    struct area target = {
+        .size = area->size, .capacity = capacity, .kind = paged ? AREA_TEMPORARY : AREA_PAGES};
+    if (!paged)
+        target.bytes = pages_allocate(capacity);
+    else if (!map_temp_file(store, &target, error))
+        return false;
+    if (!target.bytes)
+        return error_no_memory(error);
+    for (size_t at = 0; at < area->size; at += STORE_STRIDE) {
+        size_t size = min64(STORE_STRIDE, area->size - at);
+        memcpy(target.bytes + at, area->bytes + at, size);
+        if (paged)
+            system_drop_pages(target.bytes + at, size);
+    }
+    area_free(store, area);
+    *area = target;
+    enter(store, area, paged);
+    return true;
+}
+
+/* Changes the capacity, and keeps the kind. */
+static bool resize(struct store *store, struct area *area, size_t capacity)
+{
+    void *bytes = area->kind == AREA_HEAP
+                      ? realloc(area->bytes, capacity)
+                      : system_remap(area->bytes, area->capacity, capacity,
+                                     area->kind == AREA_TEMPORARY ? area->file : -1);
+    if (!bytes)
+        return false;
+    if (!area->paged)
+        store->held = store->held - area->capacity + capacity;
+    area->bytes = bytes;
+    area->capacity = capacity;
+    return true;
+}
+
+bool area_grow(struct store *store, struct area *area, size_t capacity, ssjoin_error *error)
+{
+    capacity = max64(capacity, area->capacity + area->capacity / 2 + 64);
+    if (area->kind == AREA_HEAP && capacity <= HEAP_LIMIT)
+        return resize(store, area, capacity) || error_no_memory(error);
+    capacity = round_up(capacity, STORE_HUGE_PAGE);
+    if (area->kind == AREA_TEMPORARY) {
+        if (!extend_file(store, area->file, area->capacity, capacity, error))
+            return false;
+    } else if (area->kind == AREA_HEAP || !fits(store, capacity - area->capacity)) {
+        return move(store, area, capacity, error);
+    }
+    return resize(store, area, capacity) || error_no_memory(error);
+}
+
+bool area_append(struct store *store, struct area *area, const void *bytes, size_t size,
+                 ssjoin_error *error)
+{
+    if (!area_reserve(store, area, size, error))
+        return false;
+    if (size > 0)
+        memcpy(area->bytes + area->size, bytes, size);
+    area->size += size;
+    return true;
+}
+
+void area_fit(struct store *store, struct area *area)
+{
+    size_t capacity = area->kind == AREA_HEAP ? area->size : round_up(area->size, STORE_HUGE_PAGE);
+    if (capacity > 0 && capacity < area->capacity && !area->paged)
+        (void)resize(store, area, capacity); /* an area that cannot shrink is still good */
+}
+
+/* ---- Arrays of a fixed size ---- */
 
 void *store_allocate(struct store *store, u64 count, size_t size, ssjoin_error *error)
 {
     struct stored_array *array = calloc(1, sizeof *array);
-    if (array) {
-        array->size = count * size;
-        array->in_file = array->size > store->budget;
-        array->pages = array->in_file ? map_temp_file(store->directory, array->size, error)
-                                      : pages_allocate(array->size);
-    }
-    if (!array || !array->pages) {
+    if (!array || !move(store, &array->area, max64(count * size, 1), error)) {
         free(array);
         error_no_memory(error);
         return NULL;
     }
-    store->budget -= array->in_file ? 0 : array->size;
+    if (array->area.kind == AREA_TEMPORARY) {
+        close(array->area.file);
+        array->area.file = -1;
+    }
     array->next = store->arrays;
     store->arrays = array;
-    return array->pages;
+    return array->area.bytes;
 }
 
 void store_release(struct store *store, void *array)
 {
     for (struct stored_array **link = &store->arrays; *link; link = &(*link)->next) {
         struct stored_array *found = *link;
-        if (found->pages != array)
+        if (found->area.bytes != array)
             continue;
         *link = found->next;
-        store->budget += found->in_file ? 0 : found->size;
-        pages_free(found->pages, found->size);
+        area_free(store, &found->area);
         free(found);
         return;
     }
@@ -123,5 +235,5 @@ void store_release(struct store *store, void *array)
 void store_clear(struct store *store)
 {
     while (store->arrays)
-        store_release(store, store->arrays->pages);
+        store_release(store, store->arrays->area.bytes);
 }

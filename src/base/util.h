@@ -71,6 +71,12 @@ static inline u64 hash_bytes(const void *bytes, size_t size, u64 seed)
     return mix64(hash ^ tail);
 }
 
+/* memcpy that returns the end of the copy. */
+static inline char *copy_bytes(char *to, const void *from, size_t size)
+{
+    return (char *)memcpy(to, from, size) + size;
+}
+
 static inline double now_ms(void)
 {
     struct timespec now;

@@ -32,7 +32,7 @@ bool answer_begin(struct answer *answer, const struct request *request, const st
     if (request_copies_rows(request)) {
         warn_of_other_format(answer, output);
         answer->marks = calloc(left->count / 8 + 1, 1);
-        return answer->marks || io_out_of_memory(output->io);
+        return answer->marks || error_no_memory(&output->io->error);
     }
     if (answer_needs_rows(request) && request->join.answer != SSJOIN_ANSWER_SETS)
         report_begin(&answer->report, &answer->writer, request, left, right);

@@ -128,7 +128,7 @@ static enum option find_option(const char *word, const char **value)
     return OPTION_END;
 }
 
-static bool fail_unknown(struct io *io, const char *word)
+static bool fail_unknown(ssjoin_error *error, const char *word)
 {
     const char *name = word + strspn(word, "-");
     size_t length = strcspn(name, "=");
@@ -144,45 +144,47 @@ static bool fail_unknown(struct io *io, const char *word)
         }
     }
     if (guess)
-        return io_misuse(io, "unknown option '%s'; did you mean --%s?", word, guess);
-    return io_misuse(io, "unknown option '%s'; --help lists the options", word);
+        return error_misuse(error, "unknown option '%s'; did you mean --%s?", word, guess);
+    return error_misuse(error, "unknown option '%s'; --help lists the options", word);
 }
 
 /* Takes the option at argv[*at], and moves to its value if that is the next word. */
-static bool take_option(struct arguments *arguments, struct io *io, int argc, char **argv, int *at)
+static bool take_option(struct arguments *arguments, ssjoin_error *error, int argc, char **argv,
+                        int *at)
 {
     const char *value = NULL;
     enum option option = find_option(argv[*at], &value);
     if (option == OPTION_END)
-        return fail_unknown(io, argv[*at]);
+        return fail_unknown(error, argv[*at]);
     const struct option_info *info = &table[option];
     if (value && !info->value)
-        return io_misuse(io, "--%s takes no value", info->name);
+        return error_misuse(error, "--%s takes no value", info->name);
     if (!value && info->value && *at + 1 == argc)
-        return io_misuse(io, "--%s needs a value: --%s %s", info->name, info->name, info->value);
+        return error_misuse(error, "--%s needs a value: --%s %s", info->name, info->name,
+                            info->value);
     if (!value)
         value = info->value ? argv[++*at] : "";
     struct names *values = &arguments->values[option];
     if (values->count == INPUT_MAX_NAMES)
-        return io_misuse(io, "--%s is given more often than the limit of %d", info->name,
-                         INPUT_MAX_NAMES);
+        return error_misuse(error, "--%s is given more often than the limit of %d", info->name,
+                            INPUT_MAX_NAMES);
     values->items[values->count++] = value;
     return true;
 }
 
-bool arguments_split(struct arguments *arguments, struct io *io, int argc, char **argv)
+bool arguments_split(struct arguments *arguments, ssjoin_error *error, int argc, char **argv)
 {
     bool only_files = false;
     for (int at = 1; at < argc; at++) {
         const char *word = argv[at];
         if (only_files || word[0] != '-' || word[1] == '\0') {
             if (arguments->files.count == 2)
-                return io_misuse(io, "'%s' is a third input; give one FILE, or LEFT and RIGHT",
-                                 word);
+                return error_misuse(
+                    error, "'%s' is a third input; give one FILE, or LEFT and RIGHT", word);
             arguments->files.items[arguments->files.count++] = word;
         } else if (strcmp(word, "--") == 0) {
             only_files = true;
-        } else if (!take_option(arguments, io, argc, argv, &at)) {
+        } else if (!take_option(arguments, error, argc, argv, &at)) {
             return false;
         }
     }

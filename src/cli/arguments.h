@@ -58,7 +58,7 @@ struct arguments {
 };
 
 /* `arguments` starts zeroed. */
-bool arguments_split(struct arguments *arguments, struct io *io, int argc, char **argv);
+bool arguments_split(struct arguments *arguments, ssjoin_error *error, int argc, char **argv);
 
 /* The long name, without its dashes. */
 const char *option_name(enum option option);

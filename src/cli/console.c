@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 24
@@ -32,7 +31,7 @@ void console_clear(void)
 
 static void print_line(const char *prefix, const char *text)
 {
-    char line[2 * IO_MESSAGE_SIZE];
+    char line[2 * MESSAGE_SIZE];
     char *out = stpcpy(line, prefix);
     const char *end = text + strlen(text);
     while (text < end && out < line + sizeof line - ESCAPE_MAX - 1)
@@ -49,25 +48,20 @@ void console_error(const char *text)
     print_line("ssjoin-cl: ", text);
 }
 
-void console_warn(const char *text)
-{
-    print_line("ssjoin-cl: warning: ", text);
-}
-
 void console_remark(const char *text)
 {
     if (chatty)
         print_line("", text);
 }
 
-void console_library_message(void *user, ssjoin_message_kind kind, const char *text)
+void console_message(void *user, ssjoin_message_kind kind, const char *text)
 {
     (void)user;
     if (kind == SSJOIN_MESSAGE_REPORT) {
         puts(text);
         fflush(stdout); /* so that the report shows how far it got if the driver then crashes */
     } else if (kind == SSJOIN_MESSAGE_WARNING) {
-        console_warn(text);
+        print_line("ssjoin-cl: warning: ", text);
     } else {
         console_remark(text);
     }
@@ -106,18 +100,11 @@ void console_progress(const ssjoin_progress *progress, double elapsed)
     char line[160];
     snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s%s", bar, (int)(progress->done * 100),
              left, progress->phase);
-    size_t size = io_min(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1);
+    size_t size = min64(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1);
     pthread_mutex_lock(&lock);
     bar_drawn = true;
     io_write_error(line, size);
     pthread_mutex_unlock(&lock);
-}
-
-double console_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number)

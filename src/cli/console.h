@@ -9,20 +9,16 @@
 void console_start(bool quiet);
 
 void console_error(const char *text);
-void console_warn(const char *text);
 void console_remark(const char *text);
 
-/* For ssjoin_context_options. Reports go to standard output. */
-void console_library_message(void *user, ssjoin_message_kind kind, const char *text);
+/* An ssjoin_message_fn. Reports go to standard output. */
+void console_message(void *user, ssjoin_message_kind kind, const char *text);
 
 /* Draws the bar, `elapsed` seconds into the join. */
 void console_progress(const ssjoin_progress *progress, double elapsed);
 
 /* Erases the bar. A signal handler may call this. */
 void console_clear(void);
-
-/* Seconds on a clock that never goes back. */
-double console_clock(void);
 
 #define CONSOLE_NUMBER_SIZE 32
 

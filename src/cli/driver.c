@@ -8,32 +8,25 @@
 #include <stdlib.h>
 
 /* Drivers run a compiler on this thread, and the default stack can be as small as 2 MiB. */
-#define STACK_SIZE (16 * IO_MIB)
-
-bool driver_fail(struct io *io, const ssjoin_error *error)
-{
-    io_fail(io, "%s", error->message);
-    io->misuse = error->status == SSJOIN_ERROR_ARGUMENT;
-    return false;
-}
+#define STACK_SIZE (16 * MIB)
 
 static void *open_devices(void *user)
 {
     struct driver *driver = user;
-    double start = console_clock();
+    double start = now_ms();
     /* PoCL's LLVM replaces the thread's signal stack, which AddressSanitizer frees at its end. */
     stack_t signal_stack;
     sigaltstack(NULL, &signal_stack);
     ssjoin_open(&driver->options, &driver->context, &driver->error);
     sigaltstack(&signal_stack, NULL);
-    driver->open_ms = (console_clock() - start) * 1e3;
+    driver->open_ms = now_ms() - start;
     return NULL;
 }
 
 void driver_start(struct driver *driver, const ssjoin_context_options *options)
 {
     driver->options = *options;
-    driver->options.on_message = console_library_message;
+    driver->options.on_message = console_message;
     pthread_attr_t attributes;
     /* Oclgrind 21.10's check for uninitialised values crashes if a second thread joins in. */
     if (!getenv("OCLGRIND_UNINITIALIZED") && pthread_attr_init(&attributes) == 0) {
@@ -52,10 +45,10 @@ static void finish_starting(struct driver *driver)
     driver->starting = false;
 }
 
-bool driver_wait(struct driver *driver, struct io *io)
+bool driver_wait(struct driver *driver, ssjoin_error *error)
 {
     finish_starting(driver);
-    return driver->context || driver_fail(io, &driver->error);
+    return driver->context || error_copy(error, &driver->error);
 }
 
 void driver_close(struct driver *driver)
@@ -70,20 +63,16 @@ static void print_device(void *user, const ssjoin_device *device)
     (void)user;
     printf("%" PRIu32 ": %s (%s, %" PRIu32 " compute unit%s, %.1f GiB; %s, driver %s)%s\n",
            device->index, device->name, device->type, device->compute_units,
-           io_plural(device->compute_units), (double)device->memory / (1024.0 * IO_MIB),
-           device->platform, device->driver, device->is_default ? " [default]" : "");
+           io_plural(device->compute_units), (double)device->memory / (double)GIB, device->platform,
+           device->driver, device->is_default ? " [default]" : "");
 }
 
-bool driver_list_devices(struct io *io)
+bool driver_list_devices(ssjoin_error *error)
 {
-    ssjoin_error error;
-    return ssjoin_list_devices(print_device, console_library_message, NULL, &error) == SSJOIN_OK ||
-           driver_fail(io, &error);
+    return ssjoin_list_devices(print_device, console_message, NULL, error) == SSJOIN_OK;
 }
 
-bool driver_self_test(struct driver *driver, struct io *io)
+bool driver_self_test(struct driver *driver, ssjoin_error *error)
 {
-    return driver_wait(driver, io) &&
-           (ssjoin_self_test(driver->context, &driver->error) == SSJOIN_OK ||
-            driver_fail(io, &driver->error));
+    return driver_wait(driver, error) && ssjoin_self_test(driver->context, error) == SSJOIN_OK;
 }

@@ -20,14 +20,11 @@ struct driver {
 void driver_start(struct driver *driver, const ssjoin_context_options *options);
 
 /* Waits until they are open. */
-bool driver_wait(struct driver *driver, struct io *io);
+bool driver_wait(struct driver *driver, ssjoin_error *error);
 
 void driver_close(struct driver *driver);
 
-bool driver_list_devices(struct io *io);
-bool driver_self_test(struct driver *driver, struct io *io);
-
-/* Makes a failure of the library the command's, and returns false. */
-bool driver_fail(struct io *io, const ssjoin_error *error);
+bool driver_list_devices(ssjoin_error *error);
+bool driver_self_test(struct driver *driver, ssjoin_error *error);
 
 #endif

@@ -56,7 +56,7 @@ static void draw_band(const struct histogram *histogram, const ssjoin_band *band
     for (int i = 1; i < (double)band->pairs / (double)histogram->tallest * BAR_WIDTH; i++)
         writer_put_byte(writer, '#');
     writer_put_byte(writer, '\n');
-    for (size_t i = 0; i < io_min(band->examples->count, EXAMPLES); i++) {
+    for (size_t i = 0; i < min64(band->examples->count, EXAMPLES); i++) {
         snprintf(line, sizeof line, "  %8.*f  ", decimals ? 3 : 0, band->examples->similarity[i]);
         writer_put_string(writer, line);
         draw_record(writer, example_text(histogram, band, i, 0));
@@ -71,7 +71,7 @@ static void tabulate_band(const struct histogram *histogram, const ssjoin_band *
     static const char *const names[] = {"low",         "high",         "pairs",
                                         "at_or_above", "left_example", "right_example"};
     struct writer *writer = histogram->writer;
-    for (size_t i = 0; i < IO_COUNT(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         report_before_cell(writer, histogram->format, i, names[i]);
         char *out = writer_room(writer, DIGITS_MAX);
         if (i < 2)

@@ -13,7 +13,7 @@ struct job {
     struct outfile output;
     struct answer answer;
     struct timings timings;
-    double join_start; /* on console_clock, like next_tick */
+    double join_start; /* from now_ms, like next_tick */
     double next_tick;
 };
 

@@ -37,10 +37,10 @@ static bool act(struct job *job)
         printf("ssjoin-cl %s\n", ssjoin_version());
         return true;
     case ACTION_LIST_DEVICES:
-        return driver_list_devices(&job->io);
+        return driver_list_devices(&job->io.error);
     case ACTION_SELF_TEST:
         driver_start(&job->driver, &job->request.context);
-        return driver_self_test(&job->driver, &job->io);
+        return driver_self_test(&job->driver, &job->io.error);
     default:
         return job_run(job);
     }
@@ -49,16 +49,16 @@ static bool act(struct job *job)
 int main(int argc, char **argv)
 {
     static struct job job; /* signal handlers look at it until the very end */
-    job.io.warn = console_warn;
+    job.io.messenger.call = console_message;
     occupy_standard_descriptors();
-    bool ok = request_parse(&job.request, &job.io, argc, argv) && act(&job);
+    bool ok = request_parse(&job.request, &job.io.error, argc, argv) && act(&job);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
-        ok = io_fail(&job.io, "cannot write standard output: %s", strerror(errno));
+        ok = io_fail_system(&job.io, "write", "standard output", errno);
     if (job.output.reader_gone)
         signals_die(SIGPIPE);
     if (!ok)
-        console_error(job.io.message);
-    int failure = job.io.misuse ? EXIT_USAGE : EXIT_FAILURE;
+        console_error(job.io.error.message);
+    int failure = job.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     int status = ok ? EXIT_SUCCESS : failure;
     if (!tidy_exit)
         _exit(status);

@@ -1,33 +1,12 @@
-io_deps = [
-  threads_dep,
-  dependency('zlib'),
-  dependency('libzstd', version: '>= 1.4'),
-  dependency('liblzma'),
-  dependency('iconv'),
-]
-io_sources = []
-foreach name : [
-  'area', 'codec', 'csv', 'csv_layout', 'csv_row', 'encoding', 'escape', 'format', 'input', 'io',
-  'json', 'jsonl', 'lines', 'names', 'outfile', 'rows', 'source', 'survey', 'table', 'workers',
-  'writer',
-]
-  io_sources += files('..' / 'io' / name + '.c')
-endforeach
-io_include = [public_include, include_directories('..')]
-io_dep = declare_dependency(
-  link_with: static_library('io', io_sources,
-    include_directories: public_include, dependencies: io_deps),
-  include_directories: io_include,
-  dependencies: io_deps)
-
 request_sources = files('arguments.c', 'request.c', 'values.c')
 cli_sources = request_sources + files(
   'answer.c', 'console.c', 'driver.c', 'histogram.c', 'job.c', 'main.c', 'report.c', 'signals.c',
   'summary.c',
 )
 
+looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')
 ssjoin_cl = executable('ssjoin-cl', cli_sources,
-  c_args: get_option('b_sanitize') != 'none' or get_option('b_coverage') ? ['-DCLI_TIDY_EXIT'] : [],
+  c_args: posix_only + (looks_for_leaks ? ['-DCLI_TIDY_EXIT'] : []),
   dependencies: [io_dep, ssjoin_dep],
   install: true)
 

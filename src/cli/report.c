@@ -114,12 +114,12 @@ static void write_row(const struct report *report, struct writer *writer, size_t
 static void write_any_rows(void *user, size_t slice, struct writer *writer)
 {
     const struct report *report = user;
-    size_t end = io_min((slice + 1) * STRING_ROWS, report->batch->count);
+    size_t end = min64((slice + 1) * STRING_ROWS, report->batch->count);
     size_t since_trim = 0;
     for (size_t row = slice * STRING_ROWS; row < end; row++) {
         write_row(report, writer, row);
         /* Reading one string at random maps many pages around it. */
-        area_walked(writer->output->io, &since_trim, report->column_count * (IO_MIB / 16));
+        store_walked(&writer->output->io->store, &since_trim, report->column_count * (MIB / 16));
     }
 }
 
@@ -129,7 +129,7 @@ static void write_numbered_pairs(void *user, size_t slice, struct writer *writer
     const struct report *report = user;
     const ssjoin_batch batch = *report->batch;
     char delimiter = report->format == FORMAT_CSV ? ',' : '\t';
-    size_t end = io_min((slice + 1) * NUMBER_ROWS, batch.count);
+    size_t end = min64((slice + 1) * NUMBER_ROWS, batch.count);
     for (size_t row = slice * NUMBER_ROWS; row < end; row++) {
         char *out = digits_integer(writer_room(writer, 3 * DIGITS_MAX), batch.left[row] + 1);
         *out++ = delimiter;

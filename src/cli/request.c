@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MIN_MEMORY (4 * IO_MIB)
+#define MIN_MEMORY (4 * MIB)
 #define BIT(option) ((uint64_t)1 << OPTION_##option)
 
 static const struct choice measures[] = {
@@ -66,14 +66,15 @@ static enum option first_given(const struct values *from, uint64_t set)
 static bool refuse(const struct values *from, uint64_t set, const char *reason)
 {
     enum option option = first_given(from, set);
-    return option == OPTION_END || io_misuse(from->io, "--%s %s", option_name(option), reason);
+    return option == OPTION_END ||
+           error_misuse(from->error, "--%s %s", option_name(option), reason);
 }
 
 static bool check_conflicts(const struct values *from)
 {
     for (enum option option = 0; option < OPTION_END; option++) {
         if (given(from, option) && !refuse(from, conflicts[option], "cannot go with --")) {
-            io_explain(from->io, "%s", option_name(option));
+            error_append(from->error, "%s", option_name(option));
             return false;
         }
     }
@@ -84,11 +85,12 @@ static bool check_files(const struct values *from)
 {
     const struct names *files = &from->arguments->files;
     if (files->count == 0)
-        return io_misuse(from->io, "no input; give a FILE, or - for standard input (see --help)");
+        return error_misuse(from->error,
+                            "no input; give a FILE, or - for standard input (see --help)");
     if (files->count == 1)
         return refuse(from, RIGHT_NAMES, "needs two inputs");
     if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
-        return io_misuse(from->io, "standard input can be only one of the two inputs");
+        return error_misuse(from->error, "standard input can be only one of the two inputs");
     return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS), "takes one input, not two");
 }
 
@@ -163,8 +165,8 @@ static bool read_left(const struct values *from, struct request *request)
         return false;
     left->format = (enum file_format)format;
     if (left->encoding && !encoding_is_known(left->encoding))
-        return io_misuse(from->io, "cannot read --encoding '%s'; `iconv -l` lists the names",
-                         left->encoding);
+        return error_misuse(from->error, "cannot read --encoding '%s'; `iconv -l` lists the names",
+                            left->encoding);
     return format != FORMAT_LINES ||
            refuse(from,
                   BIT(COLUMN) | BIT(BLOCK) | BIT(ID) | BIT(SHOW) | BIT(DELIMITER) | RIGHT_NAMES,
@@ -196,7 +198,7 @@ static bool read_right(const struct values *from, struct request *request)
                          !(given(from, OPTION_COLUMN) && given(from, OPTION_RIGHT_COLUMN));
     right->may_be_lines = may_be_lines(right, left) && first_given(from, RIGHT_NAMES) == OPTION_END;
     return right->blocks.count == left->blocks.count ||
-           io_misuse(from->io, "give one --right-block for each --block");
+           error_misuse(from->error, "give one --right-block for each --block");
 }
 
 static enum action choose_action(const struct values *from)
@@ -217,16 +219,14 @@ static bool read_join(const struct values *from, struct request *request)
     if (!read_matching(from, &request->join) || !read_answer(from, request) || !check_files(from) ||
         !read_left(from, request) || (request->input_count == 2 && !read_right(from, request)))
         return false;
-    ssjoin_error error;
-    return ssjoin_check_options(&request->join, request->input_count, &error) == SSJOIN_OK ||
-           io_misuse(from->io, "%s", error.message);
+    return ssjoin_check_options(&request->join, request->input_count, from->error) == SSJOIN_OK;
 }
 
-bool request_parse(struct request *request, struct io *io, int argc, char **argv)
+bool request_parse(struct request *request, ssjoin_error *error, int argc, char **argv)
 {
     struct arguments arguments = {0};
-    const struct values from = {&arguments, io};
-    if (!arguments_split(&arguments, io, argc, argv))
+    const struct values from = {&arguments, error};
+    if (!arguments_split(&arguments, error, argc, argv))
         return false;
     request->action = choose_action(&from);
     if (request->action == ACTION_HELP || request->action == ACTION_VERSION)

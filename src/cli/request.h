@@ -31,7 +31,7 @@ struct request {
 };
 
 /* `request` starts zeroed, and then points into `argv`. */
-bool request_parse(struct request *request, struct io *io, int argc, char **argv);
+bool request_parse(struct request *request, ssjoin_error *error, int argc, char **argv);
 
 /* Whether the answer is the input's own rows. */
 static inline bool request_copies_rows(const struct request *request)

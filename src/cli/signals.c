@@ -63,7 +63,7 @@ void signals_watch(const struct input inputs[2], const struct outfile *output)
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
     watched_inputs = inputs;
     watched_output = output;
-    for (size_t i = 0; i < IO_COUNT(endings); i++) {
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
         struct sigaction before;
         /* One that is ignored, as under nohup, stays so. */
         if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 struct sentence {
-    char text[IO_MESSAGE_SIZE];
+    char text[MESSAGE_SIZE];
 };
 
 /* Adds `before`, a number, `noun` with its plural, and `after`. */

@@ -24,7 +24,7 @@ static bool take_number(const char **at, uint64_t most, uint64_t *number)
 static bool fail_value(const struct values *from, enum option option, const char *text,
                        const char *expected)
 {
-    return io_misuse(from->io, "bad --%s '%s': give %s", option_name(option), text, expected);
+    return error_misuse(from->error, "bad --%s '%s': give %s", option_name(option), text, expected);
 }
 
 bool value_number(const struct values *from, enum option option, uint32_t most, uint32_t *number)
@@ -36,7 +36,7 @@ bool value_number(const struct values *from, enum option option, uint32_t most, 
         return true;
     if (!take_number(&at, most, &value) || *at || value == 0) {
         fail_value(from, option, text, "a whole number");
-        io_explain(from->io, " from 1 to %" PRIu32, most);
+        error_append(from->error, " from 1 to %" PRIu32, most);
         return false;
     }
     *number = (uint32_t)value;
@@ -76,8 +76,8 @@ bool value_size(const struct values *from, enum option option, uint64_t least, u
     if (!text || (parse_size(text, bytes) && *bytes >= least))
         return true;
     fail_value(from, option, text, "a size such as 512M or 8G");
-    if (least >= IO_MIB)
-        io_explain(from->io, ", at least %" PRIu64 "M", (uint64_t)(least / IO_MIB));
+    if (least >= MIB)
+        error_append(from->error, ", at least %" PRIu64 "M", (uint64_t)(least / MIB));
     return false;
 }
 
@@ -94,7 +94,7 @@ static bool fail_choice(const struct values *from, enum option option, const cha
 {
     fail_value(from, option, text, choices->name);
     for (const struct choice *choice = choices + 1; choice->name; choice++)
-        io_explain(from->io, "%s%s", choice[1].name ? ", " : " or ", choice->name);
+        error_append(from->error, "%s%s", choice[1].name ? ", " : " or ", choice->name);
     return false;
 }
 

@@ -9,7 +9,7 @@
 
 struct values {
     const struct arguments *arguments;
-    struct io *io;
+    ssjoin_error *error;
 };
 
 struct choice {

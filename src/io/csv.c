@@ -38,8 +38,9 @@ static bool bind_column(struct reader *reader, size_t index)
         }
     }
     if (matches > 1)
-        return io_misuse(
-            input->io, "%s has %zu columns named '%s'; choose by number, such as %zu for the first",
+        return error_misuse(
+            &input->io->error,
+            "%s has %zu columns named '%s'; choose by number, such as %zu for the first",
             input->name, matches, wanted->name.bytes, *column + 1);
     wanted->found = matches == 1;
     return wanted->found || wanted->optional || table_fail_column(&reader->table, wanted);
@@ -52,7 +53,7 @@ static bool read_header(struct reader *reader, const struct csv_layout *layout)
         return false;
     reader->width = reader->parser.width;
     if (input->spec->no_header) {
-        reader->width = io_max(reader->width, layout->usual_width);
+        reader->width = max64(reader->width, layout->usual_width);
         reader->parser.at = layout->first_row;
     }
     table_list_columns(&reader->table, input->spec->no_header ? NULL : reader->parser.cells,
@@ -75,10 +76,10 @@ static bool check_width(const struct reader *reader, const char *start)
     for (size_t i = reader->width; i < parser->width; i++) {
         if (!csv_cell_is_blank(&parser->cells[i])) {
             table_fail_at(&reader->table, start, "too many cells: ");
-            io_explain(input->io, "%zu where %s %zu; a cell that holds the delimiter needs quotes",
-                       parser->width,
-                       input->spec->no_header ? "the first rows have" : "the header has",
-                       reader->width);
+            error_append(
+                &input->io->error, "%zu where %s %zu; a cell that holds the delimiter needs quotes",
+                parser->width, input->spec->no_header ? "the first rows have" : "the header has",
+                reader->width);
             return false;
         }
     }
@@ -114,7 +115,7 @@ static bool read_table(struct reader *reader, struct input *input)
         return false;
     struct csv_layout layout = csv_find_layout(&reader->table, &reader->parser);
     if (input->spec->may_be_lines && !layout.has_names && layout.usual_width <= 1) {
-        area_free(input->io, &input->fields[0].offsets);
+        area_free(&input->io->store, &input->fields[0].offsets);
         return lines_read(input);
     }
     reader->parser.delimiter = layout.delimiter;
@@ -127,11 +128,11 @@ static bool read_table(struct reader *reader, struct input *input)
 bool csv_read(struct input *input)
 {
     struct reader reader = {
-        .parser = {.at = input->text.bytes,
-                   .end = input->text.bytes + input->text.size,
-                   .cells = malloc(io_min(input->text.size + 1, INPUT_MAX_COLUMNS) *
-                                   sizeof(struct cell))}};
-    bool ok = reader.parser.cells ? read_table(&reader, input) : io_out_of_memory(input->io);
+        .parser = {
+            .at = input->text.bytes,
+            .end = input->text.bytes + input->text.size,
+            .cells = malloc(min64(input->text.size + 1, INPUT_MAX_COLUMNS) * sizeof(struct cell))}};
+    bool ok = reader.parser.cells ? read_table(&reader, input) : error_no_memory(&input->io->error);
     free(reader.parser.cells);
     return ok;
 }

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 #define SAMPLE_ROWS 64
-#define SAMPLE_BYTES (4 * IO_MIB)
+#define SAMPLE_BYTES (4 * MIB)
 
 /* A row that is not empty. */
 struct shape {
@@ -89,7 +89,7 @@ static void read_sample(const struct table *table, struct csv_parser parser, str
         if (sample->broken)
             break;
         sample->stop = parser.at;
-        area_walked(table->input->io, &since_trim, (size_t)(parser.at - start));
+        store_walked(&table->input->io->store, &since_trim, (size_t)(parser.at - start));
         bool empty = csv_row_is_empty(&parser, start);
         if (!empty) {
             struct shape *row = &sample->rows[sample->count++];

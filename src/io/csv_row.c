@@ -39,7 +39,7 @@ static const char *read_quoted(struct csv_parser *parser, const char *start, con
                                struct cell *cell)
 {
     /* The bound keeps an unclosed quote from walking over all of a huge file. */
-    const char *end = open + io_min((size_t)(parser->end - open), INPUT_MAX_LINE + 4);
+    const char *end = open + min64((size_t)(parser->end - open), INPUT_MAX_LINE + 4);
     *cell = (struct cell){.bytes = open + 1};
     const char *close = scan_find(open + 1, end, '"', '"', '"');
     while (end - close > 1 && close[1] == '"') {

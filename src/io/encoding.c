@@ -11,7 +11,7 @@
 #include <strings.h>
 
 #define HEAD_SIZE 512 /* how much of a file's start tells what it is */
-#define STEP (IO_MIB / 32)
+#define STEP (MIB / 32)
 #define MAX_GROWTH 4 /* bytes of UTF-8 to allow for each byte of input */
 
 struct encoding {
@@ -73,7 +73,7 @@ static bool describe(const char *name, struct encoding *encoding)
     if (!*name || strchr(name, '/') || !open_converter(name, &converter))
         return false;
     bool found = false;
-    for (size_t i = 0; i < IO_COUNT(marks) && !found; i++) {
+    for (size_t i = 0; i < COUNT_OF(marks) && !found; i++) {
         *encoding = marks[i].encoding;
         found = decodes_line_feed(converter, encoding);
     }
@@ -92,13 +92,13 @@ bool encoding_is_known(const char *name)
 static int convert_step(struct input *input, iconv_t converter, char **in, size_t size)
 {
     struct area *out = &input->decoded;
-    if (!area_reserve(input->io, out, MAX_GROWTH * size + 64))
+    if (!area_reserve(&input->io->store, out, MAX_GROWTH * size + 64, &input->io->error))
         return ENOMEM;
     char *to = out->bytes + out->size;
     size_t room = out->capacity - out->size;
     int error = iconv(converter, in, &size, &to, &room) == (size_t)-1 ? errno : 0;
     out->size = (size_t)(to - out->bytes);
-    area_trim(input->io);
+    store_trim(&input->io->store);
     return error;
 }
 
@@ -108,7 +108,7 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
     const char *end = in + input->text.size;
     int error = 0;
     while (in < end && !error) {
-        size_t size = io_min((size_t)(end - in), STEP);
+        size_t size = min64((size_t)(end - in), STEP);
         bool last = in + size == end;
         error = convert_step(input, converter, &in, size);
         if (error == E2BIG || (error == EINVAL && !last))
@@ -118,10 +118,11 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
         error = convert_step(input, converter, NULL, 0);
     if (error && error != ENOMEM) {
         input_fail_at(input, span_of_area(&input->decoded), input->decoded.size, "");
-        io_explain(input->io,
-                   error == EINVAL ? "the file ends within a %s character"
-                                   : "the text is not valid %s; name its encoding with --encoding",
-                   name);
+        error_append(&input->io->error,
+                     error == EINVAL
+                         ? "the file ends within a %s character"
+                         : "the text is not valid %s; name its encoding with --encoding",
+                     name);
     }
     return !error;
 }
@@ -130,11 +131,10 @@ static bool transcode(struct input *input, const struct encoding *encoding)
 {
     iconv_t converter = NULL;
     if (!open_converter(encoding->name, &converter))
-        return io_fail(input->io, "%s: cannot convert from %s: %s", input->name, encoding->name,
-                       strerror(errno));
+        return io_fail_system(input->io, "convert from", encoding->name, errno);
     bool ok = convert(input, converter, encoding->name);
     iconv_close(converter);
-    area_fit(input->io, &input->decoded);
+    area_fit(&input->io->store, &input->decoded);
     input->text = span_of_area(&input->decoded);
     input->unit_size = encoding->unit_size;
     input->big_endian = encoding->big_endian;
@@ -144,10 +144,10 @@ static bool transcode(struct input *input, const struct encoding *encoding)
 static bool fail_malformed(const struct input *input, size_t offset)
 {
     input_fail_at(input, input->text, offset, "");
-    io_explain(input->io,
-               "byte 0x%02X is not valid UTF-8; mend it, or name the file's encoding with "
-               "--encoding",
-               (unsigned char)input->text.bytes[offset]);
+    error_append(&input->io->error,
+                 "byte 0x%02X is not valid UTF-8; mend it, or name the file's encoding with "
+                 "--encoding",
+                 (unsigned char)input->text.bytes[offset]);
     return false;
 }
 
@@ -169,7 +169,7 @@ static bool is_binary_byte(char byte)
 /* Whether more than one in `ratio` of the first bytes are such as text does not have. */
 static bool looks_binary(struct span text, size_t ratio)
 {
-    size_t size = io_min(text.size, HEAD_SIZE);
+    size_t size = min64(text.size, HEAD_SIZE);
     size_t binary = 0;
     for (size_t i = 0; i < size; i++)
         binary += is_binary_byte(text.bytes[i]);
@@ -179,7 +179,7 @@ static bool looks_binary(struct span text, size_t ratio)
 /* UTF-16 without a mark shows as zeros that fall on one side of the pairs of bytes. */
 static bool looks_like_utf16(struct span text, bool big_endian)
 {
-    size_t units = io_min(text.size, HEAD_SIZE) / 2;
+    size_t units = min64(text.size, HEAD_SIZE) / 2;
     size_t ascii = 0;
     size_t odd = 0;
     size_t breaks = 0;
@@ -207,18 +207,18 @@ static bool fail_binary(const struct input *input, size_t offset)
         {{"BZh", 3}, "it is a bzip2 archive: pipe it through bzcat"},
     };
     const char *advice = "if it is text after all, name its encoding with --encoding";
-    for (size_t i = 0; i < IO_COUNT(kinds); i++)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (starts_with(input->text, kinds[i].start))
             advice = kinds[i].advice;
     input_fail_at(input, input->text, offset, "this is a binary file, not text; ");
-    io_explain(input->io, "%s", advice);
+    error_append(&input->io->error, "%s", advice);
     return false;
 }
 
 static bool decode_unmarked(struct input *input)
 {
     struct span text = input->text;
-    for (size_t i = 0; i < IO_COUNT(marks); i++)
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (marks[i].encoding.unit_size == 2 &&
             looks_like_utf16(text, marks[i].encoding.big_endian))
             return transcode(input, &marks[i].encoding);
@@ -226,7 +226,7 @@ static bool decode_unmarked(struct input *input)
     struct survey found = survey_text(input->io, text);
     bool has_nul = found.first_nul != SURVEY_NONE;
     if (found.malformed ? has_nul || looks_binary(text, 20) : has_nul && looks_binary(text, 5))
-        return fail_binary(input, io_min(found.first_nul, found.first_malformed));
+        return fail_binary(input, min64(found.first_nul, found.first_malformed));
     if (has_nul)
         io_warn(input->io, "%s, line %" PRIu64 ": the text holds a NUL byte", input->name,
                 input_line_at(input, text, found.first_nul));
@@ -247,7 +247,7 @@ static bool decode_unmarked(struct input *input)
 bool encoding_decode(struct input *input)
 {
     input->text = input->raw;
-    for (size_t i = 0; i < IO_COUNT(marks); i++) {
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (starts_with(input->raw, marks[i].bytes)) {
             input->mark_size = marks[i].bytes.size;
             input->text.bytes += input->mark_size;
@@ -260,6 +260,7 @@ bool encoding_decode(struct input *input)
         return decode_unmarked(input);
     struct encoding encoding = {name, 1, false};
     if (!is_utf8(name) && !describe(name, &encoding))
-        return io_fail(input->io, "%s: cannot convert from %s", input->name, name);
+        return error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s: cannot convert from %s",
+                         input->name, name);
     return decode_as(input, &encoding);
 }

@@ -55,7 +55,7 @@ char *escape_character(char *out, const char **at, const char *end, enum escape_
     if ((code == '"' && style == ESCAPE_JSON) ||
         (code == '\\' && (style == ESCAPE_JSON || style == ESCAPE_TSV)))
         return put_two(out, '\\', *start);
-    return mempcpy(out, start, size);
+    return copy_bytes(out, start, size);
 }
 
 static bool is_plain(char byte)
@@ -68,7 +68,7 @@ void escape_text(struct writer *writer, struct span text, enum escape_style styl
     const char *at = text.bytes;
     const char *end = at + text.size;
     while (at < end) {
-        size_t part = io_min((size_t)(end - at), 1024);
+        size_t part = min64((size_t)(end - at), 1024);
         const char *stop = at + part;
         char *out = writer_room(writer, part * ESCAPE_MAX);
         while (at < stop) {

@@ -9,13 +9,13 @@ uint64_t input_line_at(const struct input *input, struct span text, size_t offse
 {
     uint64_t feeds = 0;
     uint64_t returns = 0;
-    for (size_t at = 0; at < offset; at += AREA_STRIDE) {
-        size_t stop = io_min(at + AREA_STRIDE, offset);
+    for (size_t at = 0; at < offset; at += STORE_STRIDE) {
+        size_t stop = min64(at + STORE_STRIDE, offset);
         for (size_t i = at; i < stop; i++) {
             feeds += text.bytes[i] == '\n';
             returns += text.bytes[i] == '\r';
         }
-        area_trim(input->io);
+        store_trim(&input->io->store);
     }
     return 1 + (feeds > 0 ? feeds : returns);
 }
@@ -29,22 +29,22 @@ uint64_t input_line_of_record(const struct input *input, uint64_t record)
 
 bool input_fail_at(const struct input *input, struct span text, size_t offset, const char *problem)
 {
-    return io_fail(input->io, "%s, line %" PRIu64 ": %s", input->name,
-                   input_line_at(input, text, offset), problem);
+    return error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s, line %" PRIu64 ": %s", input->name,
+                     input_line_at(input, text, offset), problem);
 }
 
 bool input_fail_long_line(const struct input *input, struct span text, size_t offset)
 {
     input_fail_at(input, text, offset, "the line is longer than the limit");
-    io_explain(input->io, " of %zu MiB", INPUT_MAX_LINE / IO_MIB);
+    error_append(&input->io->error, " of %" PRIu64 " MiB", INPUT_MAX_LINE / MIB);
     return false;
 }
 
 bool input_check_count(const struct input *input, uint64_t count)
 {
     return count <= SSJOIN_MAX_RECORDS ||
-           io_fail(input->io, "%s has more records than the limit of %u", input->name,
-                   SSJOIN_MAX_RECORDS);
+           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
+                     "%s has more records than the limit of %u", input->name, SSJOIN_MAX_RECORDS);
 }
 
 static bool asks_for_table(const struct input_spec *spec)
@@ -73,7 +73,7 @@ static bool parse(struct input *input)
         return false;
     if (input->unit_size && !input->spec->keep_rows) {
         source_close(input);
-        area_free(input->io, &input->unpacked);
+        area_free(&input->io->store, &input->unpacked);
         input->raw = (struct span){"", 0};
     }
     input->format = choose_format(input);
@@ -108,19 +108,19 @@ void input_free(struct input *input)
     if (!input->io)
         return;
     source_close(input);
-    area_free(input->io, &input->unpacked);
-    area_free(input->io, &input->decoded);
-    area_free(input->io, &input->starts);
-    area_free(input->io, &input->ends);
+    area_free(&input->io->store, &input->unpacked);
+    area_free(&input->io->store, &input->decoded);
+    area_free(&input->io->store, &input->starts);
+    area_free(&input->io->store, &input->ends);
     for (size_t i = 0; i < INPUT_MAX_FIELDS; i++) {
-        area_free(input->io, &input->fields[i].bytes);
-        area_free(input->io, &input->fields[i].offsets);
+        area_free(&input->io->store, &input->fields[i].bytes);
+        area_free(&input->io->store, &input->fields[i].offsets);
     }
 }
 
-static void trim(void *io)
+static void trim(void *store)
 {
-    area_trim(io);
+    store_trim(store);
 }
 
 ssjoin_input input_for_library(const struct input *input)
@@ -130,6 +130,6 @@ ssjoin_input input_for_library(const struct input *input)
                           .text = input->records,
                           .keys = input->keys,
                           .key_count = (uint32_t)input->spec->blocks.count,
-                          .trim = input->io->paged ? trim : NULL,
-                          .user = input->io};
+                          .trim = input->io->store.paged ? trim : NULL,
+                          .user = &input->io->store};
 }

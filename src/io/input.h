@@ -6,8 +6,8 @@
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
 
-#include "area.h"
 #include "format.h"
+#include "io.h"
 
 #include <ssjoin.h>
 #include <sys/stat.h>
@@ -79,7 +79,7 @@ struct input {
     ssjoin_column keys[INPUT_MAX_NAMES];
     ssjoin_column ids;
     ssjoin_column shows[INPUT_MAX_NAMES];
-    char column_list[IO_MESSAGE_SIZE / 3]; /* a table's columns, for messages */
+    char column_list[MESSAGE_SIZE / 2]; /* a table's columns, for messages */
 };
 
 /* `input` starts zeroed. Call input_free whether or not this succeeds. */

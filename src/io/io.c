@@ -2,51 +2,42 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-/* Formats the calling function's variable arguments into `text`. */
-#define FORMAT_INTO(text, size, format)                                                            \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        (void)vsnprintf(text, size, format, arguments);                                            \
-        va_end(arguments);                                                                         \
-    } while (0)
-
-bool io_fail(struct io *io, const char *format, ...)
+void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
 {
-    FORMAT_INTO(io->message, sizeof io->message, format);
-    io->misuse = false;
-    return false;
+    io->max_memory = max_memory;
+    io->store.budget = max_memory / 4;
+    io->store.window = max_memory / 16;
+    io->store.directory = temp_dir ? temp_dir : temp_default_directory();
 }
 
-bool io_misuse(struct io *io, const char *format, ...)
+void io_close(struct io *io)
 {
-    FORMAT_INTO(io->message, sizeof io->message, format);
-    io->misuse = true;
-    return false;
+    pool_destroy(io->pool);
+    io->pool = NULL;
 }
 
-bool io_out_of_memory(struct io *io)
+bool io_fail_system(struct io *io, const char *verb, const char *name, int number)
 {
-    return io_fail(io, "out of memory; a lower --max-memory moves more to temporary files");
+    char reason[ERROR_REASON_SIZE];
+    return error_set(&io->error, SSJOIN_ERROR_IO, "cannot %s %s: %s", verb, name,
+                     error_reason(number, reason));
 }
 
-void io_explain(struct io *io, const char *format, ...)
+void io_run(struct io *io, size_t lanes, size_t count, pool_lane_fn *fn, void *context)
 {
-    size_t used = strlen(io->message);
-    FORMAT_INTO(io->message + used, sizeof io->message - used, format);
+    if (!io->pool && lanes > 1 && count > 1)
+        io->pool = pool_create(IO_MAX_THREADS);
+    pool_run_lanes(io->pool, min64(lanes, pool_size(io->pool)), count, fn, context);
 }
 
-void io_warn(const struct io *io, const char *format, ...)
+size_t io_walkers(const struct io *io, size_t size)
 {
-    char text[IO_MESSAGE_SIZE];
-    FORMAT_INTO(text, sizeof text, format);
-    if (io->warn)
-        io->warn(text);
+    size_t worthwhile = size / (2 * STORE_STRIDE);
+    if (io->store.paged)
+        worthwhile = min64(worthwhile, io->store.window / (2 * STORE_HUGE_PAGE));
+    return max64(worthwhile, 1);
 }
 
 bool io_may_retry(int fd, bool writing)

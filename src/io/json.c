@@ -57,7 +57,7 @@ static const char *decode_until_quote(const char *at, const char *end, char **ou
 {
     for (;;) {
         const char *stop = scan_find(at, end, '"', '\\', '\\');
-        *out = mempcpy(*out, at, (size_t)(stop - at));
+        *out = copy_bytes(*out, at, (size_t)(stop - at));
         uint32_t code = 0;
         at = stop < end && *stop == '\\' ? read_escape(stop, end, &code) : NULL;
         if (!at)
@@ -115,8 +115,8 @@ static char *decode_nested(struct span cell, char *out)
             parser.at += parser.at < parser.end;
         } else {
             if (!is_null(word))
-                stop = mempcpy(value, word.bytes, word.size);
-            parser.at += io_max(word.size, 1);
+                stop = copy_bytes(value, word.bytes, word.size);
+            parser.at += max64(word.size, 1);
         }
         bool is_key = json_has_more(&parser) && *parser.at == ':';
         if (stop > value && !is_key) {

@@ -20,7 +20,7 @@ static void note_key(struct reader *reader, const struct cell *key, struct span 
         if (name_compare(name_of_cell(&reader->keys[i], buffer), name) != NAME_DIFFERENT)
             return;
     }
-    if (reader->key_count < IO_COUNT(reader->keys))
+    if (reader->key_count < COUNT_OF(reader->keys))
         reader->keys[reader->key_count++] = *key;
 }
 
@@ -72,7 +72,7 @@ bool jsonl_read(struct input *input)
         return false;
     const char *end = input->text.bytes + input->text.size;
     for (const char *at = input->text.bytes; at < end;) {
-        const char *stop = scan_line_end(at, at + io_min((size_t)(end - at), INPUT_MAX_LINE + 1));
+        const char *stop = scan_line_end(at, at + min64((size_t)(end - at), INPUT_MAX_LINE + 1));
         if ((size_t)(stop - at) > INPUT_MAX_LINE)
             return input_fail_long_line(input, input->text, (size_t)(at - input->text.bytes));
         const char *next = scan_next_line(stop, end);

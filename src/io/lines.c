@@ -3,7 +3,6 @@
 #include "scan.h"
 #include "stages.h"
 #include "table.h"
-#include "workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,13 +32,13 @@ static inline uint64_t block_mask(struct span text, size_t at, char byte)
     return mask;
 }
 
-static void count_piece(void *user, size_t piece, size_t worker)
+static void count_piece(void *user, size_t piece, size_t lane)
 {
-    (void)worker;
+    (void)lane;
     struct job *job = user;
     struct span text = job->input->text;
-    size_t at = piece * AREA_STRIDE;
-    size_t end = io_min(at + AREA_STRIDE, text.size);
+    size_t at = piece * STORE_STRIDE;
+    size_t end = min64(at + STORE_STRIDE, text.size);
     uint64_t lines = 0;
     uint64_t crlfs = 0;
     uint64_t return_before = at > 0 && text.bytes[at - 1] == '\r';
@@ -54,34 +53,35 @@ static void count_piece(void *user, size_t piece, size_t worker)
     }
     job->lines_before[piece + 1] = lines;
     job->crlfs += crlfs;
-    area_trim(job->input->io);
+    store_trim(&job->input->io->store);
 }
 
-static void note_piece(void *user, size_t piece, size_t worker)
+static void note_piece(void *user, size_t piece, size_t lane)
 {
-    (void)worker;
+    (void)lane;
     struct job *job = user;
     struct span text = job->input->text;
     uint64_t *starts = area_numbers(&job->input->starts) + 1;
     uint64_t line = job->lines_before[piece];
     /* Bounded by the count, in case another process writes to the file between the passes. */
     uint64_t last = job->lines_before[piece + 1];
-    size_t end = io_min((piece + 1) * AREA_STRIDE, text.size);
+    size_t end = min64((piece + 1) * STORE_STRIDE, text.size);
     char line_end = job->line_end;
-    for (size_t at = piece * AREA_STRIDE; at < end; at += BLOCK) {
+    for (size_t at = piece * STORE_STRIDE; at < end; at += BLOCK) {
         for (uint64_t ends = block_mask(text, at, line_end); ends && line < last; ends &= ends - 1)
             starts[line++] = at + (size_t)__builtin_ctzll(ends) + 1;
         /* Short lines make eight bytes of offsets from each byte of text. */
-        if ((at + BLOCK) % (AREA_STRIDE / 8) == 0)
-            area_trim(job->input->io);
+        if ((at + BLOCK) % (STORE_STRIDE / 8) == 0)
+            store_trim(&job->input->io->store);
     }
     while (line < last)
         starts[line++] = end;
 }
 
-static void run_pass(struct job *job, workers_step_fn *step)
+static void run_pass(struct job *job, pool_lane_fn *step)
 {
-    workers_run(area_walkers(job->input->io, job->input->text.size), job->pieces, step, job);
+    struct io *io = job->input->io;
+    io_run(io, io_walkers(io, job->input->text.size), job->pieces, step, job);
 }
 
 static uint64_t count_breaks(struct job *job, char line_end)
@@ -98,16 +98,17 @@ static bool copy_without_returns(struct input *input)
 {
     struct field *field = &input->fields[0];
     ssjoin_column lines = input->records;
-    if (!area_push(input->io, &field->offsets, 0))
+    if (!area_push(&input->io->store, &field->offsets, 0, &input->io->error))
         return false;
     size_t since_trim = 0;
     for (uint64_t i = 0; i < input->count; i++) {
         struct span line = column_string(&lines, i);
         line.size -= line.size > 0 && line.bytes[line.size - 1] == '\r';
-        if (!area_append(input->io, &field->bytes, line.bytes, line.size) ||
-            !area_push(input->io, &field->offsets, field->bytes.size))
+        if (!area_append(&input->io->store, &field->bytes, line.bytes, line.size,
+                         &input->io->error) ||
+            !area_push(&input->io->store, &field->offsets, field->bytes.size, &input->io->error))
             return false;
-        area_walked(input->io, &since_trim, 2 * (line.size + sizeof(uint64_t)));
+        store_walked(&input->io->store, &since_trim, 2 * (line.size + sizeof(uint64_t)));
     }
     input->records = field_finish(input->io, field);
     return true;
@@ -123,7 +124,8 @@ static bool find_lines(struct job *job)
     bool open_end = text.size > 0 && text.bytes[text.size - 1] != job->line_end;
     input->count = breaks + open_end;
     size_t size = (input->count + 1) * sizeof(uint64_t);
-    if (!input_check_count(input, input->count) || !area_reserve(input->io, &input->starts, size))
+    if (!input_check_count(input, input->count) ||
+        !area_reserve(&input->io->store, &input->starts, size, &input->io->error))
         return false;
     input->starts.size = size;
     run_pass(job, note_piece);
@@ -141,12 +143,12 @@ static bool find_lines(struct job *job)
 
 bool lines_read(struct input *input)
 {
-    struct job job = {.input = input, .pieces = input->text.size / AREA_STRIDE + 1};
+    struct job job = {.input = input, .pieces = input->text.size / STORE_STRIDE + 1};
     input->format = FORMAT_LINES;
     strcpy(input->column_list, "plain lines");
     job.lines_before = calloc(job.pieces + 1, sizeof *job.lines_before);
     if (!job.lines_before)
-        return io_out_of_memory(input->io);
+        return error_no_memory(&input->io->error);
     bool ok = find_lines(&job);
     free(job.lines_before);
     return ok;

@@ -1,16 +1,15 @@
 #include "outfile.h"
 
+#include "base/system.h"
 #include "codec.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #define MAX_LINKS 40
@@ -44,7 +43,7 @@ static bool fail_writing(struct outfile *output, int error)
 {
     output->reader_gone = error == EPIPE;
     output->failed = true;
-    return io_fail(output->io, "cannot write %s: %s", output->name, strerror(error));
+    return io_fail_system(output->io, "write", output->name, error);
 }
 
 /* The length of a path's folder, with its last slash. */
@@ -59,13 +58,12 @@ static void folder_of(const char *path, char folder[PATH_MAX + 1])
     (void)snprintf(folder, PATH_MAX + 1, "%.*s.", folder_length(path), path);
 }
 
-/* /dev/stdout and /dev/fd/N lead to links in /proc, which stand for open descriptors. */
-static bool is_in_proc(const char *path)
+/* As /dev/fd/N does, to which /dev/stdout leads. */
+static bool names_descriptor(const char *path)
 {
     char folder[PATH_MAX + 1];
-    struct statfs system;
     folder_of(path, folder);
-    return statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+    return system_holds_descriptors(folder);
 }
 
 /* Sets the target to the name that `path` leads to, which need not exist. */
@@ -77,12 +75,12 @@ static bool follow_links(struct outfile *output, const char *path)
     for (int links = 0; links < MAX_LINKS; links++) {
         char link[PATH_MAX];
         ssize_t size = readlink(target, link, sizeof link);
-        if (size <= 0 || is_in_proc(target))
+        if (size <= 0 || names_descriptor(target))
             return true;
         int kept = link[0] == '/' ? 0 : folder_length(target);
         if (kept + size >= PATH_MAX)
             return fail_writing(output, ENAMETOOLONG);
-        *(char *)mempcpy(target + kept, link, (size_t)size) = '\0';
+        *copy_bytes(target + kept, link, (size_t)size) = '\0';
     }
     return fail_writing(output, ELOOP);
 }
@@ -100,7 +98,7 @@ static bool adopt(struct outfile *output, int fd, enum outfile_kind kind)
 static bool open_stream(struct outfile *output, const struct stat *status)
 {
     /* Our own descriptor is shared, not reopened, which keeps its position and works on sockets. */
-    long number = is_in_proc(output->target)
+    long number = names_descriptor(output->target)
                       ? strtol(output->target + folder_length(output->target), NULL, 10)
                       : -1;
     struct stat ours;
@@ -114,9 +112,7 @@ static bool open_stream(struct outfile *output, const struct stat *status)
 
 static int link_unnamed(const struct outfile *output, const char *name)
 {
-    char self[64];
-    (void)snprintf(self, sizeof self, "/proc/self/fd/%d", output->fd);
-    return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    return system_link_unnamed(output->fd, name);
 }
 
 static int create_named(const struct outfile *output, const char *name)
@@ -146,14 +142,12 @@ static bool open_file(struct outfile *output, const struct stat *older)
         return fail_writing(output, errno);
     char folder[PATH_MAX + 1];
     folder_of(output->target, folder);
-    int fd = access("/proc/self/fd", X_OK) == 0
-                 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE)
-                 : -1;
+    int fd = system_open_unnamed(folder, NEW_FILE_MODE);
     if (fd >= 0 ? !adopt(output, fd, OUTFILE_UNNAMED)
                 : !adopt(output, create_draft(output, create_named), OUTFILE_DRAFT))
         return false;
     if (older) {
-        mode_t mode = older->st_mode & ACCESSPERMS;
+        mode_t mode = older->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
         /* If the group cannot be kept, ours gets no more than everyone had. */
         if (fchown(output->fd, older->st_uid, older->st_gid) != 0 &&
             fchown(output->fd, (uid_t)-1, older->st_gid) != 0)
@@ -170,7 +164,7 @@ static bool open_path(struct outfile *output, const char *path)
         return false;
     if (stat(output->target, &status) != 0)
         return errno == ENOENT && *path ? open_file(output, NULL) : fail_writing(output, errno);
-    if (!S_ISREG(status.st_mode) || is_in_proc(output->target))
+    if (!S_ISREG(status.st_mode) || names_descriptor(output->target))
         return open_stream(output, &status);
     return open_file(output, &status);
 }
@@ -187,7 +181,7 @@ bool outfile_open(struct outfile *output, struct io *io, const char *path)
     if (compression == COMPRESSION_NONE)
         return true;
     output->encoder = codec_open_encoder(compression);
-    return output->encoder || io_out_of_memory(io);
+    return output->encoder || error_no_memory(&io->error);
 }
 
 static void write_all(struct outfile *output, const char *bytes, size_t size)
@@ -207,7 +201,7 @@ static void write_encoded(struct outfile *output, struct codec_buffers buffers)
 {
     enum codec_status status = CODEC_MORE;
     while (!output->failed && (buffers.last ? status != CODEC_END : buffers.in_size > 0)) {
-        char packed[IO_MIB / 16];
+        char packed[MIB / 16];
         buffers.out = packed;
         buffers.out_size = sizeof packed;
         status = codec_step(output->encoder, &buffers);

@@ -33,7 +33,7 @@ static void pass_converted_line(struct cursor *cursor)
         found = is_raw_break(input, cursor->raw);
         cursor->raw += input->unit_size;
     }
-    area_walked(input->io, &cursor->since_trim, size * (1 + input->unit_size));
+    store_walked(&input->io->store, &cursor->since_trim, size * (1 + input->unit_size));
 }
 
 /* Moves forward to the start of a row, or to the end. */
@@ -85,8 +85,9 @@ void rows_write(struct writer *writer, const struct input *input, const unsigned
         if (rows_is_marked(marks, record) != dropped)
             continue;
         copy_to(writer, &cursor, starts[record]);
-        move_to(&cursor, io_min(ends[record], input->text.size));
-        area_walked(input->io, &cursor.since_trim, (record - previous) * 2 * sizeof *starts);
+        move_to(&cursor, min64(ends[record], input->text.size));
+        store_walked(&input->io->store, &cursor.since_trim,
+                     (record - previous) * 2 * sizeof *starts);
         previous = record;
     }
     copy_to(writer, &cursor, input->text.size);

@@ -1,4 +1,5 @@
 /* From a path to raw bytes: maps a file or drains a pipe, and decompresses. */
+#include "base/system.h"
 #include "codec.h"
 #include "scan.h"
 #include "stages.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define STEP (IO_MIB / 8)
+#define STEP (MIB / 8)
 
 /* Counts `added` new bytes into an area, and fails as soon as a line is too long, so that an
  * endless one does not fill the disk. `*line_start` trails the last line's start by under a STEP.
@@ -17,10 +18,10 @@ static bool accept_bytes(const struct input *input, struct area *area, size_t ad
                          size_t *line_start)
 {
     const char *first = area->bytes + area->size;
-    bool crosses_stride = area->size / AREA_STRIDE != (area->size + added) / AREA_STRIDE;
+    bool crosses_stride = area->size / STORE_STRIDE != (area->size + added) / STORE_STRIDE;
     area->size += added;
     if (crosses_stride)
-        area_trim(input->io);
+        store_trim(&input->io->store);
     if (scan_line_end(first, first + added) < first + added)
         *line_start = area->size;
     return area->size - *line_start <= INPUT_MAX_LINE ||
@@ -29,16 +30,16 @@ static bool accept_bytes(const struct input *input, struct area *area, size_t ad
 
 static bool fail_reading(const struct input *input, int error)
 {
-    return io_fail(input->io, "cannot read %s: %s", input->name, strerror(error));
+    return io_fail_system(input->io, "read", input->name, error);
 }
 
 static bool drain(struct input *input, int fd)
 {
     struct area *file = &input->file;
     size_t line_start = 0;
-    (void)fcntl(fd, F_SETPIPE_SZ, (int)IO_MIB); /* lets the writer run ahead, if this is a pipe */
+    system_widen_pipe(fd);
     for (;;) {
-        if (!area_reserve(input->io, file, STEP))
+        if (!area_reserve(&input->io->store, file, STEP, &input->io->error))
             return false;
         ssize_t got = read(fd, file->bytes + file->size, STEP);
         if (got == 0)
@@ -48,7 +49,7 @@ static bool drain(struct input *input, int fd)
         if (got > 0 && !accept_bytes(input, file, (size_t)got, &line_start))
             return false;
     }
-    area_fit(input->io, file);
+    area_fit(&input->io->store, file);
     return true;
 }
 
@@ -57,7 +58,7 @@ static bool map(struct input *input, int fd)
     const struct stat *status = &input->file_status;
     /* Files under /proc claim to be empty, and standard input may be partly read. */
     return S_ISREG(status->st_mode) && status->st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0 &&
-           area_map(input->io, &input->file, fd, (size_t)status->st_size);
+           area_map(&input->io->store, &input->file, fd, (size_t)status->st_size);
 }
 
 bool source_load(struct input *input)
@@ -82,7 +83,7 @@ void source_close(struct input *input)
 {
     if (input->file.kind == AREA_FILE)
         close(input->fd);
-    area_free(input->io, &input->file);
+    area_free(&input->io->store, &input->file);
 }
 
 bool input_check_unchanged(const struct input *input)
@@ -94,7 +95,8 @@ bool input_check_unchanged(const struct input *input)
     bool touched =
         now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
     return (now.st_size == then->st_size && !touched) ||
-           io_fail(input->io, "%s changed while it was being read; join a copy of it", input->name);
+           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
+                     "%s changed while it was being read; join a copy of it", input->name);
 }
 
 static bool fail_archive(const struct input *input, enum compression compression,
@@ -102,12 +104,14 @@ static bool fail_archive(const struct input *input, enum compression compression
 {
     const char *name = compression_name(compression);
     if (status == CODEC_NO_MEMORY)
-        return io_out_of_memory(input->io);
+        return error_no_memory(&input->io->error);
     if (status == CODEC_OVER_LIMIT)
-        return io_fail(input->io, "%s: this %s archive needs a higher --max-memory to unpack",
-                       input->name, name);
+        return error_set(&input->io->error, SSJOIN_ERROR_INPUT,
+                         "%s: this %s archive needs a higher --max-memory to unpack", input->name,
+                         name);
     input_fail_at(input, span_of_area(&input->unpacked), input->unpacked.size, "the ");
-    io_explain(input->io, "%s archive is %s", name, status == CODEC_MORE ? "cut off" : "damaged");
+    error_append(&input->io->error, "%s archive is %s", name,
+                 status == CODEC_MORE ? "cut off" : "damaged");
     return false;
 }
 
@@ -118,10 +122,10 @@ static bool unpack(struct input *input, struct codec *codec, enum compression co
     struct codec_buffers buffers = {.in = input->raw.bytes};
     size_t line_start = 0;
     for (;;) {
-        if (!area_reserve(input->io, out, STEP))
+        if (!area_reserve(&input->io->store, out, STEP, &input->io->error))
             return false;
         const char *before = buffers.in;
-        buffers.in_size = io_min((size_t)(end - before), STEP);
+        buffers.in_size = min64((size_t)(end - before), STEP);
         buffers.last = before + buffers.in_size == end;
         buffers.out = out->bytes + out->size;
         buffers.out_size = STEP;
@@ -144,11 +148,11 @@ bool source_unpack(struct input *input)
     /* The join has not begun, so the decoder may have most of its share. */
     struct codec *codec = codec_open_decoder(compression, input->io->max_memory / 8 * 5);
     if (!codec)
-        return io_out_of_memory(input->io);
+        return error_no_memory(&input->io->error);
     bool ok = unpack(input, codec, compression);
     codec_close(codec);
     source_close(input);
-    area_fit(input->io, &input->unpacked);
+    area_fit(&input->io->store, &input->unpacked);
     input->raw = span_of_area(&input->unpacked);
     return ok;
 }

@@ -2,12 +2,11 @@
 
 #include "scan.h"
 #include "unicode.h"
-#include "workers.h"
 
 struct job {
     struct io *io;
     struct span text;
-    struct survey parts[WORKERS_MAX];
+    struct survey parts[IO_MAX_THREADS];
 };
 
 static const struct survey clean = {.first_malformed = SURVEY_NONE, .first_nul = SURVEY_NONE};
@@ -15,8 +14,8 @@ static const struct survey clean = {.first_malformed = SURVEY_NONE, .first_nul =
 /* Where a piece starts: never within a well-formed character. */
 static const char *piece_start(struct span text, size_t piece)
 {
-    size_t at = io_min(piece * AREA_STRIDE, text.size);
-    size_t limit = piece == 0 ? 0 : io_min(at + 3, text.size);
+    size_t at = min64(piece * STORE_STRIDE, text.size);
+    size_t limit = piece == 0 ? 0 : min64(at + 3, text.size);
     while (at < limit && unicode_continues(text.bytes[at]))
         at++;
     return text.bytes + at;
@@ -34,10 +33,10 @@ static const char *skip_ascii(const char *at, const char *end)
     return at;
 }
 
-static void survey_piece(void *user, size_t piece, size_t worker)
+static void survey_piece(void *user, size_t piece, size_t lane)
 {
     struct job *job = user;
-    struct survey found = job->parts[worker];
+    struct survey found = job->parts[lane];
     const char *at = piece_start(job->text, piece);
     const char *end = piece_start(job->text, piece + 1);
     while (at < end) {
@@ -51,27 +50,27 @@ static void survey_piece(void *user, size_t piece, size_t worker)
         if (size > 1) {
             found.multibyte++;
         } else if (size == 1) {
-            found.first_nul = io_min(found.first_nul, offset);
+            found.first_nul = min64(found.first_nul, offset);
         } else {
-            found.first_malformed = io_min(found.first_malformed, offset);
+            found.first_malformed = min64(found.first_malformed, offset);
             found.malformed++;
         }
-        at += io_max(size, 1);
+        at += max64(size, 1);
     }
-    job->parts[worker] = found;
-    area_trim(job->io);
+    job->parts[lane] = found;
+    store_trim(&job->io->store);
 }
 
 struct survey survey_text(struct io *io, struct span text)
 {
     struct job job = {.io = io, .text = text};
-    for (size_t i = 0; i < WORKERS_MAX; i++)
+    for (size_t i = 0; i < IO_MAX_THREADS; i++)
         job.parts[i] = clean;
-    workers_run(area_walkers(io, text.size), text.size / AREA_STRIDE + 1, survey_piece, &job);
+    io_run(io, io_walkers(io, text.size), text.size / STORE_STRIDE + 1, survey_piece, &job);
     struct survey all = clean;
-    for (size_t i = 0; i < WORKERS_MAX; i++) {
-        all.first_malformed = io_min(all.first_malformed, job.parts[i].first_malformed);
-        all.first_nul = io_min(all.first_nul, job.parts[i].first_nul);
+    for (size_t i = 0; i < IO_MAX_THREADS; i++) {
+        all.first_malformed = min64(all.first_malformed, job.parts[i].first_malformed);
+        all.first_nul = min64(all.first_nul, job.parts[i].first_nul);
         all.malformed += job.parts[i].malformed;
         all.multibyte += job.parts[i].multibyte;
     }

@@ -38,7 +38,7 @@ bool table_begin(struct table *table, struct input *input)
     for (size_t i = 0; i < spec->shows.count; i++)
         want(table, spec->shows.items[i], &input->shows[i], spec->shows_optional);
     for (size_t i = table->text_count - 1; i < table->wanted_count; i++)
-        if (!area_push(input->io, &table->wanted[i].field->offsets, 0))
+        if (!area_push(&input->io->store, &table->wanted[i].field->offsets, 0, &input->io->error))
             return false;
     return true;
 }
@@ -49,12 +49,12 @@ static inline bool add_value(struct io *io, struct area *bytes, size_t start,
 {
     if (cell->size == 0)
         return true;
-    if (!area_reserve(io, bytes, cell->size + 1))
+    if (!area_reserve(&io->store, bytes, cell->size + 1, &io->error))
         return false;
     bytes->bytes[bytes->size] = ' ';
     char *value = bytes->bytes + bytes->size + (bytes->size > start);
     char *end = cell->decode ? cell->decode((struct span){cell->bytes, cell->size}, value)
-                             : mempcpy(value, cell->bytes, cell->size);
+                             : copy_bytes(value, cell->bytes, cell->size);
     if (end > value)
         bytes->size = (size_t)(end - bytes->bytes);
     return true;
@@ -69,7 +69,8 @@ static bool add_cells(struct table *table)
         size_t start = i < table->text_count ? text_start : field->bytes.size;
         if (!add_value(io, &field->bytes, start, &table->wanted[i].cell))
             return false;
-        if (i + 1 >= table->text_count && !area_push(io, &field->offsets, field->bytes.size))
+        if (i + 1 >= table->text_count &&
+            !area_push(&io->store, &field->offsets, field->bytes.size, &io->error))
             return false;
     }
     return true;
@@ -86,22 +87,24 @@ bool table_add_row(struct table *table, const char *start, const char *end)
     if (++input->count > SSJOIN_MAX_RECORDS)
         return input_check_count(input, input->count);
     table->inner_empty_rows = table->empty_rows;
-    area_walked(io, &table->since_trim, 2 * size + (table->wanted_count + 2) * sizeof(uint64_t));
-    return add_cells(table) && area_push(io, &input->starts, offset) &&
-           (!input->spec->keep_rows || area_push(io, &input->ends, offset + size));
+    store_walked(&io->store, &table->since_trim,
+                 2 * size + (table->wanted_count + 2) * sizeof(uint64_t));
+    return add_cells(table) && area_push(&io->store, &input->starts, offset, &io->error) &&
+           (!input->spec->keep_rows ||
+            area_push(&io->store, &input->ends, offset + size, &io->error));
 }
 
 void table_skip_empty_row(struct table *table, const char *start, const char *end)
 {
     if (table->empty_rows++ == 0)
         table->first_empty_row = start;
-    area_walked(table->input->io, &table->since_trim, (size_t)(end - start));
+    store_walked(&table->input->io->store, &table->since_trim, (size_t)(end - start));
 }
 
 ssjoin_column field_finish(struct io *io, struct field *field)
 {
-    area_fit(io, &field->bytes);
-    area_fit(io, &field->offsets);
+    area_fit(&io->store, &field->bytes);
+    area_fit(&io->store, &field->offsets);
     return (ssjoin_column){.bytes = span_of_area(&field->bytes).bytes,
                            .offsets = area_numbers(&field->offsets)};
 }
@@ -114,8 +117,8 @@ void table_finish(struct table *table)
         if (wanted->found || input->count == 0)
             *wanted->result = field_finish(input->io, wanted->field);
     }
-    area_fit(input->io, &input->starts);
-    area_fit(input->io, &input->ends);
+    area_fit(&input->io->store, &input->starts);
+    area_fit(&input->io->store, &input->ends);
     /* Empty rows at the end change no row's number, so they need no word. */
     if (table->inner_empty_rows > 0) {
         size_t offset = (size_t)(table->first_empty_row - input->text.bytes);
@@ -134,11 +137,11 @@ void table_list_columns(const struct table *table, const struct cell *names, siz
         return;
     }
     size_t listed = 0;
-    for (; listed < io_min(count, TABLE_MAX_LISTED) && end - out > 2 * LISTED_SIZE; listed++) {
+    for (; listed < min64(count, TABLE_MAX_LISTED) && end - out > 2 * LISTED_SIZE; listed++) {
         char buffer[NAME_MAX_SIZE];
         struct span name = name_of_cell(&names[listed], buffer);
         out += snprintf(out, (size_t)(end - out), "%s'%.*s'", listed > 0 ? ", " : "",
-                        (int)io_min(name.size, LISTED_SIZE), name.bytes);
+                        (int)min64(name.size, LISTED_SIZE), name.bytes);
     }
     if (count == 0 || listed < count)
         snprintf(out, (size_t)(end - out), count == 0 ? "none" : " and more");
@@ -148,10 +151,11 @@ bool table_fail_column(const struct table *table, const struct wanted *missing)
 {
     const struct input *input = table->input;
     if (missing->name.bytes)
-        io_misuse(input->io, "%s has no column '%s'", input->name, missing->name.bytes);
+        error_misuse(&input->io->error, "%s has no column '%s'", input->name, missing->name.bytes);
     else
-        io_misuse(input->io, "%s has several columns, so choose with --column", input->name);
-    io_explain(input->io, "; its columns are %s", input->column_list);
+        error_misuse(&input->io->error, "%s has several columns, so choose with --column",
+                     input->name);
+    error_append(&input->io->error, "; its columns are %s", input->column_list);
     return false;
 }
 

@@ -1,6 +1,6 @@
 #include "writer.h"
 
-#include "workers.h"
+#include "base/system.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -20,12 +20,12 @@ struct turns {
 bool writer_open(struct writer *writer, struct outfile *output)
 {
     size_t affordable = output->io->max_memory / 32 / WRITER_CAPACITY;
-    size_t threads = io_min(io_min(workers_available(), MAX_THREADS), affordable);
+    size_t threads = min64(min64(system_cores(), MAX_THREADS), affordable);
     if (threads == 0)
         threads = 1;
     *writer = (struct writer){
         .output = output, .bytes = malloc(threads * WRITER_CAPACITY), .threads = threads};
-    return writer->bytes || io_out_of_memory(output->io);
+    return writer->bytes || error_no_memory(&output->io->error);
 }
 
 void writer_close(struct writer *writer)
@@ -45,25 +45,25 @@ void writer_flush(struct writer *writer)
     }
     outfile_write(writer->output, writer->bytes, writer->size);
     writer->size = 0;
-    area_trim(writer->output->io);
+    store_trim(&writer->output->io->store);
 }
 
 void writer_put(struct writer *writer, const char *bytes, size_t size)
 {
     while (size > 0) {
         char *room = writer_room(writer, 1);
-        size_t part = io_min(size, WRITER_CAPACITY - writer->size);
-        writer_advance(writer, mempcpy(room, bytes, part));
+        size_t part = min64(size, WRITER_CAPACITY - writer->size);
+        writer_advance(writer, copy_bytes(room, bytes, part));
         bytes += part;
         size -= part;
     }
 }
 
-static void write_slice(void *user, size_t slice, size_t worker)
+static void write_slice(void *user, size_t slice, size_t lane)
 {
     struct turns *turns = user;
     struct writer writer = {.output = turns->parent->output,
-                            .bytes = turns->parent->bytes + worker * WRITER_CAPACITY,
+                            .bytes = turns->parent->bytes + lane * WRITER_CAPACITY,
                             .turns = turns,
                             .slice = slice};
     if (!writer.output->failed)
@@ -83,7 +83,7 @@ void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, vo
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .passed = PTHREAD_COND_INITIALIZER};
     writer_flush(writer);
-    workers_run(writer->threads, count, write_slice, &turns);
+    io_run(writer->output->io, writer->threads, count, write_slice, &turns);
     pthread_cond_destroy(&turns.passed);
     pthread_mutex_destroy(&turns.lock);
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define WRITER_CAPACITY (IO_MIB / 4)
+#define WRITER_CAPACITY (MIB / 4)
 
 struct writer {
     struct outfile *output;

@@ -1,3 +1,6 @@
+test('base', executable('test_base', '../unit/test_base.c', dependencies: [base_dep, cmocka_dep]),
+  suite: 'unit')
+
 foreach name : ['reading', 'large', 'writing']
   test('io-' + name,
     executable('test_io_' + name, files('../io/test_' + name + '.c', '../io/fixture.c'),

@@ -5,8 +5,8 @@ if not get_option('fuzz')
 endif
 
 fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
-fuzzed_io = static_library('fuzzed-io', io_sources,
-  c_args: fuzz_flags, include_directories: public_include, dependencies: io_deps)
+fuzzed_io = static_library('fuzzed-io', io_sources, base_sources,
+  c_args: [fuzz_flags, posix_only], include_directories: private_include, dependencies: io_deps)
 
 foreach name, sources : {
   'tables': ['reading.c'],
@@ -17,7 +17,7 @@ foreach name, sources : {
     c_args: fuzz_flags,
     link_args: fuzz_flags,
     link_with: fuzzed_io,
-    include_directories: [io_include, private_include],
+    include_directories: private_include,
     dependencies: [io_deps, library_deps])
   # libFuzzer adds to the first folder that it is given, so that must not be the seeds.
   corpus = meson.current_build_dir() / name + '-corpus'

@@ -25,10 +25,10 @@ static void check_threshold(const char *text, ssjoin_measure measure)
 
 static void check_command_line(int argc, char **argv)
 {
-    struct io io = {0};
+    ssjoin_error error = {0};
     struct request request = {0};
-    if (!request_parse(&request, &io, argc, argv))
-        REQUIRE(io.misuse && io.message[0]);
+    if (!request_parse(&request, &error, argc, argv))
+        REQUIRE(error.status == SSJOIN_ERROR_ARGUMENT && error.message[0]);
     else if (request.action == ACTION_JOIN)
         REQUIRE(request.input_count == 1 || request.input_count == 2);
 }

@@ -84,7 +84,7 @@ static void check_rows(struct writer *writer, const struct input *input)
     REQUIRE(parts[0].size == input->raw.size);
     REQUIRE(memcmp(parts[0].bytes, input->raw.bytes, input->raw.size) == 0);
     REQUIRE(parts[2].size + parts[3].size == parts[0].size + parts[1].size);
-    for (size_t i = 0; i < IO_COUNT(parts); i++)
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
         free((char *)parts[i].bytes);
 }
 
@@ -110,17 +110,18 @@ static void check_input(const struct input *input)
 
 void fuzz_reading(const uint8_t *data, size_t size, enum file_format format)
 {
-    static struct io io = {.max_memory = 256 * IO_MIB};
+    static struct io io;
+    io_open(&io, 256 * MIB, NULL);
     if (size < 2)
         return;
     struct input_spec spec = {.path = "fuzz", .format = format};
     choose_spec(&spec, data[0], data[1]);
     struct input input = {0};
-    io.message[0] = '\0';
+    io.error.status = SSJOIN_OK;
     if (input_parse(&input, &io, &spec, (struct span){(const char *)data + 2, size - 2}))
         check_input(&input);
     else
-        REQUIRE(strstr(io.message, "fuzz") || strstr(io.message, "memory"));
+        REQUIRE(strstr(io.error.message, "fuzz") || strstr(io.error.message, "memory"));
     input_free(&input);
-    REQUIRE(io.held == 0 && !io.paged);
+    REQUIRE(io.store.held == 0 && !io.store.paged);
 }

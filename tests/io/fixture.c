@@ -5,7 +5,8 @@
 
 void capture_open(struct capture *capture)
 {
-    *capture = (struct capture){.io = {.max_memory = 1024 * IO_MIB}};
+    *capture = (struct capture){0};
+    io_open(&capture->io, 1024 * MIB, NULL);
     capture->output =
         (struct outfile){.io = &capture->io, .kind = OUTFILE_STREAM, .fd = memfd_create("test", 0)};
     assert_true(capture->output.fd >= 0);
@@ -20,6 +21,7 @@ struct span capture_take(struct capture *capture)
     assert_int_equal(pread(capture->output.fd, bytes, size, 0), size);
     writer_close(&capture->writer);
     outfile_close(&capture->output);
+    io_close(&capture->io);
     return (struct span){bytes, size};
 }
 
@@ -39,7 +41,7 @@ struct span repeat(const char *head, const char *middle, size_t times, const cha
     char *body = stpcpy(bytes, head);
     memcpy(body, middle, times ? step : 0);
     for (size_t done = step; done < step * times; done *= 2)
-        memcpy(body + done, body, io_min(done, step * times - done));
+        memcpy(body + done, body, min64(done, step * times - done));
     stpcpy(body + step * times, tail);
     return (struct span){bytes, size};
 }

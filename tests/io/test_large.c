@@ -8,12 +8,13 @@
 static void check_every_record(const struct input_spec *spec, struct span file, uint64_t budget,
                                const char *record)
 {
-    struct io io = {.max_memory = budget};
+    struct io io = {0};
+    io_open(&io, budget, NULL);
     struct input input = {0};
     assert_true(input_parse(&input, &io, spec, file));
     assert_int_equal(input.count, LINES);
-    assert_true(io.held <= budget / 4 + IO_MIB);
-    assert_int_equal(io.paged != NULL, budget < 16 * IO_MIB);
+    assert_true(io.store.held <= budget / 4 + MIB);
+    assert_int_equal(io.store.paged != NULL, budget < 16 * MIB);
     size_t size = strlen(record);
     uint64_t right = 0;
     for (uint64_t i = 0; i < LINES; i++) {
@@ -22,13 +23,14 @@ static void check_every_record(const struct input_spec *spec, struct span file, 
     }
     assert_int_equal(right, LINES);
     input_free(&input);
-    assert_true(io.held == 0 && !io.paged);
+    io_close(&io);
+    assert_true(io.store.held == 0 && !io.store.paged);
 }
 
 static void check_both_budgets(const struct input_spec *spec, struct span file, const char *record)
 {
-    check_every_record(spec, file, 1024 * IO_MIB, record);
-    check_every_record(spec, file, 8 * IO_MIB, record);
+    check_every_record(spec, file, 1024 * MIB, record);
+    check_every_record(spec, file, 8 * MIB, record);
     free((char *)file.bytes);
 }
 
@@ -52,12 +54,14 @@ static void a_late_bad_byte_gets_its_line(void **state)
 {
     (void)state;
     static const struct input_spec spec = {.path = "f.txt"};
-    struct io io = {.max_memory = 1024 * IO_MIB};
+    struct io io = {0};
+    io_open(&io, 1024 * MIB, NULL);
     struct input input = {0};
     struct span file = repeat("", LINE "\n", 500000, "\xf0\x9f\n");
     assert_false(input_parse(&input, &io, &spec, file));
-    assert_non_null(strstr(io.message, "line 500001: byte 0xF0"));
+    assert_non_null(strstr(io.error.message, "line 500001: byte 0xF0"));
     input_free(&input);
+    io_close(&io);
     free((char *)file.bytes);
 }
 

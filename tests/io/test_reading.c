@@ -9,20 +9,23 @@ struct reading {
     const char *message; /* part of the error or the warning; NULL if there is none */
 };
 
-static char warning[IO_MESSAGE_SIZE];
+static char warning[MESSAGE_SIZE];
 
-static void note_warning(const char *text)
+static void note_warning(void *user, ssjoin_message_kind kind, const char *text)
 {
+    (void)user;
+    assert_int_equal(kind, SSJOIN_MESSAGE_WARNING);
     snprintf(warning, sizeof warning, "%s", text);
 }
 
 static void check_one(const struct input_spec *spec, const struct reading *reading)
 {
-    struct io io = {.max_memory = 1024 * IO_MIB, .warn = note_warning};
+    struct io io = {.messenger.call = note_warning};
+    io_open(&io, 1024 * MIB, NULL);
     struct input input = {0};
     warning[0] = '\0';
     bool ok = input_parse(&input, &io, spec, reading->file);
-    const char *said = ok ? warning : io.message;
+    const char *said = ok ? warning : io.error.message;
     if (ok != (reading->records != NULL) ||
         (reading->message ? !strstr(said, reading->message) : said[0] != '\0'))
         fail_msg("<%s> was %s with <%s>", reading->file.bytes, ok ? "read" : "refused", said);
@@ -37,13 +40,14 @@ static void check_one(const struct input_spec *spec, const struct reading *readi
         capture_expect(&capture, (struct span){reading->records, strlen(reading->records)});
     }
     input_free(&input);
-    assert_int_equal(io.held, 0);
+    io_close(&io);
+    assert_int_equal(io.store.held, 0);
 }
 
 #define CHECK(spec, ...)                                                                           \
     do {                                                                                           \
         static const struct reading readings[] = {__VA_ARGS__};                                    \
-        for (size_t i = 0; i < IO_COUNT(readings); i++)                                            \
+        for (size_t i = 0; i < COUNT_OF(readings); i++)                                            \
             check_one(&(spec), &readings[i]);                                                      \
     } while (0)
 

@@ -24,7 +24,7 @@ static void similarities_print_as_printf_does(void **state)
     for (int tie = 1; tie < 2000000; tie += 14)
         check_similarity(tie / 2e6);
     static const double edges[] = {0.9999995, 0.99999951, 999, 999.9999999, 1000, 67108864};
-    for (size_t i = 0; i < IO_COUNT(edges); i++)
+    for (size_t i = 0; i < COUNT_OF(edges); i++)
         check_similarity(edges[i]);
 }
 
@@ -76,7 +76,7 @@ static void a_csv_cell_is_never_a_formula(void **state)
                                            {"+", "'+"},           {"\t=1", "\"'\t=1\""},
                                            {"=a,b", "\"'=a,b\""}, {"-1.5", "-1.5"},
                                            {"a=b", "a=b"},        {"", ""}};
-    for (size_t i = 0; i < IO_COUNT(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         check_cell(FORMAT_CSV, false, cases[i][0], cases[i][1]);
 }
 

@@ -3,19 +3,19 @@
 #include "arrow.h"
 #include "convert.h"
 
-#include <time.h>
+#include "base/util.h"
 
 static const char context_name[] = "ssjoin_context";
 
 /* Taking the GIL can wait on another thread's time slice, so progress is passed on only so often.
  */
-static const double progress_interval_s = 0.05;
+static const double progress_interval_ms = 50;
 
 /* What the callbacks of one call share. */
 typedef struct callbacks {
     PyObject *on_item;
     PyObject *on_news;
-    double next_progress_s;
+    double next_progress_ms;
     /* The first exception of a callback, kept here because it may arise on a library thread. */
     PyObject *type;
     PyObject *value;
@@ -49,13 +49,6 @@ static bool succeeded(callbacks *state, ssjoin_status status, const ssjoin_error
     return status == SSJOIN_OK;
 }
 
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static int on_batch(void *user, const ssjoin_batch *batch)
 {
     callbacks *state = user;
@@ -68,14 +61,14 @@ static int on_batch(void *user, const ssjoin_batch *batch)
 static int on_progress(void *user, const ssjoin_progress *progress)
 {
     callbacks *state = user;
-    if (now_s() < state->next_progress_s) {
+    if (now_ms() < state->next_progress_ms) {
         return 0;
     }
     const PyGILState_STATE gil = PyGILState_Ensure();
     const int stop =
         deliver(state, state->on_news, Py_BuildValue("sd", progress->phase, progress->done));
     PyGILState_Release(gil);
-    state->next_progress_s = now_s() + progress_interval_s;
+    state->next_progress_ms = now_ms() + progress_interval_ms;
     return stop;
 }
 

@@ -1,0 +1,21 @@
+# The library, the command and the Python modules all link this. It, io and cli keep to POSIX, so that
+# a call which belongs in system.h does not compile elsewhere.
+posix_only = ['-U_GNU_SOURCE', '-D_XOPEN_SOURCE=700']
+
+system = get_option('system')
+if system == 'auto'
+  system = host_machine.system() == 'linux' ? 'linux' : 'posix'
+endif
+
+base_sources = files('error.c', 'machine.c', 'pages.c', 'pool.c', 'store.c', 'text.c',
+  'system_' + system + '.c')
+
+base_dep = declare_dependency(
+  link_with: static_library('base', base_sources,
+    c_args: posix_only,
+    include_directories: private_include,
+    dependencies: threads_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true),
+  include_directories: private_include,
+  dependencies: threads_dep)

@@ -1,0 +1,123 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#define PROC_FILE_SYSTEM 0x9fa0    /* from statfs(2); musl has no header for it */
+#define LEAST_HUGE_MAP (4UL << 20) /* two huge pages, so that one is aligned */
+#define WIDEST_PIPE (1 << 20)      /* what an ordinary user may ask for */
+
+const char *const system_control_groups = "/sys/fs/cgroup";
+const char *const system_own_control_groups = "/proc/self/cgroup";
+
+unsigned system_cores(void)
+{
+    cpu_set_t allowed;
+    /* It fails if there are more processors than the set can hold. */
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE
+                                                          : (unsigned)CPU_COUNT(&allowed);
+}
+
+void system_make_brief_mutex(pthread_mutex_t *mutex)
+{
+    pthread_mutexattr_t spinning;
+    pthread_mutexattr_init(&spinning);
+#ifdef __GLIBC__
+    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
+#endif
+    pthread_mutex_init(mutex, &spinning);
+    pthread_mutexattr_destroy(&spinning);
+}
+
+uint64_t system_memory(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static void prefer_huge_pages(void *pages, size_t size)
+{
+    if (size >= LEAST_HUGE_MAP)
+        (void)madvise(pages, size, MADV_HUGEPAGE);
+}
+
+void *system_map(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    prefer_huge_pages(pages, size);
+    return pages;
+}
+
+void *system_remap(void *pages, size_t size, size_t new_size, int file)
+{
+    void *moved = mremap(pages, size, new_size, MREMAP_MAYMOVE);
+    if (moved == MAP_FAILED)
+        return NULL;
+    if (file < 0)
+        prefer_huge_pages(moved, new_size);
+    return moved;
+}
+
+void system_drop_pages(void *pages, size_t size)
+{
+    (void)madvise(pages, size, MADV_DONTNEED);
+}
+
+uint64_t system_resident_file_bytes(void)
+{
+    char text[128] = {0};
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return SYSTEM_UNKNOWN;
+    ssize_t got = read(file, text, sizeof text - 1);
+    close(file);
+    char *at = text;
+    uint64_t pages = 0;
+    for (int field = 0; field < 3; field++)
+        pages = strtoull(at, &at, 10);
+    return got > 0 ? pages * (uint64_t)sysconf(_SC_PAGESIZE) : SYSTEM_UNKNOWN;
+}
+
+int system_open_unnamed(const char *folder, mode_t mode)
+{
+    /* Without /proc, the file could never be given a name. */
+    if (access("/proc/self/fd", X_OK) != 0)
+        return -1;
+    return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+}
+
+int system_link_unnamed(int file, const char *name)
+{
+    char self[64];
+    (void)snprintf(self, sizeof self, "/proc/self/fd/%d", file);
+    return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+bool system_extend_file(int file, size_t size, size_t new_size)
+{
+    errno = posix_fallocate(file, (off_t)size, (off_t)(new_size - size));
+    return errno == 0;
+}
+
+bool system_holds_descriptors(const char *folder)
+{
+    struct statfs system;
+    return statfs(folder, &system) == 0 && system.f_type == PROC_FILE_SYSTEM;
+}
+
+void system_widen_pipe(int file)
+{
+    (void)fcntl(file, F_SETPIPE_SZ, WIDEST_PIPE);
+}

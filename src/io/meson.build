@@ -1,0 +1,19 @@
+io_deps = [
+  dependency('zlib'),
+  dependency('libzstd', version: '>= 1.4'),
+  dependency('liblzma'),
+  dependency('iconv'),
+]
+io_sources = files(
+  'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
+  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'names.c', 'outfile.c', 'rows.c', 'source.c', 'survey.c',
+  'table.c', 'writer.c',
+)
+
+io_dep = declare_dependency(
+  link_with: static_library('io', io_sources,
+    c_args: posix_only,
+    dependencies: [base_dep, io_deps],
+    gnu_symbol_visibility: 'hidden',
+    pic: true),
+  dependencies: [base_dep, io_deps])
