@@ -30,6 +30,8 @@ bool answer_begin(struct answer *answer, const struct request *request, const st
     if (!writer_open(&answer->writer, output))
         return false;
     if (request_copies_rows(request)) {
+        if (!rows_check(left))
+            return false;
         warn_of_other_format(answer, output);
         answer->marks = calloc(left->count / 8 + 1, 1);
         return answer->marks || error_no_memory(&output->io->error);

@@ -37,6 +37,8 @@ static const struct option_info table[OPTION_END] = {
     OPTION(FORMAT, "format", "NAME", "lines, csv, tsv, jsonl (default: by extension)"),
     OPTION(DELIMITER, "delimiter", "CHAR", "what separates cells (default: by content)"),
     OPTION(NO_HEADER, "no-header", NULL, "the first row is data; columns go by number"),
+    OPTION(NO_QUOTES, "no-quotes", NULL, "a quote in CSV or TSV is text like any other"),
+    OPTION(NA, "na", "TEXT", "a value that is just this is empty (repeatable)"),
     OPTION(ENCODING, "encoding", "NAME", "such as latin1 or shift_jis (default: by content)"),
 
     OPTION(TOP, "top", "K", "each left record's K best matches", 0,
@@ -97,7 +99,7 @@ void arguments_print_help(FILE *file)
           "       ssjoin-cl [options] LEFT RIGHT\n"
           "\n"
           "Finds every pair of similar records, exactly, on a GPU or CPU. A file holds\n"
-          "lines, CSV, TSV or JSON Lines, and may be compressed; - is standard input.\n"
+          "lines, CSV, TSV or JSON, and may be compressed; - is standard input.\n"
           "Prints left, right and similarity, with records counted from 1.\n",
           file);
     for (size_t i = 0; i < OPTION_END; i++)

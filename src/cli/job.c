@@ -45,6 +45,7 @@ static bool read_inputs(struct job *job)
         return false;
     }
     job->timings.read_ms = now_ms() - start;
+    input_warn_of_markers(job->inputs, job->request.input_count);
     return check_shown_columns(job);
 }
 

@@ -125,6 +125,16 @@ static ssjoin_answer choose_answer(const struct values *from)
     return given(from, OPTION_EXPORT_SETS) ? SSJOIN_ANSWER_SETS : SSJOIN_ANSWER_PAIRS;
 }
 
+static bool check_output_name(const struct values *from, const char *path)
+{
+    const char *extension = path ? format_not_written(path) : NULL;
+    return !extension ||
+           error_misuse(from->error,
+                        "cannot write %s: the output is text, not a %s file; name it .csv, .tsv or "
+                        ".jsonl, with .gz, .zst or .xz to compress it",
+                        path, extension);
+}
+
 static bool read_answer(const struct values *from, struct request *request)
 {
     ssjoin_options *join = &request->join;
@@ -138,7 +148,8 @@ static bool read_answer(const struct values *from, struct request *request)
     request->output_path = argument(
         from->arguments, join->answer == SSJOIN_ANSWER_SETS ? OPTION_EXPORT_SETS : OPTION_OUTPUT);
     unsigned format = request->output_path ? format_of_path(request->output_path) : FORMAT_UNKNOWN;
-    bool ok = value_choice(from, OPTION_OUTPUT_FORMAT, formats + 1, &format) &&
+    bool ok = check_output_name(from, request->output_path) &&
+              value_choice(from, OPTION_OUTPUT_FORMAT, formats + 1, &format) &&
               value_number(from, OPTION_TOP, UINT32_MAX, &join->top) && value_shard(from, join) &&
               value_size(from, OPTION_MAX_MEMORY, MIN_MEMORY, &join->max_memory) &&
               value_size(from, OPTION_MAX_DEVICE_MEMORY, 1, &join->max_device_memory);
@@ -153,6 +164,8 @@ static bool read_left(const struct values *from, struct request *request)
     *left = (struct input_spec){.path = arguments->files.items[0],
                                 .encoding = argument(arguments, OPTION_ENCODING),
                                 .no_header = given(from, OPTION_NO_HEADER),
+                                .no_quotes = given(from, OPTION_NO_QUOTES),
+                                .na = arguments->values[OPTION_NA],
                                 .columns = arguments->values[OPTION_COLUMN],
                                 .blocks = arguments->values[OPTION_BLOCK],
                                 .shows = arguments->values[OPTION_SHOW],

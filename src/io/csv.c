@@ -9,14 +9,43 @@
 struct reader {
     struct table table;
     struct csv_parser parser;
-    size_t width;                     /* of the table */
+    size_t usual_width;               /* of the first rows */
     size_t columns[TABLE_MAX_WANTED]; /* of each wanted one */
 };
 
+static void warn_at(const struct reader *reader, const char *at, const char *text)
+{
+    const struct input *input = reader->table.input;
+    io_warn(input->io, "%s, line %" PRIu64 ": %s", input->name,
+            input_line_at(input, input->text, (size_t)(at - input->text.bytes)), text);
+}
+
 static bool next_row(struct reader *reader)
 {
-    return csv_next_row(&reader->parser) ||
-           table_fail_at(&reader->table, reader->parser.at, reader->parser.problem);
+    struct csv_parser *parser = &reader->parser;
+    const char *odd_quote = parser->odd_quote;
+    if (!csv_next_row(parser))
+        return table_fail_at(&reader->table, parser->at, parser->problem);
+    if (parser->odd_quote != odd_quote)
+        warn_at(reader, parser->odd_quote,
+                "a quote opens a cell that holds line breaks and tabs, so it may have swallowed "
+                "rows; if quotes are just text in this file, add --no-quotes");
+    return true;
+}
+
+/* The first row gives the table's width, so nothing tells whether a CR within it ends a row. */
+static void check_first_row(const struct reader *reader, const char *start)
+{
+    const struct csv_parser *parser = &reader->parser;
+    for (size_t i = 0; i < parser->width; i++) {
+        const struct cell *cell = &parser->cells[i];
+        bool quoted = cell->bytes > start && cell->bytes[-1] == '"';
+        if (!quoted && cell->size > 1 && memchr(cell->bytes, '\r', cell->size - 1)) {
+            warn_at(reader, start,
+                    "a CR within the first row is read as text, since rows end in LF");
+            return;
+        }
+    }
 }
 
 /* The parser holds the header, if there is one. */
@@ -28,11 +57,11 @@ static bool bind_column(struct reader *reader, size_t index)
     bool has_header = !input->spec->no_header;
     size_t matches = 0;
     if (!wanted->name.bytes) {
-        matches = reader->width == 1;
+        matches = input->width == 1;
     } else {
         size_t number = name_as_number(wanted->name);
         matches = has_header ? csv_find_column(&reader->parser, wanted->name, column) : 0;
-        if (matches == 0 && number >= 1 && number <= reader->width) {
+        if (matches == 0 && number >= 1 && number <= input->width) {
             *column = number - 1;
             matches = 1;
         }
@@ -48,41 +77,49 @@ static bool bind_column(struct reader *reader, size_t index)
 
 static bool read_header(struct reader *reader, const struct csv_layout *layout)
 {
-    const struct input *input = reader->table.input;
+    struct input *input = reader->table.input;
     if (!next_row(reader))
         return false;
-    reader->width = reader->parser.width;
+    check_first_row(reader, layout->first_row);
+    input->width = reader->parser.width;
     if (input->spec->no_header) {
-        reader->width = max64(reader->width, layout->usual_width);
+        input->width = max64(input->width, layout->usual_width);
         reader->parser.at = layout->first_row;
     }
+    reader->parser.table_width = input->width;
     table_list_columns(&reader->table, input->spec->no_header ? NULL : reader->parser.cells,
-                       reader->width);
+                       input->width);
     for (size_t i = 0; i < reader->table.wanted_count; i++)
         if (!bind_column(reader, i))
             return false;
     if (layout->title)
-        io_warn(input->io, "%s, line %" PRIu64 ": this is the header; the text above is not joined",
-                input->name,
-                input_line_at(input, input->text, (size_t)(layout->first_row - input->text.bytes)));
-    return true;
+        warn_at(reader, layout->first_row, "this is the header; the text above is not joined");
+    return input->spec->no_header ||
+           table_keep_cells(&reader->table, reader->parser.cells, reader->parser.width);
+}
+
+static bool fail_width(const struct reader *reader, const char *start)
+{
+    const struct input *input = reader->table.input;
+    ssjoin_error *error = &input->io->error;
+    size_t width = reader->parser.width;
+    bool has_header = !input->spec->no_header;
+    table_fail_at(&reader->table, start, "too many cells: ");
+    error_append(error, "%zu where %s %zu; a cell that holds the delimiter needs quotes", width,
+                 has_header ? "the header has" : "the first rows have", input->width);
+    if (has_header && width == input->width + 1 && width == reader->usual_width)
+        error_append(error, "; if the first column holds row names, as R writes them, add a name "
+                            "for it to the header, or save with row.names = FALSE");
+    return false;
 }
 
 /* Blank cells beyond the last column are only trailing delimiters. */
 static bool check_width(const struct reader *reader, const char *start)
 {
     const struct csv_parser *parser = &reader->parser;
-    const struct input *input = reader->table.input;
-    for (size_t i = reader->width; i < parser->width; i++) {
-        if (!csv_cell_is_blank(&parser->cells[i])) {
-            table_fail_at(&reader->table, start, "too many cells: ");
-            error_append(
-                &input->io->error, "%zu where %s %zu; a cell that holds the delimiter needs quotes",
-                parser->width, input->spec->no_header ? "the first rows have" : "the header has",
-                reader->width);
-            return false;
-        }
-    }
+    for (size_t i = parser->table_width; i < parser->width; i++)
+        if (!csv_cell_is_blank(&parser->cells[i]))
+            return fail_width(reader, start);
     return true;
 }
 
@@ -102,7 +139,8 @@ static bool read_rows(struct reader *reader)
             bool present = table->wanted[i].found && reader->columns[i] < parser->width;
             table->wanted[i].cell = present ? parser->cells[reader->columns[i]] : (struct cell){0};
         }
-        if (!check_width(reader, start) || !table_add_row(table, start, parser->at))
+        if (!check_width(reader, start) || !table_add_row(table, start, parser->at) ||
+            !table_keep_cells(table, parser->cells, parser->width))
             return false;
     }
     table_finish(table);
@@ -118,7 +156,9 @@ static bool read_table(struct reader *reader, struct input *input)
         area_free(&input->io->store, &input->fields[0].offsets);
         return lines_read(input);
     }
+    reader->usual_width = layout.usual_width;
     reader->parser.delimiter = layout.delimiter;
+    reader->parser.lf_rows = layout.lf_rows;
     reader->parser.at = layout.first_row;
     if (layout.first_row < reader->parser.end && !read_header(reader, &layout))
         return false;
@@ -131,6 +171,7 @@ bool csv_read(struct input *input)
         .parser = {
             .at = input->text.bytes,
             .end = input->text.bytes + input->text.size,
+            .no_quotes = input->spec->no_quotes,
             .cells = malloc(min64(input->text.size + 1, INPUT_MAX_COLUMNS) * sizeof(struct cell))}};
     bool ok = reader.parser.cells ? read_table(&reader, input) : error_no_memory(&input->io->error);
     free(reader.parser.cells);

@@ -23,6 +23,7 @@ struct shape {
 
 struct sample {
     char delimiter;
+    bool lf_rows;
     struct shape rows[SAMPLE_ROWS];
     size_t count;
     const char *stop; /* where it ends, or the row that could not be read */
@@ -75,11 +76,29 @@ static struct shape shape_of_row(const struct table *table, const struct csv_par
     return shape;
 }
 
+/* Whether LF ends one of the first rows. A final one says nothing, since editors add it. */
+static bool has_lf_rows(struct csv_parser parser)
+{
+    const char *first = parser.at;
+    for (size_t rows = 0; rows < SAMPLE_ROWS && parser.at < parser.end;) {
+        const char *start = parser.at;
+        if ((size_t)(start - first) > SAMPLE_BYTES || !csv_next_row(&parser))
+            break;
+        if (csv_row_is_empty(&parser, start))
+            continue;
+        if (parser.at < parser.end && parser.at[-1] == '\n')
+            return true;
+        rows++;
+    }
+    return false;
+}
+
 static void read_sample(const struct table *table, struct csv_parser parser, struct sample *sample)
 {
     bool after_gap = false;
     size_t since_trim = 0;
     parser.delimiter = sample->delimiter;
+    parser.lf_rows = sample->lf_rows = has_lf_rows(parser);
     sample->stop = parser.at;
     while (parser.at < parser.end && sample->count < SAMPLE_ROWS) {
         const char *start = parser.at;
@@ -211,6 +230,7 @@ struct csv_layout csv_find_layout(const struct table *table, const struct csv_pa
             best = sample;
     }
     return (struct csv_layout){.delimiter = best.delimiter,
+                               .lf_rows = best.lf_rows,
                                .first_row = best.count ? best.rows[best.header].start : best.stop,
                                .title = best.header > 0 ? best.rows[0].start : NULL,
                                .usual_width = best.usual_width,

@@ -2,6 +2,8 @@
 
 #include "scan.h"
 
+#define OR_NO_QUOTES "; if quotes are just text in this file, add --no-quotes"
+
 static char *undouble_quotes(struct span cell, char *out)
 {
     for (size_t i = 0; i < cell.size; i++) {
@@ -25,12 +27,38 @@ static const char *reject(struct csv_parser *parser, const char *at, const char 
     return NULL;
 }
 
+static const char *skip_returns(const struct csv_parser *parser, const char *at)
+{
+    while (at < parser->end && *at == '\r')
+        at++;
+    return at;
+}
+
+/* Whether the CR at `at`, in the row's last cell so far, ends the row. Among rows that end in LF,
+ * one alone does so only between two full rows, as where files were put together. */
+static bool return_ends_row(const struct csv_parser *parser, const char *at)
+{
+    if (!parser->lf_rows || at == parser->at)
+        return true;
+    at = skip_returns(parser, at);
+    if (at == parser->end || *at == '\n')
+        return true;
+    if (parser->width != parser->table_width || parser->width == 1)
+        return false;
+    size_t width = 1;
+    for (const char *stop = scan_line_end(at, parser->end); at < stop; at++)
+        width += *at == parser->delimiter;
+    return width >= parser->table_width;
+}
+
 /* These read a cell, and return the place of the delimiter or line break after it, or NULL. */
 
 static inline const char *read_bare(const struct csv_parser *parser, const char *at,
                                     struct cell *cell)
 {
     const char *stop = scan_find(at, parser->end, parser->delimiter, '\n', '\r');
+    while (stop < parser->end && *stop == '\r' && !return_ends_row(parser, stop))
+        stop = scan_find(skip_returns(parser, stop), parser->end, parser->delimiter, '\n', '\r');
     *cell = (struct cell){.bytes = at, .size = (size_t)(stop - at)};
     return stop;
 }
@@ -48,34 +76,42 @@ static const char *read_quoted(struct csv_parser *parser, const char *start, con
     }
     if (close == end)
         return reject(parser, open,
-                      end == parser->end ? "a quote opens here and is never closed"
+                      end == parser->end ? "a quote opens here and is never closed" OR_NO_QUOTES
                                          : "a quote opens here and is not closed within the "
-                                           "limit on a row's length");
+                                           "limit on a row's length" OR_NO_QUOTES);
     cell->size = (size_t)(close - cell->bytes);
+    if (parser->delimiter == '\t' && !parser->odd_quote && scan_line_end(open, close) < close &&
+        memchr(cell->bytes, '\t', cell->size))
+        parser->odd_quote = open;
     const char *stop = skip_spaces(parser, close + 1);
+    if (stop < parser->end && *stop == '\r' && !return_ends_row(parser, stop)) {
+        const char *after = skip_returns(parser, stop);
+        return *after == parser->delimiter ? after : stop;
+    }
     if (stop == parser->end || *stop == parser->delimiter || *stop == '\n' || *stop == '\r')
         return stop;
     if (scan_line_end(open, close) < close)
-        return reject(parser, open, "a quote opens here and is not closed at the end of a cell");
+        return reject(parser, open,
+                      "a quote opens here and is not closed at the end of a cell" OR_NO_QUOTES);
     /* Most programs write tab-separated text without quoting, so there this is just text. */
     if (parser->delimiter == '\t')
         return read_bare(parser, start, cell);
-    return reject(parser, close,
-                  "text follows a closing quote; within a quoted cell, write a quote as \"\"");
+    return reject(
+        parser, close,
+        "text follows a closing quote; within a quoted cell, write a quote as \"\"" OR_NO_QUOTES);
 }
 
 bool csv_next_row(struct csv_parser *parser)
 {
     const char *at = parser->at;
-    for (size_t width = 0; width < INPUT_MAX_COLUMNS; width++) {
+    for (parser->width = 1; parser->width <= INPUT_MAX_COLUMNS; parser->width++) {
         const char *first = skip_spaces(parser, at);
-        struct cell *cell = &parser->cells[width];
-        at = first < parser->end && *first == '"' ? read_quoted(parser, at, first, cell)
-                                                  : read_bare(parser, at, cell);
+        struct cell *cell = &parser->cells[parser->width - 1];
+        bool quoted = first < parser->end && *first == '"' && !parser->no_quotes;
+        at = quoted ? read_quoted(parser, at, first, cell) : read_bare(parser, at, cell);
         if (!at)
             return false;
         if (at == parser->end || *at != parser->delimiter) {
-            parser->width = width + 1;
             parser->at = scan_next_line(at, parser->end);
             return true;
         }
@@ -89,7 +125,7 @@ bool csv_next_row(struct csv_parser *parser)
 bool csv_cell_is_blank(const struct cell *cell)
 {
     for (size_t i = 0; i < cell->size; i++)
-        if (cell->bytes[i] != ' ' && cell->bytes[i] != '\t')
+        if (cell->bytes[i] != ' ' && cell->bytes[i] != '\t' && cell->bytes[i] != '\r')
             return false;
     return true;
 }

@@ -8,12 +8,16 @@ struct csv_parser {
     const char *at; /* the next row, or after a failure the place of the problem */
     const char *end;
     char delimiter;
+    bool no_quotes;
+    bool lf_rows;       /* the file's rows end in LF, so a CR alone is text */
+    size_t table_width; /* 0 while it is not known */
     struct cell *cells; /* room for the widest row that the text and the limit allow */
     size_t width;       /* cells in the last row */
     const char *problem;
+    const char *odd_quote; /* the first that opens what looks like several rows of TSV, or NULL */
 };
 
-/* Reads the row at `at`, which is before `end`. LF, CRLF and CR all end a row. */
+/* Reads the row at `at`, which is before `end`. */
 bool csv_next_row(struct csv_parser *parser);
 
 bool csv_cell_is_blank(const struct cell *cell);

@@ -3,6 +3,7 @@
 
 #include "stages.h"
 #include "survey.h"
+#include "unicode.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -102,6 +103,12 @@ static int convert_step(struct input *input, iconv_t converter, char **in, size_
     return error;
 }
 
+/* Windows reads the five bytes that its code page leaves unused as Latin-1; iconv refuses them. */
+static bool is_windows_1252(const char *name)
+{
+    return strcasecmp(name, "windows-1252") == 0 || strcasecmp(name, "cp1252") == 0;
+}
+
 static bool convert(struct input *input, iconv_t converter, const char *name)
 {
     char *in = (char *)input->text.bytes; /* iconv does not write to it */
@@ -111,6 +118,12 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
         size_t size = min64((size_t)(end - in), STEP);
         bool last = in + size == end;
         error = convert_step(input, converter, &in, size);
+        if (error == EILSEQ && is_windows_1252(name)) {
+            struct area *out = &input->decoded; /* the step has left room */
+            char *after = unicode_write(out->bytes + out->size, (unsigned char)*in++);
+            out->size = (size_t)(after - out->bytes);
+            error = 0;
+        }
         if (error == E2BIG || (error == EINVAL && !last))
             error = 0;
     }

@@ -10,13 +10,18 @@ struct extension {
     int meaning;
 };
 
+static bool ends_in(const char *path, size_t length, const char *extension)
+{
+    size_t size = strlen(extension);
+    return length >= size && strncasecmp(path + length - size, extension, size) == 0;
+}
+
 /* The meaning of the extension that ends at path[*length], or 0. Takes it off the length. */
 static int take_extension(const char *path, size_t *length, const struct extension *known)
 {
     for (; known->text; known++) {
-        size_t size = strlen(known->text);
-        if (*length >= size && strncasecmp(path + *length - size, known->text, size) == 0) {
-            *length -= size;
+        if (ends_in(path, *length, known->text)) {
+            *length -= strlen(known->text);
             break;
         }
     }
@@ -45,4 +50,22 @@ enum file_format format_of_path(const char *path)
     size_t length = strlen(path);
     take_extension(path, &length, compressions);
     return (enum file_format)take_extension(path, &length, formats);
+}
+
+const char *format_not_written(const char *path)
+{
+    /* Tables, databases and archives that no reader would open if they held text. */
+    static const char *const extensions[] = {
+        ".parquet", ".parq",     ".pq",     ".feather", ".arrow", ".arrows", ".ipc",     ".orc",
+        ".avro",    ".xlsx",     ".xlsm",   ".xlsb",    ".xls",   ".ods",    ".numbers", ".sqlite",
+        ".sqlite3", ".db",       ".duckdb", ".mdb",     ".accdb", ".dbf",    ".h5",      ".hdf5",
+        ".npy",     ".npz",      ".pkl",    ".pickle",  ".rds",   ".rda",    ".rdata",   ".dta",
+        ".sav",     ".sas7bdat", ".mat",    ".docx",    ".pdf",   ".zip",    ".7z",      ".rar",
+        ".tar",     ".tgz",      ".bz2",    ".lz4",     ".lzma",  ".br",     ".snappy"};
+    size_t length = strlen(path);
+    take_extension(path, &length, compressions);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (ends_in(path, length, extensions[i]))
+            return extensions[i];
+    return NULL;
 }

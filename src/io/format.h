@@ -22,4 +22,7 @@ enum compression compression_of_path(const char *path);
 /* By the extension, which a compression's extension may follow. */
 enum file_format format_of_path(const char *path);
 
+/* The extension of `path`, if it promises a format that is not written here, such as Parquet. */
+const char *format_not_written(const char *path);
+
 #endif

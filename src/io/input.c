@@ -103,6 +103,12 @@ bool input_parse(struct input *input, struct io *io, const struct input_spec *sp
     return parse(input);
 }
 
+static void free_field(struct io *io, struct field *field)
+{
+    area_free(&io->store, &field->bytes);
+    area_free(&io->store, &field->offsets);
+}
+
 void input_free(struct input *input)
 {
     if (!input->io)
@@ -112,9 +118,25 @@ void input_free(struct input *input)
     area_free(&input->io->store, &input->decoded);
     area_free(&input->io->store, &input->starts);
     area_free(&input->io->store, &input->ends);
-    for (size_t i = 0; i < INPUT_MAX_FIELDS; i++) {
-        area_free(&input->io->store, &input->fields[i].bytes);
-        area_free(&input->io->store, &input->fields[i].offsets);
+    for (size_t i = 0; i < INPUT_MAX_FIELDS; i++)
+        free_field(input->io, &input->fields[i]);
+    free_field(input->io, &input->cell_field);
+}
+
+void input_warn_of_markers(const struct input *inputs, size_t count)
+{
+    for (size_t i = 0; i < MISSING_MARKERS; i++) {
+        uint64_t left = inputs[0].markers.of[i];
+        uint64_t right = count > 1 ? inputs[1].markers.of[i] : 0;
+        if (left + right < 2)
+            continue;
+        const char *marker = missing_markers[i];
+        const char *quote = strpbrk(marker, "\\#<(") ? "'" : ""; /* for the shell */
+        io_warn(inputs->io,
+                "%s%s%s: %" PRIu64 " compared values are just %s, and are compared as that text; "
+                "if they are missing values, add --na %s%s%s",
+                left ? inputs[0].name : "", left && right ? " and " : "",
+                right ? inputs[1].name : "", left + right, marker, quote, marker, quote);
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include "format.h"
 #include "io.h"
+#include "missing.h"
 
 #include <ssjoin.h>
 #include <sys/stat.h>
@@ -15,20 +16,9 @@
 #define INPUT_MAX_LINE ((size_t)SSJOIN_MAX_RECORD_BYTES)
 #define INPUT_MAX_COLUMNS 65536
 #define INPUT_MAX_NESTING 1000
-#define INPUT_MAX_NAMES 64 /* uses of one option that names columns */
 
 /* The joined text, the keys, the id and the shown columns. */
 #define INPUT_MAX_FIELDS (2 * INPUT_MAX_NAMES + 2)
-
-struct span {
-    const char *bytes;
-    size_t size;
-};
-
-struct names {
-    const char *items[INPUT_MAX_NAMES];
-    size_t count;
-};
 
 struct input_spec {
     const char *path;        /* "-" is standard input */
@@ -36,12 +26,15 @@ struct input_spec {
     const char *encoding;    /* NULL: by content */
     char delimiter;          /* 0: by content */
     bool no_header;
+    bool no_quotes;
+    struct names na; /* a compared value or a key that is one of these is empty */
     struct names columns;
     struct names blocks;
     struct names shows;
     const char *id;
     bool shows_optional; /* the other input may be the one that has them */
     bool may_be_lines;   /* the names are meant for the other input if this is no table */
+    bool keep_cells;     /* fill `cells` */
     bool keep_rows;      /* rows_write will be called */
 };
 
@@ -69,16 +62,22 @@ struct input {
     bool big_endian;
 
     enum file_format format;
+    bool is_array; /* JSON: the objects are in one array, and a row is just its object */
     uint64_t count;
     struct area starts; /* of each record's row in `text`; for lines, one more */
     struct area ends;   /* tables with keep_rows; a row includes its line break */
     struct field fields[INPUT_MAX_FIELDS];
+    struct field cell_field;
 
     /* The results. `offsets` is NULL in a column that the input does not have. */
     ssjoin_column records;
     ssjoin_column keys[INPUT_MAX_NAMES];
     ssjoin_column ids;
     ssjoin_column shows[INPUT_MAX_NAMES];
+    /* With keep_cells. CSV and TSV: `width` for each row, any header's first. JSON: each object. */
+    ssjoin_column cells;
+    size_t width;
+    struct missing_counts markers;      /* among the compared values */
     char column_list[MESSAGE_SIZE / 2]; /* a table's columns, for messages */
 };
 
@@ -90,6 +89,9 @@ bool input_parse(struct input *input, struct io *io, const struct input_spec *sp
                  struct span bytes);
 
 void input_free(struct input *input);
+
+/* Warns of each marker of a missing value that several compared values of these inputs are. */
+void input_warn_of_markers(const struct input *inputs, size_t count);
 
 /* The input as the library takes it. */
 ssjoin_input input_for_library(const struct input *input);

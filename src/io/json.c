@@ -139,14 +139,11 @@ bool json_has_more(struct json_parser *parser)
 
 static bool reject(struct json_parser *parser, const char *problem)
 {
-    parser->problem =
-        parser->at < parser->end
-            ? problem
-            : "the line ends within a JSON object; each object needs a line to itself";
+    parser->problem = problem;
     return false;
 }
 
-static bool take(struct json_parser *parser, char byte)
+bool json_take(struct json_parser *parser, char byte)
 {
     bool found = json_has_more(parser) && *parser->at == byte;
     parser->at += found;
@@ -204,7 +201,7 @@ static bool is_number(struct span word)
 
 static bool read_scalar(struct json_parser *parser, struct cell *cell)
 {
-    if (take(parser, '"'))
+    if (json_take(parser, '"'))
         return read_string(parser, cell);
     struct span word = word_at(parser->at, parser->end);
     *cell = (struct cell){.bytes = word.bytes, .size = is_null(word) ? 0 : word.size};
@@ -217,15 +214,15 @@ static bool read_scalar(struct json_parser *parser, struct cell *cell)
 
 static bool read_key(struct json_parser *parser, struct cell *key)
 {
-    if (!take(parser, '"'))
+    if (!json_take(parser, '"'))
         return reject(parser, "expected a JSON key in double quotes");
     return read_string(parser, key) &&
-           (take(parser, ':') || reject(parser, "expected ':' after a JSON key"));
+           (json_take(parser, ':') || reject(parser, "expected ':' after a JSON key"));
 }
 
 /* The arrays and objects that are open within a member's value. */
 struct nesting {
-    char closers[INPUT_MAX_NESTING - 1]; /* the line's own object is the first level */
+    char closers[INPUT_MAX_NESTING - 1]; /* the row's own object is the first level */
     size_t depth;
 };
 
@@ -243,7 +240,7 @@ static bool descend(struct json_parser *parser, struct nesting *open)
             return reject(parser, "JSON is nested deeper than the limit of " IO_TEXT(
                                       INPUT_MAX_NESTING) " levels");
         char closer = *parser->at++ == '[' ? ']' : '}';
-        if (take(parser, closer))
+        if (json_take(parser, closer))
             return true;
         open->closers[open->depth++] = closer;
     }
@@ -259,27 +256,33 @@ static bool read_value(struct json_parser *parser, struct cell *cell)
     do {
         if (!descend(parser, &open))
             return false;
-        while (open.depth > 0 && take(parser, open.closers[open.depth - 1]))
+        while (open.depth > 0 && json_take(parser, open.closers[open.depth - 1]))
             open.depth--;
-    } while (open.depth > 0 && take(parser, ','));
+    } while (open.depth > 0 && json_take(parser, ','));
     *cell = (struct cell){start, (size_t)(parser->at - start), decode_nested};
     return open.depth == 0 || reject(parser, "expected ',' or a closing bracket in JSON");
 }
 
 bool json_read_object(struct json_parser *parser, json_member_fn *on_member, void *user)
 {
-    if (!take(parser, '{'))
-        return reject(parser, "expected a JSON object; JSON Lines has one on each line");
-    if (!take(parser, '}')) {
+    if (!json_take(parser, '{'))
+        return reject(parser,
+                      "expected a JSON object; give one on each line, or one array of them");
+    if (!json_take(parser, '}')) {
         do {
             struct cell key;
             struct cell value;
             if (!read_key(parser, &key) || !read_value(parser, &value))
                 return false;
             on_member(user, &key, &value);
-        } while (take(parser, ','));
-        if (!take(parser, '}'))
+        } while (json_take(parser, ','));
+        if (!json_take(parser, '}'))
             return reject(parser, "expected ',' or '}' in a JSON object");
     }
-    return !json_has_more(parser) || reject(parser, "text follows the line's JSON object");
+    return true;
+}
+
+bool json_is_object(const struct cell *value)
+{
+    return value->decode == decode_nested && value->bytes[0] == '{';
 }

@@ -1,4 +1,4 @@
-/* A JSON parser that checks one line's object and hands out its members where they lie. */
+/* A JSON parser that checks an object and hands out its members where they lie. */
 #ifndef IO_JSON_H
 #define IO_JSON_H
 
@@ -13,10 +13,15 @@ struct json_parser {
 /* A value decodes to text: null to nothing, and an array or object to its values between spaces. */
 typedef void json_member_fn(void *user, const struct cell *key, const struct cell *value);
 
-/* Parses from `at` to `end`, which must be one object. On failure, sets `problem`. */
+/* Parses the object at `at`. On failure, sets `problem`, and leaves `at` at its place. */
 bool json_read_object(struct json_parser *parser, json_member_fn *on_member, void *user);
 
 /* Steps over blanks, and returns whether anything is left. */
 bool json_has_more(struct json_parser *parser);
+
+/* Steps over blanks, and over `byte` if that comes next. Returns whether it did. */
+bool json_take(struct json_parser *parser, char byte);
+
+bool json_is_object(const struct cell *value);
 
 #endif

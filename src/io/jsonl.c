@@ -1,15 +1,24 @@
-/* JSON Lines: an object on each line, whose keys are the columns. */
+/* JSON: an object on each line, or one array of objects. Their keys are the columns. */
 #include "json.h"
 #include "names.h"
 #include "scan.h"
 #include "stages.h"
 
+#include <inttypes.h>
+
 #define ROWS_TO_LIST 1000 /* the rows whose keys a message lists */
+
+/* Looks among an object's members for a name, whose dots may lead into objects within it. */
+struct search {
+    struct span name;
+    size_t rank; /* of the best key so far; 0 if there is none */
+    struct cell cell;
+};
 
 struct reader {
     struct table table;
-    enum name_match matches[TABLE_MAX_WANTED]; /* of the key that gave each cell of this row */
-    struct cell keys[TABLE_MAX_LISTED + 1];    /* those seen so far */
+    struct search searches[TABLE_MAX_WANTED]; /* in this row */
+    struct cell keys[TABLE_MAX_LISTED + 1];   /* those seen so far */
     size_t key_count;
 };
 
@@ -24,6 +33,42 @@ static void note_key(struct reader *reader, const struct cell *key, struct span 
         reader->keys[reader->key_count++] = *key;
 }
 
+static json_member_fn search_within;
+
+/* The key that covers more of the name wins, so one that really has a dot beats a path. */
+static size_t rank_of(struct span key, struct span name)
+{
+    enum name_match match = name_compare(key, name);
+    return match == NAME_DIFFERENT ? 0 : name.size * NAME_SAME + match;
+}
+
+static void search_member(struct search *search, struct span key, const struct cell *value)
+{
+    struct span name = search->name;
+    size_t rank = name.bytes ? rank_of(key, name) : 1;
+    if (rank > 0 && rank >= search->rank) {
+        search->rank = rank;
+        search->cell = *value;
+    }
+    for (size_t dot = 0; json_is_object(value) && dot < name.size; dot++) {
+        rank = name.bytes[dot] == '.' ? rank_of(key, (struct span){name.bytes, dot}) : 0;
+        if (rank == 0 || rank < search->rank)
+            continue;
+        struct search inner = {.name = {name.bytes + dot + 1, name.size - dot - 1}};
+        struct json_parser parser = {.at = value->bytes, .end = value->bytes + value->size};
+        if (json_read_object(&parser, search_within, &inner) && inner.rank > 0) {
+            search->rank = rank;
+            search->cell = inner.cell;
+        }
+    }
+}
+
+static void search_within(void *user, const struct cell *key, const struct cell *value)
+{
+    char buffer[NAME_MAX_SIZE];
+    search_member(user, name_of_cell(key, buffer), value);
+}
+
 static void take_member(void *user, const struct cell *key, const struct cell *value)
 {
     struct reader *reader = user;
@@ -32,54 +77,121 @@ static void take_member(void *user, const struct cell *key, const struct cell *v
     struct span name = name_of_cell(key, buffer);
     if (table->input->count < ROWS_TO_LIST || !table->wanted[0].name.bytes)
         note_key(reader, key, name);
-    for (size_t i = 0; i < table->wanted_count; i++) {
-        struct wanted *wanted = &table->wanted[i];
-        enum name_match match = wanted->name.bytes ? name_compare(name, wanted->name) : NAME_SAME;
-        if (match != NAME_DIFFERENT && match >= reader->matches[i]) {
-            reader->matches[i] = match;
-            wanted->cell = *value;
-            wanted->found = true;
-        }
-    }
+    for (size_t i = 0; i < table->wanted_count; i++)
+        search_member(&reader->searches[i], name, value);
 }
 
-static bool read_line(struct reader *reader, const char *start, const char *stop, const char *next)
+static bool read_object(struct reader *reader, struct json_parser *parser)
+{
+    for (size_t i = 0; i < reader->table.wanted_count; i++)
+        reader->searches[i] = (struct search){.name = reader->table.wanted[i].name};
+    return json_read_object(parser, take_member, reader);
+}
+
+/* Adds the object that was just read. */
+static bool add_row(struct reader *reader, const char *start, const char *end)
 {
     struct table *table = &reader->table;
-    struct json_parser parser = {.at = start, .end = stop};
-    if (!json_has_more(&parser)) {
-        table_skip_empty_row(table, start, next);
-        return true;
-    }
-    for (size_t i = 0; i < table->wanted_count; i++) {
-        table->wanted[i].cell = (struct cell){0};
-        reader->matches[i] = NAME_DIFFERENT;
-    }
-    if (!json_read_object(&parser, take_member, reader))
-        return table_fail_at(table, start, parser.problem);
     if (!table->wanted[0].name.bytes && reader->key_count > 1) {
         table_list_columns(table, reader->keys, reader->key_count);
         return table_fail_column(table, &table->wanted[0]);
     }
-    return table_add_row(table, start, next);
+    for (size_t i = 0; i < table->wanted_count; i++) {
+        table->wanted[i].cell = reader->searches[i].cell;
+        table->wanted[i].found |= reader->searches[i].rank > 0;
+    }
+    return table_add_row(table, start, end) &&
+           table_keep_cells(table, &(struct cell){.bytes = start, .size = (size_t)(end - start)},
+                            1);
+}
+
+/* Steps over spaces and tabs, and returns whether the line ends there. */
+static bool at_line_end(struct json_parser *parser)
+{
+    while (parser->at < parser->end && (*parser->at == ' ' || *parser->at == '\t'))
+        parser->at++;
+    return parser->at == parser->end || *parser->at == '\r';
+}
+
+/* The parser ends at the next LF. A CR ends the line too, but not within the object. */
+static bool read_line(struct reader *reader, struct json_parser *parser, const char *end)
+{
+    struct table *table = &reader->table;
+    const char *start = parser->at;
+    bool empty = at_line_end(parser);
+    if (!empty && !read_object(reader, parser))
+        return table_fail_at(table, start,
+                             json_has_more(parser)
+                                 ? parser->problem
+                                 : "the line ends within a JSON object; give one on each line, or "
+                                   "one array of them");
+    if (!at_line_end(parser))
+        return table_fail_at(table, start, "text follows the line's JSON object");
+    parser->at = scan_next_line(parser->at, end);
+    if (empty)
+        table_skip_empty_row(table, start, parser->at);
+    return empty || add_row(reader, start, parser->at);
+}
+
+static bool read_lines(struct reader *reader, struct span text)
+{
+    const char *end = text.bytes + text.size;
+    struct json_parser parser = {.at = text.bytes, .end = text.bytes};
+    while (parser.at < end) {
+        /* The bound keeps one line from walking over all of a huge file. */
+        const char *bound = parser.at + min64((size_t)(end - parser.at), INPUT_MAX_LINE + 1);
+        parser.end =
+            scan_find(parser.end > parser.at ? parser.end : parser.at, bound, '\n', '\n', '\n');
+        if ((size_t)(parser.end - parser.at) > INPUT_MAX_LINE &&
+            scan_line_end(parser.at, bound) == bound)
+            return input_fail_long_line(reader->table.input, text,
+                                        (size_t)(parser.at - text.bytes));
+        if (!read_line(reader, &parser, end))
+            return false;
+    }
+    return true;
+}
+
+/* An array may be one long line, so the message counts its objects too. */
+static bool fail_array(struct reader *reader, struct json_parser *parser, const char *problem)
+{
+    const struct input *input = reader->table.input;
+    const char *at = parser->at;
+    table_fail_at(&reader->table, at,
+                  json_has_more(parser) ? problem : "the file ends within its JSON array");
+    return error_append(&input->io->error, " (after %" PRIu64 " object%s)", input->count,
+                        io_plural(input->count));
+}
+
+/* The opening bracket has been taken. */
+static bool read_array(struct reader *reader, struct json_parser *parser)
+{
+    if (!json_take(parser, ']')) {
+        do {
+            json_has_more(parser);
+            const char *start = parser->at;
+            if (!read_object(reader, parser))
+                return fail_array(reader, parser, parser->problem);
+            if (!add_row(reader, start, parser->at))
+                return false;
+        } while (json_take(parser, ','));
+        if (!json_take(parser, ']'))
+            return fail_array(reader, parser, "expected ',' or ']' in the JSON array");
+    }
+    return !json_has_more(parser) || fail_array(reader, parser, "text follows the JSON array");
 }
 
 bool jsonl_read(struct input *input)
 {
     struct reader reader = {0};
     struct table *table = &reader.table;
-    if (!table_begin(table, input))
+    struct json_parser whole = {.at = input->text.bytes,
+                                .end = input->text.bytes + input->text.size};
+    input->is_array = json_take(&whole, '[');
+    input->width = 1;
+    if (!table_begin(table, input) ||
+        !(input->is_array ? read_array(&reader, &whole) : read_lines(&reader, input->text)))
         return false;
-    const char *end = input->text.bytes + input->text.size;
-    for (const char *at = input->text.bytes; at < end;) {
-        const char *stop = scan_line_end(at, at + min64((size_t)(end - at), INPUT_MAX_LINE + 1));
-        if ((size_t)(stop - at) > INPUT_MAX_LINE)
-            return input_fail_long_line(input, input->text, (size_t)(at - input->text.bytes));
-        const char *next = scan_next_line(stop, end);
-        if (!read_line(&reader, at, stop, next))
-            return false;
-        at = next;
-    }
     table_list_columns(table, reader.keys, reader.key_count);
     for (size_t i = 0; i < table->wanted_count && input->count > 0; i++) {
         struct wanted *wanted = &table->wanted[i];

@@ -93,8 +93,8 @@ static uint64_t count_breaks(struct job *job, char line_end)
     return job->lines_before[job->pieces];
 }
 
-/* Where only some lines end in CRLF, no one gap fits, so the records are copied. */
-static bool copy_without_returns(struct input *input)
+/* No one gap fits where only some lines end in CRLF, or where some are to be empty. */
+static bool copy_lines(struct input *input, bool drop_returns)
 {
     struct field *field = &input->fields[0];
     ssjoin_column lines = input->records;
@@ -103,7 +103,9 @@ static bool copy_without_returns(struct input *input)
     size_t since_trim = 0;
     for (uint64_t i = 0; i < input->count; i++) {
         struct span line = column_string(&lines, i);
-        line.size -= line.size > 0 && line.bytes[line.size - 1] == '\r';
+        line.size -= drop_returns && line.size > 0 && line.bytes[line.size - 1] == '\r';
+        if (missing_is_named(&input->spec->na, line))
+            line.size = 0;
         if (!area_append(&input->io->store, &field->bytes, line.bytes, line.size,
                          &input->io->error) ||
             !area_push(&input->io->store, &field->offsets, field->bytes.size, &input->io->error))
@@ -138,7 +140,19 @@ static bool find_lines(struct job *job)
     if (open_end)
         starts[input->count] = text.size + gap;
     input->records = (ssjoin_column){.bytes = text.bytes, .offsets = starts, .gap = gap};
-    return !mixed || copy_without_returns(input);
+    return (!mixed && input->spec->na.count == 0) || copy_lines(input, mixed);
+}
+
+static void count_markers(void *user, size_t piece, size_t lane)
+{
+    (void)lane;
+    struct job *job = user;
+    struct input *input = job->input;
+    ssjoin_column lines = input->records;
+    uint64_t end = piece + 1 == job->pieces ? input->count : job->lines_before[piece + 1];
+    for (uint64_t line = job->lines_before[piece]; line < end; line++)
+        missing_count(&input->markers, column_string(&lines, line));
+    store_trim(&input->io->store);
 }
 
 bool lines_read(struct input *input)
@@ -150,6 +164,8 @@ bool lines_read(struct input *input)
     if (!job.lines_before)
         return error_no_memory(&input->io->error);
     bool ok = find_lines(&job);
+    if (ok)
+        run_pass(&job, count_markers);
     free(job.lines_before);
     return ok;
 }

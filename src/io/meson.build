@@ -3,11 +3,12 @@ io_deps = [
   dependency('libzstd', version: '>= 1.4'),
   dependency('liblzma'),
   dependency('iconv'),
+  dependency('libutf8proc'),
 ]
 io_sources = files(
   'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
-  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'names.c', 'outfile.c', 'rows.c', 'source.c', 'survey.c',
-  'table.c', 'writer.c',
+  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'rows.c', 'source.c',
+  'survey.c', 'table.c', 'writer.c',
 )
 
 io_dep = declare_dependency(

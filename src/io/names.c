@@ -2,27 +2,17 @@
 
 #include "unicode.h"
 
-#include <locale.h>
-#include <pthread.h>
 #include <string.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
-#define END_OF_NAME UINT32_MAX
-
-static locale_t unicode_locale;
-
-static void load_locale(void)
-{
-    unicode_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
+#define END_OF_NAME 0U /* a NUL in a name is a blank */
+#define MAX_DECOMPOSED 4
 
 static uint32_t lower(uint32_t code)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (code < 0x80)
         return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
-    pthread_once(&once, load_locale);
-    return unicode_locale ? towlower_l(towupper_l(code, unicode_locale), unicode_locale) : code;
+    return (uint32_t)utf8proc_tolower(utf8proc_toupper((utf8proc_int32_t)code));
 }
 
 static bool is_blank(uint32_t code)
@@ -49,19 +39,61 @@ static uint32_t next_folded(struct span name, const char **at)
     return END_OF_NAME;
 }
 
-enum name_match name_compare(struct span a, struct span b)
+/* The letter under a character's accents, or END_OF_NAME if it is just an accent. */
+static uint32_t base_letter(uint32_t code)
+{
+    utf8proc_int32_t parts[MAX_DECOMPOSED] = {0};
+    utf8proc_decompose_char((utf8proc_int32_t)code, parts, MAX_DECOMPOSED,
+                            UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK, NULL);
+    return lower((uint32_t)parts[0]);
+}
+
+/* Sets `*unsure` if they first differ where composing accents could make them agree. */
+static enum name_match compare_as_written(struct span a, struct span b, bool *unsure)
 {
     if (a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0)
         return NAME_SAME;
     const char *in_a = a.bytes;
     const char *in_b = b.bytes;
     for (;;) {
-        uint32_t code = next_folded(a, &in_a);
-        if (code != next_folded(b, &in_b))
-            return NAME_DIFFERENT;
-        if (code == END_OF_NAME)
+        uint32_t x = next_folded(a, &in_a);
+        uint32_t y = next_folded(b, &in_b);
+        if (x == END_OF_NAME && y == END_OF_NAME)
             return NAME_ALIKE;
+        if (x == y)
+            continue;
+        if ((x | y) >= 0x80) {
+            x = base_letter(x);
+            y = base_letter(y);
+            *unsure = x == y || x == END_OF_NAME || y == END_OF_NAME;
+        }
+        return NAME_DIFFERENT;
     }
+}
+
+/* The name in Unicode's composed form (NFC), or as it is if it is too long or not UTF-8. */
+static struct span compose(struct span name, utf8proc_int32_t buffer[NAME_MAX_SIZE])
+{
+    utf8proc_ssize_t size =
+        utf8proc_decompose((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.size,
+                           buffer, NAME_MAX_SIZE, UTF8PROC_COMPOSE);
+    if (size >= 0 && size < NAME_MAX_SIZE)
+        size = utf8proc_reencode(buffer, size, UTF8PROC_COMPOSE);
+    else
+        size = -1;
+    return size < 0 ? name : (struct span){(const char *)buffer, (size_t)size};
+}
+
+/* This runs for each key of each JSON row, so composing is left for when it can matter. */
+enum name_match name_compare(struct span a, struct span b)
+{
+    bool unsure = false;
+    enum name_match match = compare_as_written(a, b, &unsure);
+    if (!unsure)
+        return match;
+    utf8proc_int32_t buffers[2][NAME_MAX_SIZE];
+    match = compare_as_written(compose(a, buffers[0]), compose(b, buffers[1]), &unsure);
+    return match == NAME_SAME ? NAME_EQUIVALENT : match;
 }
 
 struct span name_of_cell(const struct cell *cell, char buffer[NAME_MAX_SIZE])

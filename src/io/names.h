@@ -8,7 +8,8 @@
 
 enum name_match {
     NAME_DIFFERENT,
-    NAME_ALIKE, /* but for case and stray spaces */
+    NAME_ALIKE,      /* but for case and stray spaces */
+    NAME_EQUIVALENT, /* but for whether accents are characters of their own */
     NAME_SAME
 };
 

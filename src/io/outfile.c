@@ -227,12 +227,34 @@ bool outfile_poll(struct outfile *output)
     return !output->failed;
 }
 
+/* Some file systems cannot do this, and then there is nothing to wait for. */
+static bool reach_disk(int fd)
+{
+    return fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP || errno == ENOSYS;
+}
+
+/* Makes the new name last. If that fails, a power cut leaves the older file, which is whole too. */
+static void sync_folder(const struct outfile *output)
+{
+    char folder[PATH_MAX + 1];
+    folder_of(output->target, folder);
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        (void)fsync(fd);
+        close(fd);
+    }
+}
+
 bool outfile_commit(struct outfile *output)
 {
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)
         return false;
+    /* The bytes must be on the disk before the name is, or a power cut leaves an empty file. */
+    bool is_file = output->kind != OUTFILE_STREAM;
+    if (is_file && !reach_disk(output->fd))
+        return fail_writing(output, errno);
     /* A link cannot replace a file, so that takes a hidden name for an instant. */
     if (output->kind == OUTFILE_UNNAMED && link_unnamed(output, output->target) != 0 &&
         (errno != EEXIST || create_draft(output, link_unnamed) < 0))
@@ -242,6 +264,8 @@ bool outfile_commit(struct outfile *output)
     if (close(output->fd) != 0 || (output->has_draft && rename(output->draft, output->target) != 0))
         return fail_writing(output, errno);
     output->has_draft = false;
+    if (is_file)
+        sync_folder(output);
     return true;
 }
 

@@ -11,32 +11,63 @@ struct cursor {
     size_t since_trim;
 };
 
-static bool is_raw_break(const struct input *input, size_t at)
+/* Rows start and end beside these two characters, of which converted text has as many as the raw
+ * bytes have. */
+static const char *landmarks(const struct input *input)
 {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < input->unit_size; i++) {
-        size_t byte = input->big_endian ? i : input->unit_size - 1 - i;
-        unit = unit << 8 | (unsigned char)input->raw.bytes[at + byte];
-    }
-    return unit == '\n' || unit == '\r';
+    return input->is_array ? "{}" : "\n\r";
 }
 
-/* Rows start after a CR or LF, and converted text has as many of those as the raw bytes have. */
-static void pass_converted_line(struct cursor *cursor)
+static size_t next_landmark(const struct input *input, size_t at)
+{
+    const char *marks = landmarks(input);
+    const char *text = input->text.bytes;
+    return (size_t)(scan_find(text + at, text + input->text.size, marks[0], marks[1], marks[1]) -
+                    text);
+}
+
+static size_t next_raw_landmark(const struct input *input, size_t at)
+{
+    const char *marks = landmarks(input);
+    for (; at + input->unit_size <= input->raw.size; at += input->unit_size) {
+        uint32_t unit = 0;
+        for (size_t i = 0; i < input->unit_size; i++) {
+            size_t byte = input->big_endian ? i : input->unit_size - 1 - i;
+            unit = unit << 8 | (unsigned char)input->raw.bytes[at + byte];
+        }
+        if (unit == (uint32_t)marks[0] || unit == (uint32_t)marks[1])
+            return at;
+    }
+    return input->raw.size;
+}
+
+/* Moves to the next landmark, and over it unless it lies at `offset`. */
+static void pass_landmark(struct cursor *cursor, size_t offset)
 {
     const struct input *input = cursor->input;
-    const char *start = input->text.bytes + cursor->text;
-    size_t size = (size_t)(scan_line_end(start, input->text.bytes + input->text.size) - start) + 1;
-    cursor->text += size;
-    bool found = false;
-    while (!found && cursor->raw + input->unit_size <= input->raw.size) {
-        found = is_raw_break(input, cursor->raw);
-        cursor->raw += input->unit_size;
-    }
-    store_walked(&input->io->store, &cursor->since_trim, size * (1 + input->unit_size));
+    size_t text = next_landmark(input, cursor->text);
+    size_t raw = next_raw_landmark(input, cursor->raw);
+    store_walked(&input->io->store, &cursor->since_trim, text - cursor->text + raw - cursor->raw);
+    cursor->text = text + (text < offset);
+    cursor->raw = min64(raw + (text < offset ? input->unit_size : 0), input->raw.size);
 }
 
-/* Moves forward to the start of a row, or to the end. */
+bool rows_check(const struct input *input)
+{
+    /* In Shift JIS and its like, the second byte of a character can be that of a brace. */
+    if (!input->is_array || input->unit_size != 1)
+        return true;
+    struct cursor cursor = {.input = input};
+    while (next_landmark(input, cursor.text) < input->text.size)
+        pass_landmark(&cursor, input->text.size);
+    return next_raw_landmark(input, cursor.raw) == input->raw.size ||
+           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
+                     "%s: cannot copy the objects of a JSON array in this encoding; convert it to "
+                     "UTF-8 with iconv",
+                     input->name);
+}
+
+/* Moves forward to the start or the end of a row, or to the end of the text. */
 static void move_to(struct cursor *cursor, size_t offset)
 {
     const struct input *input = cursor->input;
@@ -46,17 +77,19 @@ static void move_to(struct cursor *cursor, size_t offset)
         cursor->raw = input->mark_size + offset;
     else
         while (cursor->text < offset)
-            pass_converted_line(cursor);
+            pass_landmark(cursor, offset);
     cursor->text = offset;
 }
 
-static void show(struct writer *writer, struct span text)
+/* `is_last` text gets a line break if it lacks one. */
+static void show(struct writer *writer, struct span text, bool is_last)
 {
     const char *end = text.bytes + text.size;
     for (const char *at = text.bytes; at < end;) {
         const char *stop = scan_line_end(at, end);
         escape_text(writer, (struct span){at, (size_t)(stop - at)}, ESCAPE_TERMINAL);
-        writer_put_byte(writer, '\n');
+        if (stop < end || is_last)
+            writer_put_byte(writer, '\n');
         at = scan_next_line(stop, end);
     }
 }
@@ -67,7 +100,8 @@ static void copy_to(struct writer *writer, struct cursor *cursor, size_t offset)
     struct cursor from = *cursor;
     move_to(cursor, offset);
     if (writer->output->is_terminal)
-        show(writer, (struct span){input->text.bytes + from.text, offset - from.text});
+        show(writer, (struct span){input->text.bytes + from.text, offset - from.text},
+             offset == input->text.size);
     else
         writer_put(writer, input->raw.bytes + from.raw, cursor->raw - from.raw);
 }
@@ -81,11 +115,17 @@ void rows_write(struct writer *writer, const struct input *input, const unsigned
     if (!writer->output->is_terminal)
         writer_put(writer, input->raw.bytes, input->mark_size);
     uint64_t previous = 0;
+    bool any_kept = false;
     for (uint64_t record = 0; record < input->count && !writer->output->failed; record++) {
-        if (rows_is_marked(marks, record) != dropped)
+        if (rows_is_marked(marks, record) != dropped) {
+            any_kept = true;
             continue;
-        copy_to(writer, &cursor, starts[record]);
-        move_to(&cursor, min64(ends[record], input->text.size));
+        }
+        /* An array's object takes the comma before it along, or failing that the one after. */
+        bool comma_before = input->is_array && any_kept;
+        bool comma_after = input->is_array && !any_kept && record + 1 < input->count;
+        copy_to(writer, &cursor, comma_before ? ends[record - 1] : starts[record]);
+        move_to(&cursor, comma_after ? starts[record + 1] : min64(ends[record], input->text.size));
         store_walked(&input->io->store, &cursor.since_trim,
                      (record - previous) * 2 * sizeof *starts);
         previous = record;

@@ -15,6 +15,9 @@ static inline void rows_mark(unsigned char *marks, uint64_t record)
     marks[record / 8] |= (unsigned char)(1U << record % 8);
 }
 
+/* Fails if rows_write could not find the rows again in the bytes of the file. */
+bool rows_check(const struct input *input);
+
 /* Leaves out the records whose mark equals `dropped`. Whatever is no record, such as the header,
  * stays. A terminal gets UTF-8 without control characters instead. Needs `keep_rows`. */
 void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define STEP (MIB / 8)
+#define ARRAY_START 8 /* bytes, with room for a byte-order mark */
 
 /* Counts `added` new bytes into an area, and fails as soon as a line is too long, so that an
  * endless one does not fill the disk. `*line_start` trails the last line's start by under a STEP.
@@ -22,7 +23,9 @@ static bool accept_bytes(const struct input *input, struct area *area, size_t ad
     area->size += added;
     if (crosses_stride)
         store_trim(&input->io->store);
-    if (scan_line_end(first, first + added) < first + added)
+    /* A JSON array may be one line of any length, whose rows end in braces. */
+    bool is_array = memchr(area->bytes, '[', min64(area->size, ARRAY_START)) != NULL;
+    if (scan_find(first, first + added, '\n', '\r', is_array ? '}' : '\r') < first + added)
         *line_start = area->size;
     return area->size - *line_start <= INPUT_MAX_LINE ||
            input_fail_long_line(input, span_of_area(area), *line_start);

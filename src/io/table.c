@@ -40,23 +40,41 @@ bool table_begin(struct table *table, struct input *input)
     for (size_t i = table->text_count - 1; i < table->wanted_count; i++)
         if (!area_push(&input->io->store, &table->wanted[i].field->offsets, 0, &input->io->error))
             return false;
+    return !spec->keep_cells ||
+           area_push(&input->io->store, &input->cell_field.offsets, 0, &input->io->error);
+}
+
+/* Writes a cell's value after the area's bytes and `gap` more, and leaves the area's size alone. */
+static inline bool decode_cell(struct io *io, struct area *bytes, size_t gap,
+                               const struct cell *cell, struct span *value)
+{
+    if (!area_reserve(&io->store, bytes, cell->size + gap, &io->error))
+        return false;
+    char *start = bytes->bytes + bytes->size + gap;
+    char *end = cell->decode ? cell->decode((struct span){cell->bytes, cell->size}, start)
+                             : copy_bytes(start, cell->bytes, cell->size);
+    *value = (struct span){start, (size_t)(end - start)};
     return true;
 }
 
-/* Adds a cell's value to the string that starts at `start`, after a space if both have text. */
-static inline bool add_value(struct io *io, struct area *bytes, size_t start,
-                             const struct cell *cell)
+/* Adds a wanted cell to the string that starts at `start`, after a space if both have text. */
+static inline bool add_value(struct table *table, size_t index, size_t start)
 {
-    if (cell->size == 0)
-        return true;
-    if (!area_reserve(&io->store, bytes, cell->size + 1, &io->error))
+    struct input *input = table->input;
+    const struct wanted *wanted = &table->wanted[index];
+    struct area *bytes = &wanted->field->bytes;
+    size_t gap = bytes->size > start;
+    struct span value = {0};
+    if (wanted->cell.size > 0 && !decode_cell(input->io, bytes, gap, &wanted->cell, &value))
         return false;
-    bytes->bytes[bytes->size] = ' ';
-    char *value = bytes->bytes + bytes->size + (bytes->size > start);
-    char *end = cell->decode ? cell->decode((struct span){cell->bytes, cell->size}, value)
-                             : copy_bytes(value, cell->bytes, cell->size);
-    if (end > value)
-        bytes->size = (size_t)(end - bytes->bytes);
+    bool is_label = index >= table->text_count + input->spec->blocks.count;
+    if (value.size == 0 || (!is_label && missing_is_named(&input->spec->na, value)))
+        return true;
+    if (index < table->text_count)
+        missing_count(&input->markers, value);
+    if (gap)
+        bytes->bytes[bytes->size] = ' ';
+    bytes->size += gap + value.size;
     return true;
 }
 
@@ -66,11 +84,26 @@ static bool add_cells(struct table *table)
     size_t text_start = table->wanted[0].field->bytes.size;
     for (size_t i = 0; i < table->wanted_count; i++) {
         struct field *field = table->wanted[i].field;
-        size_t start = i < table->text_count ? text_start : field->bytes.size;
-        if (!add_value(io, &field->bytes, start, &table->wanted[i].cell))
+        if (!add_value(table, i, i < table->text_count ? text_start : field->bytes.size))
             return false;
         if (i + 1 >= table->text_count &&
             !area_push(&io->store, &field->offsets, field->bytes.size, &io->error))
+            return false;
+    }
+    return true;
+}
+
+bool table_keep_cells(struct table *table, const struct cell *cells, size_t count)
+{
+    struct input *input = table->input;
+    struct io *io = input->io;
+    struct field *field = &input->cell_field;
+    for (size_t i = 0; input->spec->keep_cells && i < input->width; i++) {
+        struct span value = {0};
+        if (i < count && cells[i].size > 0 && !decode_cell(io, &field->bytes, 0, &cells[i], &value))
+            return false;
+        field->bytes.size += value.size;
+        if (!area_push(&io->store, &field->offsets, field->bytes.size, &io->error))
             return false;
     }
     return true;
@@ -117,6 +150,7 @@ void table_finish(struct table *table)
         if (wanted->found || input->count == 0)
             *wanted->result = field_finish(input->io, wanted->field);
     }
+    input->cells = field_finish(input->io, &input->cell_field);
     area_fit(&input->io->store, &input->starts);
     area_fit(&input->io->store, &input->ends);
     /* Empty rows at the end change no row's number, so they need no word. */

@@ -39,6 +39,10 @@ bool table_begin(struct table *table, struct input *input);
 
 /* Adds a record from the cells of the wanted columns. The row includes its line break. */
 bool table_add_row(struct table *table, const char *start, const char *end);
+
+/* With keep_cells, adds a row to the input's `cells`, cut or filled to its width. */
+bool table_keep_cells(struct table *table, const struct cell *cells, size_t count);
+
 void table_skip_empty_row(struct table *table, const char *start, const char *end);
 
 /* Sets the input's results. */

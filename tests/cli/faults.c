@@ -1,7 +1,8 @@
 /* Linked around the command's own calls, but not the library's, to make them fail.
  *
  * FAIL_AT=N fails the Nth request for a resource. NO_TMPFILE acts like a file system without
- * unnamed files. At exit, the file FAULT_LOG gets the number of requests and of leaked blocks. */
+ * unnamed files, and FAIL_SYNC like a disk that fails. At exit, the file FAULT_LOG gets the number
+ * of requests and of leaked blocks. */
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -90,6 +91,12 @@ WRAP(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes, v
      void *user)
 {
     return fails() ? EAGAIN : __real_pthread_create(thread, attributes, run, user);
+}
+
+WRAP(int, fsync, int fd)
+{
+    errno = EIO;
+    return getenv("FAIL_SYNC") ? -1 : __real_fsync(fd);
 }
 
 WRAP(int, open64, const char *path, int flags, ...)

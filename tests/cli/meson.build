@@ -13,7 +13,7 @@ endforeach
 wraps = []
 foreach name : [
   'malloc', 'calloc', 'realloc', 'free', 'mmap64', 'mremap', 'munmap', 'posix_fallocate64',
-  'iconv_open', 'pthread_create', 'open64',
+  'iconv_open', 'pthread_create', 'open64', 'fsync',
 ]
   wraps += '-Wl,--wrap=' + name
 endforeach

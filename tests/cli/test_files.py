@@ -1,6 +1,7 @@
 """Inputs, through the whole command. tests/io has the details of each format."""
 
 import gzip
+import json
 import lzma
 import os
 import subprocess
@@ -46,6 +47,59 @@ def test_options_override_what_the_file_suggests(ssjoin):
     options = ("--format", "csv", "--delimiter", ":", "--no-header", "--encoding", "koi8-r")
     output = ssjoin("in.jsonl", *options, "--column", "2", "--text")
     assert output == "1\t2\t1.000000\tмост\tМОСТ\n"
+
+
+def test_markers_of_missing_values_get_a_warning_until_they_are_named(ssjoin):
+    table = "id,name,zone\nNA,oak,NA\n2,NA,1\n3,\\N,1\n4,NA,1\n5,oak,NA\n6,\\N,1\n"
+    Path("in.csv").write_text(table)
+    join = ("in.csv", "--column", "name")
+    result = ssjoin.run(*join, "--count")
+    assert (result.returncode, result.stdout) == (0, b"3\n")
+    first, second = result.stderr.decode().splitlines()
+    assert "warning: in.csv: 2 compared values are just NA," in first and first.endswith("--na NA")
+    assert second.endswith("--na '\\N'")
+    named = (*join, "--na", "NA", "--na", "\\N")
+    assert ssjoin(*named, "--dedup") == table.replace("5,oak,NA\n", "")
+    assert ssjoin(*named, "--id", "id", "--show", "zone") == "NA\t5\t1.000000\tNA\tNA\n"
+    assert ssjoin(*named, "--block", "zone") == ""
+
+
+def test_markers_are_counted_over_both_inputs(ssjoin):
+    Path("a.txt").write_text("NULL\noak\n")
+    Path("b.txt").write_text("elm\nNULL")
+    assert ssjoin("a.txt") == ""
+    assert b"a.txt and b.txt: 2 compared values are just NULL" in ssjoin.run("a.txt", "b.txt").stderr
+    assert ssjoin("a.txt", "b.txt", "--na", "NULL") == ""
+
+
+def test_a_lone_quote_in_tsv(ssjoin):
+    Path("in.tsv").write_text('id\tname\na\t"Half\nb\toak\nc\toak\nd\t12"\n')
+    join = ("in.tsv", "--column", "name", "--id", "id")
+    assert b"in.tsv, line 2: a quote opens a cell" in ssjoin.run(*join).stderr
+    assert ssjoin(*join, "--no-quotes") == "b\tc\t1.000000\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_dedup_of_a_json_array_is_one(ssjoin, encoding, indent):
+    rows = [{"meta": {"name": name, "n": n}} for n, name in enumerate(["é}", "oak", "Oak", "E"])]
+    Path("in.json").write_text(json.dumps(rows, indent=indent, ensure_ascii=False), encoding)
+    ssjoin("in.json", "--column", "meta.name", "--dedup", "-o", "out.json")
+    kept = json.dumps(rows[:2], indent=indent, ensure_ascii=False)
+    assert Path("out.json").read_text(encoding) == kept
+
+
+def test_an_array_may_be_one_line_beyond_the_limit_on_a_row(ssjoin):
+    row = json.dumps({"name": "oak", "rest": "x" * (1 << 20)}).encode()
+    array = gzip.compress(b"[" + b",".join([row] * 66) + b"]", 1)
+    assert ssjoin("-", "--format", "jsonl", "--column", "name", "--count", input=array) == "2145\n"
+
+
+def test_an_array_whose_objects_cannot_be_found_again_is_not_copied(ssjoin):
+    Path("in.json").write_text('[{"a": "本"}, {"a": "本"}]', "shift_jis")  # 本 ends in the byte of {
+    join = ("in.json", "--encoding", "shift_jis")
+    assert ssjoin(*join) == "1\t2\t1.000000\n"
+    assert "convert it to UTF-8" in ssjoin.fails(1, *join, "--dedup")
 
 
 def test_an_unknown_column_gets_the_list(ssjoin):

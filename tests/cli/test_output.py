@@ -46,6 +46,23 @@ def test_an_older_file_survives_a_failed_write(faulty, twins, system):
     assert sorted(os.listdir()) == ["out", "twins.txt"]
 
 
+def test_a_file_is_on_the_disk_before_it_gets_its_name(faulty, twins, system):
+    Path("out").write_text("old")
+    for name in ("out", "new"):
+        said = faulty.fails(1, "twins.txt", "-o", name, env={"FAIL_SYNC": "1", **system})
+        assert f"cannot write {name}: Input/output error" in said
+    assert Path("out").read_text() == "old"
+    assert sorted(os.listdir()) == ["out", "twins.txt"]
+    assert faulty("twins.txt", "-o", "/dev/stdout", env={"FAIL_SYNC": "1"}) == twins
+
+
+@pytest.mark.parametrize("name", ["x.parquet", "x.XLSX", "x.feather", "x.parquet.gz", "x.csv.bz2"])
+@pytest.mark.parametrize("options", ["-o", "--dedup -o", "--output-format csv -o", "--export-sets"])
+def test_a_format_that_is_not_written_is_refused(ssjoin, twins, name, options):
+    assert f"cannot write {name}: " in ssjoin.fails(2, "twins.txt", *options.split(), name)
+    assert os.listdir() == ["twins.txt"]
+
+
 @pytest.mark.parametrize(
     ("number", "env"),
     [(signal.SIGKILL, {}), (signal.SIGINT, {}), (signal.SIGTERM, {"NO_TMPFILE": "1"})],

@@ -27,6 +27,10 @@ static void choose_spec(struct input_spec *spec, unsigned names, unsigned manner
     spec->no_header = manner & 2;
     spec->delimiter = manner & 4 ? ' ' : 0;
     spec->encoding = encodings[manner >> 3 & 3];
+    spec->no_quotes = manner & 32;
+    add_name(&spec->na, manner & 64, "NA");
+    add_name(&spec->shows, manner & 128, "meta.a.b");
+    spec->keep_cells = true;
     spec->keep_rows = true;
 }
 
@@ -83,7 +87,8 @@ static void check_rows(struct writer *writer, const struct input *input)
                            write_rows(writer, input, 0x55, false)};
     REQUIRE(parts[0].size == input->raw.size);
     REQUIRE(memcmp(parts[0].bytes, input->raw.bytes, input->raw.size) == 0);
-    REQUIRE(parts[2].size + parts[3].size == parts[0].size + parts[1].size);
+    /* An array has one comma fewer than objects. */
+    REQUIRE(input->is_array || parts[2].size + parts[3].size == parts[0].size + parts[1].size);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         free((char *)parts[i].bytes);
 }
@@ -100,7 +105,9 @@ static void check_input(const struct input *input)
     check_column(&writer, &input->keys[0], input->count);
     check_column(&writer, &input->ids, input->count);
     check_column(&writer, &input->shows[0], input->count);
-    check_rows(&writer, input);
+    check_column(&writer, &input->cells, input->count * input->width);
+    if (rows_check(input))
+        check_rows(&writer, input);
     if (input->count > 0) {
         REQUIRE(input_line_of_record(input, input->count - 1) >= 1);
         escape_cell(&writer, column_string(&input->records, 0), FORMAT_CSV);

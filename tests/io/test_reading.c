@@ -92,13 +92,15 @@ static void encodings(void **state)
           FAILS("é é\n\xff\n", "f.txt, line 2: byte 0xFF is not valid UTF-8"),
           FAILS("\xef\xbb\xbfx\xed\xa0\x80", "byte 0xED"),
           FAILS("\xef\xbb\xbfx\xc0\xaf", "byte 0xC0"),
-          FAILS("x\ny\x81\n", "line 2: the text is not valid Windows-1252"),
+          WARNS("x\n\x81\x8d\x8f\x90\xe9\x9d", "x|\302\201\302\215\302\217\302\220é\302\235|", "Windows-1252"),
           FAILS("\xff\xfex\0\n\0y", "line 2: the file ends within a UTF-16LE character"),
           FAILS("\177ELF\2\1\1\0\0\0\0\0", "line 1: this is a binary file"),
           FAILS("PK\3\4\24\0\0\0\x88", "spreadsheet"),
           FAILS("\x1f\x8b\x08\0\0\0\0\0\0\3K\xe4J", "line 2: the gzip archive is cut off"));
     static const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
     CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"));
+    static const struct input_spec western = {.path = "f.txt", .encoding = "CP1252"};
+    CHECK(western, READS("\x80\x81", "€\302\201|"));
 }
 
 static void csv_cells(void **state)
@@ -119,6 +121,54 @@ static void csv_cells(void **state)
           FAILS("id,name\n1,a,x\n2,b,y\n", "line 2: too many cells"));
 }
 
+static void stray_returns(void **state)
+{
+    (void)state;
+    CHECK(csv,
+          READS("id,note,name\n1,call\rback,a\n2,,b\n", "a|b|"),
+          READS("id,name\r\n1,a\rb\r\n2,c\r\rd\r\n", "a\rb|c\r\rd|"),
+          READS("name\na\rb\nc\r", "a\rb|c|"),
+          /* As `paste` makes of files with CRLF. */
+          READS("id\r\tname\r\tx\r\n1\r\t\"a\"\r\tx\r\n2\r\tb\r\ty\r\n", "a|b\r|"),
+          /* CR still ends the rows of a file that has no other ending, and full rows in any. */
+          READS("id,name\r1,\"a\nb\"\r2,c\n", "a\nb|c|"),
+          READS("id,name\n1,a\r2,\"b\"\r3,c\n4,d\n", "a|b|c|d|"),
+          WARNS("id,name\r\r\n1,a\r\r\n2,b\r\r\n", "a|b|", "skip 2 empty rows"),
+          WARNS("id,name\n\r1,a\n\r2,b\n\r", "a|b|", "skip 2 empty rows"),
+          WARNS("id,no\rte,name\n1,x,a\n", "a|", "line 1: a CR within the first row is read as text"));
+    CHECK(jsonl,
+          READS("{\"x\":\"a\rb\",\r\"name\":\"c\rd\"}\n{\"name\":2}\n", "c\rd|2|"),
+          READS("{\"name\":1}\r{\"name\":2} \r{\"name\":3}\n{\"name\":4}\r", "1|2|3|4|"));
+}
+
+static void quotes_as_text(void **state)
+{
+    (void)state;
+    static const struct input_spec tsv = {.path = "f.tsv", .columns = NAMES("name")};
+    CHECK(tsv,
+          WARNS("id\tname\n1\t\"a\n2\t12\"\n3\tc\n", "a\n2\t12|c|", "line 2: a quote opens a cell"),
+          WARNS("id\tname\n1\t\"a\n2\t12\"\n", "a\n2\t12|", "--no-quotes"),
+          READS("id\tname\n1\t\"a\nb\"\n2\t\"c\td\"\n", "a\nb|c\td|"),
+          FAILS("id\tname\n1\t\"a\n2\tb\n", "--no-quotes"),
+          FAILS("id\tname\n1\t\"a\n2\t\"b\" c\n", "--no-quotes"));
+    CHECK(csv, FAILS("id,name\n1,\"a\" b\n", "--no-quotes"));
+    static const struct input_spec plain = {.path = "f.tsv", .columns = NAMES("name"), .no_quotes = true};
+    CHECK(plain,
+          READS("id\tname\n1\t\"a\n2\t12\"\n3\t\"\"\n", "\"a|12\"|\"\"|"),
+          READS("\"id,name\n1,\"a\n", "\"a|"));
+}
+
+static void missing_values(void **state)
+{
+    (void)state;
+    static const struct input_spec table = {.path = "-", .columns = NAMES("a", "b"), .na = NAMES("NA", "\\N")};
+    CHECK(table,
+          READS("a,b\nNA,x\ny, NA\n\"NA\",\\N\nna,NAN\n", "x|y||na NAN|"),
+          READS("{\"a\":\"\\\\N\",\"b\":\"x\"}", "x|"));
+    static const struct input_spec list = {.path = "f.txt", .na = NAMES("NA", "")};
+    CHECK(list, READS("NA\r\nNAB\r\nNA", "|NAB||"), READS("a\nNA\r\n", "a||"));
+}
+
 static void csv_layouts(void **state)
 {
     (void)state;
@@ -137,6 +187,8 @@ static void csv_layouts(void **state)
           WARNS("Name\nid,name\n1,a\n2,b\n", "a|b|", "line 2: this is the header"),
           FAILS("id,kind\n1,name\n2,x\n", "f.csv has no column 'name'; its columns are 'id', 'kind'"),
           FAILS("Report\nid;kind\n1;a\n", "its columns are 'id', 'kind'"),
+          FAILS("\"name\"\t\"x\"\n\"1\"\t\"a\"\t\"\"\n\"2\"\t\"b\"\t\"c\"\n", "holds row names"),
+          FAILS("name\n1,a\n2,b\n", "holds row names"),
           FAILS("name,name\na,b\n", "has 2 columns named 'name'"));
 }
 
@@ -162,6 +214,47 @@ static void choosing_columns(void **state)
           FAILS("id,x\n1,a\n", "no column 'name'"));
 }
 
+static void accents_in_names(void **state)
+{
+    (void)state;
+    static const struct input_spec composed = {.path = "-", .columns = NAMES("Việt 한")};
+    CHECK(composed,
+          READS("id,Vie\u0323\u0302t \u1112\u1161\u11ab\n1,a\n", "a|"),
+          READS("id,VI\u00ca\u0323T  \ud558\u11ab\n1,a\n", "a|"),
+          READS("việt 한,Vie\u0323\u0302t 한\na,b\n", "b|"),
+          READS("Vie\u0323\u0302t 한,Việt 한\na,b\n", "b|"),
+          READS("{\"Vie\\u0323\\u0302t 한\":\"a\"}", "a|"),
+          FAILS("id,Viet 한\n1,a\n", "no column"));
+    static const struct input_spec decomposed = {.path = "f.csv", .columns = NAMES("cafe\u0301")};
+    CHECK(decomposed, READS("cafe,Café\na,b\n", "b|"));
+}
+
+static void json_paths(void **state)
+{
+    (void)state;
+    static const struct input_spec path = {.path = "f.jsonl", .columns = NAMES("a.b.c")};
+    CHECK(path,
+          READS("{\"a\":{\"x\":{\"c\":0},\"B\":{\"c\":1}}}\n{\"a\":null}\n{\"a\":{\"b\":[{\"c\":2}]}}", "1|||"),
+          READS("{\"a\":{\"b.c\":1}}\n{\"a.b\":{\"c\":{\"d\":2,\"e\":3}}}", "1|2 3|"),
+          READS("{\"a.b.c\":1,\"a\":{\"b\":{\"c\":0}}}\n{\"a\":{\"b\":{\"c\":0}},\"A.b.c\":2}", "1|2|"),
+          READS("{\"a.b\":{},\"a\":{\"b\":{\"c\":1}}}", "1|"),
+          FAILS("{\"a\":{\"b\":\"{\\\"c\\\":1}\"}}", "no column 'a.b.c'"));
+}
+
+static void json_arrays(void **state)
+{
+    (void)state;
+    CHECK(jsonl,
+          READS("[]", ""),
+          READS("[{\"name\":1},{},{\"name\":\"]\"}]\n", "1||]|"),
+          READS("\xef\xbb\xbf\r\n[\r\n  {\r\n    \"name\": [\r\n1,\r\n2]\r\n  }\r\n]", "1 2|"),
+          FAILS("[\n{\"name\":1},\n{\"name\":x}]", "line 3: expected a JSON value (after 1 object)"),
+          FAILS("[{\"name\":1},{\"na", "the file ends within its JSON array"),
+          FAILS("[{\"name\":1}{}]", "expected ',' or ']'"),
+          FAILS("[{\"name\":1}]\n[{\"name\":2}]", "line 2: text follows the JSON array"),
+          FAILS("[\"oak\"]", "expected a JSON object"));
+}
+
 static void json_values(void **state)
 {
     (void)state;
@@ -173,7 +266,7 @@ static void json_values(void **state)
           WARNS("{\"name\":1}\n\n{\"name\":2}\n", "1|2|", "line 2: row numbers skip 1 empty row"),
           FAILS("{\"a\":1}\n{\"b\":2}\n", "no column 'name'; its columns are 'a', 'b'"),
           FAILS("{\"name\":1}\n{\"name\":\"a\n", "line 2: the line ends within a JSON object"),
-          FAILS("[{\"name\":1}]", "line 1: expected a JSON object"),
+          FAILS("{}\n[{\"name\":1}]", "line 2: expected a JSON object"),
           FAILS("{\"name\":1}{\"name\":2}", "text follows"),
           FAILS("{\"name\":\"\\x\"}", "starts no escape"),
           FAILS("{\"name\":1.}", "expected a JSON value"),
@@ -218,6 +311,9 @@ int main(void)
         cmocka_unit_test(line_endings),     cmocka_unit_test(encodings),
         cmocka_unit_test(csv_cells),        cmocka_unit_test(csv_layouts),
         cmocka_unit_test(choosing_columns), cmocka_unit_test(json_values),
+        cmocka_unit_test(stray_returns),    cmocka_unit_test(quotes_as_text),
+        cmocka_unit_test(missing_values),   cmocka_unit_test(accents_in_names),
+        cmocka_unit_test(json_paths),       cmocka_unit_test(json_arrays),
         cmocka_unit_test(limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

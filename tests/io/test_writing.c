@@ -129,6 +129,25 @@ static void rows_are_copied_byte_for_byte(void **state)
     CHECK_ROWS("f.jsonl", "{\"a\": 1 }\n{\"a\":2}\n", 2, "{\"a\": 1 }\n");
 }
 
+static void a_stray_return_stays_in_its_row(void **state)
+{
+    (void)state;
+    CHECK_ROWS("f.csv", "h\na\rb\nc\rd\ne\n", 2, "h\na\rb\ne\n");
+    CHECK_ROWS("f.csv", "h\n\xe9\rb\nc\rd\ne\n", 2, "h\n\xe9\rb\ne\n");
+}
+
+static void an_array_stays_an_array(void **state)
+{
+    (void)state;
+    CHECK_ROWS("f.json", "[{\"a\":1}, {\"a\":2},{}]", 0, "[{\"a\":1}, {\"a\":2},{}]");
+    CHECK_ROWS("f.json", "[{\"a\":1}, {\"a\":2},{}]", 2, "[{\"a\":1},{}]");
+    CHECK_ROWS("f.json", "[{\"a\":1}, {\"a\":2},{}]", 3, "[{}]");
+    CHECK_ROWS("f.json", "[\n {\"a\":1},\n {\"a\":2},\n {}\n]\n", 5, "[\n {\"a\":2}\n]\n");
+    CHECK_ROWS("f.json", "[{},{},{}]", 7, "[]");
+    CHECK_ROWS("f.json", "[{\"a\":\"\xe9}\"}, {\"a\":\"{\xe8\"}, {}]", 5, "[{\"a\":\"{\xe8\"}]");
+    CHECK_ROWS("f.json", "\xff\xfe[\0{\0}\0,\0{\0 \0}\0,\0{\0}\0]\0", 5, "\xff\xfe[\0{\0 \0}\0]\0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +157,8 @@ int main(void)
         cmocka_unit_test(a_csv_cell_is_never_a_formula),
         cmocka_unit_test(parallel_slices_keep_their_order),
         cmocka_unit_test(rows_are_copied_byte_for_byte),
+        cmocka_unit_test(a_stray_return_stays_in_its_row),
+        cmocka_unit_test(an_array_stays_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,7 @@ _ssjoin_cl() {
     --format) words='lines csv tsv jsonl' ;;
     --output-format) words='csv tsv jsonl' ;;
     --encoding) words='utf-8 utf-16le utf-16be windows-1252 latin1 shift_jis gb18030' ;;
+    --na) words='NA NULL' ;;
     --delimiter) words='tab' ;;
     -d | --device) words='all' ;;
     -t | --threshold | -q | --qgram | --shingle | --top | --shard | --max-memory | \
@@ -35,10 +36,10 @@ _ssjoin_cl() {
         fi
         words='--threshold --measure --tokens --qgram --shingle --multiset --keep --column --block
             --id --right-column --right-block --right-id --format --delimiter --no-header
-            --encoding --top --one-to-one --clusters --dedup --unmatched --histogram --export-sets
-            --count --output --output-format --text --show --unsorted --stats --quiet --device
-            --max-memory --max-device-memory --shard --portable --list-devices --self-test --help
-            --version'
+            --no-quotes --na --encoding --top --one-to-one --clusters --dedup --unmatched --histogram
+            --export-sets --count --output --output-format --text --show --unsorted --stats --quiet
+            --device --max-memory --max-device-memory --shard --portable --list-devices --self-test
+            --help --version'
         ;;
     esac
     compopt +o default 2>/dev/null
