@@ -40,7 +40,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="ssjoin-bench-") as scratch:
         sitting = prepare(args, args.work or Path(scratch))
         print(f"machine: {sitting.machine}")
-        sitting.warm_up()
+        for device in sitting.selection.devices:
+            print(f"device {device.number}: {device.name} ({device.driver})")
         for name in args.suites or ["grid"]:
             SUITES[name](sitting)
     if not sitting.rows:

@@ -14,8 +14,22 @@ OUTPUT = ("debian-paths", "0.9")
 CSV = ("place-names", DEFAULT_THRESHOLD)
 SPLIT = ("place-names", "0.7")
 SPILL = ("place-names", "0.5")
+SORTED = ("debian-paths", "0.7")
+ANSWERS = {  # by kind of device
+    "gpu": list(product(["debian-paths"], THRESHOLDS[:2])),
+    "cpu": list(
+        product(
+            ("dblp-titles", "place-names", "debian-descriptions", "bms-webview2"), THRESHOLDS[:2]
+        )
+    ),
+}
+EXAMPLE = ("sample", "0.7")
 
 STARTUP_LINES = 1000
 SCALE_LINES = [100_000, 1_000_000, 10_000_000]
 HUGE_LINES = 100_000_000
 HUGE_THRESHOLD = "0.9"
+LOG_LINES = [10_000, 100_000, 1_000_000]
+TITLE_LINES = 1_000_000  # under blocks, and against queries
+BLOCK_ROWS = (3, 100, 10_000, 500_000)
+QUERY_LINES = 10

@@ -2,16 +2,25 @@
 
 import csv
 import lzma
+import random
 import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
+from .cells import BLOCK_ROWS
 from .machine import Programs
 from .process import BenchError, run
 
 GROWN_FROM = "dblp-titles"
+EXAMPLE_FILE = Path(__file__).resolve().parents[2] / "docs/sample.txt"
+# Its numbers are so small a part of it that any two lines match at the default threshold.
+LOG_LINE = (
+    "May 14 09:30:00 gateway proxy[2114]: warning, upstream timed out while reading the response"
+    " header for job {job}; the client gave up after {wait} ms, and will retry on a backup server\n"
+)
 _SCALES = {"M": 10**6, "k": 10**3, "": 1}
 
 
@@ -28,6 +37,7 @@ class DataSet:
     file: Path | None = None  # its text, or what it is grown from; perhaps packed by xz
     generated_lines: int = 0
     expected: dict[str, Expected] = field(default_factory=dict, compare=False)  # by threshold
+    is_log: bool = False  # generated from LOG_LINE
 
 
 def parse_size(text: str) -> int:
@@ -78,10 +88,14 @@ class Store:
         """Grown from real titles, else from the only corpus, else from invented words."""
         only = next(iter(self.corpora.values())) if len(self.corpora) == 1 else None
         source = self.corpora.get(GROWN_FROM, only)
-        name = f"{source.name if source else 'invented'}-{_size_label(lines)}"
-        if self.seed != 1:
-            name += f"-seed{self.seed}"
+        name = self._generated_name(source.name if source else "invented", lines)
         return DataSet(name, file=source.file if source else None, generated_lines=lines)
+
+    def log(self, lines: int) -> DataSet:
+        return DataSet(self._generated_name("log", lines), generated_lines=lines, is_log=True)
+
+    def _generated_name(self, source: str, lines: int) -> str:
+        return f"{source}-{_size_label(lines)}" + (f"-seed{self.seed}" if self.seed != 1 else "")
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self.folder / name
@@ -110,14 +124,28 @@ class Store:
             with target.open("wb") as out:
                 run(command, stdout=out)
 
-        return self._made(f"{data.name}.txt", generate)
+        def write_log(target: Path) -> None:
+            draw = random.Random(self.seed).random  # the one method that Python keeps the same
+            with target.open("w", encoding="utf-8") as out:
+                for _ in range(data.generated_lines):
+                    out.write(LOG_LINE.format(job=int(draw() * 10**8), wait=int(draw() * 10**4)))
+
+        return self._made(f"{data.name}.txt", write_log if data.is_log else generate)
+
+    def head(self, file: Path, lines: int) -> Path:
+        def cut(target: Path) -> None:
+            with file.open("rb") as whole:
+                target.write_bytes(b"".join(islice(whole, lines)))
+
+        return self._made(f"first-{lines}-of-{file.name}", cut)
 
     def planted(self, data: DataSet) -> Path:
         """Written along with the text of generated data."""
         return self.folder / f"{data.name}.planted"
 
-    def table(self, data: DataSet) -> Path:
-        """The records as CSV, with the columns `id` and `text`."""
+    def table(self, data: DataSet, keyed: bool = False) -> Path:
+        """The records as CSV: `id`, `text`, and if `keyed` an `everyN` that N rows share."""
+        blocks = BLOCK_ROWS if keyed else ()
 
         def convert(target: Path) -> None:
             with (
@@ -125,10 +153,21 @@ class Store:
                 target.open("w", encoding="utf-8", newline="") as out,
             ):
                 writer = csv.writer(out)
-                writer.writerow(["id", "text"])
-                writer.writerows(enumerate((line.removesuffix("\n") for line in lines), 1))
+                writer.writerow(["id", "text", *(f"every{rows}" for rows in blocks)])
+                for row, line in enumerate(lines):
+                    keys = (row // rows for rows in blocks)
+                    writer.writerow([row + 1, line.removesuffix("\n"), *keys])
 
-        return self._made(f"{data.name}.csv", convert)
+        return self._made(f"{data.name}{'-keyed' if keyed else ''}.csv", convert)
+
+    def pairs(self, data: DataSet, threshold: str) -> Path:
+        """The output of a plain self-join."""
+
+        def join(target: Path) -> None:
+            options = ["--tokens", data.tokens, "-t", threshold]
+            run([self.programs.command, self.text(data), *options, "-o", target])
+
+        return self._made(f"{data.name}-{threshold}.pairs", join)
 
     def sets(self, data: DataSet) -> Path:
         def export(target: Path) -> None:

@@ -68,7 +68,7 @@ def _suite(text: str) -> str:
 
 
 def parse(description: str | None) -> argparse.Namespace:
-    suites = "".join(f"\n  {name:<9} {suite.__doc__}" for name, suite in SUITES.items())
+    suites = "".join(f"\n  {name:<10} {suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         description=description,
         epilog=f"suites:{suites}",

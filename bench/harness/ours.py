@@ -1,12 +1,16 @@
 """Times ssjoin-cl on one cell, and checks its answer."""
 
+import hashlib
 import json
+import os
 import subprocess
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from .cells import QUERY_LINES
 from .data import DataSet, Store
 from .machine import Device
 from .modes import SHARD_COUNT, Mode
@@ -14,6 +18,9 @@ from .process import BenchError, Finished, run
 from .results import Row
 
 MOST_PAIRS_TO_READ = 200_000_000
+WARM_UP_LINES = 1000
+# Ours, PoCL's, NVIDIA's, and the folder under which other drivers keep theirs.
+CACHE_VARIABLES = ("SSJOIN_CL_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH", "XDG_CACHE_HOME")
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,15 @@ def _record(row: Row, done: Finished) -> int:
     return int(stats["pairs"])
 
 
+def _summed_up(file: Path) -> dict[str, int]:
+    digest, lines = hashlib.sha256(), 0
+    with file.open("rb") as output:
+        while chunk := output.read(2**20):
+            digest.update(chunk)
+            lines += chunk.count(b"\n")
+    return {"rows": lines, "digest": int.from_bytes(digest.digest()[:8], "big")}
+
+
 def _require(row: Row, check: str, got: object, wanted: object) -> None:
     if got != wanted:
         raise BenchError(f"wrong answer: {check} is {got}, and should be {wanted}")
@@ -55,42 +71,91 @@ class Runner:
     limit: float
     reads_pairs: bool  # whether a timed count is followed by a run whose pairs are checked
     _answers: dict[tuple[str, ...], dict[str, int]] = field(default_factory=dict)
+    _warm: set[tuple[str, ...]] = field(default_factory=set)
 
     def measure(self, join: Join, row: Row) -> None:
         """Fills in `row`. Raises BenchError if a run fails or is wrong."""
-        source = self._source(join)
-        row.input_bytes = source.stat().st_size
+        mode, inputs = join.mode, self._inputs(join)
+        row.input_bytes = sum(file.stat().st_size for file in inputs)
         row.generated_lines = join.data.generated_lines
-        row.parameters = " ".join(join.mode.flags)
-        tokens = "ints" if join.mode.source == "sets" else join.data.tokens
-        command = [str(self.store.programs.command), str(source), "--tokens", tokens, "--stats"]
-        command += ["-t", join.threshold, "--device", join.device.number, *join.mode.flags]
-        {"count": self._count, "file": self._write, "shards": self._shard}[join.mode.result](
-            join, command, row
-        )
+        row.parameters, row.question = " ".join(mode.flags), mode.question
+        tokens = "ints" if "sets" in mode.sources else join.data.tokens
+        command = [str(self.store.programs.command), "--tokens", tokens, "-t", join.threshold]
+        command += ["--device", join.device.number, *mode.flags]
+        command += ["--stats"] if mode.stats else []
+        command += ["--count"] if mode.result == "count" else []
+        self._warm_up(command, inputs)
+        ways = {
+            "count": self._discard,
+            "stream": self._discard,
+            "file": self._write,
+            "shards": self._shard,
+            "rows": self._digest,
+        }
+        ways[mode.result](join, [*command, *map(str, inputs)], row)
         _judge(join, row)
+        if mode.pairs_from:
+            with self.store.pairs(join.data, join.threshold).open() as lines:
+                pairs = ((int(left), int(right)) for left, right, _ in map(str.split, lines))
+                _require(row, "count by the self-join", row.pairs, mode.pairs_from(pairs))
 
-    def _source(self, join: Join) -> Path:
-        makers = {"text": self.store.text, "sets": self.store.sets, "table": self.store.table}
-        return makers[join.mode.source](join.data)
+    def _inputs(self, join: Join) -> list[Path]:
+        store, data = self.store, join.data
+        makers: dict[str, Callable[[], Path]] = {
+            "text": lambda: store.text(data),
+            "sets": lambda: store.sets(data),
+            "table": lambda: store.table(data),
+            "keyed": lambda: store.table(data, keyed=True),
+            "queries": lambda: store.head(store.text(data), QUERY_LINES),
+        }
+        return [makers[name]() for name in join.mode.sources]
 
-    def _repeat(self, join: Join, row: Row, once: Callable[[], Finished]) -> int:
-        counts = {_record(row, once()) for _ in range(1 if join.mode.once else self.repeats)}
-        if len(counts) > 1:
+    def _warm_up(self, command: list[str], inputs: list[Path]) -> None:
+        """Builds the kernels that these options need, so that no timed run does."""
+        key = (*command, str(len(inputs)))
+        if key not in self._warm:
+            run([*command, *(self.store.head(file, WARM_UP_LINES) for file in inputs)])
+            self._warm.add(key)
+
+    def _repeat(self, join: Join, row: Row, once: Callable[[], Finished]) -> None:
+        for _ in range(1 if join.mode.once else self.repeats):
+            if join.mode.stats:
+                row.pairs = _record(row, once())
+            else:
+                row.add_run(once())
+        if len(counts := {stats["pairs"] for stats in row.stats}) > 1:
             raise BenchError(f"wrong answer: the repeats found {sorted(counts)} pairs")
-        return counts.pop()
 
-    def _count(self, join: Join, command: list[str], row: Row) -> None:
-        row.pairs = self._repeat(join, row, lambda: run([*command, "--count"], self.limit))
+    def _discard(self, join: Join, command: list[str], row: Row) -> None:
+        """The pairs are read in one more run, which the checker may slow down."""
+        with open(os.devnull, "wb") as nowhere:
+            self._repeat(join, row, lambda: run(command, self.limit, nowhere))
+        too_many = (row.pairs or 0) >= MOST_PAIRS_TO_READ
         # Exported sets are in another order, so only their count can be compared.
-        if not self.reads_pairs or join.mode.source == "sets" or row.pairs >= MOST_PAIRS_TO_READ:
+        if not self.reads_pairs or "sets" in join.mode.sources or too_many:
             return
-        key = tuple(command)
-        if key not in self._answers:
-            self._answers[key] = self._check_pipe(
-                join, lambda pipe: run([*command, "--unsorted"], self.limit, pipe)
+        listing = tuple("--unsorted" if word == "--count" else word for word in command)
+        if listing not in self._answers:
+            self._answers[listing] = self._check_pipe(
+                join, lambda pipe: run(listing, self.limit, pipe)
             )
-        row.answer = self._answers[key]
+        row.answer = self._answers[listing]
+        if join.mode.result == "stream":
+            _require(row, "sorted", row.answer["sorted"], True)
+
+    def _digest(self, join: Join, command: list[str], row: Row) -> None:
+        def write() -> Finished:
+            with tempfile.TemporaryDirectory(dir=self.store.folder) as scratch:
+                output = Path(scratch, "rows")
+                caches = dict.fromkeys(CACHE_VARIABLES, scratch) if join.mode.cold else None
+                with output.open("wb") as out:
+                    done = run(command, self.limit, out, caches)
+                earlier, row.answer = row.answer, _summed_up(output)
+            if earlier and earlier != row.answer:
+                raise BenchError("wrong answer: the repeats wrote different bytes")
+            return done
+
+        self._repeat(join, row, write)
 
     def _write(self, join: Join, command: list[str], row: Row) -> None:
         output = self.store.folder / "pairs.tsv"
@@ -99,7 +164,7 @@ class Runner:
             output.unlink(missing_ok=True)  # freeing the last run's file is no part of this one
             return run([*command, "-o", output], self.limit)
 
-        row.pairs = self._repeat(join, row, write)
+        self._repeat(join, row, write)
         with output.open("rb") as pairs:
             row.answer = _verdict(self._start_checker(join, pairs))
         output.unlink()
@@ -143,9 +208,11 @@ def _verdict(checker: "subprocess.Popen[bytes]") -> dict[str, int]:
 
 def _judge(join: Join, row: Row) -> None:
     expected = join.data.expected.get(join.threshold)
-    if expected:
+    if expected and join.mode.stats:
         _require(row, "count", row.pairs, expected.pairs)
-    if row.answer:
+    if join.data.is_log:
+        _require(row, "rows kept", row.answer["rows"], 1)
+    if "pairs" in row.answer:
         _require(row, "lines", row.answer["pairs"], row.pairs)
         if expected:
             _require(row, "checksum", row.answer["checksum"], expected.checksum)

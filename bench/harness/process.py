@@ -51,17 +51,23 @@ def _wait(child: "subprocess.Popen[bytes]", limit: float | None) -> int:
     return usage.ru_maxrss * 1024
 
 
-def run(command: Command, limit: float | None = None, stdout: IO[bytes] | None = None) -> Finished:
+def run(
+    command: Command,
+    limit: float | None = None,
+    stdout: IO[bytes] | None = None,
+    variables: dict[str, str] | None = None,
+) -> Finished:
     """Raises BenchError unless the program succeeds within `limit` seconds.
 
     Linux counts this process's own peak into the child's, so the harness never holds a data set.
     """
     name = Path(command[0]).name
+    environment = os.environ | (variables or {})
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.perf_counter()
         try:
             child = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=stdout or out, stderr=err
+                command, stdin=subprocess.DEVNULL, stdout=stdout or out, stderr=err, env=environment
             )
         except OSError as error:
             raise BenchError(f"cannot run {command[0]}: {error.strerror}") from None

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from . import chart, results, targets
-from .labels import Comparison, Labels, figure, is_compared
+from .labels import Comparison, Labels, figure
 from .results import OURS, Row
 
 RESULTS_FILE = "results.json"
@@ -49,8 +49,11 @@ def _runs(rows: list[Row], labels: Labels) -> str:
     header = ["device", "data", "t", "mode", "pairs", "runs", "join ms", "process ms", "peak MiB"]
     lines = [
         [
-            *(labels.device(row), *row.cell, row.mode, f"{row.pairs:,}", str(len(row.wall_ms))),
-            *map(figure, (row.join, row.wall, row.peak / targets.MIB)),
+            *(labels.device(row), *row.cell, row.mode),
+            "-" if row.pairs is None else f"{row.pairs:,}",
+            str(len(row.wall_ms)),
+            figure(row.join) if row.join_ms else "-",
+            *map(figure, (row.wall, row.peak / targets.MIB)),
             ", ".join(row.checked),
         ]
         for row in rows
@@ -60,7 +63,7 @@ def _runs(rows: list[Row], labels: Labels) -> str:
 
 
 def _phases(rows: list[Row], labels: Labels) -> str:
-    timed = [row for row in rows if row.stats and not row.error and is_compared(row)]
+    timed = [row for row in rows if row.stats and not row.error]
     names = list(dict.fromkeys(name for row in timed for name in row.stats[0]["phases"]))
     lines = [
         [
@@ -74,7 +77,8 @@ def _phases(rows: list[Row], labels: Labels) -> str:
 
 
 def _peers(rows: list[Row], labels: Labels) -> str:
-    right = {row.cell: row.pairs for row in rows if row.program == OURS and not row.error}
+    own = [row for row in rows if row.program == OURS and not row.error and not row.question]
+    right = {row.cell: row.pairs for row in own}
 
     def count(row: Row) -> str:
         pairs = right.get(row.cell, row.pairs)
@@ -130,13 +134,13 @@ def save(rows: list[Row], folder: Path) -> None:
 def progress_line(row: Row) -> str:
     where = f"{row.data} at {row.threshold}" if row.data else "opening"
     who = f"{row.program} {row.parameters}" if row.is_peer else f"{row.device[:28]} {row.mode}"
-    start = f"{where:<27} {who:<40}"
+    start = f"{where:<27} {who:<50}"
     if row.error:
         return f"{start} FAILED: {row.error}"
     process = f"process {figure(row.wall):>6} ms {row.peak / targets.MIB:6,.0f} MiB"
-    if not row.join_ms:
-        return f"{start} {process}"
     checked = f" (checked: {', '.join(row.checked)})" if row.checked else ""
+    if not row.join_ms:
+        return f"{start} {process}{checked}"
     return f"{start} join {figure(row.join):>6} ms, {process}, {row.pairs:,} pairs{checked}"
 
 

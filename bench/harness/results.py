@@ -31,6 +31,7 @@ class Row:
     mode: str = ""  # how our command was run
     data: str = ""
     threshold: str = ""
+    question: str = ""  # of its mode
     parameters: str = ""  # our flags, or the peer's best
     date: str = field(default_factory=_now)
     input_bytes: int = 0
@@ -41,7 +42,7 @@ class Row:
     peak_bytes: list[int] = field(default_factory=list)
     stats: list[dict[str, Any]] = field(default_factory=list)  # from --stats
     trials: dict[str, float | str] = field(default_factory=dict)  # a peer's ms by parameters
-    answer: dict[str, int] = field(default_factory=dict)  # from ssjoin-check
+    answer: dict[str, int] = field(default_factory=dict)  # what its output sums up to
     checked: list[str] = field(default_factory=list)  # the checks that it passed
     error: str = ""  # why the row has no valid time
 
@@ -107,10 +108,11 @@ def problems(rows: list[Row]) -> list[str]:
         for row in own
         if row.error
     ]
-    for data, threshold in dict.fromkeys(row.cell for row in own):
-        same = [row for row in own if row.cell == (data, threshold) and not row.error]
+    for (data, threshold), question in dict.fromkeys((row.cell, row.question) for row in own):
+        asked = [row for row in own if (row.cell, row.question) == ((data, threshold), question)]
+        same = [row for row in asked if not row.error]
         digests = {row.answer["digest"] for row in same if row.answer}
-        if len(digests) > 1 or len({row.pairs for row in same}) > 1:
+        if len(digests) > 1 or len({row.pairs for row in same} - {None}) > 1:
             answers = "; ".join(
                 f"{row.device}, {row.mode}: {row.pairs} pairs, digest {row.answer.get('digest')}"
                 for row in same

@@ -16,7 +16,7 @@ from .results import OPENER, OURS, Row, merged
 
 MOST_PAIRS_ON_A_CPU = 100_000_000
 MOST_LINES_ON_A_CPU = 10_000_000
-WARM_UP_LINES = 1000
+MOST_LOG_LINES_ON_A_CPU = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,8 @@ class Sitting:
     def store(self) -> Store:
         return self.runner.store
 
-    def warm_up(self) -> None:
-        """Builds the kernels, so that no timed run does."""
-        text = self.store.text(self.store.generated(WARM_UP_LINES))
-        for device in self.selection.devices:
-            say(f"device {device.number}: {device.name} ({device.driver})")
-            try:
-                run([self.store.programs.command, text, "--device", device.number])
-            except BenchError as error:
-                say(f"  {error}")  # its cells will fail too, and the other devices can go on
+    def devices(self, kind: str) -> list[Device]:
+        return [device for device in self.selection.devices if device.kind == kind]
 
     def join(
         self, mode: Mode, data: DataSet, threshold: str, devices: Iterable[Device] | None = None
@@ -88,7 +81,8 @@ class Sitting:
             return False
         expected = job.data.expected.get(job.threshold)
         pairs = expected.pairs if expected else 0
-        return pairs > MOST_PAIRS_ON_A_CPU or job.data.generated_lines > MOST_LINES_ON_A_CPU
+        most_lines = MOST_LOG_LINES_ON_A_CPU if job.data.is_log else MOST_LINES_ON_A_CPU
+        return pairs > MOST_PAIRS_ON_A_CPU or job.data.generated_lines > most_lines
 
     def _measure(self, row: Row, measure: Callable[[Row], None]) -> None:
         if any(row.key == other.key for other in self.rows):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from . import cells, modes
-from .data import DataSet
+from .data import EXAMPLE_FILE, DataSet
 from .machine import Device
 from .peers import PEERS
 from .sitting import Sitting, say
@@ -48,10 +48,10 @@ def grid(sitting: Sitting) -> None:
         sitting.run_peers(PEERS, data, threshold)
 
 
-def answers(sitting: Sitting) -> None:
+def check(sitting: Sitting) -> None:
     """the same cells once each, only to check them"""
     for data, threshold in _everything(sitting):
-        sitting.join(modes.ANSWER, data, threshold)
+        sitting.join(modes.CHECK, data, threshold)
 
 
 def _against_gpu_peers(sitting: Sitting, mode: modes.Mode, wanted: list[cells.Cell]) -> None:
@@ -77,9 +77,8 @@ def small(sitting: Sitting) -> None:
 
 def cpu(sitting: Sitting) -> None:
     """the whole process on CPU devices, against the CPU peers"""
-    devices = [device for device in sitting.selection.devices if device.kind == "cpu"]
     for data, threshold in _named(sitting, cells.CPU):
-        sitting.join(modes.COUNT, data, threshold, devices)
+        sitting.join(modes.COUNT, data, threshold, sitting.devices("cpu"))
         sitting.run_peers(CPU_PEERS, data, threshold)
 
 
@@ -87,6 +86,51 @@ def output(sitting: Sitting) -> None:
     """the whole process, with millions of sorted pairs written to a file"""
     for data, threshold in _named(sitting, [cells.OUTPUT]):
         sitting.join(modes.WRITE, data, threshold)
+
+
+def answers(sitting: Sitting) -> None:
+    """clusters, best matches and the other answers against counting, with --stats and without"""
+    for kind, wanted in cells.ANSWERS.items():
+        devices = sitting.devices(kind)
+        for data, threshold in _named(sitting, wanted if devices else []):
+            sitting.join(modes.COUNT, data, threshold, devices)
+            for mode in modes.ANSWERS:
+                sitting.join(mode, data, threshold, devices)
+                sitting.join(modes.without_stats(mode), data, threshold, devices)
+
+
+def sorted_pairs(sitting: Sitting) -> None:
+    """172 M sorted pairs, which are not kept"""
+    for data, threshold in _named(sitting, [cells.SORTED]):
+        sitting.join(modes.SORTED, data, threshold)
+
+
+def logs(sitting: Sitting) -> None:
+    """the whole process of --dedup, on log lines that all match each other"""
+    for lines in sitting.selection.sizes or cells.LOG_LINES:
+        sitting.join(modes.DEDUP, sitting.store.log(lines), cells.DEFAULT_THRESHOLD)
+
+
+def _on_titles(sitting: Sitting, *wanted: modes.Mode) -> None:
+    for data, threshold in _generated(sitting, [cells.TITLE_LINES], cells.DEFAULT_THRESHOLD):
+        for mode in wanted:
+            sitting.join(mode, data, threshold)
+
+
+def blocks(sitting: Sitting) -> None:
+    """1 M generated titles in blocks of four sizes, against no blocks"""
+    _on_titles(sitting, modes.NO_BLOCKS, *modes.BLOCKS)
+
+
+def queries(sitting: Sitting) -> None:
+    """ten lines against 1 M generated titles, both ways round, against the self-join"""
+    _on_titles(sitting, modes.WRITE, *modes.QUERIES)
+
+
+def first_run(sitting: Sitting) -> None:
+    """the README's example, with our cache and the driver's empty"""
+    name, threshold = cells.EXAMPLE
+    sitting.join(modes.FIRST_RUN, DataSet(name, file=EXAMPLE_FILE), threshold)
 
 
 def scale(sitting: Sitting) -> None:
@@ -138,12 +182,18 @@ def huge(sitting: Sitting) -> None:
 
 SUITES: dict[str, Callable[[Sitting], None]] = {
     "grid": grid,
-    "answers": answers,
+    "check": check,
     "headline": headline,
     "portable": portable,
     "small": small,
     "cpu": cpu,
     "output": output,
+    "answers": answers,
+    "sorted": sorted_pairs,
+    "logs": logs,
+    "blocks": blocks,
+    "queries": queries,
+    "first-run": first_run,
     "scale": scale,
     "startup": startup,
     "csv": csv,

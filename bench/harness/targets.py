@@ -1,7 +1,8 @@
 """Holds each device's rows against the project's targets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import permutations
 from statistics import geometric_mean
 
 from . import cells, modes
@@ -11,6 +12,13 @@ from .results import OPENER, OURS, Row
 MIB = 2**20
 GIB = 2**30
 SHORTEST_MS = 0.001  # a time that was printed as 0 must not break a ratio
+
+JOIN, PROCESS, MEMORY = "join time", "whole process", "host memory"
+_MEASURES: dict[str, Callable[[Row], float]] = {
+    JOIN: lambda row: max(row.join, SHORTEST_MS),
+    PROCESS: lambda row: row.wall,
+    MEMORY: lambda row: row.peak,
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ class _Race:
 
 
 _RACES = [
-    _Race("headline against fgSSJoin", "gpu", modes.COUNT, cells.HEADLINE, ("fgssjoin",), 30, 8),
+    _Race("headline against fgSSJoin", "gpu", modes.COUNT, cells.HEADLINE, ("fgssjoin",), 55, 15),
     _Race("portable against fgSSJoin", "gpu", modes.PORTABLE, cells.HEADLINE, ("fgssjoin",), 15),
     _Race("small against fgSSJoin", "gpu", modes.FROM_SETS, cells.SMALL, ("fgssjoin",), least=1),
     _Race("process against CPU peers", "cpu", modes.COUNT, cells.CPU, ("mann", "fier"), 5, 1, True),
@@ -88,12 +96,22 @@ def _race(rows: DeviceRows, race: _Race) -> Outcomes:
     )
 
 
-def _seconds(rows: DeviceRows, row: Row, most: float) -> Outcome:
-    seconds = row.wall / 1000
-    target = f"{row.data} at {row.threshold}, {row.mode}: whole process"
-    return Outcome(
-        target, f"{seconds:.2f} s", f"{most} s on a GPU", rows.on("gpu", seconds <= most)
-    )
+def _title(row: Row, measure: str) -> str:
+    return f"{row.data} at {row.threshold}, {row.mode}: {measure}"
+
+
+def _seconds(
+    rows: DeviceRows, row: Row, most: float, kind: str = "gpu", measure: str = PROCESS
+) -> Outcome:
+    seconds = _MEASURES[measure](row) / 1000
+    goal = f"{most} s on a {kind.upper()}"
+    return Outcome(_title(row, measure), f"{seconds:.2f} s", goal, rows.on(kind, seconds <= most))
+
+
+def _times(row: Row, base: Row, base_name: str, measure: str, most: float) -> Outcome:
+    ratio = _MEASURES[measure](row) / _MEASURES[measure](base)
+    target = f"{_title(row, measure)} against {base_name}"
+    return Outcome(target, f"{ratio:.2f}x", f"{most}x", ratio <= most)
 
 
 def _memory(target: str, row: Row, most: float, why: str) -> Outcome:
@@ -101,7 +119,7 @@ def _memory(target: str, row: Row, most: float, why: str) -> Outcome:
     return Outcome(target, f"{row.peak / MIB:,.0f} MiB", goal, row.peak <= most)
 
 
-def _whole_process(rows: DeviceRows) -> Outcomes:
+def _fixed_goals(rows: DeviceRows) -> Outcomes:
     if row := rows.ours(modes.WRITE, cells.OUTPUT):
         yield _seconds(rows, row, 0.8)
     for row in rows.generated(modes.WRITE, cells.SCALE_LINES[-1], cells.DEFAULT_THRESHOLD):
@@ -114,6 +132,22 @@ def _whole_process(rows: DeviceRows) -> Outcomes:
         wanted, missing = row.answer["expected"], row.answer["missing"]
         found = f"{wanted - missing:,} of {wanted:,}"
         yield Outcome(f"{row.data}: planted pairs", found, "all", not missing)
+    if row := rows.ours(modes.SORTED, cells.SORTED):
+        yield _seconds(rows, row, 1.5, measure=JOIN)
+    if row := rows.ours(modes.FIRST_RUN, cells.EXAMPLE):
+        yield _seconds(rows, row, 3 if rows.kind == "gpu" else 8, rows.kind)
+
+
+def _logs(rows: DeviceRows) -> Outcomes:
+    few, more, most = (
+        rows.generated(modes.DEDUP, n, cells.DEFAULT_THRESHOLD) for n in cells.LOG_LINES
+    )
+    for row in most:
+        yield _seconds(rows, row, 2)
+    for row in few:
+        yield _seconds(rows, row, 1, "cpu")
+    for row, base in zip(more, few, strict=False):
+        yield _times(row, base, base.data, PROCESS, 15)
 
 
 def _startup(rows: DeviceRows) -> Outcomes:
@@ -126,13 +160,22 @@ def _startup(rows: DeviceRows) -> Outcomes:
             yield Outcome(target, measured, "+0.15 s", extra <= 0.15)
 
 
-def _slowdowns(rows: DeviceRows) -> Outcomes:
-    for mode, cell, most in (modes.FROM_CSV, cells.CSV, 1.3), (modes.DEVICE_128M, cells.SPLIT, 3):
-        row, plain = rows.ours(mode, cell), rows.ours(modes.WRITE, cell)
-        if row and plain:
-            ratio = row.wall / plain.wall
-            target = f"{row.data} at {row.threshold}, {row.mode}: time against a plain run"
-            yield Outcome(target, f"{ratio:.2f}x", f"{most}x", ratio <= most)
+# A mode, the mode that it is held against on the same cell, in what, and the greatest ratio.
+_RATIOS = [
+    (modes.FROM_CSV, modes.WRITE, PROCESS, 1.3),
+    (modes.DEVICE_128M, modes.WRITE, PROCESS, 3),
+    *((mode, modes.COUNT, JOIN, 4 if mode == modes.ONE_TO_ONE else 2) for mode in modes.ANSWERS),
+    *((mode, modes.NO_BLOCKS, what, 1.2) for mode in modes.BLOCKS for what in (JOIN, PROCESS)),
+    *((mode, modes.WRITE, what, 1) for mode in modes.QUERIES for what in (JOIN, MEMORY)),
+    *((mode, other, JOIN, 1.2) for mode, other in permutations(modes.QUERIES)),
+]
+
+
+def _ratios(rows: DeviceRows) -> Outcomes:
+    for row in rows.own:
+        for mode, against, measure, most in _RATIOS:
+            if row.mode == mode.name and (base := rows.ours(against, row.cell)):
+                yield _times(row, base, against.name, measure, most)
 
 
 def _limits(rows: DeviceRows) -> Outcomes:
@@ -158,9 +201,10 @@ def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
         races = [_race(rows, race) for race in _RACES]
         for group in (
             *races,
-            _whole_process(rows),
+            _fixed_goals(rows),
+            _logs(rows),
             _startup(rows),
-            _slowdowns(rows),
+            _ratios(rows),
             _limits(rows),
         ):
             for outcome in group:

@@ -62,7 +62,7 @@ class Harness(Case):
         self.bench("headline", "portable", "small", "cpu", "--thresholds", "0.5", *options)
         self.assertEqual(len(log.read_text().splitlines()), 3)  # once a cell, in any suites
         self.bench("output", "scale", "startup", "csv", "limits", "huge", "--sizes=500", *options)
-        self.bench("answers", "--only", "bms-webview2", "--thresholds", "0.9", *options)
+        self.bench("check", "--only", "bms-webview2", "--thresholds", "0.9", *options)
 
         checked = {
             (row["mode"], row["data"], row["threshold"]): row["checked"] for row in self.rows()
@@ -72,7 +72,7 @@ class Harness(Case):
             ("count", "debian-paths", "0.5"): known,
             ("portable", "place-names", "0.5"): known,
             ("from sets", "bms-webview2", "0.5"): ["count"],
-            ("answer", "bms-webview2", "0.9"): known,
+            ("check", "bms-webview2", "0.9"): known,
             ("write", "debian-paths", "0.9"): ["sorted", *known],
             ("from CSV", "place-names", "0.8"): ["sorted", "lines"],
             ("device 32M", "place-names", "0.7"): ["sorted", *known],
@@ -85,6 +85,47 @@ class Harness(Case):
         report = (self.folder / "out/report.md").read_text()
         self.assertEqual(report.count("| the same | the same | met |"), 4)
         self.assertIn("1,000 lines against opening the device", report)
+
+    def test_the_suites_of_answers(self):
+        options = ["--data", self.corpora(["place-names", "debian-paths"]), "--thresholds", "0.7"]
+        self.bench("answers", "sorted", "logs", "blocks", "queries", "--sizes=300", *options)
+        rows = {row["mode"]: row for row in self.rows() if row["threshold"] == "0.7"}
+        self.assertEqual(rows["top 10"]["checked"], ["count"])
+        self.assertEqual(rows["clusters"]["answer"]["rows"], 200)
+        self.assertEqual(rows["dedup, no stats"]["answer"], rows["dedup"]["answer"])
+        self.assertEqual(rows["dedup, no stats"]["stats"], [])
+        self.assertEqual(rows["sorted"]["checked"], ["sorted", "count", "lines", "checksum"])
+        for mode in ("blocks of 3", "blocks of 100", "queries on the left", "queries on the right"):
+            self.assertEqual(rows[mode]["checked"], ["count by the self-join"], mode)
+        self.assertLess(0, rows["blocks of 100"]["pairs"])
+        self.assertLess(rows["blocks of 100"]["pairs"], rows["no blocks"]["pairs"])
+        self.assertEqual(rows["queries on the left"]["stats"][0]["records"], 310)
+        [log] = [row for row in self.rows() if row["data"] == "log-300"]
+        self.assertEqual(log["checked"], ["rows kept"])
+        self.assertIn(log["input_bytes"] // 300, range(150, 200))
+        report = (self.folder / "out/report.md").read_text()
+        self.assertIn("one-to-one: join time against count", report)
+
+    def test_each_first_run_has_empty_caches(self):
+        build = self.faulty_build("cat")
+        log = self.folder / "log"
+        self.script(
+            "ssjoin-cl",
+            f"""case "$*" in *docs/sample.txt)
+                for cache in "$SSJOIN_CL_CACHE" "$POCL_CACHE_DIR" "$CUDA_CACHE_PATH"; do
+                    ls "$cache/kernel" || echo empty; done >> {log}
+                touch "$SSJOIN_CL_CACHE/kernel" "$POCL_CACHE_DIR/kernel" "$CUDA_CACHE_PATH/kernel"
+            esac""",
+        )
+        done = self.bench("first-run", "--build", build, "--repeats", 2)
+        self.assertEqual(log.read_text().split(), ["empty"] * 6)
+        self.assertIn("sample at 0.7, first run: whole process", done.stdout)
+
+    def test_other_rows_without_stats_fail_the_run(self):
+        build = self.faulty_build('case "$*" in *--stats*) cat;; *) sed 1d;; esac')
+        options = ["--data", self.corpora(["place-names", "debian-paths"]), "--thresholds", "0.7"]
+        done = self.bench("answers", "--build", build, *options, status=1)
+        self.assertRegex(done.stdout, "PROBLEM: .* the answers differ .* clusters, no stats")
 
     def test_twin_devices_are_told_apart(self):
         build = self.faulty_build("cat")

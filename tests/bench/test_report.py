@@ -2,6 +2,7 @@
 
 import sys
 import unittest
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from bench_support import BENCH, Case
@@ -37,9 +38,9 @@ class Targets(unittest.TestCase):
             return verdicts(own + [timed("fgssjoin", cell, 512) for cell in cells.HEADLINE])
 
         for times, measured, met in (
-            ([8] * 6 + [64] * 3, "32.0x, least 8.0x, 9", True),
-            ([32] * 9, "16.0x, least 16.0x, 9", False),
-            ([4] * 6 + [256] * 3, "32.0x, least 2.0x, 9", False),
+            ([4] * 6 + [32] * 3, "64.0x, least 16.0x, 9", True),
+            ([16] * 9, "32.0x, least 32.0x, 9", False),
+            ([2] * 6 + [128] * 3, "64.0x, least 4.0x, 9", False),
             ([8] * 8, "64.0x, least 64.0x, 8", None),
         ):
             self.assertEqual(race(times), [(f"geometric mean {measured} of 9 cells", met)])
@@ -67,6 +68,38 @@ class Targets(unittest.TestCase):
         expected = [("0.85 s", False), ("3.10 s", True), ("2,048 MiB", False), ("1.00 s", True)]
         expected += [("1,234 of 1,234", True), ("+0.100 s over 0.400 s", True), ("1.40x", False)]
         self.assertEqual(verdicts(rows), expected)
+
+    def test_answers_are_held_against_a_count_of_the_same_cell(self):
+        cell, other = cells.ANSWERS["gpu"]
+        rows = [ours(cell, 100), ours(other, 1, "top 1")]
+        rows += [ours(cell, 300, mode) for mode in ("top 10", "one-to-one", "top 10, no stats")]
+        self.assertEqual(verdicts(rows), [("3.00x", False), ("3.00x", True)])
+
+    def test_blocks_and_queries(self):
+        cell = ("titles", "0.8")
+        rows = [ours(cell, 100, "no blocks"), ours(cell, 130, "blocks of 3")]
+        self.assertEqual(verdicts(rows), [("1.30x", False), ("1.15x", True)])
+        rows = [ours(cell, 100, "write"), ours(cell, 50, "queries on the left")]
+        rows += [ours(cell, 200, "queries on the right", peak_bytes=[2 * GIB])]
+        expected = [("0.50x", True), ("1.00x", True), ("0.25x", True)]
+        expected += [("2.00x", False), ("2.00x", False), ("4.00x", False)]
+        self.assertEqual(verdicts(rows), expected)
+
+    def test_goals_that_depend_on_the_kind_of_device(self):
+        def judged(kind):
+            rows = [ours(cells.SORTED, 1450, "sorted"), ours(cells.EXAMPLE, 4900, "first run")]
+            for lines, ms in zip(cells.LOG_LINES, (400, 7900, 1800), strict=True):
+                rows += [
+                    ours((f"log-{lines}", "0.8"), ms, "dedup, no stats", generated_lines=lines)
+                ]
+            return verdicts([replace(row, device_kind=kind) for row in rows])
+
+        measured = ["1.45 s", "5.00 s", "1.90 s", "0.50 s", "16.00x"]
+        for kind, met in (
+            ("gpu", [True, False, True, None, False]),
+            ("cpu", [None, True, None, True, False]),
+        ):
+            self.assertEqual(judged(kind), list(zip(measured, met, strict=True)))
 
 
 class Merging(Case):
