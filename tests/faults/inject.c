@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/types.h>
 
 /* The linker gives these functions their names. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
