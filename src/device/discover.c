@@ -13,6 +13,9 @@
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 128 /* on a platform */
 
+#define NVIDIA_DRIVER "libnvidia-opencl.so.1"
+#define POCL_PLATFORM "Portable Computing Language"
+
 /* Remembers the first failure among many queries. */
 struct query {
     cl_platform_id platform;
@@ -112,18 +115,81 @@ static bool add_platform(struct device_list *list, cl_platform_id platform, ssjo
     return true;
 }
 
-const char *missing_icd_advice(const struct device_list *list)
+static u32 list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
+{
+    cl_uint count = 0;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        return 0;
+    return (u32)min64(count, MAX_PLATFORMS);
+}
+
+/* Whether the ICD loader has a platform with `name` in its name. */
+static bool is_registered(const char *name)
+{
+    cl_platform_id platforms[MAX_PLATFORMS];
+    for (u32 i = list_platforms(platforms); i-- > 0;) {
+        char found[128];
+        get_text(&(struct query){.platform = platforms[i]}, true, CL_PLATFORM_NAME, found,
+                 sizeof found);
+        if (strstr(found, name))
+            return true;
+    }
+    return false;
+}
+
+static bool has_device(const struct device_list *list, const char *platform)
 {
     for (u32 i = 0; i < list->count; i++)
-        if (strstr(list->devices[i].limits.platform, "NVIDIA"))
-            return NULL;
-    void *library = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
+        if (strstr(list->devices[i].limits.platform, platform))
+            return true;
+    return false;
+}
+
+/* Debian 12's ocl-icd takes a library only in OCL_ICD_VENDORS, and Khronos's loader, which CUDA
+ * brings, only in OCL_ICD_FILENAMES. Neither minds the other variable. */
+static const char *nvidia_advice(const struct device_list *list)
+{
+    if (has_device(list, "NVIDIA"))
+        return NULL;
+    void *library = dlopen(NVIDIA_DRIVER, RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         return NULL;
     dlclose(library);
-    return "NVIDIA's OpenCL driver is installed but lists no device. If it has no ICD entry, write "
-           "'libnvidia-opencl.so.1' to /etc/OpenCL/vendors/nvidia.icd, or set "
-           "OCL_ICD_FILENAMES=libnvidia-opencl.so.1";
+    return "NVIDIA's OpenCL driver is installed but lists no device. If nvidia-smi shows the card, "
+           "the driver lacks its ICD entry: write '" NVIDIA_DRIVER "' to "
+           "/etc/OpenCL/vendors/nvidia.icd, or set both OCL_ICD_VENDORS=" NVIDIA_DRIVER
+           " and OCL_ICD_FILENAMES=" NVIDIA_DRIVER;
+}
+
+static const char *pocl_advice(const struct device_list *list)
+{
+    if (has_device(list, POCL_PLATFORM) || !is_registered(POCL_PLATFORM))
+        return NULL;
+    return getenv("POCL_CACHE_DIR")
+               ? "PoCL is installed, but lists no device when it cannot make its cache: set "
+                 "POCL_CACHE_DIR to a folder that you can write"
+               : "PoCL is installed, but lists no device when it cannot make its cache, by default "
+                 "in your home: set XDG_CACHE_HOME to a folder that you can write";
+}
+
+const char *missing_icd_advice(const struct device_list *list)
+{
+    const char *advice = nvidia_advice(list);
+    return advice ? advice : pocl_advice(list);
+}
+
+/* Names no GPU's package, as none of them is in every Debian. */
+static void explain_no_device(const struct device_list *list, ssjoin_error *error)
+{
+    const char *gpu = nvidia_advice(list);
+    const char *cpu = pocl_advice(list);
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    error_set(error, SSJOIN_ERROR_NO_DRIVER, "no OpenCL device was found.%s\n%s\n%s",
+              vendors && *vendors ? " OCL_ICD_VENDORS is set, and hides all other drivers." : "",
+              cpu ? cpu : "To run on the CPU, install PoCL: sudo apt install pocl-opencl-icd",
+              gpu ? gpu
+                  : "A GPU needs its maker's OpenCL driver: `apt search opencl-icd` shows those "
+                    "that your system offers. AMD's and Intel's also need you in the group render");
 }
 
 bool devices_find(struct device_list *list, ssjoin_error *error)
@@ -138,25 +204,16 @@ bool devices_find(struct device_list *list, ssjoin_error *error)
         return error_set(error, SSJOIN_ERROR_ARGUMENT,
                          "OpenCL cannot be used after fork() once the parent has used it");
     cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint count = 0;
     bool ok = true;
     pthread_mutex_lock(&first_use);
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
-        count = 0;
-    for (cl_uint i = 0; ok && i < min64(count, MAX_PLATFORMS); i++)
+    u32 count = list_platforms(platforms);
+    for (u32 i = 0; ok && i < count; i++)
         ok = add_platform(list, platforms[i], error);
     pthread_mutex_unlock(&first_use);
     if (ok && list->count)
         return true;
-    if (ok) {
-        const char *advice = missing_icd_advice(list);
-        error_set(error, SSJOIN_ERROR_NO_DRIVER, "no OpenCL device was found. %s",
-                  advice
-                      ? advice
-                      : "Install your GPU's OpenCL driver (nvidia-opencl-icd, rocm-opencl-icd or "
-                        "intel-opencl-icd), or PoCL to run on the CPU: "
-                        "sudo apt install pocl-opencl-icd");
-    }
+    if (ok)
+        explain_no_device(list, error);
     free(list->devices);
     *list = (struct device_list){0};
     return false;

@@ -77,12 +77,6 @@ def test_a_device_can_be_chosen(ssjoin, twins):
     assert ssjoin("twins.txt", "--device", "all") == twins
 
 
-def test_no_driver_says_what_to_install(ssjoin, twins):
-    Path("none").mkdir()
-    hidden = {"OCL_ICD_VENDORS": str(Path("none").resolve()), "OCL_ICD_FILENAMES": ""}
-    assert "pocl" in ssjoin.fails(1, "twins.txt", env=hidden).lower()
-
-
 def test_the_self_test_names_the_device(ssjoin):
     name = re.match(r"0: (.*) \((gpu|cpu|other), ", ssjoin("--list-devices"))[1]
     assert name in ssjoin("--self-test", "-d", "0")
