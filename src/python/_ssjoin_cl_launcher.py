@@ -10,30 +10,34 @@ import sys
 
 _LOADER = "libOpenCL.so.1"
 _CPU_RUNTIME = "libintelocl.so"
+_COMMAND = os.path.join(os.path.dirname(__file__), "ssjoin_cl", "ssjoin-cl")
 
 
-def _has_driver() -> bool:
-    chosen = os.environ.get("OCL_ICD_VENDORS")
-    try:
-        return any(name.endswith(".icd") for name in os.listdir(chosen or "/etc/OpenCL/vendors"))
-    except OSError:
-        return bool(chosen)  # the variable may also name one driver
+def _system_has_a_device() -> bool:
+    """Asks another process, since a loader reads its list of drivers only once.
+
+    An ICD file proves nothing: its driver may be gone, or lack its hardware.
+    """
+    import subprocess
+
+    return subprocess.run([_COMMAND, "--list-devices"], capture_output=True).returncode == 0
 
 
 def _register_cpu_extra() -> str | None:
-    """Where no driver is registered, registers the `cpu` extra's and returns its folder.
+    """Where the system has no device, registers the `cpu` extra's driver and returns its folder.
 
     pip cannot do that itself: the extra's own ICD file holds a placeholder for the path.
     """
-    if _has_driver():
-        return None
+    named = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
     for prefix in (sys.prefix, site.getuserbase()):
         runtime, loader = (os.path.join(prefix, "lib", name) for name in (_CPU_RUNTIME, _LOADER))
-        # A child process inherits the variable, and needs the extra's loader too.
-        wanted = os.environ.get("OCL_ICD_FILENAMES") in (None, "", runtime)
-        if wanted and os.path.exists(runtime) and os.path.exists(loader):
-            os.environ["OCL_ICD_FILENAMES"] = runtime
-            return os.path.dirname(runtime)
+        if not (os.path.exists(runtime) and os.path.exists(loader)):
+            continue
+        if runtime not in named:  # a child process inherits its parent's choice
+            if _system_has_a_device():
+                return None
+            os.environ["OCL_ICD_FILENAMES"] = os.pathsep.join(filter(None, [*named, runtime]))
+        return os.path.dirname(runtime)
     return None
 
 
@@ -68,5 +72,4 @@ def main() -> None:
     # Python ignores these two, and the command would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    command = os.path.join(os.path.dirname(__file__), "ssjoin_cl", "ssjoin-cl")
-    os.execv(command, ["ssjoin-cl", *sys.argv[1:]])
+    os.execv(_COMMAND, ["ssjoin-cl", *sys.argv[1:]])

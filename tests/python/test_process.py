@@ -1,8 +1,13 @@
 """Threads, signals, forks, exit and missing drivers."""
 
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+import _ssjoin_cl_launcher
 import reference
 import ssjoin_cl
 from ssjoin_cl import _native
@@ -140,3 +145,33 @@ def test_without_an_icd_loader(run_python, tmp_path):
     errors = run_python(FIRST_USE, LD_LIBRARY_PATH=str(tmp_path))
     assert len(errors) == 2
     assert all("ocl-icd-libopencl1" in error for error in errors)
+
+
+@pytest.fixture
+def cpu_extra(tmp_path, monkeypatch):
+    """The path of the extra's driver, in a prefix that has its files but nothing in them."""
+    (tmp_path / "lib").mkdir()
+    for name in ("libOpenCL.so.1", "libintelocl.so"):
+        (tmp_path / "lib" / name).touch()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setenv("OCL_ICD_FILENAMES", os.environ.get("OCL_ICD_FILENAMES", ""))
+    return tmp_path / "lib/libintelocl.so"
+
+
+def test_the_cpu_extra_yields_to_a_device_of_the_system(cpu_extra):
+    assert _ssjoin_cl_launcher._register_cpu_extra() is None
+    assert str(cpu_extra) not in os.environ["OCL_ICD_FILENAMES"]
+
+
+@pytest.mark.parametrize("driver", ["libgone.so", "libpocl.so.2"])
+@pytest.mark.parametrize("named", [[], ["libgone.so"]])
+def test_the_cpu_extra_steps_in_for_drivers_with_no_device(
+    cpu_extra, tmp_path, monkeypatch, driver, named
+):
+    (tmp_path / "leftover.icd").write_text(f"{driver}\n")
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
+    monkeypatch.setenv("OCL_ICD_FILENAMES", ":".join(named))
+    monkeypatch.setenv("POCL_CACHE_DIR", "/proc/nowhere")
+    for _ in ("parent", "child"):
+        assert _ssjoin_cl_launcher._register_cpu_extra() == str(cpu_extra.parent)
+        assert os.environ["OCL_ICD_FILENAMES"].split(":") == [*named, str(cpu_extra)]
