@@ -20,7 +20,8 @@ if get_option('python')
   subdir('src/python')
 else
   subdir('bench')
-  cmocka_dep = dependency('cmocka', required: get_option('tests'))
+  cmocka_dep = dependency('cmocka', required: get_option('tests'),
+    not_found_message: 'For the tests, on Debian or Ubuntu: apt install libcmocka-dev')
   if cmocka_dep.found()
     subdir('tests')
   endif

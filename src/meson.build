@@ -1,12 +1,14 @@
 private_include = [public_include, kernel_include, include_directories('.')]
-opencl_dep = dependency('OpenCL')
+opencl_dep = dependency('OpenCL',
+  not_found_message: 'On Debian or Ubuntu: apt install pkg-config ocl-icd-opencl-dev')
 library_deps = [opencl_dep, threads_dep, math_dep, cc.find_library('dl', required: false)]
 
 embed = executable('embed', 'tools/embed.c', native: true)
 make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
   c_args: '-D_GNU_SOURCE',
   include_directories: private_include,
-  dependencies: dependency('libutf8proc', native: true),
+  dependencies: dependency('libutf8proc', native: true,
+    not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
   native: true)
 
 generated = [

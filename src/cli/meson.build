@@ -1,8 +1,9 @@
 io_deps = [
   threads_dep,
-  dependency('zlib'),
-  dependency('libzstd', version: '>= 1.4'),
-  dependency('liblzma'),
+  dependency('zlib', not_found_message: 'On Debian or Ubuntu: apt install zlib1g-dev'),
+  dependency('libzstd', version: '>= 1.4',
+    not_found_message: 'On Debian or Ubuntu: apt install libzstd-dev'),
+  dependency('liblzma', not_found_message: 'On Debian or Ubuntu: apt install liblzma-dev'),
   dependency('iconv'),
 ]
 io_sources = []

@@ -1,4 +1,8 @@
 python = import('python').find_installation()
+python_dep = python.dependency(include_type: 'system', required: false)
+assert(python_dep.found() and cc.has_header('Python.h', dependencies: python_dep),
+  'Python.h is missing. On Debian or Ubuntu: apt install python@0@-dev'.format(
+    python.language_version()))
 
 # One wheel serves every CPython from 3.10. Older Mesons, which pip never uses, can still compile
 # the extension for the static checks.
@@ -8,7 +12,7 @@ if meson.version().version_compare('>= 1.3')
 endif
 
 python.extension_module('_native', 'native/arrow.c', 'native/convert.c', 'native/module.c',
-  dependencies: [ssjoin_dep, python.dependency(include_type: 'system')],
+  dependencies: [ssjoin_dep, python_dep],
   # Another copy of libssjoin in the process must not stand in for the one linked here.
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden',
