@@ -5,11 +5,13 @@ set -eu
 cd "$(dirname "$0")"
 
 usage='usage: ./setup.sh demo [MESON OPTIONS]   install what is needed, build, and join a sample
-       ./setup.sh test [MESON OPTIONS]   the same with the test tools, then run the tests'
+       ./setup.sh test [MESON OPTIONS]   the same with the test tools, then run the tests
+       ./setup.sh wheel [FOLDER]         build a manylinux wheel of the Python package, in dist/'
 
 build_packages='gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
     libutf8proc-dev zlib1g-dev libzstd-dev liblzma-dev'
-test_packages='libcmocka-dev g++ git ca-certificates python3-dev python3-venv python3-pytest'
+python_packages='ca-certificates python3-dev python3-venv'
+test_packages="$python_packages libcmocka-dev g++ git python3-pytest"
 # Not every release or processor has these. The tests that need one are skipped without it.
 optional_packages='oclgrind clang-15 rocm-device-libs intel-opencl-icd'
 intel_runtime=$PWD/build-intel
@@ -68,6 +70,16 @@ build() {
     meson compile -C build
 }
 
+# The ICD loader stays out of the wheel: the cpu extra must be able to put its own in its place.
+build_wheel() {
+    say 'Building the wheel'
+    tools=$PWD/build-wheel
+    python3 -m venv --clear "$tools"
+    "$tools/bin/pip" install --quiet --no-compile auditwheel patchelf
+    "$tools/bin/pip" wheel --no-deps --wheel-dir "$tools" .
+    PATH=$tools/bin:$PATH auditwheel repair --exclude libOpenCL.so.1 --wheel-dir "$1" "$tools"/*.whl
+}
+
 install_intel_runtime() {
     [ -d "$intel_runtime/etc/OpenCL/vendors" ] && return
     command -v micromamba >/dev/null &&
@@ -104,6 +116,10 @@ test)
     build -Dtests=enabled "$@"
     install_python_tools
     run_tests
+    ;;
+wheel)
+    install_packages "$build_packages $python_packages" ''
+    build_wheel "${2:-dist}"
     ;;
 -h | --help)
     echo "$usage"

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -22,12 +23,12 @@ print(*(device.platform for device in ssjoin_cl.devices()))
 """
 
 
-def run(*command, folder, text="", **environment):
+def run(*command, folder, text=""):
     inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(
         command,
         cwd=folder,
-        env=inherited | environment,
+        env=inherited,
         input=text,
         capture_output=True,
         text=True,
@@ -37,30 +38,35 @@ def run(*command, folder, text="", **environment):
     return done.stdout
 
 
-def install_and_use(requirement, folder, **environment):
+def use(programs, folder, enter=()):
     """Returns the names of the platforms that the installed package sees."""
+    printed = run(*enter, programs / "python", "-c", PROGRAM, folder=folder).splitlines()
+    assert printed[0] == "[{'left': 0, 'right': 2, 'similarity': 1.0}]"
+    pairs = run(*enter, programs / "ssjoin-cl", "-", folder=folder, text="oak\nelm\nOak\n")
+    assert pairs == "1\t3\t1.000000\n"
+    return printed[1]
+
+
+def install_and_use(requirement, folder):
     run(sys.executable, "-m", "venv", "clean", folder=folder)
     programs = folder / "clean" / "bin"
     run(programs / "pip", "install", "--no-compile", requirement, folder=folder)
-    printed = run(programs / "python", "-c", PROGRAM, folder=folder, **environment).splitlines()
-    assert printed[0] == "[{'left': 0, 'right': 2, 'similarity': 1.0}]"
-    pairs = run(programs / "ssjoin-cl", "-", folder=folder, text="oak\nelm\nOak\n", **environment)
-    assert pairs == "1\t3\t1.000000\n"
+    platforms = use(programs, folder)
     assert list(folder.glob("clean/lib/*/site-packages/ssjoin_cl/py.typed"))
     shutil.rmtree(folder / "clean")
-    return printed[1]
+    return platforms
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, folder=folder)
+    run(ROOT / "setup.sh", "wheel", folder, folder=folder)
     (built,) = folder.glob("*.whl")
     return built
 
 
 def test_a_wheel(wheel, tmp_path):
-    assert "-abi3-" in wheel.name
+    assert "-abi3-manylinux" in wheel.name
     assert install_and_use(wheel, tmp_path)
 
 
@@ -70,5 +76,40 @@ def test_a_git_url(tmp_path):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="Intel's runtime is for x86-64")
-def test_the_cpu_extra_needs_no_driver(wheel, tmp_path, no_drivers):
-    assert install_and_use(f"{wheel}[cpu]", tmp_path, **no_drivers) == "Intel(R) OpenCL"
+@pytest.mark.skipif(os.getuid() or not shutil.which("mmdebstrap"), reason="needs root, mmdebstrap")
+def test_the_wheel_and_its_cpu_extra_on_a_bare_debian(wheel, tmp_path):
+    """It has Python, but no compiler, no -dev package, no ICD loader and no driver."""
+    root = tmp_path / "debian"
+    packages = "--include=python3-venv,libstdc++6"
+    run("mmdebstrap", "--variant=essential", packages, "bookworm", root, folder=tmp_path)
+    assert not [*root.glob("usr/bin/*cc"), *root.glob("usr/bin/ld"), *root.glob("usr/include/*.h")]
+    (root / "etc/OpenCL/vendors").mkdir(parents=True)
+    (root / "etc/OpenCL/vendors/leftover.icd").write_text("libgone.so\n")
+    for_its_python = ["--python-version=3.11", "--only-binary=:all:", "--dest=wheels"]
+    run(sys.executable, "-m", "pip", "download", *for_its_python, f"{wheel}[cpu]", folder=root)
+
+    enter = ["unshare", "--mount-proc", "--root", root, "env", "-i", "PATH=/usr/bin", "HOME=/root"]
+    run(*enter, "python3", "-m", "venv", "/clean", folder=root)
+    offline = ["--no-compile", "--no-index", "--find-links=/wheels"]
+    run(*enter, "/clean/bin/pip", "install", *offline, "ssjoin-cl[cpu]", folder=root)
+    assert use(Path("/clean/bin"), root, enter) == "Intel(R) OpenCL"
+    shutil.rmtree(root)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="the packages that it names are Debian's")
+@pytest.mark.parametrize("library", ["OpenCL", "libutf8proc", "libzstd", "liblzma"])
+def test_a_missing_library_is_named_by_its_package(library, tmp_path):
+    hidden = run("pkg-config", "--path", library, folder=tmp_path).strip()
+    for file in Path(hidden).parent.glob("*.pc"):
+        if file.stem != library:
+            (tmp_path / file.name).symlink_to(file)
+    environment = os.environ | {"PKG_CONFIG_LIBDIR": str(tmp_path), "CMAKE": "false"}
+    done = subprocess.run(
+        ["meson", "setup", tmp_path / "build", ROOT],
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    owner = run("dpkg", "--search", hidden, folder=tmp_path).split(":")[0]
+    assert owner in re.search(r"apt install (.+)", done.stdout)[1].split()
