@@ -1,9 +1,11 @@
 io_deps = [
-  dependency('zlib'),
-  dependency('libzstd', version: '>= 1.4'),
-  dependency('liblzma'),
+  dependency('zlib', not_found_message: 'On Debian or Ubuntu: apt install zlib1g-dev'),
+  dependency('libzstd', version: '>= 1.4',
+    not_found_message: 'On Debian or Ubuntu: apt install libzstd-dev'),
+  dependency('liblzma', not_found_message: 'On Debian or Ubuntu: apt install liblzma-dev'),
   dependency('iconv'),
-  dependency('libutf8proc'),
+  dependency('libutf8proc',
+    not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
 ]
 io_sources = files(
   'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
