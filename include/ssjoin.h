@@ -107,9 +107,10 @@ typedef struct ssjoin_context_options {
     void *user;
 } ssjoin_context_options;
 
-/* Opens the devices and loads the kernels, which takes from 50 ms to a second, so read the input
- * meanwhile. On first use it builds them, and refuses a device that fails a known-answer join.
- * `options` may be NULL. On failure *context is NULL. */
+/* Opens the devices and loads the basic kernels, which takes from 50 ms to a second, so read the
+ * input meanwhile. A join loads the others that it needs. On first use each is built, and must pass
+ * known-answer joins. If the default device cannot be used, it warns and takes the next best; one
+ * that was named is refused. `options` may be NULL. On failure *context is NULL. */
 SSJOIN_API ssjoin_status ssjoin_open(const ssjoin_context_options *options,
                                      ssjoin_context **context, ssjoin_error *error);
 
@@ -136,8 +137,9 @@ typedef struct ssjoin_input {
     size_t struct_size;
     uint64_t count;
     ssjoin_column text;
-    /* Blocking: records are compared only if all their keys agree after folding. A record with an
-     * empty key matches nothing. Both inputs need the same number of key columns. */
+    /* Blocking: records are compared only if all their keys agree: plain decimal numbers by value,
+     * and other keys after folding. A record with an empty key matches nothing.
+     * Both inputs need the same number of key columns. */
     const ssjoin_column *keys;
     uint32_t key_count;
     /* For an input that is mapped from a file: called after every few MiB that the library reads,
@@ -212,6 +214,11 @@ typedef struct ssjoin_progress {
 typedef int ssjoin_batch_fn(void *user, const ssjoin_batch *batch);
 typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 
+/* Lets top, one-to-one, clusters and unmatched skip the pairs that cannot change their rows, which
+ * can save nearly all of the time. The summary's `pairs` is then SSJOIN_UNCOUNTED. */
+#define SSJOIN_MAY_SKIP 1U
+#define SSJOIN_UNCOUNTED UINT64_MAX
+
 typedef struct ssjoin_options {
     size_t struct_size;
     /* An exact number, such as "0.8", "8e-1" or "4/5": above 0 and at most 1; NULL is 0.8.
@@ -240,6 +247,8 @@ typedef struct ssjoin_options {
     ssjoin_batch_fn *on_batch;       /* NULL: only count the rows, which is faster */
     ssjoin_progress_fn *on_progress; /* may be NULL; called often, so keep it cheap */
     void *user;
+
+    uint64_t flags; /* such as SSJOIN_MAY_SKIP */
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -279,9 +288,10 @@ typedef struct ssjoin_summary {
     uint64_t largest_cluster; /* SSJOIN_ANSWER_CLUSTERS: its number of records */
     const ssjoin_band *bands; /* SSJOIN_ANSWER_HISTOGRAM: by rising similarity */
     size_t band_count;
-    double join_ms; /* wall time of the run, less the time spent in `on_batch` */
-    /* One JSON object on one line, with `device`, `records`, `pairs`, `rows`, `join_ms` and
-     * `phases` (ms each). Its other members, and the names of the phases, may change. */
+    double join_ms; /* wall time of the run, less that spent in `on_batch` and in loading kernels */
+    /* One JSON object on one line, with `device`, `records`, `pairs` (null if uncounted), `rows`,
+     * `join_ms` and `phases` (ms each). Its other members, and the names of the phases, may change.
+     */
     const char *json;
 } ssjoin_summary;
 

@@ -1,44 +1,51 @@
 /* What every kernel uses. The build defines GROUP and the other values in src/device/tuning.h.
  *
  * A CPU gets work-groups of one item. Barriers and local atomics then cost nothing, and the same
- * source is plain serial code over a stretch of data. */
+ * source is plain serial code over a stretch of data.
+ *
+ * src/tools/embed_kernels.py rewrites each `KERNEL name(parameters)` as an ENTRY. In the CPU's
+ * shape that is a plain function, and a program has one real kernel that dispatches to them, since
+ * PoCL takes longer to set up and link a kernel than to compile most of ours. */
+#include "layout.h"
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define GROUPED __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#if GROUP == 1
+#define ENTRY static __attribute__((noinline)) void
+#define ENTRY_GRID , uint2 grid
+#define GRID grid
+#define LOCAL_ID 0U
+#else
+#define ENTRY GROUPED
+#define ENTRY_GRID
+#define GRID ((uint2)((u32)get_group_id(0), (u32)get_num_groups(0)))
 #define LOCAL_ID ((u32)get_local_id(0))
-#define GLOBAL_ID ((u32)get_global_id(0))
-#define GLOBAL_SIZE ((u32)get_global_size(0))
-#define GROUP_ID ((u32)get_group_id(0))
-#define GROUPS ((u32)get_num_groups(0))
+#endif
 
-/* Arrays share a few large buffers (see src/device/arena.c), so each arrives as a buffer and an
- * offset. A kernel takes LOCATIONS first, and starts by naming its arrays, in order, to LOCATEn. */
-#define LOCATIONS struct locations locations
-#define LOCATE_AT(p, i) p = (GLOBAL void *)((GLOBAL u8 *)p + locations.at[i])
-#define LOCATE1(a) LOCATE_AT(a, 0)
-#define LOCATE2(a, b) LOCATE1(a), LOCATE_AT(b, 1)
-#define LOCATE3(a, b, c) LOCATE2(a, b), LOCATE_AT(c, 2)
-#define LOCATE4(a, b, c, d) LOCATE3(a, b, c), LOCATE_AT(d, 3)
-#define LOCATE5(a, b, c, d, e) LOCATE4(a, b, c, d), LOCATE_AT(e, 4)
-#define LOCATE6(a, b, c, d, e, f) LOCATE5(a, b, c, d, e), LOCATE_AT(f, 5)
-#define LOCATE7(a, b, c, d, e, f, g) LOCATE6(a, b, c, d, e, f), LOCATE_AT(g, 6)
-#define LOCATE8(a, b, c, d, e, f, g, h) LOCATE7(a, b, c, d, e, f, g), LOCATE_AT(h, 7)
-#define LOCATE9(a, b, c, d, e, f, g, h, i) LOCATE8(a, b, c, d, e, f, g, h), LOCATE_AT(i, 8)
+/* Only a kernel's own body has these. */
+#define GROUP_ID (GRID.x)
+#define GROUPS (GRID.y)
+#define GLOBAL_ID (GROUP_ID * GROUP + LOCAL_ID)
+#define GLOBAL_SIZE (GROUPS * GROUP)
 
-/* FOR_EACH(i) strides over the items from `first` up to `last`, which most kernels take as their
- * leading arguments, so that the host can cut a long launch short. `break` does not leave it. */
-#define RANGE LOCATIONS, u32 first, u32 last
-
+/* A kernel whose parameters start with RANGE gets `first` and `last`, so that the host can cut a
+ * long launch short. FOR_EACH(i) strides over those items. `break` does not leave it. */
 #if GROUP == 1
 #define RUN_LENGTH clamp((last - first) / (GLOBAL_SIZE * 4), 1U, 4096U)
 #define FOR_EACH(i)                                                                                \
     for (u32 run = RUN_LENGTH, from = first + GLOBAL_ID * run; from < last;                        \
          from += GLOBAL_SIZE * run)                                                                \
         for (u32 i = from, to = min(from + run, last); i < to; i++)
+#define LOCAL
 #define SYNC()
+#define LOCAL_ADD(p, x) ((*(p) += (x)) - (x))
+#define LOCAL_MIN(p, x) (*(p) = min(*(p), (x)))
 #define LOCAL_INC(p) (++*(p))
 #else
 #define FOR_EACH(i) for (u32 i = first + GLOBAL_ID; i < last; i += GLOBAL_SIZE)
+#define LOCAL __local
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define LOCAL_ADD(p, x) atomic_add(p, x)
+#define LOCAL_MIN(p, x) atomic_min(p, x)
 #define LOCAL_INC(p) atomic_inc(p)
 #endif
 
@@ -50,6 +57,12 @@
 #else
 #define PEEK(p) (*(p))
 #endif
+
+INLINE void raise_to(GLOBAL u32 *word, u32 value)
+{
+    if (value > PEEK(word))
+        atomic_max(word, value);
+}
 
 INLINE u32 mix_bits(u32 x)
 {

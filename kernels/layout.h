@@ -1,12 +1,18 @@
-/* Types and constants that the host and the kernels share. Valid as C11 and as OpenCL C. */
+/* Types and arithmetic that the host and the kernels share. Like every header in this folder, it is
+ * valid as C11 and as OpenCL C. docs/architecture.md has a glossary. */
 #ifndef SSJOIN_LAYOUT_H
 #define SSJOIN_LAYOUT_H
+
+/* A struct with ARRAY members holds buffers on the host, and pointers once a kernel is given it.
+ * An OPTIONAL array may be NULL. */
+#define OPTIONAL
 
 #ifdef __OPENCL_VERSION__
 typedef uchar u8;
 typedef uint u32;
 typedef ulong u64;
 #define GLOBAL __global
+#define ARRAY(type) GLOBAL type *
 #ifdef SIMULATED
 #define INLINE static /* Oclgrind 21.10 cannot run what its inliner emits */
 #else
@@ -18,101 +24,47 @@ typedef ulong u64;
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;
+struct buffer;
 #define GLOBAL
+#define ARRAY(type) struct buffer *
 #define INLINE static inline
 #endif
 
 #define NONE 0xFFFFFFFFU   /* no token, record or key; sorts last */
-#define END_OF_RECORD 0xFF /* closes a folded record; never occurs in UTF-8 */
+#define NO_ARRAY (~(u64)0) /* the offset of an OPTIONAL array that is NULL */
 #define PADDING 32         /* elements past its end that a kernel may read of a padded array */
-#define WIDTHS 4           /* signatures have 1, 2, 4 or 8 words of 64 bits */
-#define TILE_COST 32       /* the work of starting a tile, in columns */
 
-/* The byte offset of each of a kernel's arrays in its buffer. */
-struct locations {
-    u64 at[9];
-};
+INLINE u64 high_product(u64 x, u64 y)
+{
+#ifdef __OPENCL_VERSION__
+    return mul_hi(x, y);
+#else
+    __extension__ typedef unsigned __int128 u128;
+    return (u64)((u128)x * y >> 64);
+#endif
+}
 
-/* Words of the `status` array, where kernels leave numbers for the host and for each other. */
-enum {
-    STATUS_BAD_TEXT,    /* the first record that is not UTF-8, or NONE */
-    STATUS_BAD_INTEGER, /* the first record with a bad integer, or NONE */
-    STATUS_TABLE_FULL,
-    STATUS_UNSHARED, /* tokens that one record alone has; they take the lowest ranks */
-    STATUS_LONGEST,  /* the most token slots of a record */
-    STATUS_LARGEST,  /* the largest set size */
-    STATUS_EMPTY,    /* records without tokens */
-    STATUS_SURVIVORS,
-    STATUS_OVERFLOW, /* the survivors did not fit */
-    STATUS_SAMPLE_TESTS,
-    STATUS_SAMPLE_SURVIVORS,                                 /* one for each width */
-    STATUS_SAMPLE_TOKENS = STATUS_SAMPLE_SURVIVORS + WIDTHS, /* theirs, for each width */
-    STATUS_WORDS = STATUS_SAMPLE_TOKENS + WIDTHS
-};
+/* w * x >= y * z, in 128 bits. */
+INLINE bool product_reaches(u64 w, u64 x, u64 y, u64 z)
+{
+    u64 left = high_product(w, x);
+    u64 right = high_product(y, z);
+    return left != right ? left > right : w * x >= y * z;
+}
 
-enum {
-    SPLIT_GRAMS,
-    SPLIT_WORDS,
-    SPLIT_INTS
-};
+/* The bits that it takes to write x. */
+INLINE u32 bit_length(u64 x)
+{
+#ifdef __OPENCL_VERSION__
+    return 64 - (u32)clz(x);
+#else
+    return x ? 64 - (u32)__builtin_clzll(x) : 0;
+#endif
+}
 
-/* How text becomes tokens. */
-struct grammar {
-    u32 fold;   /* a FOLD_* variant */
-    u32 split;  /* SPLIT_* */
-    u32 length; /* characters in a gram, or words in a shingle */
-    u32 spaces; /* a run of blanks, and each end, becomes this many spaces; 0 keeps the text */
-    u32 pad;    /* with no spaces: this many '#' before the text and '$' after it */
-};
-
-/* A distinct set. Sets are numbered by rising size. */
-struct set {
-    u32 start; /* of its rising tokens, in quads; NONE fills the last quad */
-    u32 size;
-    u32 unshared; /* leading tokens that no other record has */
-    u32 records;  /* how many have this set; SET_SIDE marks the second side of a unit */
-};
-#define SET_SIDE 0x80000000U
-
-/* What the threshold means for sets of one size; see bounds.h. */
-struct size_rule {
-    u32 first_set; /* the first set that is at least this large */
-    u32 smallest_partner;
-    u32 probe_prefix;
-    u32 index_prefix;
-    int row_need;
-    int column_need;
-};
-
-/* A launch of a filter kernel. The work is every tile's TILE_COST and columns, end to end, and a
- * task is `task_size` of it. Step i runs task i * stride mod tasks, so that any run of steps is a
- * fair sample of the whole. */
-struct schedule {
-    u64 work;
-    u32 entries;
-    u32 tiles;
-    u32 tasks;
-    u32 task_size;
-    u32 stride;
-    u32 first_step;
-    u32 last_step;
-    u32 capacity; /* of the survivor array */
-};
-
-/* What verification keeps of a match, besides counting it. */
-enum {
-    KEEP_NOTHING,
-    KEEP_SETS,
-    KEEP_RECORDS
-};
-
-/* Two records, or two sets, that match. */
-struct match {
-    u32 left;
-    u32 right;
-    u32 overlap;
-    u32 left_size;
-    u32 right_size;
-};
+INLINE u64 divide_up(u64 x, u64 y)
+{
+    return (x + y - 1) / y;
+}
 
 #endif

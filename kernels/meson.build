@@ -1,11 +1,27 @@
 kernel_include = include_directories('.')
 
-# Each program is its files end to end, so later ones may use what earlier ones define.
-kernel_basics = files('layout.h', 'common.cl')
-portable_kernels = kernel_basics + files(
-  'bounds.h', 'unicode.h',
-  'arrays.cl', 'scan.cl', 'histogram.cl', 'scatter.cl',
-  'fold.cl', 'tokenize.cl', 'sets.cl', 'rank.cl', 'collapse.cl',
-  'index.cl', 'signature.cl', 'tiles.cl', 'filter_portable.cl', 'filter_cpu.cl',
-  'verify.cl', 'expand.cl')
-tensor_kernels = kernel_basics + files('tiles.cl', 'filter_tensor.cl')
+# Each program is built when a join first launches one of its kernels, and has known answers of its
+# own in src/api/known_answer.c. NAME*N has N variants, which get their number as VARIANT.
+programs = {
+  'basic': [
+    'primitives/arrays.cl', 'primitives/scan.cl', 'primitives/sort.cl',
+    'corpus/fold.cl', 'corpus/tokenize.cl', 'corpus/sets.cl', 'corpus/rank.cl', 'corpus/collapse.cl',
+    'search/index.cl', 'search/ranges.cl', 'search/sample.cl', 'search/verify.cl',
+  ],
+  'filter*4': ['search/filter_cpu.cl', 'search/filter_portable.cl'],
+  'tensor*3': ['search/filter_tensor.cl'],
+  'long_sets': ['corpus/long_sets.cl'],
+  'long_text': ['corpus/long_text.cl'],
+  'tags': ['corpus/tags.cl'],
+  'probe': ['corpus/probe.cl'],
+  'rows': ['answer/rows.cl'],
+  'groups': ['search/seed.cl', 'answer/groups.cl'],
+  'top': ['answer/top.cl'],
+  'histogram': ['answer/histogram.cl'],
+}
+
+program_recipes = []
+foreach name, sources : programs
+  program_recipes += name + '=' + ','.join(sources)
+endforeach
+kernel_root = meson.current_source_dir()

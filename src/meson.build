@@ -4,7 +4,6 @@ opencl_dep = dependency('OpenCL',
 subdir('base')
 library_deps = [base_dep, opencl_dep, threads_dep, math_dep, cc.find_library('dl', required: false)]
 
-embed = executable('embed', 'tools/embed.c', native: true)
 make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
   c_args: '-D_GNU_SOURCE',
   include_directories: private_include,
@@ -12,24 +11,31 @@ make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
     not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
   native: true)
 
+embedded = custom_target(output: ['kernels.h', 'kernels.c'], depfile: 'kernels.d',
+  command: [find_program('tools/embed_kernels.py'), '@OUTPUT0@', '@OUTPUT1@', '@DEPFILE@',
+    kernel_root, program_recipes])
 generated = [
-  custom_target(output: 'portable_source.c', input: portable_kernels,
-    command: [embed, '@OUTPUT@', 'portable_source', '@INPUT@']),
-  custom_target(output: 'tensor_source.c', input: tensor_kernels,
-    command: [embed, '@OUTPUT@', 'tensor_source', '@INPUT@']),
+  embedded,
   custom_target(output: 'fold_table.c', command: [make_fold_table, '@OUTPUT@']),
 ]
 
-library_sources = files(
-  'api/context.c', 'api/known_answer.c', 'api/request.c', 'api/run.c', 'api/statistics.c',
-  'device/arena.c', 'device/cache.c', 'device/device.c', 'device/discover.c', 'device/launch.c',
-  'device/program.c', 'device/transfer.c', 'device/tuning.c',
-  'join/collapse.c', 'join/collect.c', 'join/filter.c', 'join/index.c', 'join/job.c',
-  'join/keys.c', 'join/load.c', 'join/parts.c', 'join/planner.c', 'join/primitives.c',
-  'join/schedule.c', 'join/sets.c', 'join/threshold.c', 'join/tokenize.c', 'join/unit.c',
-  'sinks/clusters.c', 'sinks/histogram.c', 'sinks/one_to_one.c', 'sinks/output.c', 'sinks/pairs.c',
-  'sinks/sink.c', 'sinks/sorter.c', 'sinks/top.c', 'sinks/unmatched.c',
-)
+library_sources = []
+foreach folder, names : {
+  'device': ['arena', 'cache', 'commands', 'device', 'discover', 'launch', 'meter', 'primitives',
+    'program', 'transfer', 'tuning'],
+  'measure': ['threshold'],
+  'corpus': ['blocks', 'collapse', 'corpus', 'fold', 'key', 'load', 'rank', 'sets', 'source',
+    'tokenize'],
+  'search': ['index', 'planner', 'search', 'sweep'],
+  'answer': ['answer', 'clusters', 'collector', 'greedy', 'histogram', 'join', 'one_to_one',
+    'output', 'pairs', 'sorter', 'top', 'unmatched'],
+  'run': ['parts', 'schedule', 'unit'],
+  'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'statistics'],
+}
+  foreach name : names
+    library_sources += files(folder / name + '.c')
+  endforeach
+endforeach
 
 # The command and the Python module link this, so that each is one file.
 static_ssjoin = static_library('ssjoin-static', library_sources, generated,
@@ -39,7 +45,8 @@ static_ssjoin = static_library('ssjoin-static', library_sources, generated,
   pic: true)
 ssjoin_dep = declare_dependency(
   include_directories: public_include, link_with: static_ssjoin, dependencies: library_deps)
-internals_dep = declare_dependency(include_directories: private_include, dependencies: ssjoin_dep)
+internals_dep = declare_dependency(
+  sources: embedded[0], include_directories: private_include, dependencies: ssjoin_dep)
 
 if not get_option('python')
   libssjoin = shared_library('ssjoin',

@@ -2,7 +2,7 @@ kernel_cache = meson.project_build_root() / 'kernel-cache'
 test_env = environment({'SSJOIN_CL_CACHE': kernel_cache})
 
 support_library = static_library('test-support',
-  'support/brute_force.c', 'support/corpus.c', 'support/support.c', 'support/trial.c',
+  'support/brute_force.c', 'support/texts.c', 'support/support.c', 'support/trial.c',
   'support/twin_tokens.c', 'kernels/rig.c',
   c_args: '-Wno-missing-field-initializers',
   dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
@@ -15,10 +15,11 @@ library_tests = {}
 foreach path : [
   'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
-  'join/test_api', 'join/test_extremes', 'join/test_random', 'join/test_units',
+  'join/test_answers', 'join/test_api', 'join/test_extremes', 'join/test_keys',
+  'join/test_long_text', 'join/test_random', 'join/test_units',
 ]
   library_tests += {
-    path.split('_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
+    path.split('test_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
   }
 endforeach
 
@@ -26,13 +27,13 @@ foreach name : ['bounds', 'cache', 'machine', 'planner']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['api', 'extremes', 'units']
+foreach name : ['answers', 'api', 'extremes', 'keys', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See docs/architecture.md for these settings.
-kernel_tests = ['filter', 'primitives', 'sets', 'random']
+kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests
     test(name + shape, library_tests[name], suite: 'join', timeout: 900,
@@ -44,6 +45,7 @@ if get_option('b_sanitize') == 'none'
   foreach run : [
     ['filter', '32', '16384', ''],
     ['primitives', '32', '16384', 'tiny=1'],
+    ['long_text', '32', '16384', 'tiny=1'],
     ['random', '32', '16384', 'tiny=1'],
     ['random', '256', '32768', ''],
     ['random', '1', '16384', 'tiny=1'],
@@ -62,13 +64,15 @@ foreach name : '''malloc calloc realloc mmap64 munmap pthread_create posix_fallo
   clSetKernelArg clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueMapBuffer
   clEnqueueUnmapMemObject clCreateContext clCreateCommandQueue clCreateBuffer clCreateKernel
   clCreateProgramWithSource clCreateProgramWithBinary clReleaseContext clReleaseCommandQueue
-  clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent'''.split()
+  clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent clGetEventInfo launch_range'''.split()
   wrap_flags += '-Wl,--wrap=' + name
 endforeach
-test('faults',
-  executable('test_faults', 'faults/test_faults.c', 'faults/inject.c',
-    dependencies: support_dep, link_args: wrap_flags),
-  suite: 'faults', env: test_env, timeout: 900)
+foreach name : ['faults', 'opening']
+  test(name,
+    executable('test_' + name, 'faults/test_' + name + '.c', 'faults/inject.c',
+      dependencies: support_dep, link_args: wrap_flags),
+    suite: 'faults', env: test_env, timeout: 900)
+endforeach
 
 subdir('cli')
 subdir('fuzz')

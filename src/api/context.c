@@ -81,7 +81,35 @@ static bool add_device(ssjoin_context *context, const struct found_device *found
          i--)
         context->devices[i] = context->devices[i - 1];
     context->devices[i] = device;
-    return !device->unproven || prove_kernels(device, &context->messenger, error);
+    return true;
+}
+
+/* Tries the devices from the best down. If none works, the error is the best one's. */
+static bool add_default_device(ssjoin_context *context, struct device_list *list,
+                               const struct device_settings *settings, ssjoin_error *error)
+{
+    ssjoin_error first = {0};
+    const struct limits *best = &list->devices[list->best].limits;
+    for (u32 i = 0; i < list->count && !best->unfit; i++) {
+        const struct limits *other = &list->devices[i].limits;
+        if (other->unfit && device_rank(other) >= device_rank(best))
+            message(&context->messenger, SSJOIN_MESSAGE_WARNING,
+                    "using %s instead of another device: %s %s", best->name, other->name,
+                    other->unfit);
+    }
+    for (u32 i = list->best;;) {
+        ssjoin_error failure = {0};
+        if (add_device(context, &list->devices[i], settings, &failure))
+            return true;
+        error_copy(&first, &failure);
+        list->devices[i].limits.unfit = "has failed";
+        i = best_device(list);
+        if (list->devices[i].limits.unfit)
+            return error_copy(error, &first);
+        message(&context->messenger, SSJOIN_MESSAGE_WARNING,
+                "using %s instead of another device: %.*s", list->devices[i].limits.name,
+                (int)strcspn(failure.message, "\n"), failure.message);
+    }
 }
 
 static bool open_devices(ssjoin_context *context, const ssjoin_context_options *options,
@@ -89,20 +117,20 @@ static bool open_devices(ssjoin_context *context, const ssjoin_context_options *
 {
     struct device_settings settings = {.portable = options->portable,
                                        .cache_dir = options->cache_dir,
-                                       .messenger = context->messenger};
+                                       .messenger = context->messenger,
+                                       .prove = prove_program};
     struct device_list list;
     if (!overrides_parse(getenv("SSJOIN_CL_TUNE"), &settings.overrides, error) ||
         !devices_find(&list, error))
         return false;
     context->devices = calloc(list.count, sizeof(struct device *));
     bool ok = context->devices ? check_choice(options, &list, error) : error_no_memory(error);
-    u32 count = options->all_devices ? list.count : (u32)max64(options->device_count, 1);
-    for (u32 i = 0; ok && context->devices && i < count; i++) {
-        u32 index = options->all_devices    ? i
-                    : options->device_count ? options->devices[i]
-                                            : list.best;
-        ok = add_device(context, &list.devices[index], &settings, error);
-    }
+    u32 count = options->all_devices ? list.count : options->device_count;
+    for (u32 i = 0; ok && context->devices && i < count; i++)
+        ok = add_device(context, &list.devices[options->all_devices ? i : options->devices[i]],
+                        &settings, error);
+    if (ok && context->devices && count == 0)
+        ok = add_default_device(context, &list, &settings, error);
     free(list.devices);
     return ok;
 }

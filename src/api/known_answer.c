@@ -1,182 +1,127 @@
-/* The records are seeded strings over a tiny alphabet, so that a set fits a bitmap and the answer
- * comes from plain bit counting, which shares nothing with the kernels. */
 #include "api/known_answer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/known_sample.h"
 #include "api/run.h"
 #include "device/embedded.h"
+#include "device/primitives.h"
 
-#define LETTERS 7 /* the first is the space */
-#define BITMAP_WORDS 6
-#define MAX_LETTERS 72
-#define LONG_RECORD 50  /* the one that takes the path for long records */
-#define LONG_REPEATS 40 /* of its letters */
+#define FIRST_USE_RECORDS 600
+#define SELF_TEST_RECORDS 2000
+#define SIMULATED_RECORDS 12 /* Oclgrind is a thousand times slower than a device */
+#define LONG_RUN 20000       /* characters; more than any device's LONG_WALK */
+#define SELF_TEST_ONLY PROGRAM_COUNT
 
-/* Ways to write each letter that fold to the same. */
-static const char *const spellings[LETTERS][3] = {
-    {" ", "-", ", "},
-    {"a", "A", "\xC3\xA1"},
-    {"b", "B", "b\xE2\x80\x8D"},
-    {"e", "\xC3\x89", "e\xCC\x81"},
-    {"\xD0\xB6", "\xD0\x96", "\xD0\xB6"},
-    {"\xE6\x97\xA5", "\xE2\xBD\x87", "\xE6\x97\xA5"},
-    {"\xF0\x9F\x8E\xB2", "\xF0\x9F\x8E\xB2", "\xF0\x9F\x8E\xB2"},
-};
-
-struct sample_record {
-    u8 letters[MAX_LETTERS];
-    u32 length;
-    u64 trigrams[BITMAP_WORDS];
-};
-
-struct sample {
-    u32 count;
-    struct sample_record *records;
-    u64 *offsets;
-    u64 *key_offsets;
-    char *keys; /* a letter for each record */
-    struct text text;
+/* Ways to run a check. */
+enum {
+    ROWS = 1, /* else the pairs are only counted, which needs fewer programs */
+    TWO_INPUTS = 2,
+    BLOCKED = 4,
+    SKIPPING = 8,
+    LONG_RECORD = 16,
+    MULTISET = 32
 };
 
 struct check {
+    enum program program; /* that it proves */
     const char *name;
     ssjoin_measure measure;
     u32 percent;
-    bool two_inputs;
-    bool blocked;
+    ssjoin_answer answer;
+    u32 ways;
     struct overrides forced;
+    /* In place of the sample: four records of words, in which * is a long run of one letter and ~
+     * of accents. With two inputs each has two, and with blocks they alternate. */
+    const char *records[4];
+    u64 known; /* their pairs, or the sum of their exported tokens */
 };
 
-/* The pairs so far: how many, and a hash that depends on their order. */
-struct digest {
-    u64 count;
-    u64 hash;
+#define FILTER(width, kind) .forced = {.plan = FORCE_BUCKETS, .bits = (width), .filter = (kind)}
+#define BASIC .bits = 64
+#define PAIRS SSJOIN_ANSWER_PAIRS
+
+/* clang-format off */
+static const struct check checks[] = {
+    {PROGRAM_basic, "Jaccard", SSJOIN_JACCARD, 80, PAIRS, 0, .forced = {BASIC}},
+    {PROGRAM_basic, "Dice, dense, blocks", SSJOIN_DICE, 80, PAIRS, BLOCKED,
+     .forced = {BASIC, .plan = FORCE_DENSE, .commons = FORCE_ON}},
+    {PROGRAM_filter, "64 bits", SSJOIN_JACCARD, 75, PAIRS, 0, FILTER(64, FORCE_PORTABLE)},
+    {PROGRAM_filter + 1, "128 bits", SSJOIN_JACCARD, 60, PAIRS, 0, FILTER(128, FORCE_PORTABLE)},
+    {PROGRAM_filter + 2, "cosine, 256 bits", SSJOIN_COSINE, 85, PAIRS, 0, FILTER(256, FORCE_PORTABLE)},
+    {PROGRAM_filter + 3, "Dice, 512 bits", SSJOIN_DICE, 70, PAIRS, 0, FILTER(512, FORCE_PORTABLE)},
+    {PROGRAM_tensor, "tensor filter, 128 bits", SSJOIN_JACCARD, 60, PAIRS, 0, FILTER(128, FORCE_TENSOR)},
+    {PROGRAM_tensor + 1, "tensor filter, 256 bits", SSJOIN_JACCARD, 45, PAIRS, 0, FILTER(256, FORCE_TENSOR)},
+    {PROGRAM_tensor + 2, "tensor filter, 512 bits", SSJOIN_DICE, 70, PAIRS, 0, FILTER(512, FORCE_TENSOR)},
+    {PROGRAM_long_sets, "a long record", SSJOIN_JACCARD, 70, PAIRS, LONG_RECORD, .forced = {BASIC}},
+    {PROGRAM_long_text, "long words", SSJOIN_JACCARD, 50, PAIRS, 0, {BASIC},
+     {"*a b~c", "*b bc", "*a bc d", "*a"}, 2},
+    {PROGRAM_tags, "multisets", SSJOIN_JACCARD, 60, PAIRS, TWO_INPUTS | MULTISET, {BASIC},
+     {"a a b", "a b", "a a a b", "b a a"}, 3},
+    {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
+     {"a b", "a", "a", "b"}, 0 + 1 + 2 + 3 + 3},
+    {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
+    {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, ROWS, .forced = {BASIC}},
+    {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, ROWS | SKIPPING,
+     .forced = {BASIC, .seed = FORCE_ON}},
+    {PROGRAM_groups, "unmatched", SSJOIN_JACCARD, 85, SSJOIN_ANSWER_UNMATCHED, ROWS | SKIPPING,
+     .forced = {BASIC}},
+    {PROGRAM_groups, "one to one", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_ONE_TO_ONE, ROWS | SKIPPING,
+     .forced = {BASIC, .rows = 500}},
+    {PROGRAM_top, "best matches", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_TOP, ROWS | SKIPPING,
+     .forced = {BASIC}},
+    {PROGRAM_histogram, "histogram", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_HISTOGRAM, ROWS,
+     .forced = {BASIC}},
+    {SELF_TEST_ONLY, "Jaccard at 1", SSJOIN_JACCARD, 100, PAIRS, ROWS, .forced = {0}},
+    {SELF_TEST_ONLY, "Jaccard at 0.2", SSJOIN_JACCARD, 20, PAIRS, ROWS, .forced = {0}},
+    {SELF_TEST_ONLY, "containment", SSJOIN_CONTAINMENT, 90, PAIRS, ROWS, .forced = {0}},
+    {SELF_TEST_ONLY, "overlap, two inputs, blocks", SSJOIN_OVERLAP, 3000, PAIRS,
+     ROWS | TWO_INPUTS | BLOCKED, .forced = {0}},
+    {SELF_TEST_ONLY, "full buffers", SSJOIN_JACCARD, 70, PAIRS, ROWS,
+     .forced = {.survivors = 8192, .rows = 500, .table = 16}},
+    {SELF_TEST_ONLY, "short launches", SSJOIN_COSINE, 80, PAIRS, ROWS, .forced = {.slice = 1000}},
 };
+/* clang-format on */
 
-static u32 next_random(u64 *state, u32 limit)
+/* Puts the check's own records in place of the sample's text and keys. */
+static bool write_records(const struct check *check, struct sample *sample, ssjoin_error *error)
 {
-    return (u32)(mix64(++*state) % limit);
-}
-
-/* Mostly an earlier record with a few letters changed. No space is first, last or doubled. */
-static void draw_letters(struct sample *sample, u32 r, u64 *state)
-{
-    struct sample_record *record = &sample->records[r];
-    bool fresh = r < 3 || r == LONG_RECORD || next_random(state, 8) == 0;
-    if (fresh)
-        record->length = r == LONG_RECORD ? MAX_LETTERS : next_random(state, MAX_LETTERS + 1);
-    else
-        *record = sample->records[next_random(state, r)];
-    for (u32 i = 0; i < record->length; i++) {
-        if (fresh || next_random(state, 40) == 0)
-            record->letters[i] = (u8)next_random(state, LETTERS);
-        if (!record->letters[i] && (i == 0 || i + 1 == record->length || !record->letters[i - 1]))
-            record->letters[i] = 1;
-    }
-}
-
-static void spell(struct sample *sample, u32 r, u64 *state)
-{
-    struct sample_record *record = &sample->records[r];
-    u32 length = record->length * (r == LONG_RECORD ? LONG_REPEATS : 1);
-    u32 trigram = 0;
-    memset(record->trigrams, 0, sizeof record->trigrams);
-    for (u32 i = 0; length && i <= length; i++) {
-        u32 letter = i < length ? record->letters[i % record->length] : 0;
-        const char *spelling = spellings[letter][next_random(state, 3)];
-        text_add(&sample->text, spelling, strlen(spelling));
-        trigram = (trigram * LETTERS + letter) % (LETTERS * LETTERS * LETTERS);
-        if (i > 0)
-            record->trigrams[trigram / 64] |= (u64)1 << trigram % 64;
-    }
-}
-
-static void free_sample(struct sample *sample)
-{
-    free(sample->records);
-    free(sample->offsets);
-    free(sample->key_offsets);
-    free(sample->keys);
-    free(sample->text.bytes);
-}
-
-static bool make_sample(struct sample *sample, u32 count, ssjoin_error *error)
-{
-    *sample = (struct sample){.count = count};
-    sample->records = calloc(count, sizeof *sample->records);
-    sample->offsets = calloc(count + 1, sizeof(u64));
-    sample->key_offsets = calloc(count + 1, sizeof(u64));
-    sample->keys = malloc(count);
-    if (!sample->records || !sample->offsets || !sample->key_offsets || !sample->keys)
-        return error_no_memory(error);
-    u64 state = 0;
-    for (u32 r = 0; r < count; r++) {
-        draw_letters(sample, r, &state);
-        spell(sample, r, &state);
-        sample->keys[r] = (char)('x' + next_random(&state, 2));
+    sample->text.length = 0;
+    for (u32 r = 0; r < sample->count; r++) {
+        for (const char *c = check->records[r]; *c; c++)
+            for (u32 i = 0; i < (*c == '*' || *c == '~' ? LONG_RUN : 1); i++)
+                text_add(&sample->text,
+                         *c == '*'   ? "x"
+                         : *c == '~' ? "\xCC\x81"
+                                     : c,
+                         *c == '~' ? 2 : 1);
         sample->offsets[r + 1] = sample->text.length;
-        sample->key_offsets[r + 1] = r + 1;
+        sample->keys[r] = (char)('x' + r % 2);
     }
     return !sample->text.failed || error_no_memory(error);
 }
 
-static void add_pair(struct digest *digest, u64 left, u64 right)
-{
-    digest->count++;
-    digest->hash = mix64(digest->hash ^ (left << 32 | right));
-}
+struct findings {
+    struct digest digest;
+    u64 right_sum;
+};
 
-static bool is_match(const struct check *check, const u64 *x, const u64 *y)
+static int add_batch(void *user, const ssjoin_batch *batch)
 {
-    u64 a = 0;
-    u64 b = 0;
-    u64 c = 0;
-    for (u32 w = 0; w < BITMAP_WORDS; w++) {
-        a += (u64)__builtin_popcountll(x[w]);
-        b += (u64)__builtin_popcountll(y[w]);
-        c += (u64)__builtin_popcountll(x[w] & y[w]);
+    struct findings *found = user;
+    for (size_t i = 0; i < batch->count; i++) {
+        digest_row(&found->digest, batch->left[i], batch->right[i]);
+        found->right_sum += batch->right[i];
     }
-    u64 t = check->percent;
-    switch (check->measure) {
-    case SSJOIN_COSINE:
-        return c && 10000 * c * c >= t * t * a * b;
-    case SSJOIN_DICE:
-        return c && 200 * c >= t * (a + b);
-    case SSJOIN_CONTAINMENT:
-        return c && 100 * c >= t * min64(a, b);
-    case SSJOIN_OVERLAP:
-        return 100 * c >= t;
-    default:
-        return c && 100 * c >= t * (a + b - c);
-    }
-}
-
-/* With two inputs, the right one starts at `split`; else that is 0. */
-static struct digest brute_force(const struct sample *sample, const struct check *check, u32 split)
-{
-    struct digest digest = {0};
-    for (u32 i = 0; i < (split ? split : sample->count); i++)
-        for (u32 j = split ? split : i + 1; j < sample->count; j++)
-            if ((!check->blocked || sample->keys[i] == sample->keys[j]) &&
-                is_match(check, sample->records[i].trigrams, sample->records[j].trigrams))
-                add_pair(&digest, i, j - split);
-    return digest;
-}
-
-static int add_batch(void *digest, const ssjoin_batch *batch)
-{
-    for (size_t i = 0; i < batch->count; i++)
-        add_pair(digest, batch->left[i], batch->right[i]);
     return 0;
 }
 
-static bool run_check(struct device *device, const struct sample *sample, const struct check *check,
-                      u64 *pairs, ssjoin_error *error)
+static bool join_sample(struct device *device, const struct sample *sample,
+                        const struct check *check, u32 split, struct findings *found,
+                        ssjoin_error *error)
 {
-    u32 split = check->two_inputs ? sample->count / 3 : 0;
     ssjoin_column keys[2];
     ssjoin_input inputs[2];
     for (u32 side = 0; side < 2; side++) {
@@ -186,16 +131,21 @@ static bool run_check(struct device *device, const struct sample *sample, const 
                                       .count = split && !side ? split : sample->count - first,
                                       .text = {sample->text.bytes, sample->offsets + first, 0},
                                       .keys = &keys[side],
-                                      .key_count = check->blocked};
+                                      .key_count = (check->ways & BLOCKED) != 0};
     }
     char threshold[32];
     (void)snprintf(threshold, sizeof threshold, "%u/100", check->percent);
-    struct digest found = {0};
+    bool rows = check->ways & ROWS || check->answer == SSJOIN_ANSWER_SETS;
     ssjoin_options options = {.struct_size = sizeof options,
                               .threshold = threshold,
                               .measure = check->measure,
-                              .on_batch = add_batch,
-                              .user = &found};
+                              .tokens = check->known ? SSJOIN_TOKENS_WORDS : SSJOIN_TOKENS_QGRAMS,
+                              .multiset = check->ways & MULTISET,
+                              .answer = check->answer,
+                              .top = SAMPLE_TOP,
+                              .on_batch = rows ? add_batch : NULL,
+                              .user = found,
+                              .flags = check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0};
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
     device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */
@@ -203,70 +153,84 @@ static bool run_check(struct device *device, const struct sample *sample, const 
     bool ran =
         run_join(&device, 1, &inputs[0], split ? &inputs[1] : NULL, &options, &report, error);
     device->overrides = kept;
-    u64 counted = report.summary.pairs;
+    found->digest.pairs = report.summary.pairs;
+    for (size_t i = 0; ran && i < report.summary.band_count; i++)
+        digest_row(&found->digest, (u64)(report.summary.bands[i].low * 100 + 0.5),
+                   report.summary.bands[i].pairs);
     report_clear(&report);
-    if (!ran)
-        return false;
-    struct digest known = brute_force(sample, check, split);
-    *pairs = known.count;
-    if (found.count == known.count && counted == known.count && found.hash == known.hash)
-        return true;
-    return error_set(error, SSJOIN_ERROR_DEVICE,
-                     "%s gave a wrong answer to a known join (%s: %" PRIu64 " pairs for %" PRIu64
-                     "), so it is not used. Update its driver, or choose another device",
-                     device->limits.name, check->name, found.count, known.count);
+    return ran;
 }
 
-#define FORCE(index, width, kernel) .forced = {.plan = (index), .bits = (width), .filter = (kernel)}
-#define TENSOR_CHECKS 3
-#define FIRST_USE_CHECKS 7
-
-/* clang-format off */
-static const struct check checks[] = {
-    {"tensor filter, 128 bits", SSJOIN_JACCARD, 60, FORCE(FORCE_BUCKETS, 128, FORCE_TENSOR)},
-    {"tensor filter, 256 bits", SSJOIN_JACCARD, 45, FORCE(FORCE_DENSE, 256, FORCE_TENSOR)},
-    {"tensor filter, 512 bits", SSJOIN_DICE, 70, true, FORCE(FORCE_BUCKETS, 512, FORCE_TENSOR)},
-    {"Jaccard, 64 bits", SSJOIN_JACCARD, 80, FORCE(FORCE_BUCKETS, 64, FORCE_PORTABLE)},
-    {"dense, 128 bits", SSJOIN_JACCARD, 60, FORCE(FORCE_DENSE, 128, FORCE_PORTABLE)},
-    {"cosine, two inputs, 256 bits", SSJOIN_COSINE, 85, true, FORCE(0, 256, FORCE_PORTABLE)},
-    {"Dice, blocks, 512 bits", SSJOIN_DICE, 80, false, true, FORCE(0, 512, FORCE_PORTABLE)},
-    {"Jaccard at 1", SSJOIN_JACCARD, 100, .forced = {0}},
-    {"Jaccard at 0.2", SSJOIN_JACCARD, 20, .forced = {0}},
-    {"containment", SSJOIN_CONTAINMENT, 90, .forced = {0}},
-    {"overlap, two inputs, blocks", SSJOIN_OVERLAP, 3000, true, true, .forced = {0}},
-    {"full buffers", SSJOIN_JACCARD, 70, .forced = {.survivors = 8192, .rows = 500, .table = 16}},
-    {"short launches", SSJOIN_COSINE, 80, .forced = {.slice = 1000}},
-};
-/* clang-format on */
-
-bool prove_kernels(struct device *device, const struct messenger *user, ssjoin_error *error)
+static bool refuse(const struct device *device, const char *check, ssjoin_error *error)
 {
+    return error_set(error, SSJOIN_ERROR_DEVICE,
+                     "%s gave a wrong answer to a known join (%s), so it is not used. Update its "
+                     "driver, or choose another device",
+                     device->limits.name, check);
+}
+
+static bool run_check(struct device *device, const struct check *check, u32 records, u64 *pairs,
+                      ssjoin_error *error)
+{
+    records = check->known               ? COUNT_OF(check->records)
+              : device->limits.simulator ? SIMULATED_RECORDS
+                                         : records;
+    u32 split = check->ways & TWO_INPUTS ? records / (check->known ? 2 : 3) : 0;
+    struct sample_join join = {check->measure, check->percent, split, check->ways & BLOCKED,
+                               check->answer};
     struct sample sample;
+    struct findings found = {0};
+    struct digest known = {check->known, 0};
+    bool ran = sample_make(&sample, records, check->ways & LONG_RECORD, error) &&
+               (check->known ? write_records(check, &sample, error)
+                             : sample_answer(&sample, join, &known, error)) &&
+               join_sample(device, &sample, check, split, &found, error);
+    sample_free(&sample);
+    *pairs = known.pairs;
+    u64 counted = check->answer == SSJOIN_ANSWER_SETS ? found.right_sum : found.digest.pairs;
+    bool right = (check->ways & SKIPPING || counted == known.pairs) &&
+                 (!(check->ways & ROWS) || found.digest.hash == known.hash);
+    return ran && (right || refuse(device, check->name, error));
+}
+
+/* No sample is large enough for a scan of several blocks. */
+static bool check_scans(struct device *device, ssjoin_error *error)
+{
+    u32 count = 3 * device->tuning.group * device->tuning.scan_items;
+    device_begin(device, memory_budget(&device->limits, 0), 0);
+    struct buffer *values = words_new(device, 2 * (count + (u64)1));
+    words_fill(device, values, 0, count, 1);
+    scan32(device, values, count);
+    bool right = buffer_read32(device, values, count) == count;
+    words_fill(device, values, 0, 2 * (u64)count, 1);
+    scan64(device, values, count);
+    right &= buffer_read64(device, values, count) == ((u64)count << 32 | count);
+    device_reset(device, false);
+    return device_ok(device) ? right || refuse(device, "sums", error)
+                             : error_copy(error, &device->error);
+}
+
+bool prove_program(struct device *device, enum program program, ssjoin_error *error)
+{
     u64 pairs;
-    bool ok = make_sample(&sample, device->limits.simulator ? 6 : 600, error);
-    /* Oclgrind has no cache, and is a thousand times slower than a device. */
-    u32 end = device->limits.simulator ? TENSOR_CHECKS + 1 : FIRST_USE_CHECKS;
-    for (u32 i = TENSOR_CHECKS; ok && i < end; i++)
-        ok = run_check(device, &sample, &checks[i], &pairs, error);
-    for (u32 i = 0; ok && device->tensor && i < TENSOR_CHECKS; i++) {
-        ssjoin_error failure = {0};
-        device->tensor = run_check(device, &sample, &checks[i], &pairs, &failure);
-        if (!device->tensor)
-            message(user, SSJOIN_MESSAGE_WARNING,
-                    "%s: the tensor-core filter failed its check; using the portable one",
-                    device->limits.name);
-    }
-    free_sample(&sample);
-    if (ok)
-        device_keep_kernels(device);
-    return ok;
+    if (program == PROGRAM_basic && !check_scans(device, error))
+        return false;
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
+        if (check->program == program &&
+            !run_check(device, check, FIRST_USE_RECORDS, &pairs, error))
+            return false;
+    for (enum kernel k = 0; k < KERNEL_COUNT && !device->limits.simulator; k++)
+        if (kernel_infos[k].program == program && !device->launched[k])
+            return error_set(error, SSJOIN_ERROR_DEVICE, "no known answer runs kernel %s",
+                             kernel_infos[k].name);
+    return true;
 }
 
 static void report_device(const struct device *device, const struct messenger *user)
 {
     const struct limits *limits = &device->limits;
     char options[BUILD_OPTIONS_SIZE];
-    tuning_build_options(&device->tuning, options);
+    tuning_build_options(&device->tuning, 0, options);
     message(user, SSJOIN_MESSAGE_REPORT, "library:  libssjoin %s, Unicode %s", SSJOIN_VERSION,
             unicode_version);
     message(user, SSJOIN_MESSAGE_REPORT, "device:   %s (%s)", limits->name, limits->vendor);
@@ -282,22 +246,20 @@ static void report_device(const struct device *device, const struct messenger *u
 
 bool self_test(struct device *device, const struct messenger *user, ssjoin_error *error)
 {
-    struct sample sample;
+    bool ok = true;
     report_device(device, user);
-    bool made = make_sample(&sample, device->limits.simulator ? 12 : 2000, error);
-    bool ok = made;
-    for (u32 i = device->tensor ? 0 : TENSOR_CHECKS; made && i < COUNT_OF(checks); i++) {
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         ssjoin_error failure = {0};
         u64 pairs = 0;
-        if (run_check(device, &sample, &checks[i], &pairs, &failure)) {
-            message(user, SSJOIN_MESSAGE_REPORT, "ok        %s (%" PRIu64 " pairs)", checks[i].name,
+        if (check->forced.filter == FORCE_TENSOR && !device->tensor)
+            continue;
+        if (run_check(device, check, SELF_TEST_RECORDS, &pairs, &failure)) {
+            message(user, SSJOIN_MESSAGE_REPORT, "ok        %s (%" PRIu64 " pairs)", check->name,
                     pairs);
         } else {
-            message(user, SSJOIN_MESSAGE_REPORT, "FAILED    %s: %s", checks[i].name,
-                    failure.message);
+            message(user, SSJOIN_MESSAGE_REPORT, "FAILED    %s: %s", check->name, failure.message);
             ok = error_copy(error, &failure);
         }
     }
-    free_sample(&sample);
     return ok;
 }

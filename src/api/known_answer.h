@@ -4,9 +4,8 @@
 
 #include "device/device.h"
 
-/* After a build from source: refuses a device that gives a wrong answer, turns off a tensor filter
- * that does, and caches the rest. */
-bool prove_kernels(struct device *device, const struct messenger *user, ssjoin_error *error);
+/* For struct device_settings. Fails too if a kernel of the program has no check that runs it. */
+prove_fn prove_program;
 
 /* Reports the device and every check. */
 bool self_test(struct device *device, const struct messenger *user, ssjoin_error *error);

@@ -1,8 +1,8 @@
-/* Checks what the user asks for, and fills a job with it. */
+/* Checks what the user asks for, and fills a question and a source with it. */
 #ifndef SSJOIN_API_REQUEST_H
 #define SSJOIN_API_REQUEST_H
 
-#include "join/job.h"
+#include "answer/question.h"
 
 /* Copies a struct that starts with `struct_size` into ours of `size`, whose first release had
  * `least` bytes. A caller from a later release may pass more, as long as the rest is zero. */
@@ -11,10 +11,11 @@ bool read_sized_struct(void *ours, size_t size, size_t least, const void *theirs
 
 #define END_OF(type, member) (offsetof(type, member) + sizeof(((type *)NULL)->member))
 
-/* Both leave failures in the job's error. `options` and `right` may be NULL. */
-bool read_options(struct job *job, const ssjoin_options *options, bool two_inputs);
-bool read_inputs(struct job *job, const ssjoin_input *left, const ssjoin_input *right,
-                 struct pool *pool);
+/* `options` and `right` may be NULL. */
+bool read_options(struct question *question, const ssjoin_options *options, bool two_inputs,
+                  ssjoin_error *error);
+bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_input *right,
+                 struct pool *pool, ssjoin_error *error);
 
 /* Hands an outcome to the user. `error` may be NULL. */
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error);

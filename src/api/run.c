@@ -3,36 +3,64 @@
 #include <stdlib.h>
 
 #include "api/request.h"
-#include "join/schedule.h"
-#include "sinks/sink.h"
+#include "corpus/blocks.h"
+#include "run/schedule.h"
 
 void report_clear(struct report *report)
 {
-    free(report->sink);
+    free(report->answer);
     free(report->devices.bytes);
     free(report->json.bytes);
     *report = (struct report){0};
 }
 
-static void write_answer(struct job *job, struct worker *workers, u32 count,
-                         ssjoin_summary *summary)
+static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summary)
 {
-    struct output *output = job->sink->output;
-    double start = now_ms();
-    /* Rows that were streamed were delivered while collecting. */
-    double streaming_ms = output->callback_ms;
-    workers[0].tally.phase_ms[PHASE_COLLECT] -= count == 1 ? streaming_ms : 0;
-    summary->records = job->records;
-    summary->empty_keys = job->empty_keys;
+    struct answer *answer = workers[0].answer;
+    struct output *output = answer->output;
+    double start = now_ms() - output->callback_ms;
+    summary->records = answer->source->records;
     for (u32 i = 0; i < count; i++)
         summary->pairs += workers[i].tally.pairs;
-    if (job->sink->finish)
-        job->sink->finish(job->sink, summary);
+    if (answer->skips)
+        summary->pairs = SSJOIN_UNCOUNTED;
+    if (answer->finish)
+        answer->finish(answer, summary);
     output_flush(output);
     summary->rows = output->rows;
-    workers[0].tally.phase_ms[PHASE_ANSWER] =
-        now_ms() - start - (output->callback_ms - streaming_ms);
-    job_advance(job, PHASE_ANSWER, 1);
+    workers[0].device->meter.phase_ms[PHASE_ANSWER] = now_ms() - output->callback_ms - start;
+    monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
+}
+
+static void answer_on(struct worker *workers, u32 count, struct answer base, struct report *report)
+{
+    struct answer *answer = report->answer = answer_create(base);
+    for (u32 i = 0; i < count; i++)
+        workers[i].answer = answer;
+    if (answer && monitor_ok(base.monitor) && schedule_run(workers, count))
+        write_answer(workers, count, &report->summary);
+    if (answer && answer->release)
+        answer->release(answer);
+}
+
+static void run_on(struct worker *workers, u32 count, const struct question *question,
+                   struct source *source, struct monitor *monitor, struct report *report)
+{
+    const ssjoin_options *options = &question->options;
+    struct store store = {.budget = options->max_memory / 2,
+                          .directory = options->temp_dir,
+                          .window = options->max_memory / 16};
+    struct output output = {0};
+    monitor->on_progress = options->on_progress;
+    monitor->user = options->user;
+    if (output_open(&output, question, source, monitor) &&
+        number_blocks(source, options->keep, &store, workers[0].device->pool, monitor,
+                      &report->summary.empty_keys))
+        answer_on(workers, count,
+                  (struct answer){question, source, monitor, &store, .output = &output}, report);
+    report->summary.join_ms += now_ms() - output.callback_ms - workers[0].device->meter.loading_ms;
+    output_close(&output);
+    store_clear(&store);
 }
 
 bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left,
@@ -40,35 +68,35 @@ bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left
               ssjoin_error *error)
 {
     double start = now_ms();
-    struct job job = {0};
-    struct output output = {0};
     report_clear(report);
     struct worker *workers = calloc(count, sizeof *workers);
     if (!workers)
         return error_no_memory(error);
-    for (u32 i = 0; i < count; i++)
-        workers[i] = (struct worker){.job = &job, .device = devices[i]};
-    pthread_mutex_init(&job.lock, NULL);
+    struct monitor monitor = {.messenger = devices[0]->messenger};
+    pthread_mutex_init(&monitor.lock, NULL);
+    for (u32 i = 0; i < count; i++) {
+        workers[i].device = devices[i];
+        devices[i]->meter = (struct meter){&monitor, .phase_start = start};
+        devices[i]->messenger = monitor_messenger(&monitor);
+    }
 
-    if (read_options(&job, options, right != NULL) &&
-        read_inputs(&job, left, right, devices[0]->pool) && output_open(&output, &job))
-        job.sink = report->sink = sink_create(&job, &output);
-    if (job.sink && job.error.status == SSJOIN_OK && schedule_job(&job, workers, count))
-        write_answer(&job, workers, count, &report->summary);
-    report->summary.join_ms = now_ms() - start - output.callback_ms;
-    if (job.error.status == SSJOIN_OK && !report_statistics(report, workers, count))
-        error_no_memory(&job.error);
+    struct question question;
+    struct source source = {.lock = &monitor.lock};
+    report->summary.join_ms = -start;
+    if (read_options(&question, options, right != NULL, &monitor.error) &&
+        read_inputs(&source, left, right, devices[0]->pool, &monitor.error))
+        run_on(workers, count, &question, &source, &monitor, report);
+    if (monitor_ok(&monitor) && !report_statistics(report, workers, count))
+        error_no_memory(&monitor.error);
 
-    if (job.sink && job.sink->release)
-        job.sink->release(job.sink);
     for (u32 i = 0; i < count; i++) {
         device_reset(devices[i], false);
         device_recover(devices[i]);
+        devices[i]->meter.monitor = NULL;
+        devices[i]->messenger = monitor.messenger;
     }
-    output_close(&output);
-    store_clear(&job.store);
-    pthread_mutex_destroy(&job.lock);
+    pthread_mutex_destroy(&monitor.lock);
     free(workers);
-    report->valid = job.error.status == SSJOIN_OK;
-    return report->valid || error_copy(error, &job.error);
+    report->valid = monitor_ok(&monitor);
+    return report->valid || error_copy(error, &monitor.error);
 }

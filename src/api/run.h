@@ -3,13 +3,13 @@
 #define SSJOIN_API_RUN_H
 
 #include "base/text.h"
-#include "join/job.h"
+#include "run/unit.h"
 
 /* What outlives a run. */
 struct report {
     bool valid;
     ssjoin_summary summary;
-    struct sink *sink; /* holds the bands */
+    struct answer *answer; /* holds the bands */
     struct text devices;
     struct text json;
 };

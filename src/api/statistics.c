@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/run.h"
+#include "device/embedded.h"
 
 static void add_count(struct text *json, const char *name, u64 value)
 {
@@ -21,8 +22,6 @@ static struct tally add_up(const struct worker *workers, u32 count)
     struct tally sum = workers[0].tally;
     for (u32 i = 1; i < count; i++) {
         const struct tally *tally = &workers[i].tally;
-        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-            sum.phase_ms[phase] += tally->phase_ms[phase];
         sum.units += tally->units;
         sum.retries += tally->retries;
         sum.sets += tally->sets;
@@ -30,8 +29,20 @@ static struct tally add_up(const struct worker *workers, u32 count)
         sum.tests += tally->tests;
         sum.survivors += tally->survivors;
         sum.peak_bytes = max64(sum.peak_bytes, tally->peak_bytes);
-        if (tally->longest_launch_ms > sum.longest_launch_ms)
-            sum.longest_launch_ms = tally->longest_launch_ms;
+    }
+    return sum;
+}
+
+static struct meter add_meters(const struct worker *workers, u32 count)
+{
+    struct meter sum = workers[0].device->meter;
+    for (u32 i = 1; i < count; i++) {
+        const struct meter *meter = &workers[i].device->meter;
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            sum.phase_ms[phase] += meter->phase_ms[phase];
+        sum.loading_ms += meter->loading_ms;
+        if (meter->longest_launch_ms > sum.longest_launch_ms)
+            sum.longest_launch_ms = meter->longest_launch_ms;
     }
     return sum;
 }
@@ -39,12 +50,14 @@ static struct tally add_up(const struct worker *workers, u32 count)
 static void add_plan(struct text *json, const struct worker *worker)
 {
     struct plan plan = worker->tally.plan;
-    if (plan.words == 0)
+    if (plan.ms <= 0)
         return;
     const char *filter = worker->device->tuning.group == 1 ? "cpu" : "portable";
     text_format(json, ",\"plan\":{\"index\":\"%s\",\"filter\":\"%s\"",
-                plan.dense ? "dense" : "buckets", plan.tensor ? "tensor" : filter);
-    add_count(json, "signature_bits", 64 * (u64)plan.words);
+                plan.shape.dense ? "dense" : "buckets", plan.tensor ? "tensor" : filter);
+    if (plan.shape.grouped)
+        text_format(json, ",\"grouped\":true");
+    add_count(json, "signature_bits", (u64)64 << plan.width);
     add_count(json, "expected_survivors", (u64)plan.survivors);
     add_ms(json, ",", "expected_ms", plan.ms);
     text_format(json, "}");
@@ -54,8 +67,8 @@ static void add_kernels(struct text *json, const struct device *device)
 {
     text_format(json, ",\"kernels\":");
     for (enum kernel k = 0; k < KERNEL_COUNT; k++)
-        if (k == 0 || device->kernel_ms[k] > 0)
-            add_ms(json, k ? "," : "{", kernel_names[k], device->kernel_ms[k]);
+        if (k == 0 || device->meter.kernel_ms[k] > 0)
+            add_ms(json, k ? "," : "{", kernel_infos[k].name, device->meter.kernel_ms[k]);
     text_format(json, "}");
 }
 
@@ -64,6 +77,7 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     ssjoin_summary *summary = &report->summary;
     struct text *json = &report->json;
     struct tally sum = add_up(workers, count);
+    struct meter meter = add_meters(workers, count);
     for (u32 i = 0; i < count; i++)
         text_format(&report->devices, "%s%s", i ? ", " : "", workers[i].device->limits.name);
     if (report->devices.failed)
@@ -73,12 +87,15 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     text_format(json, "{\"device\":");
     text_add_json_string(json, summary->device);
     add_count(json, "records", summary->records);
-    add_count(json, "pairs", summary->pairs);
+    if (summary->pairs == SSJOIN_UNCOUNTED)
+        text_format(json, ",\"pairs\":null");
+    else
+        add_count(json, "pairs", summary->pairs);
     add_count(json, "rows", summary->rows);
     add_ms(json, ",", "join_ms", summary->join_ms);
     text_format(json, ",\"phases\":");
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        add_ms(json, phase ? "," : "{", phase_names[phase], sum.phase_ms[phase]);
+        add_ms(json, phase ? "," : "{", phase_names[phase], meter.phase_ms[phase]);
     text_format(json, "}");
     add_plan(json, &workers[0]);
     add_count(json, "units", sum.units);
@@ -91,7 +108,8 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     add_count(json, "tests", sum.tests);
     add_count(json, "survivors", sum.survivors);
     add_count(json, "device_bytes", sum.peak_bytes);
-    add_ms(json, ",", "longest_launch_ms", sum.longest_launch_ms);
+    add_ms(json, ",", "longest_launch_ms", meter.longest_launch_ms);
+    add_ms(json, ",", "load_kernels_ms", meter.loading_ms);
     if (workers[0].device->overrides.profile)
         add_kernels(json, workers[0].device);
     text_format(json, "}");

@@ -7,8 +7,8 @@ if system == 'auto'
   system = host_machine.system() == 'linux' ? 'linux' : 'posix'
 endif
 
-base_sources = files('error.c', 'machine.c', 'pages.c', 'pool.c', 'store.c', 'text.c',
-  'system_' + system + '.c')
+base_sources = files('error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c', 'store.c',
+  'text.c', 'system_' + system + '.c')
 
 base_dep = declare_dependency(
   link_with: static_library('base', base_sources,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "bounds.h"
+#include "layout.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define KIB ((u64)1024)
@@ -31,12 +31,6 @@ static inline u64 clamp64(u64 x, u64 low, u64 high)
 static inline u64 round_up(u64 x, u64 step)
 {
     return divide_up(x, step) * step;
-}
-
-/* The bits that it takes to write x. */
-static inline u32 bit_length(u64 x)
-{
-    return x ? 64 - (u32)__builtin_clzll(x) : 0;
 }
 
 static inline u64 power_of_two_up(u64 x)

@@ -105,6 +105,7 @@ static bool join(struct job *job)
     options.on_batch = answer_needs_rows(&job->request) ? on_batch : NULL;
     options.on_progress = on_progress;
     options.user = job;
+    options.flags = job->request.stats ? 0 : SSJOIN_MAY_SKIP;
     job->join_start = now_ms();
     job->next_tick = job->join_start + FIRST_TICK;
     ssjoin_error error;

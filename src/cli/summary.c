@@ -27,7 +27,8 @@ static void describe_answer(struct sentence *line, const struct answer *answer,
         add(line, ", ", summary->rows, "token", " exported");
         return;
     }
-    add(line, ", ", summary->pairs, "pair", "");
+    if (summary->pairs != SSJOIN_UNCOUNTED)
+        add(line, ", ", summary->pairs, "pair", "");
     if (request->dedup) {
         add(line, ", ", count, "row", " kept");
         add(line, ", ", summary->records - count, "duplicate", " removed");

@@ -111,9 +111,8 @@ static struct slab *add_slab(struct device *device, u64 needed)
     return slab;
 }
 
-static bool place_in(struct slab *slab, struct buffer *buffer)
+static bool place_in(struct slab *slab, struct buffer *buffer, u64 offset)
 {
-    u64 offset = 0;
     struct buffer **link = &slab->buffers;
     for (; *link && (*link)->offset < offset + buffer->size; link = &(*link)->next)
         offset = round_up((*link)->offset + (*link)->size, ALIGNMENT);
@@ -137,11 +136,13 @@ struct buffer *buffer_new(struct device *device, u64 count, size_t size)
     struct arena *arena = &device->driver->arena;
     buffer->size = max64(count, 1) * size;
     struct slab *slab = device->limits.simulator ? NULL : arena->slabs;
-    while (slab && !place_in(slab, buffer))
+    while (slab && !place_in(slab, buffer, 0))
         slab = slab->next;
     if (!slab) {
-        slab = add_slab(device, buffer->size);
-        if (!slab || !place_in(slab, buffer)) {
+        /* Under Oclgrind, a kernel that ignored an offset would read bytes that nothing wrote. */
+        u64 offset = device->limits.simulator ? ALIGNMENT : 0;
+        slab = add_slab(device, offset + buffer->size);
+        if (!slab || !place_in(slab, buffer, offset)) {
             free(buffer);
             return NULL;
         }
@@ -165,6 +166,12 @@ void buffer_free(struct device *device, struct buffer **buffer)
     *buffer = NULL;
 }
 
+void buffers_free(struct device *device, struct buffer **const *buffers)
+{
+    for (; *buffers; buffers++)
+        buffer_free(device, *buffers);
+}
+
 void device_begin(struct device *device, u64 budget, u64 expected)
 {
     struct arena *arena = &device->driver->arena;
@@ -181,12 +188,11 @@ void device_reset(struct device *device, bool keep_memory)
 {
     struct driver *driver = device->driver;
     /* Even after an error, nothing may still be running on memory that is about to go. */
+    commands_settle(device);
     cl_int code = clFinish(driver->queue);
     if (code != CL_SUCCESS)
         code = clFinish(driver->queue);
     cl_check(device, code, "clFinish");
-    collect_timings(device);
-    staging_drain(device);
     for (struct slab *slab = driver->arena.slabs; slab; slab = slab->next) {
         while (slab->buffers) {
             struct buffer *buffer = slab->buffers;

@@ -87,9 +87,10 @@ void cache_store(const char *directory, const char *key, const unsigned char *by
     if (!entry_path(path, directory, key, ".bin") || !entry_path(draft, directory, key, ".XXXXXX"))
         return;
     make_parents(path);
-    int file = mkostemp(draft, O_CLOEXEC);
+    int file = mkstemp(draft);
     if (file < 0)
         return;
+    (void)fcntl(file, F_SETFD, FD_CLOEXEC);
     u64 stored = seal(key, bytes, size);
     bool whole = write(file, bytes, size) == (ssize_t)size &&
                  write(file, &stored, sizeof stored) == (ssize_t)sizeof stored;

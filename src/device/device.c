@@ -81,11 +81,17 @@ static void connect_to(struct device *device, const struct found_device *found)
     cl_int code;
     driver->id = found->id;
     driver->on_host = found->limits.type == DEVICE_CPU;
+    if (found->limits.unfit) {
+        error_set(&device->error, SSJOIN_ERROR_DEVICE, "%s %s", found->limits.name,
+                  found->limits.unfit);
+        return;
+    }
     driver->context = clCreateContext(properties, 1, &driver->id, NULL, NULL, &code);
     if (!cl_check(device, code, "clCreateContext"))
         return;
     driver->queue =
-        clCreateCommandQueue(driver->context, driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
+        clCreateCommandQueue(driver->context, driver->id,
+                             device->overrides.profile ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     if (!cl_check(device, code, "clCreateCommandQueue"))
         return;
     size_t size = fold_table_words * sizeof *fold_table;
@@ -95,7 +101,8 @@ static void connect_to(struct device *device, const struct found_device *found)
     if (cl_check(device, code, "clCreateBuffer"))
         cl_check(device,
                  clEnqueueWriteBuffer(driver->queue, driver->fold_table.memory, CL_TRUE, 0, size,
-                                      fold_table, 0, NULL, NULL),
+                                      fold_table, 0, NULL,
+                                      command_next(device, "clEnqueueWriteBuffer", KERNEL_COUNT)),
                  "clEnqueueWriteBuffer");
     device->fold_table = &driver->fold_table;
 }
@@ -119,9 +126,12 @@ struct device *device_open(const struct found_device *found, const struct device
     device->overrides = settings->overrides;
     overrides_apply(&device->overrides, &device->limits);
     device->driver->cache_dir = cache_directory(settings->cache_dir);
+    device->driver->prove = settings->prove;
+    device->messenger = settings->messenger;
     connect_to(device, found);
-    programs_load(device, settings);
     staging_open(device);
+    programs_open(device, settings->portable);
+    device_finish(device);
     if (device_ok(device))
         return device;
     error_copy(error, &device->error);

@@ -1,4 +1,4 @@
-/* One opened OpenCL device: its buffers, transfers and launches, all in order on one queue.
+/* One opened OpenCL device: its buffers, transfers and launches (launch.h), in order on one queue.
  *
  * The first failure stays in `error`. From then on every call does nothing, allocations are NULL
  * and small reads give 0, so that a phase is written straight through and checked at its end. */
@@ -6,29 +6,29 @@
 #define SSJOIN_DEVICE_DEVICE_H
 
 #include "base/pool.h"
-#include "device/kernels.h"
+#include "device/meter.h"
 #include "device/tuning.h"
 
-struct buffer;
+struct device;
+
+/* Runs known answers through all kernels of a program that was just built. */
+typedef bool prove_fn(struct device *device, enum program program, ssjoin_error *error);
 
 struct device {
     struct limits limits;
     struct overrides overrides;
     struct tuning tuning;
     u64 max_items; /* in a grid */
-    bool tensor;   /* the tensor filter is loaded */
-    bool unproven; /* kernels were built from source, and have yet to pass a known answer */
+    bool tensor;   /* the tensor filter may be asked for */
     ssjoin_error error;
     bool too_large;     /* the error is one that less work at a time may cure */
     bool overcommitted; /* and it is that the device has less memory than the budget */
 
     struct pool *pool;
     struct buffer *fold_table;
-    double kernel_ms[KERNEL_COUNT]; /* of `verify`, or of all kernels with the profile override */
-
-    /* Called between the parts of a long launch; it may set `error`. */
-    void (*poll)(void *user);
-    void *poll_user;
+    struct messenger messenger;
+    struct meter meter;
+    bool launched[KERNEL_COUNT]; /* ever */
 
     struct driver *driver;
 };
@@ -54,7 +54,10 @@ struct device_list {
 
 bool devices_find(struct device_list *list, ssjoin_error *error);
 
-/* Advice if NVIDIA's driver is installed but `list` (may be empty) lacks it, else NULL. */
+/* The one with the highest rank, of those that are fit if there are any. */
+u32 best_device(const struct device_list *list);
+
+/* Advice if NVIDIA's driver or PoCL is installed but `list` (may be empty) lacks it, else NULL. */
 const char *missing_icd_advice(const struct device_list *list);
 
 struct device_settings {
@@ -62,14 +65,22 @@ struct device_settings {
     bool portable;
     const char *cache_dir; /* as in ssjoin_context_options */
     struct messenger messenger;
+    prove_fn *prove; /* NULL: programs run unchecked, and are never cached */
 };
 
+/* Loads the basic program, which every join needs. The others are loaded by their first launch. */
 struct device *device_open(const struct found_device *found, const struct device_settings *settings,
                            ssjoin_error *error);
 void device_close(struct device *device);
 
-/* Caches the kernels that were built from source, the tensor ones only if `tensor` is still set. */
-void device_keep_kernels(struct device *device);
+/* Loads a program that the device can do without. If that fails, it warns, and stays usable. */
+bool device_try_program(struct device *device, enum program program, const char *warning);
+
+/* ---- Phases ---- */
+
+/* Waits for the device, and starts another phase. Both fail the device if its run has failed. */
+void device_enter(struct device *device, enum phase phase);
+void device_progress(struct device *device, double done);
 
 /* ---- Buffers ---- */
 
@@ -89,6 +100,11 @@ struct buffer *buffer_new(struct device *device, u64 count, size_t size);
 
 /* Later launches may reuse the memory at once. Sets *buffer, which may be NULL, to NULL. */
 void buffer_free(struct device *device, struct buffer **buffer);
+
+/* Does so for each of a list that ends in NULL. */
+void buffers_free(struct device *device, struct buffer **const *buffers);
+#define BUFFERS_FREE(device, ...)                                                                  \
+    buffers_free(device, (struct buffer * *const[]){__VA_ARGS__, NULL})
 
 u64 device_free_bytes(const struct device *device);
 u64 device_peak_bytes(const struct device *device);
@@ -114,47 +130,13 @@ struct upload {
 /* Returns when the source is no longer needed. */
 void device_upload(struct device *device, const struct upload *upload);
 
-/* These wait for the queue. */
+/* A new buffer with a copy of `count` elements. */
+struct buffer *buffer_from(struct device *device, const void *values, u64 count, size_t size);
+
+/* These wait for the queue, and check how each command in it ended. */
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out);
 u32 buffer_read32(struct device *device, struct buffer *buffer, u64 index);
 u64 buffer_read64(struct device *device, struct buffer *buffer, u64 index);
 void device_finish(struct device *device);
-
-/* ---- Launches ---- */
-
-struct argument {
-    size_t size; /* 0: `value` is a struct buffer, or NULL */
-    const void *value;
-};
-
-#define BUF(buffer) ((struct argument){0, (buffer)})
-#define U32(x) ((struct argument){sizeof(u32), &(u32){(u32)(x)}})
-#define U64(x) ((struct argument){sizeof(u64), &(u64){(x)}})
-#define STRUCT(x) ((struct argument){sizeof(x), &(x)})
-#define ARGUMENTS(...)                                                                             \
-    (const struct argument[]){__VA_ARGS__},                                                        \
-        sizeof((const struct argument[]){__VA_ARGS__}) / sizeof(struct argument)
-
-/* One launch, on the grid for `items` work-items. */
-void launch(struct device *device, enum kernel kernel, u64 items, const struct argument *arguments,
-            size_t count);
-
-/* Runs a RANGE kernel over `first` up to `last`, in as many launches as keeps each one short. If
- * some items can take far longer than usual, `weight` is how many times; else it is 1. */
-void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,
-                  const struct argument *arguments, size_t count);
-
-#define LAUNCH(device, name, items, ...)                                                           \
-    launch(device, KERNEL_##name, items, ARGUMENTS(__VA_ARGS__))
-#define FOR_ITEMS(device, name, items, ...)                                                        \
-    launch_range(device, KERNEL_##name, 0, items, 1, ARGUMENTS(__VA_ARGS__))
-#define FOR_HEAVY_ITEMS(device, name, items, weight, ...)                                          \
-    launch_range(device, KERNEL_##name, 0, items, weight, ARGUMENTS(__VA_ARGS__))
-
-/* The work-items of the largest grid. */
-u32 device_width(const struct device *device);
-
-/* What one launch should take, well inside a display's watchdog. */
-#define LAUNCH_TARGET_MS 50.0
 
 #endif

@@ -55,6 +55,19 @@ static void get_text(struct query *query, bool of_platform, cl_uint what, char *
     out[length] = '\0';
 }
 
+static const char *why_unfit(struct query *query)
+{
+    char version[128];
+    get_text(query, false, CL_DEVICE_VERSION, version, sizeof version);
+    if (!get32(query, CL_DEVICE_AVAILABLE))
+        return "is not available";
+    if (!get32(query, CL_DEVICE_COMPILER_AVAILABLE))
+        return "has no OpenCL compiler";
+    if (!strncmp(version, "OpenCL 1.0", 10) || !strncmp(version, "OpenCL 1.1", 10))
+        return "is too old: its driver lacks OpenCL 1.2";
+    return NULL;
+}
+
 static void read_limits(struct query *query, struct limits *limits)
 {
     char version[128];
@@ -87,6 +100,22 @@ static void read_limits(struct query *query, struct limits *limits)
     limits->tensor_cores = strstr(extensions, "cl_nv_device_attribute_query") &&
                            get32(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
     limits->simulator = strstr(limits->platform, "Oclgrind") != NULL;
+    limits->rasterizer = strstr(limits->name, "llvmpipe") || strstr(limits->name, "softpipe") ||
+                         strstr(limits->name, "SwiftShader") ||
+                         strstr(limits->name, "Basic Render Driver");
+    limits->unfit = why_unfit(query);
+}
+
+u32 best_device(const struct device_list *list)
+{
+    u32 best = 0;
+    for (u32 i = 1; i < list->count; i++) {
+        const struct limits *mine = &list->devices[i].limits;
+        const struct limits *other = &list->devices[best].limits;
+        if (!mine->unfit && (other->unfit || device_rank(mine) > device_rank(other)))
+            best = i;
+    }
+    return best;
 }
 
 static bool add_platform(struct device_list *list, cl_platform_id platform, ssjoin_error *error)
@@ -107,10 +136,7 @@ static bool add_platform(struct device_list *list, cl_platform_id platform, ssjo
         struct query query = {platform, ids[i], CL_SUCCESS};
         read_limits(&query, &found->limits);
         if (query.code != CL_SUCCESS)
-            return error_set(error, SSJOIN_ERROR_DEVICE, "cannot query OpenCL device %u: %s",
-                             list->count, cl_error_name(query.code));
-        if (device_rank(&found->limits) > device_rank(&devices[list->best].limits))
-            list->best = list->count;
+            found->limits.unfit = "does not answer questions about its limits";
     }
     return true;
 }
@@ -210,6 +236,7 @@ bool devices_find(struct device_list *list, ssjoin_error *error)
     for (u32 i = 0; ok && i < count; i++)
         ok = add_platform(list, platforms[i], error);
     pthread_mutex_unlock(&first_use);
+    list->best = best_device(list);
     if (ok && list->count)
         return true;
     if (ok)

@@ -4,11 +4,11 @@
 
 #include <CL/cl.h>
 
-#include "device/device.h"
+#include "device/launch.h"
 
 #define STAGING_BYTES (4 * MIB)
 #define STAGING_SLOTS 4
-#define TIMED_LAUNCHES 64
+#define PENDING_COMMANDS 128
 
 struct buffer {
     cl_mem memory; /* its slab's */
@@ -28,9 +28,11 @@ struct arena {
     u64 peak;
 };
 
-struct program {
-    cl_program program;
-    bool from_source;
+/* A command whose outcome has yet to be checked. */
+struct pending {
+    cl_event event;
+    const char *name;
+    enum kernel kernel; /* KERNEL_COUNT for a transfer */
 };
 
 struct driver {
@@ -40,8 +42,9 @@ struct driver {
     bool on_host; /* the device's memory is plain host memory */
 
     char *cache_dir; /* NULL: no cache */
-    struct program portable;
-    struct program tensor;
+    prove_fn *prove;
+    bool announced; /* the user has heard that kernels are being built */
+    cl_program programs[PROGRAM_COUNT];
     cl_kernel kernels[KERNEL_COUNT];
 
     struct arena arena;
@@ -50,14 +53,11 @@ struct driver {
     /* The ring of pinned memory that transfers pass through. */
     cl_mem staging;
     u8 *staging_bytes;
-    cl_event staging_events[STAGING_SLOTS];
+    struct pending staged[STAGING_SLOTS];
     u64 staging_turn;
 
-    struct {
-        cl_event event;
-        enum kernel kernel;
-    } timed[TIMED_LAUNCHES];
-    u32 timed_count;
+    struct pending pending[PENDING_COMMANDS];
+    u32 pending_count;
 };
 
 const char *cl_error_name(cl_int code);
@@ -65,16 +65,36 @@ const char *cl_error_name(cl_int code);
 /* Records a failure of `call`. Returns whether the device is free of errors. */
 bool cl_check(struct device *device, cl_int code, const char *call);
 
-void programs_load(struct device *device, const struct device_settings *settings);
+/* ---- commands.c ---- */
+
+/* The place for the event of the command that is enqueued next. */
+cl_event *command_next(struct device *device, const char *name, enum kernel kernel);
+
+/* Fails the device if a command has failed already, so that no launch reads what it never wrote. */
+void command_glance(struct device *device, cl_event event, const char *name);
+
+/* Waits for a command, if there is one, checks how it ended, and forgets it. */
+void command_settle(struct device *device, struct pending *command);
+
+/* Even after an error, these do so for all in `pending`, and for those of the ring too. */
+void pending_settle(struct device *device);
+void commands_settle(struct device *device);
+
+/* ---- program.c ---- */
+
+/* Chooses the tuning, and loads the basic program. */
+void programs_open(struct device *device, bool portable);
+void program_require(struct device *device, enum program program);
 void programs_release(struct device *device);
 
+/* ---- arena.c ---- */
+
+/* Gives all of the arena's memory back to the driver. */
 void arena_close(struct device *device);
 
-void staging_open(struct device *device);
-void staging_drain(struct device *device);
-void staging_close(struct device *device);
+/* ---- transfer.c ---- */
 
-/* Adds finished launches to kernel_ms. Call it after waiting for the queue. */
-void collect_timings(struct device *device);
+void staging_open(struct device *device);
+void staging_close(struct device *device);
 
 #endif

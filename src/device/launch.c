@@ -1,85 +1,76 @@
-/* Launches kernels, keeps each launch short, and times those that are asked for. */
+/* Hands a kernel its arguments, and keeps each launch short. */
 #include "device/driver.h"
+#include "device/embedded.h"
 
 #define MAX_SLICE_GROWTH 64.0
 
-void collect_timings(struct device *device)
-{
-    struct driver *driver = device->driver;
-    for (u32 i = 0; i < driver->timed_count; i++) {
-        cl_event event = driver->timed[i].event;
-        cl_ulong start;
-        cl_ulong end;
-        if (!clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
-                                     NULL) &&
-            !clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
-            device->kernel_ms[driver->timed[i].kernel] += (double)(end - start) / 1e6;
-        clReleaseEvent(event);
-    }
-    driver->timed_count = 0;
-}
-
-void device_finish(struct device *device)
-{
-    if (device_ok(device) && cl_check(device, clFinish(device->driver->queue), "clFinish"))
-        collect_timings(device);
-}
+_Static_assert(sizeof(struct buffer *) == sizeof(u64),
+               "an array's offset takes its pointer's place");
 
 u32 device_width(const struct device *device)
 {
     return (u32)get_grid_config(&device->limits, device->tuning.group, device->max_items).global;
 }
 
-static void set_value(struct device *device, enum kernel kernel, size_t index, size_t size,
-                      const void *value)
+static void set_argument(struct device *device, enum kernel kernel, u32 index, size_t size,
+                         const void *value)
 {
     if (device_ok(device))
-        cl_check(device,
-                 clSetKernelArg(device->driver->kernels[kernel], (cl_uint)index, size, value),
-                 kernel_names[kernel]);
+        cl_check(device, clSetKernelArg(device->driver->kernels[kernel], index, size, value),
+                 kernel_infos[kernel].name);
 }
 
-/* Sets the kernel's LOCATIONS, and the arguments from `first` on. */
-static void set_arguments(struct device *device, enum kernel kernel, size_t first,
-                          const struct argument *arguments, size_t count)
+/* Copies the arguments to `block` with each array's offset in its place, and sets the buffers. */
+static void set_arrays(struct device *device, enum kernel kernel, const void *arguments,
+                       u64 block[ARGUMENT_WORDS])
 {
-    struct locations locations = {{0}};
-    u64 *place = locations.at;
-    for (size_t i = 0; i < count && device_ok(device); i++) {
-        if (arguments[i].size) {
-            set_value(device, kernel, first + i, arguments[i].size, arguments[i].value);
-            continue;
+    const struct kernel_info *info = &kernel_infos[kernel];
+    bool dispatched = device->tuning.group == 1;
+    u32 count = dispatched ? program_infos[info->program].most_arrays : info->array_count;
+    program_require(device, info->program);
+    memcpy(block, arguments, info->size);
+    for (u32 i = 0; i < count && device_ok(device); i++) {
+        struct buffer *buffer = NULL;
+        if (i < info->array_count) {
+            const struct array_info *array = &info->arrays[i];
+            memcpy(&buffer, &block[array->offset / sizeof(u64)], sizeof(u64));
+            block[array->offset / sizeof(u64)] = buffer ? buffer->offset : NO_ARRAY;
+            if (!buffer && !array->optional)
+                error_set(&device->error, SSJOIN_ERROR_DEVICE, "kernel %s was not given its %s",
+                          info->name, array->name);
         }
-        /* Not all drivers take a null buffer, so one that is always there stands in. */
-        const struct buffer *buffer = arguments[i].value ? arguments[i].value : device->fold_table;
-        *place++ = buffer->offset;
-        set_value(device, kernel, first + i, sizeof(cl_mem), &buffer->memory);
+        /* Not all drivers take a null buffer. The kernel sees NO_ARRAY, and never this one. */
+        set_argument(device, kernel, 1 + i, sizeof(cl_mem),
+                     &(buffer ? buffer : device->fold_table)->memory);
     }
-    set_value(device, kernel, 0, sizeof locations, &locations);
+    if (dispatched)
+        set_argument(device, kernel, 1 + count, sizeof(u32), &info->which);
 }
 
-static void enqueue(struct device *device, enum kernel kernel, u64 items)
+static void enqueue(struct device *device, enum kernel kernel, u64 items,
+                    const u64 block[ARGUMENT_WORDS])
 {
-    struct driver *driver = device->driver;
-    if (driver->timed_count == TIMED_LAUNCHES)
-        device_finish(device);
+    const struct kernel_info *info = &kernel_infos[kernel];
+    set_argument(device, kernel, 0,
+                 device->tuning.group == 1 ? ARGUMENT_WORDS * sizeof(u64) : info->size, block);
+    cl_event *event = device_ok(device) ? command_next(device, info->name, kernel) : NULL;
     if (!device_ok(device))
         return;
     struct grid grid =
         get_grid_config(&device->limits, device->tuning.group, min64(items, device->max_items));
-    bool timed = kernel == KERNEL_verify || device->overrides.profile;
-    cl_event *event = timed ? &driver->timed[driver->timed_count].event : NULL;
-    cl_int code = clEnqueueNDRangeKernel(driver->queue, driver->kernels[kernel], 1, NULL,
-                                         &grid.global, &grid.local, 0, NULL, event);
-    if (cl_check(device, code, kernel_names[kernel]) && timed)
-        driver->timed[driver->timed_count++].kernel = kernel;
+    cl_int code = clEnqueueNDRangeKernel(device->driver->queue, device->driver->kernels[kernel], 1,
+                                         NULL, &grid.global, &grid.local, 0, NULL, event);
+    if (!cl_check(device, code, info->name))
+        return;
+    device->launched[kernel] = true;
+    command_glance(device, *event, info->name);
 }
 
-void launch(struct device *device, enum kernel kernel, u64 items, const struct argument *arguments,
-            size_t count)
+void launch_once(struct device *device, enum kernel kernel, u64 items, const void *arguments)
 {
-    set_arguments(device, kernel, 1, arguments, count);
-    enqueue(device, kernel, items);
+    u64 block[ARGUMENT_WORDS] = {0};
+    set_arrays(device, kernel, arguments, block);
+    enqueue(device, kernel, items, block);
 }
 
 /* Few enough items for the slowest device that has this many compute units. */
@@ -91,10 +82,11 @@ static u64 first_slice(const struct device *device)
 }
 
 void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,
-                  const struct argument *arguments, size_t count)
+                  const void *arguments)
 {
+    u64 block[ARGUMENT_WORDS] = {0};
     if (first < last)
-        set_arguments(device, kernel, 3, arguments, count);
+        set_arrays(device, kernel, arguments, block);
     u64 slice = divide_up(first_slice(device), weight);
     /* The items so far say little about the next, if those may be heavy. */
     u64 most = weight > 1 ? 4 * slice : UINT32_MAX;
@@ -102,15 +94,13 @@ void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last
         /* A small rest is not worth a wait of its own. */
         u64 end = last - first <= 2 * slice ? last : first + slice;
         double start = now_ms();
-        set_value(device, kernel, 1, sizeof(u32), &(u32){(u32)first});
-        set_value(device, kernel, 2, sizeof(u32), &(u32){(u32)end});
-        enqueue(device, kernel, end - first);
+        memcpy(block, (u32[]){(u32)first, (u32)end}, 2 * sizeof(u32));
+        enqueue(device, kernel, end - first, block);
         first = end;
         if (first == last)
             break;
         device_finish(device);
-        if (device->poll)
-            device->poll(device->poll_user);
+        device_progress(device, device->meter.done);
         double growth = LAUNCH_TARGET_MS / (now_ms() - start + LAUNCH_TARGET_MS / MAX_SLICE_GROWTH);
         if (!device->overrides.slice)
             slice = clamp64((u64)((double)slice * growth), min64(device_width(device), most), most);

@@ -1,4 +1,5 @@
-/* Loads the kernels, from the cache or else from source. */
+/* Loads a program when its first kernel is needed: from the cache, or else from source, and then
+ * it has to give known answers before it is trusted and cached. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,52 +11,43 @@
 #define KEY_SIZE 1280
 #define TENSOR_GROUP 256
 
-#define KERNEL_NAME(name) #name,
-const char *const kernel_names[KERNEL_COUNT] = {ALL_KERNELS(KERNEL_NAME)};
-
-/* One of the device's two programs. */
 struct recipe {
-    struct program *program;
-    const char *source;
-    enum kernel first;
-    enum kernel end;
+    enum program program;
     char options[BUILD_OPTIONS_SIZE];
     char key[KEY_SIZE];
+    bool from_source;
+    u32 group; /* what to try instead, if the program does not fit the tuning's; else 0 */
 };
 
-static struct recipe make_recipe(struct device *device, bool tensor)
+static struct recipe make_recipe(const struct device *device, enum program program)
 {
-    struct recipe recipe = {
-        .program = tensor ? &device->driver->tensor : &device->driver->portable,
-        .source = tensor ? tensor_source : portable_source,
-        .first = tensor ? PORTABLE_KERNELS : 0,
-        .end = tensor ? KERNEL_COUNT : PORTABLE_KERNELS,
-    };
+    struct recipe recipe = {.program = program};
     const struct limits *limits = &device->limits;
-    tuning_build_options(&device->tuning, recipe.options);
+    const char *source = program_infos[program].source;
+    tuning_build_options(&device->tuning, program_infos[program].variant, recipe.options);
     (void)snprintf(recipe.key, sizeof recipe.key, "%s\n%s\n%s\n%s\n%s\n%016" PRIx64, limits->name,
                    limits->vendor, limits->platform, limits->driver, recipe.options,
-                   hash_bytes(recipe.source, strlen(recipe.source), 0));
+                   hash_bytes(source, strlen(source), 0));
     return recipe;
 }
 
-static void release(struct driver *driver, struct program *program, enum kernel first,
-                    enum kernel end)
+static void release(struct driver *driver, enum program program)
 {
-    for (enum kernel k = first; k < end; k++) {
-        if (driver->kernels[k])
+    for (enum kernel k = 0; k < KERNEL_COUNT; k++) {
+        if (kernel_infos[k].program == program && driver->kernels[k]) {
             clReleaseKernel(driver->kernels[k]);
-        driver->kernels[k] = NULL;
+            driver->kernels[k] = NULL;
+        }
     }
-    if (program->program)
-        clReleaseProgram(program->program);
-    *program = (struct program){0};
+    if (driver->programs[program])
+        clReleaseProgram(driver->programs[program]);
+    driver->programs[program] = NULL;
 }
 
 void programs_release(struct device *device)
 {
-    release(device->driver, &device->driver->portable, 0, PORTABLE_KERNELS);
-    release(device->driver, &device->driver->tensor, PORTABLE_KERNELS, KERNEL_COUNT);
+    for (enum program program = 0; program < PROGRAM_COUNT; program++)
+        release(device->driver, program);
 }
 
 static void report_build_failure(struct device *device, cl_program program)
@@ -66,124 +58,181 @@ static void report_build_failure(struct device *device, cl_program program)
     char *log = calloc(size + 1, 1);
     if (log)
         (void)clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(&device->error, SSJOIN_ERROR_DEVICE, "%s: its driver cannot build the kernels:\n%s",
-              device->limits.name, log ? log : "");
+    /* PoCL's log gives no reason when its cache exists but is read-only. */
+    const char *advice =
+        strstr(device->limits.platform, "Portable Computing Language")
+            ? " (if PoCL's cache is read-only, set POCL_CACHE_DIR to a folder that you can write)"
+            : "";
+    error_set(&device->error, SSJOIN_ERROR_DEVICE, "%s: its driver cannot build the kernels%s:\n%s",
+              device->limits.name, advice, log ? log : "");
     free(log);
 }
 
-/* Builds the program and makes its kernels. Returns the largest group that they all allow. */
-static u32 build(struct device *device, const struct recipe *recipe)
+/* A kernel's own limits show only once it is built, and can be below the device's. */
+static void make_kernel(struct device *device, struct recipe *recipe, enum kernel k)
 {
     struct driver *driver = device->driver;
-    cl_program program = recipe->program->program;
+    u32 wanted = device->tuning.group;
+    size_t group = 0;
+    cl_ulong local = 0;
+    cl_int code;
+    driver->kernels[k] = clCreateKernel(driver->programs[recipe->program],
+                                        wanted == 1 ? "dispatch" : kernel_infos[k].name, &code);
+    if (code == CL_SUCCESS)
+        code = clGetKernelWorkGroupInfo(driver->kernels[k], driver->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                        sizeof group, &group, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetKernelWorkGroupInfo(driver->kernels[k], driver->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                        sizeof local, &local, NULL);
+    /* With too much local memory, PoCL 3.1 would abort at the launch. */
+    if (!cl_check(device, code, "clCreateKernel") ||
+        (group >= wanted && local <= device->limits.local_memory))
+        return;
+    recipe->group = group < wanted ? (u32)max64(group, 1) : wanted / 2;
+    error_set(&device->error, SSJOIN_ERROR_DEVICE,
+              "%s: kernel %s needs groups of %u and %" PRIu64
+              " bytes of local memory, and is allowed %zu and %" PRIu64,
+              device->limits.name, kernel_infos[k].name, wanted, (u64)local, group,
+              device->limits.local_memory);
+}
+
+static void build(struct device *device, struct recipe *recipe)
+{
+    struct driver *driver = device->driver;
+    cl_program program = driver->programs[recipe->program];
     cl_int code = clBuildProgram(program, 1, &driver->id, recipe->options, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE)
         report_build_failure(device, program);
     cl_check(device, code, "clBuildProgram");
-    u64 limit = device->tuning.group;
-    for (enum kernel k = recipe->first; k < recipe->end && device_ok(device); k++) {
-        size_t group = 0;
-        cl_ulong local = 0;
-        driver->kernels[k] = clCreateKernel(program, kernel_names[k], &code);
-        if (code == CL_SUCCESS)
-            code = clGetKernelWorkGroupInfo(driver->kernels[k], driver->id,
-                                            CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, NULL);
-        if (code == CL_SUCCESS)
-            code = clGetKernelWorkGroupInfo(driver->kernels[k], driver->id,
-                                            CL_KERNEL_LOCAL_MEM_SIZE, sizeof local, &local, NULL);
-        cl_check(device, code, "clCreateKernel");
-        /* PoCL 3.1 would abort at the launch. */
-        if (local > device->limits.local_memory)
-            error_set(&device->error, SSJOIN_ERROR_DEVICE,
-                      "%s: kernel %s needs %" PRIu64 " bytes of local memory, and it has %" PRIu64,
-                      device->limits.name, kernel_names[k], (u64)local,
-                      device->limits.local_memory);
-        limit = clamp64(group, 1, limit);
-    }
-    return (u32)limit;
+    for (enum kernel k = 0; k < KERNEL_COUNT && device_ok(device); k++)
+        if (kernel_infos[k].program == recipe->program)
+            make_kernel(device, recipe, k);
 }
 
-/* Returns as `build`, or 0 if the cache has nothing that the driver takes. */
-static u32 load_cached(struct device *device, const struct recipe *recipe)
+/* False if the cache has nothing that the driver takes. */
+static bool load_cached(struct device *device, struct recipe *recipe)
 {
     struct driver *driver = device->driver;
     size_t size = 0;
     unsigned char *binary = cache_load(driver->cache_dir, recipe->key, &size);
     if (!binary)
-        return 0;
+        return false;
     cl_int code;
     const unsigned char *binaries[] = {binary};
-    recipe->program->program =
+    driver->programs[recipe->program] =
         clCreateProgramWithBinary(driver->context, 1, &driver->id, &size, binaries, NULL, &code);
-    u32 limit = cl_check(device, code, "clCreateProgramWithBinary") ? build(device, recipe) : 0;
+    if (cl_check(device, code, "clCreateProgramWithBinary"))
+        build(device, recipe);
     free(binary);
-    if (device_ok(device))
-        return limit;
-    release(driver, recipe->program, recipe->first, recipe->end);
+    if (device_ok(device) || recipe->group)
+        return true;
+    release(driver, recipe->program);
     device_recover(device);
-    return 0;
+    return false;
 }
 
-static u32 load(struct device *device, const struct recipe *recipe, const struct messenger *user)
+static void load_source(struct device *device, struct recipe *recipe)
 {
-    u32 limit = load_cached(device, recipe);
-    if (limit)
-        return limit;
-    if (!device->unproven)
-        message(user, SSJOIN_MESSAGE_STATUS, "building kernels for %s (first use only)",
-                device->limits.name);
-    device->unproven = true;
+    struct driver *driver = device->driver;
+    if (!driver->announced)
+        message(&device->messenger, SSJOIN_MESSAGE_STATUS,
+                "building kernels for %s (first use only)", device->limits.name);
+    driver->announced = true;
+    recipe->from_source = true;
     cl_int code;
-    const char *source = recipe->source;
-    recipe->program->program =
-        clCreateProgramWithSource(device->driver->context, 1, &source, NULL, &code);
-    recipe->program->from_source = true;
-    return cl_check(device, code, "clCreateProgramWithSource") ? build(device, recipe) : 0;
+    const char *source = program_infos[recipe->program].source;
+    driver->programs[recipe->program] =
+        clCreateProgramWithSource(driver->context, 1, &source, NULL, &code);
+    if (cl_check(device, code, "clCreateProgramWithSource"))
+        build(device, recipe);
 }
 
-static void keep(struct device *device, bool tensor)
+static void keep(struct device *device, const struct recipe *recipe)
 {
-    struct recipe recipe = make_recipe(device, tensor);
-    cl_program program = recipe.program->program;
+    cl_program program = device->driver->programs[recipe->program];
     size_t size = 0;
-    if (!recipe.program->from_source || !device->driver->cache_dir ||
+    if (!device->driver->cache_dir ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
         return;
     unsigned char *binary = malloc(size);
     if (binary && !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
-        cache_store(device->driver->cache_dir, recipe.key, binary, size);
+        cache_store(device->driver->cache_dir, recipe->key, binary, size);
     free(binary);
 }
 
-void device_keep_kernels(struct device *device)
+/* The known answers are joins of their own, so the one at hand is set aside meanwhile. */
+static void prove(struct device *device, enum program program)
 {
-    keep(device, false);
-    if (device->tensor)
-        keep(device, true);
-    device->unproven = false;
+    struct driver *driver = device->driver;
+    struct arena arena = driver->arena;
+    struct meter meter = device->meter;
+    u64 max_items = device->max_items;
+    ssjoin_error error = {0};
+    driver->arena = (struct arena){0};
+    device->meter = (struct meter){0};
+    driver->prove(device, program, &error);
+    arena_close(device);
+    device_recover(device);
+    device->error = error;
+    driver->arena = arena;
+    device->meter = meter;
+    device->max_items = max_items;
 }
 
-void programs_load(struct device *device, const struct device_settings *settings)
+/* Returns the recipe's `group`. */
+static u32 load(struct device *device, enum program program)
 {
-    /* A kernel's own limit shows only once it is built, and can be below the device's. */
+    struct recipe recipe = make_recipe(device, program);
+    if (!load_cached(device, &recipe))
+        load_source(device, &recipe);
+    if (recipe.from_source && device->driver->prove) {
+        if (device_ok(device))
+            prove(device, program);
+        /* One that does not fit never runs, but the next start learns so without a build. */
+        if (device_ok(device) || recipe.group)
+            keep(device, &recipe);
+    }
+    if (!device_ok(device))
+        release(device->driver, program);
+    return recipe.group;
+}
+
+void program_require(struct device *device, enum program program)
+{
+    if (device->driver->programs[program])
+        return;
+    device_finish(device);
+    if (!device_ok(device))
+        return;
+    double start = now_ms();
+    load(device, program);
+    double ms = now_ms() - start;
+    device->meter.loading_ms += ms;
+    device->meter.phase_start += ms;
+}
+
+bool device_try_program(struct device *device, enum program program, const char *warning)
+{
+    device_finish(device);
+    if (!device_ok(device))
+        return false;
+    program_require(device, program);
+    if (device_ok(device))
+        return true;
+    message(&device->messenger, SSJOIN_MESSAGE_WARNING, "%s: %s", device->limits.name, warning);
+    device_recover(device);
+    return false;
+}
+
+void programs_open(struct device *device, bool portable)
+{
     for (u32 limit = UINT32_MAX; device_ok(device);) {
         device->tuning = choose_tuning(&device->limits, limit, device->overrides.tiny);
-        struct recipe recipe = make_recipe(device, false);
-        limit = load(device, &recipe, &settings->messenger);
-        if (!device_ok(device) || limit >= device->tuning.group)
+        limit = load(device, PROGRAM_basic);
+        if (limit == 0)
             break;
-        keep(device, false); /* never run, but the next start finds the limit without a build */
-        programs_release(device);
+        device_recover(device);
     }
-    if (!device_ok(device) || settings->portable || !device->limits.tensor_cores ||
-        device->tuning.group != TENSOR_GROUP)
-        return;
-    struct recipe recipe = make_recipe(device, true);
     device->tensor =
-        load(device, &recipe, &settings->messenger) == TENSOR_GROUP && device_ok(device);
-    if (!device->tensor)
-        message(&settings->messenger, SSJOIN_MESSAGE_WARNING,
-                "%s: the tensor-core filter did not build; using the portable one",
-                device->limits.name);
-    device_recover(device);
+        !portable && device->limits.tensor_cores && device->tuning.group == TENSOR_GROUP;
 }

@@ -3,6 +3,8 @@
  * A CPU device's buffers are mapped and filled in place. Other devices copy several times faster
  * from pinned memory, but pinning is slow, so transfers pass through a small ring of slots. The
  * pool's threads fill or empty one slot while the device works on the others. */
+#include <stdlib.h>
+
 #include "device/driver.h"
 
 #define PIECE_BYTES (128 * KIB) /* for one thread at a time */
@@ -33,20 +35,15 @@ void staging_open(struct device *device)
 /* Waits until the slot's last copy is over, and returns its bytes. */
 static u8 *wait_for_slot(struct device *device, u64 turn)
 {
-    struct driver *driver = device->driver;
-    cl_event *event = &driver->staging_events[turn % STAGING_SLOTS];
-    if (*event) {
-        cl_check(device, clWaitForEvents(1, event), "clWaitForEvents");
-        clReleaseEvent(*event);
-        *event = NULL;
-    }
-    return driver->staging_bytes + turn % STAGING_SLOTS * slot_bytes(device);
+    command_settle(device, &device->driver->staged[turn % STAGING_SLOTS]);
+    return device->driver->staging_bytes + turn % STAGING_SLOTS * slot_bytes(device);
 }
 
-void staging_drain(struct device *device)
+static cl_event *slot_event(struct device *device, u64 turn, const char *name)
 {
-    for (u32 slot = 0; device->driver->staging_bytes && slot < STAGING_SLOTS; slot++)
-        wait_for_slot(device, slot);
+    struct pending *command = &device->driver->staged[turn % STAGING_SLOTS];
+    *command = (struct pending){NULL, name, KERNEL_COUNT};
+    return &command->event;
 }
 
 void staging_close(struct device *device)
@@ -95,17 +92,41 @@ static void upload_in_place(struct device *device, const struct upload *upload)
     cl_int code;
     u8 *mapped =
         clEnqueueMapBuffer(queue, upload->buffer->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                           upload->buffer->offset, upload->size, 0, NULL, NULL, &code);
+                           upload->buffer->offset, upload->size, 0, NULL,
+                           command_next(device, "clEnqueueMapBuffer", KERNEL_COUNT), &code);
     if (!cl_check(device, code, "clEnqueueMapBuffer"))
         return;
     produce(device, upload, 0, upload->size, mapped);
-    code = clEnqueueUnmapMemObject(queue, upload->buffer->memory, mapped, 0, NULL, NULL);
+    code = clEnqueueUnmapMemObject(queue, upload->buffer->memory, mapped, 0, NULL,
+                                   command_next(device, "clEnqueueUnmapMemObject", KERNEL_COUNT));
     cl_check(device, code, "clEnqueueUnmapMemObject");
+}
+
+/* Oclgrind 21.10 takes each write from the host for all that is initialised of a driver's buffer,
+ * and from its start. There, ours has that to itself. */
+static void upload_whole(struct device *device, const struct upload *upload)
+{
+    u64 size = upload->buffer->offset + upload->buffer->size;
+    u8 *bytes = calloc(size, 1);
+    if (!bytes) {
+        error_no_memory(&device->error);
+        return;
+    }
+    produce(device, upload, 0, upload->size, bytes + upload->buffer->offset);
+    cl_int code =
+        clEnqueueWriteBuffer(device->driver->queue, upload->buffer->memory, CL_TRUE, 0, size, bytes,
+                             0, NULL, command_next(device, "clEnqueueWriteBuffer", KERNEL_COUNT));
+    cl_check(device, code, "clEnqueueWriteBuffer");
+    free(bytes);
 }
 
 void device_upload(struct device *device, const struct upload *upload)
 {
     struct driver *driver = device->driver;
+    if (device->limits.simulator && upload->size && device_ok(device)) {
+        upload_whole(device, upload);
+        return;
+    }
     if (driver->on_host && upload->size && device_ok(device)) {
         upload_in_place(device, upload);
         return;
@@ -119,12 +140,23 @@ void device_upload(struct device *device, const struct upload *upload)
         produce(device, upload, offset, size, staged);
         cl_int code = clEnqueueWriteBuffer(driver->queue, upload->buffer->memory, CL_FALSE,
                                            upload->buffer->offset + offset, size, staged, 0, NULL,
-                                           &driver->staging_events[turn % STAGING_SLOTS]);
+                                           slot_event(device, turn, "clEnqueueWriteBuffer"));
         offset += size;
-        if (cl_check(device, code, "clEnqueueWriteBuffer") && upload->sent)
+        if (cl_check(device, code, "clEnqueueWriteBuffer"))
+            command_glance(device, driver->staged[turn % STAGING_SLOTS].event,
+                           "clEnqueueWriteBuffer");
+        if (device_ok(device) && upload->sent)
             upload->sent(upload->user, offset);
         cl_check(device, clFlush(driver->queue), "clFlush");
     }
+}
+
+struct buffer *buffer_from(struct device *device, const void *values, u64 count, size_t size)
+{
+    struct upload upload = {
+        .buffer = buffer_new(device, count, size), .size = count * size, .source = values};
+    device_upload(device, &upload);
+    return upload.buffer;
 }
 
 static void read_through_ring(struct device *device, const struct buffer *buffer, u64 offset,
@@ -139,9 +171,11 @@ static void read_through_ring(struct device *device, const struct buffer *buffer
             cl_int code = clEnqueueReadBuffer(driver->queue, buffer->memory, CL_FALSE,
                                               buffer->offset + offset + asked * step,
                                               min64(step, size - asked * step), staged, 0, NULL,
-                                              &driver->staging_events[asked % STAGING_SLOTS]);
+                                              slot_event(device, asked, "clEnqueueReadBuffer"));
             cl_check(device, code, "clEnqueueReadBuffer");
         }
+        /* The launches before the read are timed by the wait for each. */
+        pending_settle(device);
         struct upload copy = {.source = wait_for_slot(device, done)};
         if (device_ok(device))
             produce(device, &copy, 0, min64(step, size - done * step), out + done * step);
@@ -154,13 +188,13 @@ void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 s
         return;
     if (device->driver->on_host)
         cl_check(device,
-                 clEnqueueReadBuffer(device->driver->queue, buffer->memory, CL_TRUE,
-                                     buffer->offset + offset, size, out, 0, NULL, NULL),
+                 clEnqueueReadBuffer(device->driver->queue, buffer->memory, CL_FALSE,
+                                     buffer->offset + offset, size, out, 0, NULL,
+                                     command_next(device, "clEnqueueReadBuffer", KERNEL_COUNT)),
                  "clEnqueueReadBuffer");
     else
         read_through_ring(device, buffer, offset, size, out);
-    if (device_ok(device))
-        collect_timings(device);
+    commands_settle(device);
 }
 
 u32 buffer_read32(struct device *device, struct buffer *buffer, u64 index)

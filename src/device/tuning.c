@@ -18,7 +18,7 @@ static const struct {
 } override_names[] = {
     OVERRIDE(group), OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
     OVERRIDE(plan),  OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
-    OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile),
+    OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)
@@ -77,7 +77,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.long_record = 512;
         tuning.scan_items = 16384;
         tuning.radix_bits = 11;
-        tuning.cache_slots = (u32)power_of_two_down(min64(local / 16, 32768));
+        tuning.cache_slots = 16384;
         tuning.tile_rows = 256;
         tuning.stage = 256;
         tuning.queue = 1024;
@@ -106,17 +106,18 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
     return tuning;
 }
 
-void tuning_build_options(const struct tuning *tuning, char options[BUILD_OPTIONS_SIZE])
+void tuning_build_options(const struct tuning *tuning, u32 variant,
+                          char options[BUILD_OPTIONS_SIZE])
 {
     /* Oclgrind 21.10 cannot run some intrinsics that its own optimizer emits. */
     const char *simulator = "-DSIMULATED -cl-opt-disable";
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u %s",
+                   "-DQUEUE=%u -DVARIANT=%u %s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
-                   tuning->stage, tuning->queue, tuning->simulated ? simulator : "");
+                   tuning->stage, tuning->queue, variant, tuning->simulated ? simulator : "");
 }
 
 u64 memory_budget(const struct limits *limits, u64 requested)
@@ -131,6 +132,8 @@ u64 device_rank(const struct limits *limits)
     /* Vendors count compute units differently, so memory is the better guide between cards. */
     u64 kind =
         limits->type == DEVICE_GPU ? 3 - limits->shares_host_memory : limits->type == DEVICE_CPU;
-    u64 size = limits->type == DEVICE_GPU ? limits->global_memory / MIB : 0;
+    if (limits->rasterizer)
+        kind = 0;
+    u64 size = kind > 1 ? limits->global_memory / MIB : 0;
     return kind << 48 | size << 24 | limits->compute_units;
 }

@@ -24,7 +24,9 @@ struct limits {
     u64 max_allocation;
     bool shares_host_memory;
     bool tensor_cores;
-    bool simulator; /* Oclgrind */
+    bool simulator;    /* Oclgrind */
+    bool rasterizer;   /* a graphics driver that runs on the CPU, such as llvmpipe */
+    const char *unfit; /* why it cannot be used, to follow its name; or NULL */
 };
 
 /* Lowered limits and forced choices, for tests and measurements; 0 leaves each alone. They come as
@@ -38,6 +40,8 @@ struct overrides {
     u64 plan;
     u64 bits;
     u64 filter;
+    u64 seed;
+    u64 commons;
     u64 survivors;
     u64 rows;
     u64 table;
@@ -53,6 +57,11 @@ enum {
 enum {
     FORCE_PORTABLE = 1,
     FORCE_TENSOR = 2
+};
+
+enum {
+    FORCE_ON = 1,
+    FORCE_OFF = 2
 };
 
 /* `text` may be NULL. */
@@ -86,7 +95,8 @@ struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 i
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
 #define BUILD_OPTIONS_SIZE 256
-void tuning_build_options(const struct tuning *tuning, char options[BUILD_OPTIONS_SIZE]);
+void tuning_build_options(const struct tuning *tuning, u32 variant,
+                          char options[BUILD_OPTIONS_SIZE]);
 
 /* The device memory that a join may use; `requested` may be 0. */
 u64 memory_budget(const struct limits *limits, u64 requested);

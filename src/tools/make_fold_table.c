@@ -1,5 +1,5 @@
-/* Build tool: `make-fold-table OUTPUT` writes the table of kernels/unicode.h as C, from utf8proc's
- * Unicode data. Variants share equal pages and equal replacements. */
+/* Build tool: `make-fold-table OUTPUT` writes the table of kernels/corpus/unicode.h as C, from
+ * utf8proc's Unicode data. Variants share equal pages and equal replacements. */
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,12 +7,13 @@
 #include <wctype.h>
 
 #include "base/util.h"
+#include "corpus/unicode.h"
 #include "ssjoin.h"
-#include "unicode.h"
 
 #define MAX_WORDS (1U << 20)
 #define INDEX_SIZE (1U << 18)
 #define MAX_CODES 64
+#define DOTLESS_I 0x131
 
 struct builder {
     u32 words[MAX_WORDS];
@@ -88,7 +89,9 @@ static struct codes fold_default(utf8proc_int32_t code, u32 keep)
         bool blank = is_separator(c) || utf8proc_category(c) == UTF8PROC_CATEGORY_CC ||
                      (is_between(c, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_PO) &&
                       !(keep & SSJOIN_KEEP_PUNCTUATION));
-        out.at[out.count++] = blank ? ' ' : c;
+        /* Turkish writes the lower case of I without a dot. */
+        bool dotless = c == DOTLESS_I && !(keep & SSJOIN_KEEP_CASE);
+        out.at[out.count++] = blank ? ' ' : dotless ? 'i' : c;
     }
     return out;
 }
@@ -160,7 +163,7 @@ int main(int argc, char **argv)
     table.used = FOLD_VARIANTS * FOLD_VARIANT_WORDS;
     for (u32 variant = 0; variant < FOLD_VARIANTS; variant++)
         add_variant(&table, variant);
-    (void)fprintf(out, "#include \"device/embedded.h\"\n");
+    (void)fprintf(out, "#include <stdint.h>\n");
     (void)fprintf(out, "const char unicode_version[] = \"%s\";\n", utf8proc_unicode_version());
     (void)fprintf(out, "const uint32_t fold_table_words = %u;\n", table.used);
     (void)fprintf(out, "const uint32_t fold_table[] = {\n");

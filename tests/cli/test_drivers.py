@@ -45,6 +45,12 @@ def test_pocl_without_a_cache(ssjoin, pocl, vendors, tmp_path, cause):
     assert b"Portable Computing Language" in cured.stdout
 
 
+def test_pocl_with_a_read_only_cache(ssjoin, twins, pocl, vendors):
+    (vendors / "pocl.icd").write_text(f"{pocl}\n")
+    said = ssjoin.fails(1, "twins.txt", env={"POCL_CACHE_DIR": "/proc"})
+    assert "set POCL_CACHE_DIR to a folder" in said
+
+
 def test_nvidias_driver_without_its_icd_entry(ssjoin, pocl, vendors, tmp_path, monkeypatch):
     # PoCL plays the part, under NVIDIA's name.
     link = ["cc", "-shared", "-Wl,--no-as-needed", pocl, "-o", "libnvidia-opencl.so.1"]

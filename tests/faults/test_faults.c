@@ -8,7 +8,7 @@
 
 /* The test's own allocations must not be the ones that fail. */
 struct kept_rows {
-    struct row at[MAX_ROWS];
+    struct plain_row at[MAX_ROWS];
     size_t count;
 };
 
@@ -17,7 +17,7 @@ static int keep_rows(void *user, const ssjoin_batch *batch)
     struct kept_rows *rows = user;
     for (size_t i = 0; i < batch->count && rows->count < MAX_ROWS; i++)
         rows->at[rows->count++] =
-            (struct row){batch->left[i], batch->right[i], batch->similarity[i]};
+            (struct plain_row){batch->left[i], batch->right[i], batch->similarity[i]};
     return 0;
 }
 
@@ -35,17 +35,21 @@ struct sweep {
 static long sweep(struct sweep s)
 {
     u64 seed = 1;
-    struct corpus corpus = random_corpus(&seed, s.recipe);
-    ssjoin_input input = corpus_input(&corpus);
+    struct texts texts = random_texts(&seed, s.recipe);
+    ssjoin_input input = texts_input(&texts);
     struct kept_rows *found = allocate(1, sizeof *found);
     ssjoin_options options = s.options;
     options.struct_size = sizeof options;
     options.threshold = options.threshold ? options.threshold : "1/2";
     options.on_batch = keep_rows;
     options.user = found;
-    struct rows pairs = brute_force_pairs(&corpus, NULL, &options);
+    struct rows pairs = brute_force_pairs(&texts, NULL, &options);
     struct rows expected = brute_force_answer(&pairs, s.recipe.count, false, &options);
-    long objects = live_objects();
+    /* Programs stay once they are loaded. This run loads most, so that few faults go to builds. */
+    struct report first = {0};
+    assert_true(run_join(s.devices, 1, &input, NULL, &options, &first, &(ssjoin_error){0}));
+    report_clear(&first);
+    long objects = live_objects() - live_programs();
     long survived = 0;
     long call = 0;
     for (bool reached = true; reached; call += s.stride ? s.stride : 1) {
@@ -64,13 +68,13 @@ static long sweep(struct sweep s)
                     (reached && error.status >= SSJOIN_ERROR_DEVICE && strlen(error.message) > 10));
         survived += ok && reached;
         report_clear(&report);
-        assert_int_equal(live_objects(), objects);
+        assert_int_equal(live_objects() - live_programs(), objects);
     }
     assert_true(call > 10);
     free(found);
     free(pairs.at);
     free(expected.at);
-    corpus_free(&corpus);
+    texts_free(&texts);
     return survived;
 }
 
@@ -114,6 +118,8 @@ static void each_opencl_call_of_a_discrete_device(void **state)
         staging_open(device);
     }
     sweep((struct sweep){{device}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
+    assert_int_equal(
+        sweep((struct sweep){{device}, small, .kinds = FAULT_LATE, CL_INVALID_OPERATION}), 0);
     device_close(device);
 }
 
@@ -131,48 +137,45 @@ static void faults_on_two_devices(void **state)
 static void a_device_with_less_memory_than_it_reports(void **state)
 {
     u64 seed = 2;
-    struct corpus corpus = random_corpus(&seed, (struct recipe){2500, 40, 3000, 0, false});
-    struct trial trial = {{*state}, &corpus, .options = {.threshold = "7/10"}};
+    struct texts texts = random_texts(&seed, (struct recipe){2500, 40, 3000, 0, false});
+    struct trial trial = {{*state}, &texts, .options = {.threshold = "7/10"}};
     fault_limit_buffers(MIB);
     trial_check(&trial);
     fault_limit_buffers(0);
     assert_true(trial_statistic(&trial, "retries") > 0);
     trial_free(&trial);
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
-static void each_call_of_opening(void **state)
+static void a_command_that_fails_after_it_was_enqueued(void **state)
 {
-    (void)state;
-    long objects = live_objects();
-    ssjoin_context *context;
-    assert_int_equal(ssjoin_open(NULL, &context, NULL), SSJOIN_OK);
-    ssjoin_close(context);
-    /* A lasting fault also stops the build from source that follows a failed load. */
+    for (ssjoin_answer answer = 0; answer <= SSJOIN_ANSWER_HISTOGRAM; answer++)
+        assert_int_equal(sweep((struct sweep){{*state},
+                                              small,
+                                              {.answer = answer, .top = 3},
+                                              .kinds = FAULT_LATE,
+                                              CL_INVALID_OPERATION}),
+                         0);
+    assert_int_equal(
+        sweep((struct sweep){{*state}, small, .kinds = FAULT_AT_END, CL_INVALID_OPERATION}), 0);
+}
+
+static void the_longest_launch_can_be_any_kernels(void **state)
+{
+    const int delay_ms = 20;
+    u64 seed = 1;
+    struct texts texts = random_texts(&seed, small);
+    struct trial trial = {{*state}, &texts};
     long call = 0;
     for (bool reached = true; reached; call++) {
-        ssjoin_error error;
-        fault_arm(FAULT_HOST | FAULT_DRIVER, call, CL_OUT_OF_HOST_MEMORY, true);
-        ssjoin_status status = ssjoin_open(NULL, &context, &error);
+        fault_arm(FAULT_SLOW, call, delay_ms, false);
+        trial_run(&trial);
         reached = fault_disarm();
-        assert_true(status == SSJOIN_OK ? context != NULL : reached && !context && *error.message);
-        ssjoin_close(context);
-        assert_int_equal(live_objects(), objects);
+        assert_true(!reached || trial_statistic(&trial, "longest_launch_ms") >= (u64)delay_ms);
     }
-    assert_true(call > KERNEL_COUNT);
-}
-
-static void a_device_with_a_wrong_answer_is_refused_by_name(void **state)
-{
-    const struct device *device = *state;
-    ssjoin_context *context;
-    ssjoin_error error;
-    ssjoin_context_options options = {sizeof options, .cache_dir = ""};
-    fault_arm(FAULT_WRONG_ANSWER, 0, 0, true);
-    assert_int_equal(ssjoin_open(&options, &context, &error), SSJOIN_ERROR_DEVICE);
-    assert_true(fault_disarm());
-    assert_non_null(strstr(error.message, device->limits.name));
-    assert_non_null(strstr(error.message, "wrong answer"));
+    assert_true(call > 30);
+    trial_free(&trial);
+    texts_free(&texts);
 }
 
 int main(void)
@@ -185,8 +188,8 @@ int main(void)
         cmocka_unit_test(each_opencl_call_of_a_discrete_device),
         cmocka_unit_test(faults_on_two_devices),
         cmocka_unit_test(a_device_with_less_memory_than_it_reports),
-        cmocka_unit_test(each_call_of_opening),
-        cmocka_unit_test(a_device_with_a_wrong_answer_is_refused_by_name),
+        cmocka_unit_test(a_command_that_fails_after_it_was_enqueued),
+        cmocka_unit_test(the_longest_launch_can_be_any_kernels),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
 }

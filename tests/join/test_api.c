@@ -16,10 +16,10 @@ static int close_context(void **state)
     return 0;
 }
 
-static ssjoin_status join(ssjoin_context *context, struct corpus *corpus, ssjoin_options options,
+static ssjoin_status join(ssjoin_context *context, struct texts *texts, ssjoin_options options,
                           struct rows *rows, ssjoin_error *error)
 {
-    ssjoin_input input = corpus_input(corpus);
+    ssjoin_input input = texts_input(texts);
     options.struct_size = sizeof options;
     if (rows) {
         options.on_batch = rows_take;
@@ -31,14 +31,14 @@ static ssjoin_status join(ssjoin_context *context, struct corpus *corpus, ssjoin
 static void assert_score(void **state, ssjoin_tokens tokens, const char *x, const char *y,
                          double score)
 {
-    struct corpus corpus = CORPUS(x, y);
+    struct texts texts = TEXTS(x, y);
     struct rows rows = {0};
     assert_int_equal(
-        join(*state, &corpus, (ssjoin_options){.threshold = "0.01", .tokens = tokens}, &rows, NULL),
+        join(*state, &texts, (ssjoin_options){.threshold = "0.01", .tokens = tokens}, &rows, NULL),
         0);
-    assert_rows_equal(&rows, &(struct rows){&(struct row){0, 1, score}, 1});
+    assert_rows_equal(&rows, &(struct rows){&(struct plain_row){0, 1, score}, 1});
     free(rows.at);
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
 /* The values are those of PostgreSQL 15 and py_stringmatching 0.4.7. */
@@ -49,12 +49,36 @@ static void scores_are_those_of_other_tools(void **state)
     assert_score(state, SSJOIN_TOKENS_PY_STRINGMATCHING, "word", "two words", 2.0 / 15);
 }
 
+static void turkish_letters_fold_to_one_case(void **state)
+{
+    assert_score(state, SSJOIN_TOKENS_QGRAMS, "IŞIK İZMİR", "Işık izmir", 1);
+    assert_score(state, SSJOIN_TOKENS_PG_TRGM, "IŞIK a", "Işık a", 4.0 / 10);
+}
+
+/* A program that was built against the first release passes a struct without `flags`. */
+static void pairs_are_counted_unless_skipping_is_asked_for(void **state)
+{
+    struct texts texts = TEXTS("oak", "oak", "oak");
+    ssjoin_input input = texts_input(&texts);
+    ssjoin_options options = {offsetof(ssjoin_options, flags), .answer = SSJOIN_ANSWER_CLUSTERS,
+                              .flags = SSJOIN_MAY_SKIP};
+    assert_int_equal(ssjoin_run(*state, &input, NULL, &options, NULL), SSJOIN_OK);
+    assert_int_equal(ssjoin_last_summary(*state)->pairs, 3);
+    options.struct_size = sizeof options;
+    assert_int_equal(ssjoin_run(*state, &input, NULL, &options, NULL), SSJOIN_OK);
+    assert_true(ssjoin_last_summary(*state)->pairs == SSJOIN_UNCOUNTED);
+    assert_non_null(strstr(ssjoin_last_summary(*state)->json, "\"pairs\":null"));
+    options.flags = 2;
+    assert_int_equal(ssjoin_run(*state, &input, NULL, &options, NULL), SSJOIN_ERROR_ARGUMENT);
+    texts_free(&texts);
+}
+
 static void assert_bad_record(void **state, ssjoin_tokens tokens, const char *record,
                               const char *why)
 {
-    struct corpus left = CORPUS("1", "2");
-    struct corpus right = CORPUS("3", "", record, "4", record);
-    ssjoin_input inputs[] = {corpus_input(&left), corpus_input(&right)};
+    struct texts left = TEXTS("1", "2");
+    struct texts right = TEXTS("3", "", record, "4", record);
+    ssjoin_input inputs[] = {texts_input(&left), texts_input(&right)};
     ssjoin_options options = {sizeof options, .tokens = tokens};
     ssjoin_error error;
     for (options.shards = 1; options.shards < 3; options.shards++) {
@@ -65,8 +89,8 @@ static void assert_bad_record(void **state, ssjoin_tokens tokens, const char *re
         assert_non_null(strstr(error.message, why));
         assert_null(ssjoin_last_summary(*state));
     }
-    corpus_free(&left);
-    corpus_free(&right);
+    texts_free(&left);
+    texts_free(&right);
 }
 
 static void bad_records_are_named(void **state)
@@ -103,18 +127,18 @@ static void bad_columns_are_refused_unread(void **state)
 
 static void sizes_and_sets_are_exported(void **state)
 {
-    struct corpus corpus = CORPUS("c b a a", "", "c", "b c");
-    struct row sizes[] = {{0, 3, 0}, {1, 0, 0}, {2, 1, 0}, {3, 2, 0}};
-    struct row sets[] = {{2, 2, 0}, {3, 1, 0}, {3, 2, 0}, {0, 0, 0}, {0, 1, 0}, {0, 2, 0}};
+    struct texts texts = TEXTS("c b a a", "", "c", "b c");
+    struct plain_row sizes[] = {{0, 3, 0}, {1, 0, 0}, {2, 1, 0}, {3, 2, 0}};
+    struct plain_row sets[] = {{2, 2, 0}, {3, 1, 0}, {3, 2, 0}, {0, 0, 0}, {0, 1, 0}, {0, 2, 0}};
     struct rows expected[] = {{sizes, COUNT_OF(sizes)}, {sets, COUNT_OF(sets)}};
     for (u32 i = 0; i < 2; i++) {
         struct rows rows = {0};
         ssjoin_options options = {.tokens = SSJOIN_TOKENS_WORDS, .answer = SSJOIN_ANSWER_SIZES + i};
-        assert_int_equal(join(*state, &corpus, options, &rows, NULL), SSJOIN_OK);
+        assert_int_equal(join(*state, &texts, options, &rows, NULL), SSJOIN_OK);
         assert_rows_equal(&rows, &expected[i]);
         free(rows.at);
     }
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
 struct watcher {
@@ -142,14 +166,14 @@ static int watch_batch(void *user, const ssjoin_batch *batch)
 static void every_callback_can_cancel(void **state)
 {
     u64 seed = 1;
-    struct corpus corpus = random_corpus(&seed, (struct recipe){200, 8, 50, 0, false});
+    struct texts texts = random_texts(&seed, (struct recipe){200, 8, 50, 0, false});
     struct watcher watcher;
     ssjoin_options options = {
         .on_batch = watch_batch, .on_progress = watch_progress, .user = &watcher, .shards = 2};
     u32 cancel_at = 1;
     for (;; cancel_at++) {
         watcher = (struct watcher){.cancel_at = cancel_at};
-        ssjoin_status status = join(*state, &corpus, options, NULL, NULL);
+        ssjoin_status status = join(*state, &texts, options, NULL, NULL);
         assert_false(watcher.fell);
         if (status == SSJOIN_OK)
             break;
@@ -157,11 +181,11 @@ static void every_callback_can_cancel(void **state)
         assert_int_equal(watcher.calls, cancel_at);
     }
     assert_true(cancel_at > 10 && watcher.calls < cancel_at && watcher.done == 1);
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
 struct errand {
-    struct corpus corpus;
+    struct texts texts;
     struct rows rows;
     ssjoin_status status;
 };
@@ -172,7 +196,7 @@ static void *run_errand(void *argument)
     ssjoin_context *context;
     errand->status = ssjoin_open(NULL, &context, NULL);
     for (u32 i = 0; i < 5 && errand->status == SSJOIN_OK; i++)
-        errand->status = join(context, &errand->corpus, (ssjoin_options){.threshold = "1/2"},
+        errand->status = join(context, &errand->texts, (ssjoin_options){.threshold = "1/2"},
                               i ? NULL : &errand->rows, NULL);
     ssjoin_close(context);
     return NULL;
@@ -185,19 +209,19 @@ static void two_threads_join_at_once(void **state)
     pthread_t threads[2];
     struct errand errands[2];
     for (u32 i = 0; i < 2; i++) {
-        errands[i] = (struct errand){
-            .corpus = random_corpus(&seed, (struct recipe){800, 12, 200, 0, false})};
+        errands[i] =
+            (struct errand){.texts = random_texts(&seed, (struct recipe){800, 12, 200, 0, false})};
         assert_int_equal(pthread_create(&threads[i], NULL, run_errand, &errands[i]), 0);
     }
     for (u32 i = 0; i < 2; i++) {
         pthread_join(threads[i], NULL);
         struct rows expected =
-            brute_force_pairs(&errands[i].corpus, NULL, &(ssjoin_options){.threshold = "1/2"});
+            brute_force_pairs(&errands[i].texts, NULL, &(ssjoin_options){.threshold = "1/2"});
         assert_int_equal(errands[i].status, SSJOIN_OK);
         assert_rows_equal(&errands[i].rows, &expected);
         free(expected.at);
         free(errands[i].rows.at);
-        corpus_free(&errands[i].corpus);
+        texts_free(&errands[i].texts);
     }
 }
 
@@ -229,6 +253,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_are_those_of_other_tools),
+        cmocka_unit_test(turkish_letters_fold_to_one_case),
+        cmocka_unit_test(pairs_are_counted_unless_skipping_is_asked_for),
         cmocka_unit_test(bad_records_are_named),
         cmocka_unit_test(bad_columns_are_refused_unread),
         cmocka_unit_test(sizes_and_sets_are_exported),

@@ -8,6 +8,8 @@ static void vary_device(struct device *device, u64 *seed)
     forced->plan = random_below(seed, 3);
     forced->bits = random_below(seed, 5) ? 64U << random_below(seed, 4) : 0;
     forced->filter = random_below(seed, 3);
+    forced->seed = random_below(seed, 3);
+    forced->commons = random_below(seed, 3);
     bool tiny = random_below(seed, 3) == 0 && !device->limits.simulator;
     forced->survivors = tiny ? 4 * device->tuning.tile_rows : 0;
     forced->rows = tiny ? 50 + random_below(seed, 500) : 0;
@@ -29,24 +31,24 @@ static void run_rounds(struct device *device, u64 seed, u32 rounds, u32 most_rec
             .key_count = random_below(&seed, 3) ? 0 : 1 + random_below(&seed, 2),
             .integers = trial.options.tokens == SSJOIN_TOKENS_INTS,
         };
-        struct corpus left = random_corpus(&seed, recipe);
+        struct texts left = random_texts(&seed, recipe);
         recipe.count = random_below(&seed, random_below(&seed, 3) ? most_records : 4);
-        struct corpus right = random_corpus(&seed, recipe);
+        struct texts right = random_texts(&seed, recipe);
         trial.left = &left;
         trial.right = two_inputs ? &right : NULL;
         vary_device(device, &seed);
         trial_check(&trial);
-        pairs += trial.report.summary.pairs;
+        pairs += trial.pairs;
         trial_free(&trial);
-        corpus_free(&left);
-        corpus_free(&right);
+        texts_free(&left);
+        texts_free(&right);
     }
     assert_true(pairs > 0 || device->limits.simulator);
 }
 
 static void short_records(void **state)
 {
-    run_rounds(*state, 1, scaled(*state, 120, 3), scaled(*state, 400, 20), scaled(*state, 16, 6));
+    run_rounds(*state, 1, scaled(*state, 240, 3), scaled(*state, 400, 20), scaled(*state, 16, 6));
 }
 
 static void a_few_records(void **state)

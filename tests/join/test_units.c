@@ -3,9 +3,9 @@
 
 #include "support/trial.h"
 
-static struct corpus large_corpus(u64 *seed, const ssjoin_options *options, u32 count, u32 keys)
+static struct texts large_texts(u64 *seed, const ssjoin_options *options, u32 count, u32 keys)
 {
-    return random_corpus(
+    return random_texts(
         seed, (struct recipe){count, 24, 3000, keys, options->tokens == SSJOIN_TOKENS_INTS});
 }
 
@@ -13,26 +13,30 @@ static struct corpus large_corpus(u64 *seed, const ssjoin_options *options, u32 
 static void run_cut_joins(struct device *first, struct device *second, u64 seed, u64 memory)
 {
     u64 units = 0;
+    u64 second_units = 0;
     const u32 rounds = 12;
     for (u32 round = 0; round < rounds; round++) {
         char threshold[16];
         bool two_inputs = round % 3 == 1;
         struct trial trial = {{first, second},
                               .options = random_options(&seed, two_inputs, threshold)};
-        struct corpus left = large_corpus(&seed, &trial.options, 1500, round % 4 == 2);
-        struct corpus right =
-            large_corpus(&seed, &trial.options, round % 2 ? 700 : 5, round % 4 == 2);
+        struct texts left = large_texts(&seed, &trial.options, 1500, round % 4 == 2);
+        struct texts right =
+            large_texts(&seed, &trial.options, round % 2 ? 700 : 5, round % 4 == 2);
         trial.left = &left;
         trial.right = two_inputs ? &right : NULL;
         trial.options.max_device_memory = memory;
         trial_check(&trial);
         units += trial_statistic(&trial, "units");
+        const char *by_device = strstr(trial.report.summary.json, "\"units_by_device\":[");
+        second_units += by_device ? strtoull(strchr(by_device, ',') + 1, NULL, 10) : 0;
         assert_true(!memory || trial_statistic(&trial, "device_bytes") <= memory);
         trial_free(&trial);
-        corpus_free(&left);
-        corpus_free(&right);
+        texts_free(&left);
+        texts_free(&right);
     }
     assert_true(units > 2 * (u64)rounds);
+    assert_true(!second || (second_units > 0 && second_units < units));
 }
 
 static void a_small_device_runs_units(void **state)
@@ -61,8 +65,8 @@ static void shards_are_disjoint_whole_and_balanced(void **state)
 {
     u64 seed = 4;
     struct trial trial = {{*state}, .options = {.threshold = "3/10"}};
-    struct corpus left = large_corpus(&seed, &trial.options, 1500, 0);
-    struct corpus right = large_corpus(&seed, &trial.options, 400, 0);
+    struct texts left = large_texts(&seed, &trial.options, 1500, 0);
+    struct texts right = large_texts(&seed, &trial.options, 400, 0);
     trial.left = &left;
     for (u32 round = 0; round < 8; round++) {
         u32 shards = (u32[]){2, 3, 4, 7}[round % 4];
@@ -85,8 +89,8 @@ static void shards_are_disjoint_whole_and_balanced(void **state)
         free(expected.at);
     }
     trial_free(&trial);
-    corpus_free(&left);
-    corpus_free(&right);
+    texts_free(&left);
+    texts_free(&right);
 }
 
 static void answers_spill_and_leave_no_file(void **state)
@@ -94,38 +98,43 @@ static void answers_spill_and_leave_no_file(void **state)
     u64 seed = 5;
     char folder[] = "/tmp/ssjoin-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    struct corpus corpus = random_corpus(&seed, (struct recipe){1500, 24, 14, 0, false});
-    struct trial trial = {{*state}, &corpus, .options = {.threshold = "1/6", .max_memory = MIB}};
+    struct texts texts = random_texts(&seed, (struct recipe){1500, 24, 14, 0, false});
+    struct trial trial = {{*state}, &texts, .options = {.threshold = "1/6", .max_memory = MIB}};
+    struct device *device = *state;
+    device->overrides.rows = 20000;
     for (u32 round = 0; round < 2; round++) {
+        /* On a device that cannot hold all records, one-to-one keeps all matches. */
+        trial.options.max_device_memory = round ? MIB : 0;
         trial.options.answer = round ? SSJOIN_ANSWER_ONE_TO_ONE : SSJOIN_ANSWER_PAIRS;
         trial.options.temp_dir = folder;
         trial_check(&trial);
-        assert_true(trial.report.summary.pairs * sizeof(struct match) > MIB);
+        assert_true(trial.report.summary.pairs * sizeof(struct row) > MIB);
 
         trial.options.temp_dir = "/nonexistent";
         assert_false(trial_try(&trial));
         assert_int_equal(trial.error.status, SSJOIN_ERROR_IO);
         assert_non_null(strstr(trial.error.message, "/nonexistent"));
     }
+    device->overrides.rows = 0;
     assert_int_equal(rmdir(folder), 0);
     trial_free(&trial);
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
 static void a_record_too_large_for_the_device_is_an_error(void **state)
 {
-    struct corpus corpus = CORPUS("a", "b");
+    struct texts texts = TEXTS("a", "b");
     char *line = allocate(MIB, 1);
     memset(line, 'x', MIB);
-    strings_add(&corpus.records, line, MIB);
-    struct trial trial = {{*state}, &corpus, .options = {.max_device_memory = MIB}};
+    strings_add(&texts.records, line, MIB);
+    struct trial trial = {{*state}, &texts, .options = {.max_device_memory = MIB}};
     assert_false(trial_try(&trial));
     assert_int_equal(trial.error.status, SSJOIN_ERROR_INPUT);
     assert_int_equal(trial.error.record, 2);
     assert_non_null(strstr(trial.error.message, "not enough device memory"));
     free(line);
     trial_free(&trial);
-    corpus_free(&corpus);
+    texts_free(&texts);
 }
 
 int main(void)

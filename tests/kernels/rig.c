@@ -4,24 +4,22 @@
 
 void rig_start(struct rig *rig)
 {
-    ssjoin_input input = corpus_input(&rig->corpus);
-    rig->records = rig->corpus.records.count;
+    ssjoin_input input = texts_input(&rig->texts);
+    ssjoin_error error = {0};
+    rig->records = rig->texts.records.count;
     rig->options.struct_size = sizeof rig->options;
-    pthread_mutex_init(&rig->job.lock, NULL);
-    assert_true(read_options(&rig->job, &rig->options, false));
-    assert_true(read_inputs(&rig->job, &input, NULL, NULL));
-    rig->worker = (struct worker){.job = &rig->job, .device = rig->device};
-    rig->unit.sides[0] = (struct records){NULL, 0, rig->second_side};
-    rig->unit.sides[1] = (struct records){NULL, rig->second_side, rig->records - rig->second_side};
-    rig->p = pipeline_start(&rig->worker, &rig->unit);
+    assert_true(read_options(&rig->question, &rig->options, false, &error));
+    assert_true(read_inputs(&rig->source, &input, NULL, NULL, &error));
+    rig->request = (struct corpus_request){
+        &rig->source, {NULL, 0, rig->records}, rig->question.tokenization, .with_members = true};
+    rig->builder = builder_start(rig->device, &rig->request);
 }
 
 void rig_stop(struct rig *rig)
 {
     device_reset(rig->device, true);
     assert_device_ok(rig->device);
-    pthread_mutex_destroy(&rig->job.lock);
-    corpus_free(&rig->corpus);
+    texts_free(&rig->texts);
 }
 
 void with_random_rigs(struct device *device, void (*check)(struct rig *rig))
@@ -34,10 +32,8 @@ void with_random_rigs(struct device *device, void (*check)(struct rig *rig))
         u32 count = counts[round % COUNT_OF(counts)];
         u32 max_words = count == 2 ? 2 * device->tuning.long_record : scaled(device, 12, 4);
         rig.options = random_options(&seed, false, rig.threshold);
-        rig.corpus =
-            random_corpus(&seed, (struct recipe){count, max_words, 10U << round % 7, 0,
-                                                 rig.options.tokens == SSJOIN_TOKENS_INTS});
-        rig.second_side = round % 5 == 3 ? count - count / 3 : count;
+        rig.texts = random_texts(&seed, (struct recipe){count, max_words, 10U << round % 7, 0,
+                                                        rig.options.tokens == SSJOIN_TOKENS_INTS});
         rig_start(&rig);
         check(&rig);
         rig_stop(&rig);

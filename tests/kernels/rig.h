@@ -1,25 +1,25 @@
-/* A unit whose phases a test runs one at a time. */
+/* A corpus whose steps a test runs one at a time. */
 #ifndef TESTS_RIG_H
 #define TESTS_RIG_H
 
-#include "join/phases.h"
+#include "corpus/steps.h"
 #include "support/trial.h"
 
 struct rig {
     struct device *device;
-    struct corpus corpus;
-    u32 records;
-    u32 second_side; /* its first record */
+    struct texts texts;
     char threshold[16];
     ssjoin_options options;
-    struct job job;
-    struct worker worker;
-    struct unit unit;
-    struct pipeline p;
     u64 seed;
+
+    u32 records;
+    struct question question;
+    struct source source;
+    struct corpus_request request; /* for all of the records */
+    struct builder builder;
 };
 
-/* Starts the pipeline on the rig's corpus, side and options. */
+/* Starts a builder on the rig's texts and options. */
 void rig_start(struct rig *rig);
 void rig_stop(struct rig *rig);
 

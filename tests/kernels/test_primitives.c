@@ -1,5 +1,4 @@
 /* The scan, histogram, scatter and array kernels against plain C, at awkward sizes. */
-#include "join/primitives.h"
 #include "support/support.h"
 
 #define MAX_SIZES 16
@@ -82,8 +81,8 @@ static void check_histogram(struct device *device, u32 count, u64 *seed)
             expected[tokens[i]]++;
     }
     struct buffer *counts = words_zeroed(device, ids);
-    FOR_ITEMS(device, histogram_tokens, count, BUF(to_device(device, tokens, count, sizeof(u32))),
-              BUF(counts));
+    FOR_ITEMS(device, histogram_tokens, count,
+              .tokens = to_device(device, tokens, count, sizeof(u32)), .counts = counts);
     assert_words(device, counts, expected, ids);
     free(tokens);
     free(expected);
@@ -134,19 +133,16 @@ static void check_arrays(struct device *device, u32 count, u64 *seed)
     struct buffer *indexes = to_device(device, rotation, count, sizeof(u32));
     struct buffer *out = words_zeroed(device, count + 50);
 
-    FOR_ITEMS(device, copy, count, BUF(in), BUF(out));
+    FOR_ITEMS(device, copy, count, .in = in, .addend = 0, .place = 0, .out = out);
     assert_words(device, out, values, count);
-    FOR_ITEMS(device, invert, count, BUF(indexes), BUF(out));
-    for (u32 i = 0; i < count; i++)
-        expected[rotation[i]] = i;
-    assert_words(device, out, expected, count);
     for (u32 i = 0; i < count; i++)
         expected[i] = values[rotation[i]];
+    assert_words(device, words_gathered(device, in, indexes, count), expected, count);
     words_fill(device, indexes, count / 2, count, NONE);
-    FOR_ITEMS(device, translate, count, BUF(indexes), BUF(in));
+    FOR_ITEMS(device, translate, count, .values = indexes, .table = in);
     memset(expected + count / 2, 0xFF, (count - count / 2) * sizeof(u32));
     assert_words(device, indexes, expected, count);
-    FOR_ITEMS(device, find_starts, 50, BUF(in), U32(count), BUF(out));
+    FOR_ITEMS(device, find_starts, 50, .keys = in, .count = count, .starts = out);
     for (u32 key = 0, i = 0; key < 50; expected[key++] = i)
         while (i < count && values[i] < key)
             i++;
@@ -161,6 +157,15 @@ static void arrays(void **state)
     at_awkward_sizes(state, check_arrays);
 }
 
+static void a_missing_array_fails_the_device(void **state)
+{
+    struct device *device = *state;
+    FOR_ITEMS(device, gather, 1, .table = words_zeroed(device, 1), .indexes = NULL,
+              .out = words_new(device, 1));
+    assert_string_equal(device->error.message, "kernel gather was not given its indexes");
+    device_recover(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +173,7 @@ int main(void)
         cmocka_unit_test(token_histogram),
         cmocka_unit_test(radix_sort),
         cmocka_unit_test(arrays),
+        cmocka_unit_test(a_missing_array_fails_the_device),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
 }

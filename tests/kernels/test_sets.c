@@ -6,21 +6,22 @@
 /* The device's ids and the twin's must pair off one to one. */
 static void check_tokens(struct rig *rig)
 {
-    struct token_slots slots = tokenize(&rig->p);
+    struct slots slots = tokenize(&rig->builder);
+    u32 ids = last_table(&rig->builder)->mask + 1;
     u32 *tokens = from_device(rig->device, slots.tokens, slots.count, sizeof(u32));
     u32 *starts = from_device(rig->device, slots.starts, rig->records + 1, sizeof(u32));
-    u32 *twin_of = allocate(slots.ids, sizeof(u32));
+    u32 *twin_of = allocate(ids, sizeof(u32));
     u32 *id_of = allocate(slots.count, sizeof(u32));
-    struct dictionary dictionary = {0};
+    struct twin_dictionary dictionary = {0};
     assert_int_equal(starts[rig->records], slots.count);
     for (u32 r = 0; r < rig->records; r++) {
-        struct ids twin = twin_tokens(&dictionary, &rig->options, &rig->corpus.records, r);
+        struct ids twin = twin_tokens(&dictionary, &rig->options, &rig->texts.records, r);
         u32 seen = 0;
         for (u32 slot = starts[r]; slot < starts[r + 1]; slot++) {
             u32 id = tokens[slot];
             if (id == NONE)
                 continue;
-            assert_true(id < slots.ids && seen < twin.count);
+            assert_true(id < ids && seen < twin.count);
             u32 other = twin.at[seen++];
             if (!twin_of[id] && !id_of[other]) {
                 twin_of[id] = other + 1;
@@ -32,7 +33,7 @@ static void check_tokens(struct rig *rig)
         assert_int_equal(seen, twin.count);
         free(twin.at);
     }
-    dictionary_free(&dictionary);
+    twin_dictionary_free(&dictionary);
     free(tokens);
     free(starts);
     free(twin_of);
@@ -54,10 +55,9 @@ static void every_assigned_character_folds(void **state)
         utf8proc_category_t category = utf8proc_category(code);
         u8 bytes[8] = {'x'};
         if (category != UTF8PROC_CATEGORY_CN && category < UTF8PROC_CATEGORY_CS)
-            strings_add(&rig.corpus.records, (char *)bytes,
+            strings_add(&rig.texts.records, (char *)bytes,
                         1 + (size_t)utf8proc_encode_char(code, bytes + 1));
     }
-    rig.second_side = rig.corpus.records.count;
     rig_start(&rig);
     check_tokens(&rig);
     rig_stop(&rig);
@@ -75,37 +75,35 @@ static const u32 *set_at(const struct host_sets *sets, u32 k)
     return sets->tokens + (size_t)sets->quad_starts[k] * 4;
 }
 
-static void check_ranks(const struct rig *rig, const struct sorted_sets *sorted,
+static void check_ranks(const struct rig *rig, const struct corpus *corpus,
                         const struct host_sets *host)
 {
-    u32 *frequencies = allocate(sorted->tokens, sizeof(u32));
+    u32 ranks = corpus->end_rank - FIRST_RANK;
+    u32 *frequencies = allocate(ranks, sizeof(u32));
     for (u32 k = 0; k < rig->records; k++) {
         const u32 *set = set_at(host, k);
         for (u32 i = 0; i < host->sizes[k]; i++) {
-            assert_true(set[i] < sorted->tokens && (i == 0 || set[i - 1] < set[i]));
-            frequencies[set[i]]++;
+            assert_true(set[i] - FIRST_RANK < ranks && (i == 0 || set[i - 1] < set[i]));
+            frequencies[set[i] - FIRST_RANK]++;
         }
         for (u32 i = host->sizes[k]; i % 4; i++)
             assert_int_equal(set[i], NONE);
     }
-    for (u32 rank = 0; rank < sorted->tokens; rank++) {
+    for (u32 rank = 0; rank < ranks; rank++) {
         assert_true(frequencies[rank] >= (rank ? frequencies[rank - 1] : 1));
-        assert_int_equal(frequencies[rank] == 1, rank < sorted->unshared);
+        assert_int_equal(frequencies[rank] == 1, FIRST_RANK + rank < corpus->first_shared);
     }
     free(frequencies);
 }
 
 /* Ranks have no twin, but sizes and overlaps do. */
-static void check_sorted(struct rig *rig, const struct sorted_sets *sorted,
-                         const struct host_sets *host)
+static void check_sorted(struct rig *rig, const struct corpus *corpus, const struct host_sets *host)
 {
-    struct dictionary dictionary = {0};
+    struct twin_dictionary dictionary = {0};
     struct ids previous = {0};
     for (u32 k = 0; k < rig->records; k++) {
-        struct ids twin =
-            twin_set(&dictionary, &rig->options, &rig->corpus.records, host->order[k]);
+        struct ids twin = twin_set(&dictionary, &rig->options, &rig->texts.records, host->order[k]);
         assert_int_equal(host->sizes[k], twin.count);
-        assert_int_equal(twin.count == 0, k < sorted->empty);
         if (k > 0) {
             assert_true(previous.count < twin.count ||
                         (previous.count == twin.count && host->order[k - 1] < host->order[k]));
@@ -116,34 +114,32 @@ static void check_sorted(struct rig *rig, const struct sorted_sets *sorted,
         free(previous.at);
         previous = twin;
     }
-    assert_int_equal(sorted->largest, previous.count);
+    assert_int_equal(corpus->largest, previous.count);
     free(previous.at);
-    dictionary_free(&dictionary);
-    check_ranks(rig, sorted, host);
+    twin_dictionary_free(&dictionary);
+    check_ranks(rig, corpus, host);
 }
 
-static void check_collapsed(struct rig *rig, const struct collection *collection,
+static void check_collapsed(struct rig *rig, const struct corpus *corpus,
                             const struct host_sets *host)
 {
     struct device *device = rig->device;
-    struct set *sets = from_device(device, collection->sets, collection->count, sizeof *sets);
-    u32 *starts =
-        from_device(device, collection->member_starts, collection->count + 1, sizeof(u32));
-    u32 *members = from_device(device, collection->members, rig->records, sizeof(u32));
+    struct set *sets = from_device(device, corpus->sets.at, corpus->sets.count, sizeof *sets);
+    u32 *starts = from_device(device, corpus->members.starts, corpus->sets.count + 1, sizeof(u32));
+    u32 *members = from_device(device, corpus->members.records, rig->records, sizeof(u32));
     u32 covered = 0;
-    for (u32 s = 0; s < collection->count; s++) {
+    for (u32 s = 0; s < corpus->sets.count; s++) {
         const u32 *tokens = host->tokens + (size_t)sets[s].start * 4;
         u32 member = starts[s];
         for (u32 k = 0; k < rig->records; k++)
             if (host->sizes[k] == sets[s].size &&
-                (host->order[k] >= rig->second_side) == (sets[s].records >= SET_SIDE) &&
                 !memcmp(set_at(host, k), tokens, sets[s].size * sizeof(u32)))
                 assert_int_equal(members[member++], host->order[k]);
         assert_int_equal(member, starts[s + 1]);
-        assert_int_equal(sets[s].records & ~SET_SIDE, member - starts[s]);
+        assert_int_equal(sets[s].records, member - starts[s]);
         assert_true(s == 0 || sets[s - 1].size <= sets[s].size);
         for (u32 i = 0; i < sets[s].size; i++)
-            assert_int_equal(tokens[i] < collection->unshared, i < sets[s].unshared);
+            assert_int_equal(tokens[i] < corpus->first_shared, i < sets[s].unshared);
         covered = member;
     }
     for (u32 k = 0; k < rig->records; k++)
@@ -157,17 +153,20 @@ static void check_collapsed(struct rig *rig, const struct collection *collection
 static void check_sets(struct rig *rig)
 {
     struct device *device = rig->device;
-    struct record_sets records = make_sets(&rig->p, tokenize(&rig->p));
-    struct sorted_sets sorted = sort_sets(&rig->p, &records);
+    struct corpus corpus = {0};
+    struct record_sets records = make_sets(&rig->builder, tokenize(&rig->builder));
+    rank_tokens(&rig->builder, &records, &corpus);
+    u32 quads;
+    struct sorted_records sorted = sort_sets(&rig->builder, &records, corpus.largest, &quads);
     struct host_sets host = {
         from_device(device, sorted.order, rig->records, sizeof(u32)),
         from_device(device, sorted.sizes, rig->records, sizeof(u32)),
         from_device(device, sorted.quad_starts, rig->records, sizeof(u32)),
-        from_device(device, sorted.quads, sorted.quad_count, 4 * sizeof(u32)),
+        from_device(device, sorted.quads, quads, 4 * sizeof(u32)),
     };
-    check_sorted(rig, &sorted, &host);
-    struct collection collection = collapse(&rig->p, &sorted, true);
-    check_collapsed(rig, &collection, &host);
+    check_sorted(rig, &corpus, &host);
+    collapse(&rig->builder, &sorted, &corpus);
+    check_collapsed(rig, &corpus, &host);
     free(host.order);
     free(host.sizes);
     free(host.quad_starts);

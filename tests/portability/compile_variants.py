@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compiles each portable variant of the kernels for an AMD or Intel GPU, with no such card.
+"""Compiles each variant of each program for an AMD, Intel or NVIDIA GPU, with no such card.
 
 Usage: compile_variants.py KERNEL_VARIANTS TARGET
 """
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SKIPPED = 77
-HOT = ("filter_", "verify")
+HOT = ("filter", "verify")
 # clang must be as new as the compiler of the bitcode; these are Debian's and Ubuntu's pairs.
 AMD_COMPILERS = ("clang-15", "clang-17")
 AMD_BITCODE = ("*-linux-gnu/amdgcn/bitcode/opencl.bc", "llvm-*/**/amdgcn/bitcode/opencl.bc")
@@ -105,6 +105,37 @@ def intel_compiler(target):
     return build
 
 
+def check_tensor_filter(variants_tool, folder, target):
+    """clang turns it into PTX, with built-ins left as calls. ptxas, if it is there, assembles that."""
+    clang = next(filter(shutil.which, AMD_COMPILERS), None)
+    if not clang:
+        print("skipped: clang is not installed")
+        return SKIPPED
+    variants = [line.split("\t") for line in run([variants_tool, folder]).stdout.splitlines()]
+    tensors = [(name, options) for name, _, options in variants if re.match(r"tensor.*256", name)]
+    assert len(tensors) == 3, variants
+    for name, options in tensors:
+        ptx = folder / f"{name}.ptx"
+        command = [
+            clang,
+            "-x",
+            "cl",
+            "--target=nvptx64-nvidia-nvcl",
+            f"-march={target}",
+            "-O3",
+            "-S",
+        ]
+        command += ["-Xclang", "-target-feature", "-Xclang", "+ptx71", "-D__OPENCL_VERSION__=120"]
+        run([*command, "-Dasm=__asm__", *options.split(), folder / f"{name}.cl", "-o", ptx])
+        assert "mma.sync.aligned" in ptx.read_text()
+        if shutil.which("ptxas"):
+            # A driver gives each kernel its texture mode; with none, it can be compiled alone.
+            ptx.write_text(ptx.read_text().replace(", texmode_independent", ""))
+            run(["ptxas", f"-arch={target}", "--compile-only", ptx, "-o", f"{ptx}.o"])
+        print(f"{name}: {'assembled' if shutil.which('ptxas') else 'compiled to PTX'}")
+    return 0
+
+
 def check_canary(build, folder):
     """Returns why the compiler cannot be used, if it cannot."""
     source = folder / "canary.cl"
@@ -130,6 +161,8 @@ def check_variants(build, variants_tool, folder):
     compiled = set()
     for line in run([variants_tool, folder]).stdout.splitlines():
         variant, local_limit, options = line.split("\t")
+        if variant.startswith("tensor"):
+            continue
         kernels = build(folder / f"{variant}.cl", options)
         most = max(usage.local_bytes for usage in kernels.values())
         print(f"{variant}: {len(kernels)} kernels, up to {most} of {local_limit} local bytes")
@@ -141,6 +174,9 @@ def check_variants(build, variants_tool, folder):
 
 
 def main(variants_tool, target):
+    if target.startswith("sm_"):
+        with tempfile.TemporaryDirectory() as folder:
+            return check_tensor_filter(Path(variants_tool).resolve(), Path(folder), target)
     build = amd_compiler(target) if target.startswith("gfx") else intel_compiler(target)
     with tempfile.TemporaryDirectory() as folder:
         unusable = check_canary(build, Path(folder)) if build else "none is installed"

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-void rows_add(struct rows *rows, struct row row)
+void rows_add(struct rows *rows, struct plain_row row)
 {
     if (rows->count == 0 || rows->count == power_of_two_down(rows->count)) {
-        struct row *at = realloc(rows->at, (2 * rows->count + 1) * sizeof row);
+        struct plain_row *at = realloc(rows->at, (2 * rows->count + 1) * sizeof row);
         if (!at)
             abort();
         rows->at = at;
@@ -17,29 +17,30 @@ void rows_add(struct rows *rows, struct row row)
 int rows_take(void *rows, const ssjoin_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++)
-        rows_add(rows, (struct row){batch->left[i], batch->right[i], batch->similarity[i]});
+        rows_add(rows, (struct plain_row){batch->left[i], batch->right[i], batch->similarity[i]});
     return batch->count == 0;
 }
 
 static int by_records(const void *first, const void *second)
 {
-    const struct row *x = first;
-    const struct row *y = second;
+    const struct plain_row *x = first;
+    const struct plain_row *y = second;
     return x->left != y->left ? compare_u64(&x->left, &y->left) : compare_u64(&x->right, &y->right);
 }
 
 /* Sets here are small, so doubles order similarities exactly. */
 static int by_similarity(const void *first, const void *second)
 {
-    const struct row *x = first;
-    const struct row *y = second;
+    const struct plain_row *x = first;
+    const struct plain_row *y = second;
     return x->similarity != y->similarity ? (x->similarity > y->similarity ? -1 : 1)
                                           : by_records(x, y);
 }
 
 static int by_left_then_similarity(const void *first, const void *second)
 {
-    int sign = compare_u64(&((const struct row *)first)->left, &((const struct row *)second)->left);
+    int sign = compare_u64(&((const struct plain_row *)first)->left,
+                           &((const struct plain_row *)second)->left);
     return sign ? sign : by_similarity(first, second);
 }
 
@@ -72,8 +73,8 @@ void assert_rows_equal(const struct rows *found, const struct rows *expected)
     if (rows_equal(found, expected))
         return;
     size_t i = first_difference(found, expected);
-    struct row x = i < found->count ? found->at[i] : (struct row){0};
-    struct row y = i < expected->count ? expected->at[i] : (struct row){0};
+    struct plain_row x = i < found->count ? found->at[i] : (struct plain_row){0};
+    struct plain_row y = i < expected->count ? expected->at[i] : (struct plain_row){0};
     fail_msg("%zu rows for %zu; row %zu is (%" PRIu64 ", %" PRIu64 ", %f) for (%" PRIu64
              ", %" PRIu64 ", %f)",
              found->count, expected->count, i, x.left, x.right, x.similarity, y.left, y.right,
@@ -123,7 +124,7 @@ u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count)
     return common;
 }
 
-struct rows brute_force_pairs(const struct corpus *left, const struct corpus *right,
+struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
                               const ssjoin_options *options)
 {
     char *slash;
@@ -131,13 +132,13 @@ struct rows brute_force_pairs(const struct corpus *left, const struct corpus *ri
     u64 den = strtoull(slash + 1, NULL, 10);
     u32 split = left->records.count;
     u32 count = split + (right ? right->records.count : 0);
-    struct dictionary dictionary = {0};
+    struct twin_dictionary dictionary = {0};
     struct ids *sets = allocate(count, sizeof *sets);
     u32 *keys = allocate(count, sizeof *keys);
     for (u32 r = 0; r < count; r++) {
-        const struct corpus *corpus = r < split || !right ? left : right;
-        sets[r] = twin_set(&dictionary, options, &corpus->records, r < split ? r : r - split);
-        keys[r] = twin_key(&dictionary, options->keep, corpus, r < split ? r : r - split);
+        const struct texts *texts = r < split || !right ? left : right;
+        sets[r] = twin_set(&dictionary, options, &texts->records, r < split ? r : r - split);
+        keys[r] = twin_key(&dictionary, options->keep, texts, r < split ? r : r - split);
     }
     struct rows pairs = {0};
     for (u32 i = 0; i < split; i++) {
@@ -146,23 +147,24 @@ struct rows brute_force_pairs(const struct corpus *left, const struct corpus *ri
             if (keys[i] == NONE || keys[i] != keys[j] ||
                 !reaches(options->measure, common, sets[i].count, sets[j].count, num, den))
                 continue;
-            rows_add(&pairs, (struct row){i, right ? j - split : j,
-                                          similarity(options->measure, common, sets[i].count,
-                                                     sets[j].count)});
+            rows_add(&pairs, (struct plain_row){i, right ? j - split : j,
+                                                similarity(options->measure, common, sets[i].count,
+                                                           sets[j].count)});
         }
     }
     for (u32 r = 0; r < count; r++)
         free(sets[r].at);
     free(sets);
     free(keys);
-    dictionary_free(&dictionary);
+    twin_dictionary_free(&dictionary);
     return pairs;
 }
 
 static void keep_top(struct rows *rows, bool two_inputs, u32 top)
 {
     for (size_t i = 0, count = rows->count; !two_inputs && i < count; i++)
-        rows_add(rows, (struct row){rows->at[i].right, rows->at[i].left, rows->at[i].similarity});
+        rows_add(rows,
+                 (struct plain_row){rows->at[i].right, rows->at[i].left, rows->at[i].similarity});
     sort_by(rows, by_left_then_similarity);
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++)
@@ -176,9 +178,10 @@ static void keep_one_to_one(struct rows *rows, bool two_inputs)
     sort_by(rows, by_similarity);
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        struct row row = rows->at[i];
+        struct plain_row row = rows->at[i];
         bool available = true;
-        for (const struct row *other = rows->at; available && other < rows->at + kept; other++)
+        for (const struct plain_row *other = rows->at; available && other < rows->at + kept;
+             other++)
             available = other->left != row.left && other->right != row.right &&
                         (two_inputs || (other->left != row.right && other->right != row.left));
         if (available)
@@ -190,9 +193,9 @@ static void keep_one_to_one(struct rows *rows, bool two_inputs)
 
 static struct rows find_clusters(const struct rows *pairs, u32 count)
 {
-    struct row *labels = allocate(count, sizeof *labels);
+    struct plain_row *labels = allocate(count, sizeof *labels);
     for (u32 r = 0; r < count; r++)
-        labels[r] = (struct row){r, r, 0};
+        labels[r] = (struct plain_row){r, r, 0};
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < pairs->count; i++) {
@@ -215,7 +218,7 @@ static struct rows find_unmatched(const struct rows *pairs, u32 count, bool two_
     }
     for (u32 r = 0; r < count; r++)
         if (!matched[r])
-            rows_add(&rows, (struct row){r, 0, 0});
+            rows_add(&rows, (struct plain_row){r, 0, 0});
     free(matched);
     return rows;
 }

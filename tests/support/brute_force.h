@@ -4,7 +4,7 @@
 
 #include "support/twin_tokens.h"
 
-struct row {
+struct plain_row {
     u64 left;
     u64 right;
     double similarity;
@@ -12,11 +12,11 @@ struct row {
 
 /* Start it zeroed, and free `at`. */
 struct rows {
-    struct row *at;
+    struct plain_row *at;
     size_t count;
 };
 
-void rows_add(struct rows *rows, struct row row);
+void rows_add(struct rows *rows, struct plain_row row);
 void rows_sort(struct rows *rows);
 
 /* An ssjoin_batch_fn for a struct rows. */
@@ -31,7 +31,7 @@ bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den)
 u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count);
 
 /* All matching pairs in order. The options' threshold is "NUM/DEN", and `right` may be NULL. */
-struct rows brute_force_pairs(const struct corpus *left, const struct corpus *right,
+struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
                               const ssjoin_options *options);
 
 /* The rows of the options' answer, from those pairs. */

@@ -23,13 +23,16 @@ struct device *open_test_device(void)
     struct device_list list = {0};
     struct device *device = NULL;
     if (overrides_parse(getenv("SSJOIN_CL_TUNE"), &settings.overrides, &error) &&
-        devices_find(&list, &error))
+        devices_find(&list, &error)) {
+        /* Proven kernels are cached for the next test. PoCL has a cache of its own, and is slow to
+         * ask; Oclgrind has none. */
+        const struct limits *limits = &list.devices[list.best].limits;
+        bool worth_caching = !strstr(limits->platform, "Portable") && !limits->simulator;
+        settings.prove = worth_caching ? prove_program : NULL;
         device = device_open(&list.devices[list.best], &settings, &error);
+    }
     free(list.devices);
-    /* That caches the kernels for the next test. PoCL has a cache of its own, and is slow to ask.
-     */
-    bool worth_caching = device && device->unproven && !strstr(device->limits.platform, "Portable");
-    if (!device || (worth_caching && !prove_kernels(device, &settings.messenger, &error))) {
+    if (!device) {
         print_error("%s\n", error.message);
         exit(1);
     }

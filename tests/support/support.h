@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "device/device.h"
+#include "device/primitives.h"
 
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t size);

@@ -10,8 +10,8 @@ void trial_free(struct trial *trial)
 bool trial_try(struct trial *trial)
 {
     trial_free(trial);
-    ssjoin_input left = corpus_input(trial->left);
-    ssjoin_input right = corpus_input(trial->right ? trial->right : trial->left);
+    ssjoin_input left = texts_input(trial->left);
+    ssjoin_input right = texts_input(trial->right ? trial->right : trial->left);
     ssjoin_options options = trial->options;
     options.struct_size = sizeof options;
     options.on_batch = rows_take;
@@ -34,7 +34,7 @@ static void check_bands(const ssjoin_summary *summary, const struct rows *pairs)
          band++) {
         u64 count = 0;
         for (size_t i = 0; i < pairs->count; i++) {
-            struct row pair = pairs->at[i];
+            struct plain_row pair = pairs->at[i];
             double value = pair.similarity + 1e-12;
             if (value < band->low ||
                 (band->low == band->high ? pair.similarity > band->high : value >= band->high))
@@ -77,11 +77,15 @@ void trial_check(struct trial *trial)
         brute_force_answer(&pairs, trial->left->records.count, trial->right != NULL, options);
     if (options->unsorted && options->answer == SSJOIN_ANSWER_PAIRS)
         rows_sort(&trial->rows);
-    if (!rows_equal(&trial->rows, &expected) || summary->pairs != pairs.count)
+    bool skips = options->flags & SSJOIN_MAY_SKIP && options->answer != SSJOIN_ANSWER_PAIRS &&
+                 options->answer != SSJOIN_ANSWER_HISTOGRAM;
+    u64 counted = skips ? SSJOIN_UNCOUNTED : pairs.count;
+    if (!rows_equal(&trial->rows, &expected) || summary->pairs != counted)
         print_error("answer %d, measure %d at %s, tokens %d: %s\n", options->answer,
                     options->measure, options->threshold, options->tokens, summary->json);
     assert_rows_equal(&trial->rows, &expected);
-    assert_int_equal(summary->pairs, pairs.count);
+    assert_int_equal(summary->pairs, counted);
+    trial->pairs = pairs.count;
     assert_int_equal(summary->rows, expected.count);
     if (options->answer == SSJOIN_ANSWER_HISTOGRAM)
         check_bands(summary, &pairs);
@@ -120,9 +124,10 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
                        : den - random_below(seed, 1 + random_below(seed, den));
     (void)snprintf(threshold, 16, "%u/%u", num, den);
     do
-        options.answer = random_below(seed, 9) % 6 * (random_below(seed, 4) > 0);
+        options.answer = random_below(seed, 7) % 6;
     while (two_inputs && options.answer == SSJOIN_ANSWER_CLUSTERS);
-    options.top = 1 + random_below(seed, 5);
+    options.top = 1 + random_below(seed, random_below(seed, 8) ? 5 : 600);
+    options.flags = random_below(seed, 2) ? SSJOIN_MAY_SKIP : 0;
     options.unsorted = random_below(seed, 4) == 0;
     return options;
 }

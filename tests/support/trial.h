@@ -7,12 +7,13 @@
 
 struct trial {
     struct device *devices[2]; /* the second may be NULL */
-    struct corpus *left;
-    struct corpus *right; /* may be NULL */
+    struct texts *left;
+    struct texts *right; /* may be NULL */
     ssjoin_options options;
 
     /* Of the last run. */
     struct rows rows;
+    u64 pairs; /* by the brute force, after trial_check */
     struct report report;
     ssjoin_error error;
 };

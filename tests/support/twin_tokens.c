@@ -20,7 +20,7 @@ static int compare_entries(const void *first, const void *second)
     return memcmp(x->codes, y->codes, x->length * sizeof(u32));
 }
 
-static u32 intern(struct dictionary *dictionary, const u32 *codes, u32 length)
+static u32 intern(struct twin_dictionary *dictionary, const u32 *codes, u32 length)
 {
     struct term *entry = allocate(1, sizeof *entry + length * sizeof(u32));
     entry->id = dictionary->count;
@@ -35,7 +35,7 @@ static u32 intern(struct dictionary *dictionary, const u32 *codes, u32 length)
     return id; /* NOLINT(clang-analyzer-unix.Malloc): the tree owns a new entry */
 }
 
-void dictionary_free(struct dictionary *dictionary)
+void twin_dictionary_free(struct twin_dictionary *dictionary)
 {
     tdestroy(dictionary->tree, free);
 }
@@ -60,6 +60,8 @@ static void put_folded(struct ids *text, const u8 *character, utf8proc_ssize_t l
         bool accent = codes[i] >= 0x300 && codes[i] < 0x370 && !(keep & SSJOIN_KEEP_ACCENTS);
         bool blank = category[0] == 'Z' || !strcmp(category, "Cc") ||
                      (category[0] == 'P' && !(keep & SSJOIN_KEEP_PUNCTUATION));
+        if (codes[i] == 0x131 && !(keep & SSJOIN_KEEP_CASE))
+            codes[i] = 'i';
         if (!accent && strcmp(category, "Cf") != 0)
             put(text, blank ? ' ' : (u32)codes[i]);
     }
@@ -96,7 +98,7 @@ struct padding {
     u32 after_count;
 };
 
-static void add_grams(struct dictionary *dictionary, struct ids *out, struct ids text, u32 q,
+static void add_grams(struct twin_dictionary *dictionary, struct ids *out, struct ids text, u32 q,
                       struct padding pad)
 {
     u32 length = pad.before_count + text.count + pad.after_count;
@@ -110,7 +112,7 @@ static void add_grams(struct dictionary *dictionary, struct ids *out, struct ids
     free(padded);
 }
 
-static u32 intern_integer(struct dictionary *dictionary, struct ids word)
+static u32 intern_integer(struct twin_dictionary *dictionary, struct ids word)
 {
     u64 value = 0;
     for (u32 i = word.at[0] == '+'; i < word.count; i++)
@@ -118,7 +120,7 @@ static u32 intern_integer(struct dictionary *dictionary, struct ids word)
     return intern(dictionary, (u32[]){(u32)value, (u32)(value >> 32)}, 2);
 }
 
-static void add_words(struct dictionary *dictionary, struct ids *out, struct ids text,
+static void add_words(struct twin_dictionary *dictionary, struct ids *out, struct ids text,
                       const ssjoin_options *options)
 {
     u32 *starts = allocate(text.count + 2, sizeof(u32));
@@ -139,7 +141,7 @@ static void add_words(struct dictionary *dictionary, struct ids *out, struct ids
     free(starts);
 }
 
-struct ids twin_tokens(struct dictionary *dictionary, const ssjoin_options *options,
+struct ids twin_tokens(struct twin_dictionary *dictionary, const ssjoin_options *options,
                        const struct strings *records, u32 record)
 {
     u32 q = options->qgram ? options->qgram : 3;
@@ -155,7 +157,7 @@ struct ids twin_tokens(struct dictionary *dictionary, const ssjoin_options *opti
     return out;
 }
 
-struct ids twin_set(struct dictionary *dictionary, const ssjoin_options *options,
+struct ids twin_set(struct twin_dictionary *dictionary, const ssjoin_options *options,
                     const struct strings *records, u32 record)
 {
     struct ids tokens = twin_tokens(dictionary, options, records, record);
@@ -173,11 +175,11 @@ struct ids twin_set(struct dictionary *dictionary, const ssjoin_options *options
     return set;
 }
 
-u32 twin_key(struct dictionary *dictionary, u32 keep, const struct corpus *corpus, u32 record)
+u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct texts *texts, u32 record)
 {
     u32 parts[2] = {0, 0};
-    for (u32 k = 0; k < corpus->key_count && k < COUNT_OF(parts); k++) {
-        struct ids text = fold(&corpus->keys[k], record, SSJOIN_TOKENS_WORDS, keep);
+    for (u32 k = 0; k < texts->key_count && k < COUNT_OF(parts); k++) {
+        struct ids text = fold(&texts->keys[k], record, SSJOIN_TOKENS_WORDS, keep);
         parts[k] = text.count ? intern(dictionary, text.at, text.count) : NONE;
         free(text.at);
     }

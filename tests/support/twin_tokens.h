@@ -2,15 +2,15 @@
 #ifndef TESTS_TWIN_TOKENS_H
 #define TESTS_TWIN_TOKENS_H
 
-#include "support/corpus.h"
+#include "support/texts.h"
 
 /* Gives equal ids, from 0, to equal strings. Start it zeroed. */
-struct dictionary {
+struct twin_dictionary {
     void *tree;
     u32 count;
 };
 
-void dictionary_free(struct dictionary *dictionary);
+void twin_dictionary_free(struct twin_dictionary *dictionary);
 
 struct ids {
     u32 *at; /* to be freed */
@@ -18,14 +18,14 @@ struct ids {
 };
 
 /* The record's tokens as they occur, repeats included. */
-struct ids twin_tokens(struct dictionary *dictionary, const ssjoin_options *options,
+struct ids twin_tokens(struct twin_dictionary *dictionary, const ssjoin_options *options,
                        const struct strings *records, u32 record);
 
 /* Its set, sorted. */
-struct ids twin_set(struct dictionary *dictionary, const ssjoin_options *options,
+struct ids twin_set(struct twin_dictionary *dictionary, const ssjoin_options *options,
                     const struct strings *records, u32 record);
 
 /* The id of its keys, or NONE if one is empty. */
-u32 twin_key(struct dictionary *dictionary, u32 keep, const struct corpus *corpus, u32 record);
+u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct texts *texts, u32 record);
 
 #endif

@@ -1,5 +1,5 @@
 /* Thresholds and the bounds that follow from them, against their definitions. */
-#include "join/threshold.h"
+#include "measure/threshold.h"
 #include "support/brute_force.h"
 
 static struct rule rule_of(const char *text, u32 measure)

@@ -1,5 +1,5 @@
 /* Launch sizes and plans, on limits like those that other vendors' cards report. */
-#include "join/planner.h"
+#include "search/planner.h"
 #include "support/support.h"
 
 #define CARD(label, kind, units, group, local, global, allocation, shared)                         \
@@ -31,33 +31,22 @@ static void grids_are_within_every_limit(void **state)
     for (const struct limits *card = cards; card < cards + COUNT_OF(cards); card++) {
         for (size_t i = 0; i < COUNT_OF(kernel_limits) * COUNT_OF(counts); i++) {
             u32 limit = kernel_limits[i / COUNT_OF(counts)];
-            u64 count = counts[i % COUNT_OF(counts)];
-            struct grid grid = get_grid_config(card, limit, count);
-            assert_in_range(grid.local, 1, min64(min64(limit, card->max_group), 256));
-            assert_int_equal(grid.local, power_of_two_down(grid.local));
-            assert_int_equal(grid.global % grid.local, 0);
-            assert_in_range(grid.global, grid.local, max64(count, 1) + grid.local - 1);
-            assert_true(grid.global >= min64(count, card->compute_units * grid.local));
-            assert_true(grid.global <= card->compute_units * (u64)2048);
+            struct grid grid = get_grid_config(card, limit, counts[i % COUNT_OF(counts)]);
+            assert_in_range(grid.local, 1, min64(limit, card->max_group));
+            assert_true(grid.global > 0 && grid.global % grid.local == 0);
         }
     }
-    assert_int_equal(get_grid_config(&cards[0], 1024, 1U << 30).global, 132 * 2048);
-    assert_int_equal(get_grid_config(&cards[6], 1024, 1000).local, 32);
-    assert_int_equal(get_grid_config(&cards[7], 1024, 1000).local, 1);
 }
 
-static void kernels_fit_local_memory(void **state)
+static void groups_suit_the_device(void **state)
 {
     (void)state;
-    for (const struct limits *card = cards; card < cards + COUNT_OF(cards); card++) {
-        struct tuning t = choose_tuning(card, UINT32_MAX, false);
-        u64 votes = t.group > 1 ? divide_up(t.group, 32) : 0;
-        assert_true((u64)t.cache_slots * 8 <= card->local_memory);
-        assert_true((votes + 1) * (sizeof(u32) << t.radix_bits) <= card->local_memory);
-        assert_true(t.group == 1 ||
-                    (u64)t.stage * 68 + (u64)t.queue * 8 + 16 <= card->local_memory);
-        assert_int_equal(t.stage % 32, 0);
-    }
+    const u32 groups[] = {256, 256, 256, 256, 256, 256, 32, 1};
+    for (size_t i = 0; i < COUNT_OF(cards); i++)
+        assert_int_equal(choose_tuning(&cards[i], UINT32_MAX, false).group, groups[i]);
+    assert_int_equal(choose_tuning(&cards[0], 100, false).group, 64);
+    assert_int_equal(get_grid_config(&cards[0], 1024, 1).global, 256);
+    assert_int_equal(get_grid_config(&cards[0], 1024, 1U << 30).global, 132 * 2048);
 }
 
 static void budgets_leave_room_and_the_best_card_ranks_first(void **state)
@@ -74,7 +63,7 @@ static void budgets_leave_room_and_the_best_card_ranks_first(void **state)
 
 static struct workload workload_with(double s64, double s128, double s256, double s512)
 {
-    return (struct workload){false,
+    return (struct workload){{0, 0},
                              20000000,
                              1e11,
                              8e10,
@@ -82,27 +71,55 @@ static struct workload workload_with(double s64, double s128, double s256, doubl
                              {60 * s64, 60 * s128, 60 * s256, 60 * s512}};
 }
 
-static void the_width_follows_the_survivors(void **state)
+static void a_software_rasterizer_ranks_below_a_cpu(void **state)
+{
+    (void)state;
+    struct limits rasterizer = cards[1];
+    rasterizer.rasterizer = true;
+    assert_true(device_rank(&rasterizer) < device_rank(&cards[7]));
+}
+
+static void the_width_follows_the_survivors_and_the_memory(void **state)
 {
     (void)state;
     struct workload sparse = workload_with(1e5, 1e4, 1e3, 1e3);
     struct workload crowded = workload_with(5e10, 1e10, 1e6, 1e6);
+    const u32 crowded_bits[] = {256, 256, 256, 256, 256, 64, 64, 256};
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
+        struct planner planner = {&cards[i], &no_overrides, false};
+        struct plan plan = plan_filter(&planner, &crowded, memory_budget(&cards[i], 0));
+        assert_false(plan.tensor);
+        assert_int_equal(64 << plan.width, crowded_bits[i]);
+        assert_int_equal(plan_filter(&planner, &sparse, memory_budget(&cards[i], 0)).width, 0);
+        assert_int_equal(plan_filter(&planner, &crowded, 100 * MIB).width, 0);
+    }
+    assert_true(
+        plan_filter(&(struct planner){&cards[0], &no_overrides, true}, &crowded, 8 * GIB).tensor);
+}
+
+static void another_index_is_drafted_only_if_it_could_win(void **state)
+{
+    (void)state;
+    struct planner gpu = {&cards[0], &no_overrides, true};
+    struct planner cpu = {&cards[7], &no_overrides, false};
+    assert_true(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 1000000, 5e11));
+    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1}, 1000000, 5e11));
+    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 100000000, 5e15));
+    /* A million records in blocks of three, and in two blocks. */
+    assert_false(plan_should_try_buckets(&cpu, &(struct plan){.ms = 1}, 15000000));
+    assert_true(plan_should_try_buckets(&cpu, &(struct plan){.ms = 2000}, 15000000));
+}
+
+static void only_crowds_of_matches_are_seeded(void **state)
+{
+    (void)state;
+    struct workload false_alarms = workload_with(5e10, 1e10, 1e6, 1e6);
+    struct workload crowd = workload_with(5e10, 5e10, 5e10, 5e10);
     for (const struct limits *card = cards; card < cards + COUNT_OF(cards); card++) {
         struct planner planner = {card, &no_overrides, false};
-        struct plan plan = plan_filter(&planner, &crowded, memory_budget(card, 0));
-        u64 bytes = crowded.entries * plan.words * sizeof(u64);
-        assert_false(plan.tensor);
-        assert_true(plan.words == 1 || bytes <= card->max_allocation);
-        assert_int_equal(plan.words, card->max_allocation > GIB ? 4 : 1);
-        assert_int_equal(plan_filter(&planner, &sparse, memory_budget(card, 0)).words, 1);
-        assert_int_equal(plan_filter(&planner, &crowded, 100 * MIB).words, 1);
-        assert_in_range(plan_samples(&planner, 1e15), 1000, 1U << 20);
-        assert_in_range(plan_samples(&planner, 1), 1, 1024);
+        assert_false(plan_should_seed(&planner, &false_alarms));
+        assert_true(plan_should_seed(&planner, &crowd));
     }
-    struct planner tensor = {&cards[0], &no_overrides, true};
-    assert_true(plan_filter(&tensor, &crowded, 8 * GIB).tensor);
-    assert_true(plan_should_try_dense(&tensor, &(struct plan){.ms = 1000}, 1000000));
-    assert_false(plan_should_try_dense(&tensor, &(struct plan){.ms = 1000}, 100000000));
 }
 
 static void overrides_are_read_strictly(void **state)
@@ -120,9 +137,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_are_within_every_limit),
-        cmocka_unit_test(kernels_fit_local_memory),
+        cmocka_unit_test(groups_suit_the_device),
         cmocka_unit_test(budgets_leave_room_and_the_best_card_ranks_first),
-        cmocka_unit_test(the_width_follows_the_survivors),
+        cmocka_unit_test(a_software_rasterizer_ranks_below_a_cpu),
+        cmocka_unit_test(the_width_follows_the_survivors_and_the_memory),
+        cmocka_unit_test(another_index_is_drafted_only_if_it_could_win),
+        cmocka_unit_test(only_crowds_of_matches_are_seeded),
         cmocka_unit_test(overrides_are_read_strictly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,76 @@
+/* Turns matches into rows, and helps to sort those. Work is shared by rows, so one pair of
+ * much-copied sets spreads over the device. */
+#include "answer/layout.h"
+
+/* Writes the rows that each match from `first_match` is worth. */
+KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct roster roster, u32 most,
+                  GLOBAL u64 *counts)
+{
+    FOR_EACH (k) {
+        u64 count = 0;
+        if (matches.overlaps[first_match + k]) {
+            uint2 pair = matches.pairs[first_match + k];
+            bool same = pair.x == pair.y;
+            count = (u64)min(roster.sets[pair.x].records, most) *
+                        min(roster.sets[pair.y].records - same, most) >>
+                    (same && most == NONE);
+        }
+        counts[k] = count;
+    }
+}
+
+/* Takes the scan of `count` such numbers. Writes their row first_row + i to rows[place + i]. */
+KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster roster,
+              struct expansion expansion, GLOBAL const u64 *row_starts, u32 count, u64 first_row,
+              u32 place, GLOBAL struct row *rows)
+{
+    u32 k = 0;
+    FOR_EACH (i) {
+        k = lower_bound64_from(row_starts, k, count, first_row + i + 1) - 1;
+        u32 match = first_match + (k >> expansion.directed);
+        uint2 pair = k & expansion.directed ? matches.pairs[match].yx : matches.pairs[match];
+        uint2 sizes = (uint2)(roster.sets[pair.x].size, roster.sets[pair.y].size);
+        u64 row = first_row + i - row_starts[k];
+        u32 height = min(roster.sets[pair.x].records, expansion.most);
+        u32 y = row ? (u32)(row / height) : 0;
+        u32 x = (u32)(row - (u64)y * height);
+        /* Within one set, all pairs are each record with the next ones round the circle. Its first
+         * partners are the first records but itself. */
+        if (pair.x == pair.y)
+            y = expansion.most == NONE && !expansion.directed ? (x + y + 1) % height : y + (y >= x);
+        pair = (uint2)(roster.members.records[roster.members.starts[pair.x] + x],
+                       roster.members.records[roster.members.starts[pair.y] + y]);
+        if (pair.x > pair.y && !expansion.directed) {
+            pair = pair.yx;
+            sizes = sizes.yx;
+        }
+        struct row out = {pair.x, pair.y, matches.overlaps[match], sizes.x, sizes.y};
+        rows[place + i] = out;
+    }
+}
+
+/* Writes the key of each row in `order`. Higher scores get lower keys. */
+KERNEL list_sort_keys(RANGE, GLOBAL const struct row *rows, OPTIONAL GLOBAL const u32 *order,
+                      struct sort_key key, GLOBAL u32 *keys)
+{
+    FOR_EACH (i) {
+        GLOBAL const struct row *row = rows + (order ? order[i] : i);
+        if (key.field == KEY_SCORE) {
+            struct score score =
+                score_of(key.measure, row->overlap, row->left_size, row->right_size);
+            keys[i] = score_digits(key.measure, score, key.digits, key.from, key.to) ^
+                      NONE >> (32 - (key.to - key.from));
+        } else {
+            keys[i] = key.field == KEY_LEFT ? row->left : row->right;
+        }
+    }
+}
+
+/* Writes the rows in `order`; with `places`, the scan of flag_leading, only the flagged ones. */
+KERNEL gather_rows(RANGE, GLOBAL const struct row *rows, GLOBAL const u32 *order,
+                   OPTIONAL GLOBAL const u32 *places, GLOBAL struct row *out)
+{
+    FOR_EACH (i)
+        if (!places || places[i] < places[i + 1])
+            out[places ? places[i] : i] = rows[order[i]];
+}

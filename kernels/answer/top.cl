@@ -1,0 +1,119 @@
+/* Finds the matches that may be among a left record's best.
+ *
+ * A set's podium holds a key for each of its best partner records so far: the leading digits of the
+ * score and, if all of those fit, then the leading bits of the record, inverted. A better partner
+ * never has a lower key, so those below the floor are out. The sort of the rows settles the rest.
+ */
+#include "answer/podium.cl"
+
+/* A partner's key without its record, and the bits that are left for that. */
+struct bid {
+    u32 key;
+    u32 spare;
+};
+
+INLINE u32 digit_count(struct ranking ranking, u32 size)
+{
+    return score_digit_count(ranking.measure, size,
+                             min((u64)size * ranking.reach, (u64)MAX_SET_SIZE));
+}
+
+INLINE struct bid make_bid(struct ranking ranking, u32 overlap, u32 size, u32 partner_size)
+{
+    u32 digits = digit_count(ranking, size);
+    u32 kept = min(digits, 32U);
+    struct score score = score_of(ranking.measure, overlap, size, partner_size);
+    struct bid bid = {score_digits(ranking.measure, score, digits, 0, kept) << (32 - kept),
+                      32 - kept};
+    return bid;
+}
+
+INLINE u32 key_for(struct ranking ranking, struct bid bid, u32 record)
+{
+    return bid.key | (u32)((u64)(~record << (32 - ranking.record_bits)) >> (32 - bid.spare));
+}
+
+/* Offers the partner's records to the set. Returns whether the first of them reached its floor. */
+INLINE bool offer_set(struct roster roster, struct ranking ranking, struct podium podium, u32 set,
+                      u32 size, u32 partner, struct set partner_set, u32 overlap)
+{
+    struct bid bid = make_bid(ranking, overlap, size, partner_set.size);
+    u32 floor = PEEK(&podium.floors[set]);
+    if (key_for(ranking, bid, 0) < floor || first_record(roster, set) >= roster.left_records)
+        return false;
+    GLOBAL const u32 *records = roster.members.records + roster.members.starts[partner];
+    /* A record is no partner of itself, and the first is the worst off for that. */
+    u32 from = set == partner;
+    for (u32 i = from; i < min(partner_set.records, from + podium.depth); i++) {
+        u32 key = key_for(ranking, bid, records[i]);
+        if (key <= floor)
+            break;
+        podium_offer(podium, set, key);
+    }
+    return key_for(ranking, bid, records[0]) >= floor;
+}
+
+/* Raises the floors, and drops the matches that are below both of theirs. */
+KERNEL raise_floors(RANGE, struct matches matches, struct roster roster, struct ranking ranking,
+                    struct podium podium)
+{
+    FOR_EACH (k) {
+        u32 overlap = matches.overlaps[k];
+        if (overlap == 0)
+            continue;
+        uint2 pair = matches.pairs[k];
+        struct set x = roster.sets[pair.x];
+        struct set y = roster.sets[pair.y];
+        bool kept = offer_set(roster, ranking, podium, pair.x, x.size, pair.y, y, overlap);
+        if (pair.x != pair.y)
+            kept |= offer_set(roster, ranking, podium, pair.y, y.size, pair.x, x, overlap);
+        if (!kept)
+            matches.overlaps[k] = 0;
+    }
+}
+
+/* Writes the rows that each match from `first_match` is worth, with either set on the left. */
+KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct roster roster,
+                      struct ranking ranking, struct podium podium, GLOBAL u64 *counts)
+{
+    FOR_EACH (i) {
+        u32 overlap = matches.overlaps[first_match + i / 2];
+        counts[i] = 0;
+        if (overlap == 0)
+            continue;
+        uint2 pair = matches.pairs[first_match + i / 2];
+        pair = i % 2 ? pair.yx : pair;
+        if ((i % 2 && pair.x == pair.y) || first_record(roster, pair.x) >= roster.left_records)
+            continue;
+        struct set set = roster.sets[pair.x];
+        struct set partner = roster.sets[pair.y];
+        struct bid bid = make_bid(ranking, overlap, set.size, partner.size);
+        GLOBAL const u32 *records = roster.members.records + roster.members.starts[pair.y];
+        u32 floor = podium.floors[pair.x];
+        u32 most = min(partner.records - (pair.x == pair.y), ranking.top);
+        u32 wanted = floor ? 0 : most;
+        while (wanted < most && key_for(ranking, bid, records[wanted]) >= floor)
+            wanted++;
+        counts[i] = (u64)set.records * wanted;
+    }
+}
+
+/* Writes the floors as the search takes them. A set of the right input wants nothing. */
+KERNEL publish_floors(RANGE, struct roster roster, struct ranking ranking, struct podium podium,
+                      GLOBAL u32 *floors)
+{
+    FOR_EACH (s) {
+        u32 kept = min(digit_count(ranking, roster.sets[s].size), 32U);
+        u64 digits = podium.floors[s] >> (32 - kept);
+        u32 floor =
+            (u32)(ranking.measure == MEASURE_OVERLAP ? digits : digits * FLOOR_SCALE >> kept);
+        floors[s] = first_record(roster, s) < roster.left_records ? floor : NONE;
+    }
+}
+
+/* Flags the first `most` of each run of equal keys. */
+KERNEL flag_leading(RANGE, GLOBAL const u32 *keys, u32 most, GLOBAL u32 *flags)
+{
+    FOR_EACH (i)
+        flags[i] = i < most || keys[i - most] != keys[i];
+}

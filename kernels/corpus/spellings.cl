@@ -1,0 +1,133 @@
+/* Where a token ends in the folded text, and how it is found in a table of spellings.
+ *
+ * A hash picks the place; the place holds the position of the token's first occurrence, and the
+ * text is compared, so a collision never changes an id. A token of up to three bytes is held in the
+ * place itself. Every token's bytes show where it ends, so equal bytes mean equal tokens. */
+#include "corpus/segments.cl"
+#include "corpus/table.cl"
+
+#define SHORT_TOKEN 0x80000000U
+
+INLINE u32 short_key(u32 bytes, u32 length)
+{
+    return SHORT_TOKEN | length << 24 | bytes;
+}
+
+INLINE u32 short_place(u32 key, u32 mask)
+{
+    return scale_bits(key * 0x9E3779B1U, mask + 1);
+}
+
+/* These two return a token's id, or NONE if the table is full or, unless `insert`, lacks it. */
+INLINE u32 find_short(struct table table, u32 key, bool insert)
+{
+    u32 place = short_place(key, table.mask);
+    for (u32 step = 1; step <= table.probes; place = (place + step++) & table.mask) {
+        u32 holder = insert ? claim(&table.places[place], key) : table.places[place];
+        if (holder == key)
+            return place;
+        if (holder == 0)
+            break;
+    }
+    return NONE;
+}
+
+/* To be inserted, a token must lie in the spellings' own text. */
+INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u32 length,
+                     bool insert)
+{
+    struct table table = known.table;
+    u32 hash = 0;
+    if (length <= 3) {
+        for (u32 i = 0; i < length; i++)
+            hash |= (u32)text[start + i] << 8 * i;
+        return find_short(table, short_key(hash, length), insert);
+    }
+    for (u32 i = 0; i < length; i++)
+        hash = (rotate(hash, 13U) ^ text[start + i]) * 0x9E3779B1U;
+    u32 place = mix_bits(hash) & table.mask;
+    for (u32 step = 1; step <= table.probes; place = (place + step++) & table.mask) {
+        u32 other = insert ? claim(&table.places[place], start) : table.places[place];
+        if (insert && other == start)
+            return place;
+        if (other == 0)
+            break;
+        if (other & SHORT_TOKEN)
+            continue;
+        u32 same = 0;
+        while (same < length && text[start + same] == known.text[other + same])
+            same++;
+        if (same < length)
+            continue;
+        if (insert && start < other)
+            atomic_min(&table.places[place], start);
+        return place;
+    }
+    return NONE;
+}
+
+/* The bytes in the gram that starts at `at`, or 0 if there is none. A record too short for a gram
+ * is one token, with its END_OF_RECORD. */
+INLINE u32 gram_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
+{
+    bool leads = text[at - 1] == END_OF_RECORD;
+    if (leads && grammar.spaces && text[at + grammar.spaces] == END_OF_RECORD)
+        return 0;
+    u32 end = at;
+    for (u32 i = 0; i < grammar.length; i++) {
+        if (text[end] == END_OF_RECORD)
+            return leads ? end + 1 - at : 0;
+        end += sequence_length(text[end]);
+    }
+    /* pg_trgm gives a word two spaces before it, but only one after. */
+    if (grammar.spaces == 2 && text[end - 1] == ' ' && text[end - 2] == ' ')
+        return 0;
+    return end - at;
+}
+
+/* Likewise for a run of words, with the space after each; NONE if it is a long token. */
+INLINE u32 shingle_length(GLOBAL const u8 *text, u32 at, u32 words)
+{
+    u32 end = at;
+    for (u32 i = 0; i < words; i++) {
+        if (text[end] == END_OF_RECORD)
+            return text[at - 2] == END_OF_RECORD ? end + 1 - at : 0;
+        while (text[end] != ' ' && end - at < LONG_WALK)
+            end++;
+        if (++end - at > LONG_WALK)
+            return NONE;
+    }
+    return end - at;
+}
+
+/* Where the digits of the word at `at` start, after a plus and leading zeros; NONE if it is no
+ * unsigned 64-bit integer. Among very many zeros it gives up, and returns `at`: a long token. */
+INLINE u32 integer_start(GLOBAL const u8 *text, u32 at)
+{
+    u32 word = at;
+    if (text[at] == '+' && text[at + 1] != ' ')
+        at++;
+    for (; text[at] == '0' && text[at + 1] != ' '; at++)
+        if (at - word > LONG_WALK)
+            return word;
+    u64 value = 0;
+    for (u32 i = at; text[i] != ' '; i++) {
+        u32 digit = (u32)text[i] - '0';
+        if (digit > 9 || value > ULONG_MAX / 10 || value * 10 + digit < digit)
+            return NONE;
+        value = value * 10 + digit;
+    }
+    return at;
+}
+
+INLINE u32 token_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
+{
+    return grammar.split == SPLIT_GRAMS ? gram_length(text, at, grammar)
+                                        : shingle_length(text, at, grammar.length);
+}
+
+/* Leaves the long token at `start` to find_long_tokens, which writes its id to `index`. */
+INLINE void defer_long(GLOBAL uint2 *deferred, GLOBAL u32 *status, u32 index, u32 start)
+{
+    deferred[atomic_inc(&status[STATUS_LONG_TOKENS])] = (uint2)(index, start);
+}

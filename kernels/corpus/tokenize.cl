@@ -1,0 +1,79 @@
+/* Reads the folded text, and writes to each token slot an id, or NONE. */
+#include "corpus/spellings.cl"
+
+/* For a CPU: writes ids for as long as the trigrams from `text` are ASCII and in their first place,
+ * as most are, up to `most` of them. Returns how many. */
+INLINE u32 take_known_trigrams(GLOBAL const u8 *text, u32 most, GLOBAL u32 *table, u32 mask,
+                               GLOBAL u32 *ids)
+{
+    u32 three = text[0] << 8 | text[1] << 16;
+    size_t count = 0;
+    for (; count < most; count++) {
+        three = three >> 8 | text[count + 2] << 16;
+        u32 place = short_place(short_key(three, 3), mask);
+        if (three & 0x808080 || PEEK(&table[place]) != short_key(three, 3))
+            break;
+        ids[count] = place;
+    }
+    return (u32)count;
+}
+
+/* Takes the segments and offsets of fold_write. Sets STATUS_TABLE_FULL if it needs a larger one. */
+KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 segments,
+                struct grammar grammar, struct slots slots, GLOBAL uint2 *deferred,
+                GLOBAL u32 *status)
+{
+    GLOBAL const u8 *text = known.text;
+    GLOBAL u32 *tokens = slots.tokens;
+    bool grams = grammar.split == SPLIT_GRAMS;
+    bool trigrams = grams && grammar.length == 3 && grammar.spaces < 2;
+    FOR_EACH (segment) {
+        u32 slot = first_slot(offsets, segments, segment);
+        u32 end_slot = first_slot(offsets, segments, segment + 1);
+        for (u32 at = first_folded_byte(offsets, segment); slot < end_slot; at++) {
+            if (grams)
+                while (is_continuation(text[at]) || text[at] == END_OF_RECORD)
+                    at++;
+            else
+                while (text[at - 1] != ' ' || text[at] == END_OF_RECORD)
+                    at++;
+            if (GROUP == 1 && trigrams) {
+                u32 taken = take_known_trigrams(text + at, end_slot - slot - 1, known.table.places,
+                                                known.table.mask, tokens + slot);
+                slot += taken;
+                at += taken;
+            }
+            u32 id;
+            u32 three = trigrams ? text[at] | text[at + 1] << 8 | text[at + 2] << 16 : NONE;
+            if (!(three & 0x808080)) {
+                id = find_short(known.table, short_key(three, 3), true);
+            } else if (trigrams && text[at + 2] == END_OF_RECORD && text[at - 1] != END_OF_RECORD) {
+                /* The usual end of a record, a letter and a space, in one step. */
+                tokens[slot++] = NONE;
+                if (slot < end_slot && text[at + 1] == ' ') {
+                    tokens[slot++] = NONE;
+                    at += 2;
+                }
+                continue;
+            } else {
+                u32 start = grammar.split == SPLIT_INTS ? integer_start(text, at) : at;
+                if (start == NONE)
+                    atomic_max(&status[STATUS_BAD_INTEGER],
+                               ~owner(slots.starts, slots.records, slot));
+                u32 length = start == NONE ? 0 : token_length(text, start, grammar);
+                if (length == NONE)
+                    defer_long(deferred, status, slot, start);
+                if (length == 0 || length == NONE) {
+                    tokens[slot++] = NONE;
+                    continue;
+                }
+                id = find_text(known, text, start, length, true);
+            }
+            if (id == NONE) {
+                atomic_or(&status[STATUS_TABLE_FULL], 1U);
+                break;
+            }
+            tokens[slot++] = id;
+        }
+    }
+}

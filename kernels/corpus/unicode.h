@@ -1,0 +1,64 @@
+/* UTF-8 decoding and the fold table's format.
+ *
+ * The table is an array of words. It starts with FOLD_VARIANT_WORDS for each variant: the byte
+ * that each ASCII character becomes, then where each page of 256 code points has its entries. An
+ * entry is 0 for a code point that stays, or else the byte offset in the table of what it becomes,
+ * times FOLD_LENGTHS, plus the length of that. */
+#ifndef SSJOIN_UNICODE_H
+#define SSJOIN_UNICODE_H
+
+#include "layout.h"
+
+enum {
+    /* Variants 0 to 7 are the default folding, numbered by their SSJOIN_KEEP_* bits. */
+    FOLD_PG_TRGM = 8,
+    FOLD_BLANKS,
+    FOLD_NOTHING,
+    FOLD_VARIANTS
+};
+
+#define FOLD_PAGES 0x1100U
+#define FOLD_VARIANT_WORDS (128U + FOLD_PAGES)
+#define FOLD_LENGTHS 64U
+
+INLINE bool is_continuation(u32 byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+INLINE u32 sequence_length(u32 lead)
+{
+    return 1U + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+}
+
+/* The code point that starts with the non-ASCII byte at `text`, or NONE if it is ill-formed. */
+INLINE u32 decode_utf8(GLOBAL const u8 *text, u32 available)
+{
+    u32 length = sequence_length(text[0]);
+    if (length == 1 || length > available || text[0] > 0xF4)
+        return NONE;
+    u32 code = text[0] & (0x7FU >> length);
+    for (u32 i = 1; i < length; i++) {
+        if (!is_continuation(text[i]))
+            return NONE;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    u32 least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
+    return code < least || code > 0x10FFFF || code >> 11 == 0xD800 >> 11 ? NONE : code;
+}
+
+INLINE u32 fold_ascii(GLOBAL const u32 *table, u32 variant, u32 byte)
+{
+    return table[variant * FOLD_VARIANT_WORDS + byte];
+}
+
+/* What the non-ASCII `code`, whose bytes are at `text`, becomes: *length bytes, perhaps none. */
+INLINE GLOBAL const u8 *fold_code(GLOBAL const u32 *table, u32 variant, u32 code,
+                                  GLOBAL const u8 *text, u32 *length)
+{
+    u32 entry = table[table[variant * FOLD_VARIANT_WORDS + 128 + code / 256] + code % 256];
+    *length = entry ? entry % FOLD_LENGTHS : sequence_length(text[0]);
+    return entry ? (GLOBAL const u8 *)table + entry / FOLD_LENGTHS : text;
+}
+
+#endif

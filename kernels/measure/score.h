@@ -1,0 +1,65 @@
+/* A match's similarity, exactly: as a fraction to compare, and as binary digits to sort by. */
+#ifndef SSJOIN_MEASURE_SCORE_H
+#define SSJOIN_MEASURE_SCORE_H
+
+#include "measure/bounds.h"
+
+/* num / den, or for the cosine, its square root. */
+struct score {
+    u64 num;
+    u64 den;
+};
+
+/* Of sets of a and b tokens with c in common. */
+INLINE struct score score_of(u32 measure, u64 c, u64 a, u64 b)
+{
+    struct score score = {c, 1};
+    if (measure == MEASURE_JACCARD) {
+        score.den = a + b - c;
+    } else if (measure == MEASURE_COSINE) {
+        score.num = c * c;
+        score.den = a * b;
+    } else if (measure == MEASURE_DICE) {
+        score.num = 2 * c;
+        score.den = a + b;
+    } else if (measure == MEASURE_CONTAINMENT) {
+        score.den = a < b ? a : b;
+    }
+    return score;
+}
+
+INLINE bool score_reaches(struct score x, struct score y)
+{
+    return product_reaches(x.num, y.den, y.num, x.den);
+}
+
+/* How many binary digits tell all scores apart, for sets of up to a and b tokens. Two fractions
+ * differ by at least one over the product of their denominators. */
+INLINE u32 score_digit_count(u32 measure, u64 a, u64 b)
+{
+    return measure == MEASURE_OVERLAP  ? bit_length(a < b ? a : b)
+           : measure == MEASURE_COSINE ? 2 * bit_length(a * b)
+                                       : 2 * bit_length(a + b);
+}
+
+/* Of those `digits`, the ones from `from` up to `to`, at most 32. A score of 1 has all of them set,
+ * and an overlap is its own digits. */
+INLINE u32 score_digits(u32 measure, struct score score, u32 digits, u32 from, u32 to)
+{
+    u64 mask = ((u64)1 << (to - from)) - 1;
+    if (measure == MEASURE_OVERLAP)
+        return (u32)(score.num >> (digits - to) & mask);
+    if (score.num == score.den)
+        return (u32)mask;
+    u64 quotient = 0;
+    for (u32 left = to, most = 64 - bit_length(score.den); left > 0;) {
+        u32 step = left < most ? left : most;
+        u64 digit = (score.num << step) / score.den;
+        score.num = (score.num << step) - digit * score.den;
+        quotient = quotient << step | digit;
+        left -= step;
+    }
+    return (u32)(quotient & mask);
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* Element-wise steps on arrays of words. */
+
+KERNEL fill(RANGE, GLOBAL u32 *out, u32 value)
+{
+    FOR_EACH (i)
+        out[i] = value;
+}
+
+/* out[place + i] = in[i] + addend. */
+KERNEL copy(RANGE, GLOBAL const u32 *in, u32 addend, u32 place, GLOBAL u32 *out)
+{
+    FOR_EACH (i)
+        out[place + i] = in[i] + addend;
+}
+
+KERNEL gather(RANGE, GLOBAL const u32 *table, GLOBAL const u32 *indexes, GLOBAL u32 *out)
+{
+    FOR_EACH (i)
+        out[i] = table[indexes[i]];
+}
+
+/* Replaces each value but NONE by its entry in `table`. */
+KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
+{
+    FOR_EACH (i) {
+        u32 value = values[i];
+        values[i] = table[value == NONE ? 0 : value] | (value == NONE ? NONE : 0);
+    }
+}
+
+/* starts[key] is the first of `count` sorted keys that is at least `key`. */
+KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
+{
+    u32 start = 0;
+    FOR_EACH (key)
+        starts[key] = start = lower_bound_from(keys, start, count, key);
+}

@@ -1,0 +1,193 @@
+/* The filter for NVIDIA's tensor cores (compute capability 8.0 and up), through inline PTX; see
+ * tiles.cl. It has a variant for each width but the least, and is built with GROUP and TILE_ROWS of
+ * 256.
+ *
+ * A one-bit matrix product gives the bits that 16 rows have in common with 8 columns. Here the
+ * slacks are the common bits that an entry needs as a row and as a column (see count_needs). Each
+ * accumulator starts at minus its row's need, so one maximum down a column tests all of it. Every
+ * warp takes 64 rows of the tile and half of the columns, and has its own queue. */
+
+#include "search/tiles.cl"
+
+#define WORDS (2 << VARIANT)
+#define WARPS (GROUP / 32)
+#define WARP_QUEUE 256
+#define MATRICES 4 /* of 16 rows, for each warp */
+#define STEPS 4    /* of 8 columns, loaded together */
+
+INLINE u32 ballot(bool vote)
+{
+    u32 votes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                 : "=r"(votes)
+                 : "r"((u32)vote));
+    return votes;
+}
+
+INLINE u32 warp_max(u32 value)
+{
+    asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
+    return value;
+}
+
+INLINE void sync_warp(void)
+{
+    asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+}
+
+/* Four lanes share a signature, and each holds a quarter of it. */
+INLINE uint4 load_quarter(GLOBAL const u64 *signatures, u32 entry)
+{
+    size_t quarter = (size_t)entry * 4 + LOCAL_ID % 4;
+    if (WORDS == 2)
+        return (uint4)(((GLOBAL const u32 *)signatures)[quarter], 0, 0, 0);
+    if (WORDS == 4)
+        return (uint4)(((GLOBAL const uint2 *)signatures)[quarter], 0, 0);
+    return ((GLOBAL const uint4 *)signatures)[quarter];
+}
+
+INLINE int4 multiply_256(uint2 upper, uint2 lower, uint2 column, int4 sum)
+{
+    int x, y, z, w;
+    asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
+                 "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(column.x),
+                   "r"(column.y), "r"(sum.x), "r"(sum.y), "r"(sum.z), "r"(sum.w));
+    return (int4)(x, y, z, w);
+}
+
+/* Adds to `sum` the common bits of this lane's upper row with its two columns, then its lower. */
+INLINE int4 multiply(uint4 upper, uint4 lower, uint4 column, int4 sum)
+{
+    if (WORDS == 8)
+        sum = multiply_256(upper.hi, lower.hi, column.hi, sum);
+    if (WORDS >= 4)
+        return multiply_256(upper.lo, lower.lo, column.lo, sum);
+    int x, y, z, w;
+    asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc "
+                 "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%7,%8,%9,%10};"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                 : "r"(upper.x), "r"(lower.x), "r"(column.x), "r"(sum.x), "r"(sum.y), "r"(sum.z),
+                   "r"(sum.w));
+    return (int4)(x, y, z, w);
+}
+
+INLINE void flush_warp(struct filtering f, LOCAL uint2 *queue, u32 length)
+{
+    u32 place = warp_max(LOCAL_ID % 32 ? 0 : reserve_survivors(f, length));
+    sync_warp();
+    for (u32 i = LOCAL_ID % 32; i < length && place != NONE; i += 32)
+        f.survivors[place + i] = queue[i];
+    sync_warp();
+}
+
+/* Queues the warp's hits that are in range, and returns the queue's length. In a lane's `hits`, bit
+ * 16s + 2r + c is row + 8r against column + 8s + c. */
+INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 hits, u32 row,
+                        u32 column, u32 end)
+{
+    while (ballot(hits != 0)) {
+        u32 bit = 63 - (u32)clz(hits | 1);
+        uint2 pair = (uint2)(row + bit / 2 % 8 * 8, column + bit / 16 * 8 + bit % 2);
+        bool keep = hits && pair.x < f.tiles.rows && pair.y < end;
+        if (keep) {
+            uint2 range = f.tiles.ranges[pair.x];
+            keep = pair.y >= range.x && pair.y < range.y;
+        }
+        hits &= ~(1UL << bit);
+        u32 kept = ballot(keep);
+        if (keep)
+            queue[length + popcount(kept & ((1U << LOCAL_ID % 32) - 1))] = pair;
+        length += popcount(kept);
+        if (length > WARP_QUEUE - 32) {
+            flush_warp(f, queue, length);
+            length = 0;
+        }
+    }
+    return length;
+}
+
+INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *queue, u32 length)
+{
+    u32 lane = LOCAL_ID % 32;
+    u32 warp = LOCAL_ID / 32;
+    u32 row = slice.row + warp % 4 * 16 * MATRICES + lane / 4;
+    uint4 rows[2 * MATRICES];
+    int credits[2 * MATRICES];
+    u32 low = NONE;
+    u32 high = 0;
+#pragma unroll
+    for (u32 r = 0; r < 2 * MATRICES; r++) {
+        u32 entry = min(row + 8 * r, f.tiles.rows - 1);
+        uint2 range = f.tiles.ranges[entry];
+        bool live = range.x < range.y;
+        low = min(low, live ? range.x : NONE);
+        high = max(high, live ? range.y : 0);
+        rows[r] = load_quarter(f.row_signatures, entry);
+        credits[r] = live ? -f.row_slacks[entry].x : INT_MIN / 2;
+    }
+    high = min(warp_max(high), slice.high);
+    low = min(max(~warp_max(~low), slice.low), high);
+
+    for (u32 base = low + warp / 4 * 8 * STEPS; base < high; base += WARPS / 4 * 8 * STEPS) {
+        u32 column = base + lane % 4 * 2;
+        uint4 columns[STEPS];
+        int2 needs[STEPS];
+#pragma unroll
+        for (u32 s = 0; s < STEPS; s++) {
+            columns[s] = load_quarter(f.column_signatures, base + 8 * s + lane / 4);
+            needs[s] =
+                (int2)(f.column_slacks[column + 8 * s].y, f.column_slacks[column + 8 * s + 1].y);
+        }
+        u64 hits = 0;
+#pragma unroll
+        for (u32 s = 0; s < STEPS; s++) {
+            int4 sums[MATRICES];
+            int2 best = INT_MIN;
+#pragma unroll
+            for (u32 m = 0; m < MATRICES; m++) {
+                int4 credit = (int4)((int2)credits[2 * m], (int2)credits[2 * m + 1]);
+                sums[m] = multiply(rows[2 * m], rows[2 * m + 1], columns[s], credit);
+                best = max(best, max(sums[m].lo, sums[m].hi));
+            }
+            if (ballot(best.x >= needs[s].x || best.y >= needs[s].y)) {
+                u32 misses = 0;
+#pragma unroll
+                for (u32 m = MATRICES; m-- > 0;) {
+                    uint4 spare = as_uint4(sums[m] - needs[s].xyxy);
+                    misses = misses << 1 | spare.w >> 31;
+                    misses = misses << 1 | spare.z >> 31;
+                    misses = misses << 1 | spare.y >> 31;
+                    misses = misses << 1 | spare.x >> 31;
+                }
+                hits |= (u64)(misses ^ 0xFFFF) << 16 * s;
+            }
+        }
+        length = enqueue_warp(f, queue, length, hits, row, column, high);
+    }
+    return length;
+}
+
+/* Turns slacks into the common bits that an entry needs as a row and as a column. */
+KERNEL count_needs(RANGE, GLOBAL const ulong2 *signatures, GLOBAL int2 *slacks)
+{
+    FOR_EACH (e) {
+        ulong2 bits = 0;
+        for (u32 w = 0; w < WORDS / 2; w++)
+            bits += popcount(signatures[(size_t)e * (WORDS / 2) + w]);
+        slacks[e] = ((int)(bits.x + bits.y) - slacks[e] + (int2)(0, 1)) >> 1;
+    }
+}
+
+KERNEL filter_tensor(struct filtering f)
+{
+    LOCAL uint2 queues[WARPS][WARP_QUEUE];
+    LOCAL uint2 *queue = queues[LOCAL_ID / 32];
+    u32 length = 0;
+    for (u32 step = f.first_step + GROUP_ID; step < f.last_step; step += GROUPS)
+        for (struct task task = find_task(f, step); task.from < task.to;)
+            length = filter_slice(f, next_slice(f.tiles, &task), queue, length);
+    if (length)
+        flush_warp(f, queue, length);
+}

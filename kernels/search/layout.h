@@ -1,0 +1,116 @@
+/* Indexes, and the way from their tiles to matches. */
+#ifndef SSJOIN_SEARCH_LAYOUT_H
+#define SSJOIN_SEARCH_LAYOUT_H
+
+#include "corpus/layout.h"
+
+#define WIDTHS 4          /* signatures have 1, 2, 4 or 8 words of 64 bits */
+#define COMMON_TOKENS 256 /* see verify.cl */
+#define TILE_COST 32      /* the work of starting a tile, in columns */
+
+/* Words of a search's `counters`. */
+enum {
+    COUNT_PAIRS, /* 64 bits */
+    COUNT_SURVIVORS = COUNT_PAIRS + 2,
+    COUNT_OVERFLOW, /* the survivors did not fit */
+    COUNT_SAMPLE_TESTS,
+    COUNT_SAMPLE_SURVIVORS,                                /* one for each width */
+    COUNT_SAMPLE_TOKENS = COUNT_SAMPLE_SURVIVORS + WIDTHS, /* theirs, for each width */
+    COUNT_WORDS = COUNT_SAMPLE_TOKENS + WIDTHS
+};
+
+/* What the threshold means for sets of one size; see measure/bounds.h. */
+struct size_rule {
+    u32 smallest_partner;
+    u32 probe_prefix;
+    u32 index_prefix;
+    int row_need;
+    int column_need;
+};
+
+/* What an answer lets the search skip. Both arrays are by set, with the first corpus's sets before
+ * the second's, and may change between two batches of matches. */
+struct skips {
+    /* Pairs within a group, and all pairs of a set whose group is NONE. */
+    OPTIONAL ARRAY(u32) groups;
+    /* Pairs that score below both their floors: FLOOR_SCALE times a score, or an overlap. */
+    OPTIONAL ARRAY(u32) floors;
+};
+#define FLOOR_SCALE 65536
+
+/* Which entries an index has, and their order; see index.cl. */
+struct shape {
+    u32 dense;
+    u32 grouped;
+};
+
+/* The sets of an index, before they have entries. */
+struct listing {
+    struct sets sets;
+    ARRAY(struct size_rule) rules;
+    OPTIONAL ARRAY(u32) groups; /* as in struct skips */
+    u32 base;                   /* where these sets start in `groups` */
+    OPTIONAL ARRAY(u32) order;  /* of the sets, by block and group */
+    ARRAY(u32) starts;          /* of each one's entries, in that order */
+    struct shape shape;
+};
+
+struct entries {
+    ARRAY(u32) keys; /* the bucket, plus `rest` beyond the index prefix */
+    OPTIONAL ARRAY(u32) blocks;
+    ARRAY(u32) levels; /* the set's size, or in a grouped index its group */
+    ARRAY(u32) sets;
+    ARRAY(u32) remaining; /* tokens, from the entry's own on */
+    ARRAY(int2) slacks;   /* as a row and as a column; padded */
+    ARRAY(u32) bucket_starts;
+    u32 count;
+    u32 first_token; /* that of bucket 0; 0 in a dense index */
+    u32 rest;        /* a power of two, above every bucket */
+};
+
+/* One index's entries as rows, against another's, or its own, as columns. */
+struct tiles {
+    ARRAY(uint2) ranges; /* each row's columns */
+    ARRAY(u32) columns;  /* each tile's first */
+    ARRAY(u64) starts;   /* the scan of each tile's TILE_COST and columns */
+    u64 work;            /* their sum */
+    u32 rows;
+    u32 count;
+};
+
+/* A launch of a filter. A task is `task_size` of the tiles' work. Step i runs task i * stride mod
+ * tasks, so that any run of steps is a fair sample of the whole. */
+struct filtering {
+    struct tiles tiles;
+    ARRAY(u64) row_signatures; /* padded */
+    ARRAY(int2) row_slacks;
+    ARRAY(u64) column_signatures;
+    ARRAY(int2) column_slacks;
+    ARRAY(uint2) survivors;
+    ARRAY(u32) counters;
+    u32 capacity; /* of the survivors */
+    u32 tasks;
+    u32 task_size;
+    u32 stride;
+    u32 first_step;
+    u32 last_step;
+};
+
+/* One side of the pairs that are verified. */
+struct party {
+    ARRAY(struct set) sets;
+    ARRAY(uint4) quads;
+    OPTIONAL ARRAY(ulong4) commons; /* see verify.cl */
+    ARRAY(u32) entry_sets;
+    u32 base; /* where its sets start in struct skips and struct matches */
+};
+
+/* Pairs of sets, numbered as in struct skips. Those with an overlap of 0 are no match. A pair with
+ * one set twice means that the records of that set match each other. */
+struct matches {
+    ARRAY(uint2) pairs;
+    OPTIONAL ARRAY(u32) overlaps; /* NULL while they are only counted */
+    u32 count;
+};
+
+#endif

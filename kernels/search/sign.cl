@@ -1,0 +1,42 @@
+/* Writes each entry's signature; see signature.cl. This program has a variant for each width. */
+#include "search/signature.cl"
+
+#define WORDS (1 << VARIANT)
+
+/* `places` has each entry's place after the sort. */
+KERNEL sign_entries(RANGE, struct listing listing, GLOBAL const u32 *places, GLOBAL u64 *signatures)
+{
+    FOR_EACH (owner) {
+        u32 start = listing.starts[owner];
+        u32 count = listing.starts[owner + 1] - start;
+        if (count == 0)
+            continue;
+        struct set set = listing.sets.at[listing.order ? listing.order[owner] : owner];
+        GLOBAL const uint4 *quads = listing.sets.quads + set.start;
+        GLOBAL const u32 *tokens = (GLOBAL const u32 *)quads;
+        u64 signature[MAX_WORDS] = {0};
+        u32 i = set.size;
+        for (; i > set.unshared + count && i % 4; i--)
+            flip(signature, WORDS, tokens[i - 1]);
+        for (; i >= set.unshared + count + 4; i -= 4) {
+            uint4 quad = quads[i / 4 - 1];
+            flip(signature, WORDS, quad.x);
+            flip(signature, WORDS, quad.y);
+            flip(signature, WORDS, quad.z);
+            flip(signature, WORDS, quad.w);
+        }
+        for (; i > set.unshared; i--) {
+            flip(signature, WORDS, tokens[i - 1]);
+            if (i > set.unshared + count)
+                continue;
+            GLOBAL u64 *out = signatures + (size_t)places[start + i - 1 - set.unshared] * WORDS;
+#if WORDS == 1
+            out[0] = signature[0];
+#else
+#pragma unroll
+            for (u32 w = 0; w < WORDS; w += 2)
+                *(GLOBAL ulong2 *)(out + w) = (ulong2)(signature[w], signature[w + 1]);
+#endif
+        }
+    }
+}

@@ -1,0 +1,193 @@
+/* Verification: counts the overlap of each survivor's two sets exactly, and adds the matching pairs
+ * of records to COUNT_PAIRS.
+ *
+ * Where sets are verified many times, the COMMON_TOKENS highest ranks of each are also a bitmap, in
+ * `commons`. Those take two loads, and the merge stops before them. */
+#include "measure/bounds.h"
+#include "primitives/wide.cl"
+#include "search/layout.h"
+
+INLINE int4 find_in_quad(uint4 x, uint4 y)
+{
+    return (x == y) | (x == y.yzwx) | (x == y.zwxy) | (x == y.wxyz);
+}
+
+INLINE int sum_quad(int4 v)
+{
+    int2 two = v.lo + v.hi;
+    return two.x + two.y;
+}
+
+/* What is left of two sets to merge: quads from x and y, with tokens below `end`. */
+struct merge {
+    GLOBAL const uint4 *x;
+    GLOBAL const uint4 *y;
+    u32 x_quads;
+    u32 y_quads;
+    u32 end;
+};
+
+/* Their overlap, less `need`; negative if that is, or if they share a token below `token`. The
+ * merge moves four tokens at a time, so it makes a quarter of the loads and has no branch on their
+ * order. */
+INLINE int spare_overlap(struct merge m, int need, u32 token)
+{
+    if (m.x_quads == 0 || m.y_quads == 0)
+        return -need;
+    u32 i = 0;
+    u32 j = 0;
+    uint4 x = m.x[0];
+    uint4 y = m.y[0];
+    for (;;) {
+        int4 found = find_in_quad(x, y) & (x < m.end);
+        if (max(x.x, y.x) < token && sum_quad(found & (x < token)))
+            return -1;
+        need += sum_quad(found);
+        bool next_x = x.w <= y.w;
+        bool next_y = y.w <= x.w;
+        i += next_x;
+        j += next_y;
+        int left = (int)min(m.x_quads - i, m.y_quads - j);
+        if (left == 0 || left * 4 < need)
+            return -need;
+        if (GROUP == 1 || next_x)
+            x = m.x[i];
+        if (GROUP == 1 || next_y)
+            y = m.y[j];
+    }
+}
+
+INLINE u32 count_bits(ulong4 x)
+{
+    return (u32)(popcount(x.x) + popcount(x.y) + popcount(x.z) + popcount(x.w));
+}
+
+#define LARGE_SET 1024
+
+INLINE u32 token_before(GLOBAL const uint4 *quads, struct set set, u32 token)
+{
+    GLOBAL const u32 *tokens = (GLOBAL const u32 *)(quads + set.start);
+    u32 position = lower_bound(tokens, 0, set.size, token);
+    return position ? tokens[position - 1] : NONE;
+}
+
+/* Two large sets that are much alike meet in very many buckets, and each merge would be long. Most
+ * of those meetings follow another at once. */
+INLINE bool is_plain_repeat(struct party x, struct set a, struct party y, struct set b, u32 token)
+{
+    if (min(a.size, b.size) < LARGE_SET)
+        return false;
+    u32 before = token_before(x.quads, a, token);
+    return before != NONE && before == token_before(y.quads, b, token);
+}
+
+/* The overlap that makes a pair worth reporting. */
+INLINE u32 wanted_overlap(struct rule rule, struct skips skips, uint2 pair, u32 a, u32 b)
+{
+    u32 need = required_overlap(rule, max(a, b), min(a, b));
+    if (!skips.floors)
+        return need;
+    rule.num = min(skips.floors[pair.x], skips.floors[pair.y]);
+    rule.den = FLOOR_SCALE;
+    return max(need, required_overlap(rule, max(a, b), min(a, b)));
+}
+
+INLINE bool is_skipped(struct skips skips, uint2 pair)
+{
+    if (!skips.groups)
+        return false;
+    u32 x = skips.groups[pair.x];
+    u32 y = skips.groups[pair.y];
+    return x == y || max(x, y) == NONE;
+}
+
+/* The overlap of two sets if it is wanted and none of it is below `token`, or else 0. */
+INLINE u32 count_overlap(struct party x, struct set a, struct party y, struct set b, uint2 sets,
+                         u32 need, u32 token, u32 first_common)
+{
+    if (need > min(a.size, b.size) || is_plain_repeat(x, a, y, b, token))
+        return 0;
+    u32 common = 0;
+    if (x.commons && token < first_common) {
+        ulong4 x_bits = x.commons[sets.x];
+        ulong4 y_bits = y.commons[sets.y];
+        common = count_bits(x_bits & y_bits);
+        a.size -= count_bits(x_bits);
+        b.size -= count_bits(y_bits);
+    } else {
+        first_common = NONE;
+    }
+    struct merge merge = {x.quads + a.start + a.unshared / 4, y.quads + b.start + b.unshared / 4,
+                          (a.size + 3) / 4 - a.unshared / 4, (b.size + 3) / 4 - b.unshared / 4,
+                          first_common};
+    int spare = spare_overlap(merge, (int)need - (int)common, token);
+    return spare < 0 ? 0 : need + (u32)spare;
+}
+
+/* Takes (row, column) in the matches' pairs, or NONE. With `keys`, those of the rows, a pair counts
+ * only at its first common token, so no match is found twice. */
+KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *keys,
+              u32 first_token, u32 rest, u32 first_common, struct rule rule, struct skips skips,
+              struct matches matches, GLOBAL u32 *counters)
+{
+    LOCAL u32 sum[2];
+    u64 total = 0;
+    FOR_EACH (k) {
+        uint2 entries = matches.pairs[k];
+        uint2 pair = 0;
+        u32 overlap = 0;
+        if (entries.x != NONE) {
+            uint2 sets = (uint2)(x.entry_sets[entries.x], y.entry_sets[entries.y]);
+            pair = sets + (uint2)(x.base, y.base);
+            if (!is_skipped(skips, pair)) {
+                struct set a = x.sets[sets.x];
+                struct set b = y.sets[sets.y];
+                u32 token = keys ? first_token + (keys[entries.x] & (rest - 1)) : 0;
+                overlap = count_overlap(x, a, y, b, sets,
+                                        wanted_overlap(rule, skips, pair, a.size, b.size), token,
+                                        first_common);
+                total += overlap ? (u64)a.records * b.records : 0;
+            }
+        }
+        if (matches.overlaps) {
+            matches.pairs[k] = pair;
+            matches.overlaps[k] = overlap;
+        }
+    }
+    add_for_group(counters + COUNT_PAIRS, total, sum);
+}
+
+/* In a self-join, the records of one set match each other. Match k is of the set first_set + k. */
+KERNEL verify_copies(RANGE, struct sets sets, u32 first_set, struct rule rule,
+                     struct matches matches, GLOBAL u32 *counters)
+{
+    LOCAL u32 sum[2];
+    u64 total = 0;
+    FOR_EACH (k) {
+        struct set set = sets.at[first_set + k];
+        u64 pairs = (u64)set.records * (set.records - 1) / 2;
+        if (pairs && required_overlap(rule, set.size, set.size) > set.size)
+            pairs = 0;
+        if (matches.overlaps) {
+            matches.pairs[k] = (uint2)(first_set + k);
+            matches.overlaps[k] = pairs ? set.size : 0;
+        }
+        total += pairs;
+    }
+    add_for_group(counters + COUNT_PAIRS, total, sum);
+}
+
+/* Writes the bitmap of each set's tokens from `first_common` on. */
+KERNEL list_commons(RANGE, struct sets sets, u32 first_common, GLOBAL ulong4 *commons)
+{
+    FOR_EACH (s) {
+        struct set set = sets.at[s];
+        GLOBAL const u32 *tokens = (GLOBAL const u32 *)(sets.quads + set.start);
+        ulong4 bits = 0;
+        for (u32 i = set.size; i > 0 && tokens[i - 1] >= first_common; i--) {
+            u32 bit = tokens[i - 1] - first_common;
+            bits |= as_ulong4((ulong4)(0, 1, 2, 3) == bit / 64) & 1UL << bit % 64;
+        }
+        commons[s] = bits;
+    }
+}

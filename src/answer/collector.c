@@ -1,0 +1,200 @@
+#include "answer/collector.h"
+
+#include "device/primitives.h"
+
+#define MIN_ROWS 1024
+#define MAX_ROWS (512 * MIB) /* keeps their words within 32-bit offsets */
+#define MAX_COUNTS (8 * MIB) /* matches that are expanded at a time */
+/* A row, its sorted copy and the sort's four arrays, twice over for fragmentation. */
+#define DEVICE_BYTES_PER_ROW (2 * (2 * sizeof(struct row) + 4 * sizeof(u32)))
+
+static u32 most_rows(const struct collector *collector)
+{
+    const struct device *device = collector->join->device;
+    if (device->overrides.rows)
+        return (u32)device->overrides.rows;
+    u64 bytes = device_free_bytes(device);
+    /* A CPU's rows count against the host's limit too. */
+    if (device->limits.shares_host_memory)
+        bytes = min64(bytes, collector->sorter->answer->question->options.max_memory / 2);
+    u64 rows =
+        min64(bytes / DEVICE_BYTES_PER_ROW, device->limits.max_allocation / sizeof(struct row));
+    /* Long sorted runs save merging. Otherwise the consumer can start sooner with less. */
+    return (u32)clamp64(rows, MIN_ROWS, collector->sorter->order == AS_FOUND ? MIB : MAX_ROWS);
+}
+
+/* The rows' order so far, and the keys that it was last sorted by. */
+struct sorting {
+    const struct collector *collector;
+    struct buffer *keys;
+    struct buffer *order;
+};
+
+static void sort_by(struct sorting *sorting, struct sort_key key)
+{
+    struct device *device = sorting->collector->join->device;
+    u32 count = sorting->collector->held;
+    FOR_ITEMS(device, list_sort_keys, count, .rows = sorting->collector->rows,
+              .order = sorting->order, .key = key, .keys = sorting->keys);
+    sort_by_key(device, &sorting->keys, &sorting->order, count, key.to - key.from);
+}
+
+static void sort_by_score(struct sorting *sorting)
+{
+    const struct search *search = &sorting->collector->join->search;
+    u64 largest = max64(search->sides[0]->largest, search->sides[1]->largest);
+    u32 measure = search->rule.measure;
+    u32 digits = score_digit_count(measure, largest, largest);
+    for (u32 to = digits; to > 0; to -= (u32)min64(to, 32))
+        sort_by(sorting, (struct sort_key){KEY_SCORE, measure, digits, to > 32 ? to - 32 : 0, to});
+}
+
+static void sort_rows(struct collector *collector, bool last)
+{
+    struct device *device = collector->join->device;
+    enum row_order order = collector->sorter->order;
+    u32 count = collector->held;
+    u32 bits = bit_length(collector->sorter->answer->source->records);
+    struct sorting sorting = {collector, words_new(device, count), NULL};
+    sort_by(&sorting, (struct sort_key){.field = KEY_RIGHT, .to = bits});
+    if (order == BY_LEFT_SCORE)
+        sort_by_score(&sorting);
+    sort_by(&sorting, (struct sort_key){.field = KEY_LEFT, .to = bits});
+    if (order == BY_SCORE)
+        sort_by_score(&sorting);
+
+    struct buffer *places = NULL;
+    if (collector->best) {
+        places = words_new(device, count + (u64)1);
+        FOR_ITEMS(device, flag_leading, count, .keys = sorting.keys, .most = collector->best,
+                  .flags = places);
+        scan32(device, places, count);
+        collector->held = buffer_read32(device, places, count);
+    }
+    buffer_free(device, &sorting.keys);
+    collector->capacity = last ? collector->held : collector->capacity;
+    struct buffer *sorted = buffer_new(device, collector->capacity, sizeof(struct row));
+    FOR_ITEMS(device, gather_rows, count, .rows = collector->rows, .order = sorting.order,
+              .places = places, .out = sorted);
+    BUFFERS_FREE(device, &sorting.order, &places, &collector->rows);
+    collector->rows = sorted;
+}
+
+static void stream_rows(struct collector *collector)
+{
+    struct device *device = collector->join->device;
+    struct answer *answer = collector->sorter->answer;
+    u64 step = min64(answer->output->capacity, collector->held);
+    struct row *rows = pages_allocate(step * sizeof *rows);
+    if (!rows)
+        error_no_memory(&device->error);
+    for (u64 first = 0; first < collector->held && device_ok(device); first += step) {
+        u64 count = min64(step, collector->held - first);
+        buffer_read(device, collector->rows, first * sizeof *rows, count * sizeof *rows, rows);
+        if (!device_ok(device))
+            break;
+        pthread_mutex_lock(&answer->monitor->lock);
+        double callback_ms = answer->output->callback_ms;
+        collector->join->delivered = true;
+        collector->consumer.take(collector->consumer.context, rows, count, device->pool);
+        device->meter.phase_start += answer->output->callback_ms - callback_ms;
+        pthread_mutex_unlock(&answer->monitor->lock);
+        device_progress(device, device->meter.done);
+    }
+    pages_free(rows, step * sizeof *rows);
+}
+
+static void flush(struct collector *collector, bool last)
+{
+    struct join *join = collector->join;
+    struct sorter *sorter = collector->sorter;
+    if (collector->held == 0)
+        return;
+    if (sorter->order != AS_FOUND)
+        sort_rows(collector, last);
+    if (!last && collector->held <= collector->capacity / 2)
+        return;
+    if (sorter->order == AS_FOUND || (last && join->whole && sorter->rows.size == 0)) {
+        stream_rows(collector);
+    } else {
+        sorter_add(sorter, join->device, collector->rows, collector->held);
+        join->delivered |= device_ok(join->device);
+        device_progress(join->device, join->device->meter.done);
+    }
+    collector->held = 0;
+}
+
+/* Makes room for some of `rows` more rows, by growing the array up to its limit or else by emptying
+ * it. */
+static void make_room(struct collector *collector, u64 rows)
+{
+    struct device *device = collector->join->device;
+    if (!collector->most)
+        collector->most = most_rows(collector);
+    u64 wanted = collector->held + rows;
+    if (wanted > collector->capacity && collector->capacity < collector->most) {
+        u32 capacity = (u32)min64(2 * wanted, collector->most);
+        struct buffer *larger = buffer_new(device, capacity, sizeof(struct row));
+        FOR_ITEMS(device, copy, collector->held * (sizeof(struct row) / sizeof(u32)),
+                  .in = collector->rows, .addend = 0, .place = 0, .out = larger);
+        buffer_free(device, &collector->rows);
+        collector->rows = larger;
+        collector->capacity = capacity;
+    }
+    if (collector->held == collector->capacity)
+        flush(collector, false);
+}
+
+static void add_some(struct collector *collector, struct matches matches, u32 first, u32 count)
+{
+    struct device *device = collector->join->device;
+    struct roster roster = collector->join->roster;
+    u32 ways = count << collector->expansion.directed;
+    struct buffer *starts = buffer_new(device, ways + (u64)1, sizeof(u64));
+    if (collector->count)
+        collector->count(collector->user, matches, first, count, starts);
+    else
+        FOR_ITEMS(device, count_rows, count, .matches = matches, .first_match = first,
+                  .roster = roster, .most = collector->expansion.most, .counts = starts);
+    scan64(device, starts, ways);
+    u64 total = buffer_read64(device, starts, ways);
+    for (u64 row = 0; row < total && device_ok(device);) {
+        make_room(collector, total - row);
+        u32 rows = (u32)min64(total - row, collector->capacity - collector->held);
+        FOR_ITEMS(device, expand, rows, .matches = matches, .first_match = first, .roster = roster,
+                  .expansion = collector->expansion, .row_starts = starts, .count = ways,
+                  .first_row = row, .place = collector->held, .rows = collector->rows);
+        collector->held += rows;
+        row += rows;
+    }
+    collector->total += total;
+    buffer_free(device, &starts);
+}
+
+void collector_add(struct collector *collector, struct matches matches)
+{
+    struct device *device = collector->join->device;
+    u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation / 2);
+    u32 step = (u32)clamp64(room / (2 * sizeof(u64)), 1, MAX_COUNTS);
+    for (u32 first = 0; first < matches.count && device_ok(device); first += step)
+        add_some(collector, matches, first, (u32)min64(step, matches.count - first));
+}
+
+bool collector_take(void *collector, struct matches matches)
+{
+    collector_add(collector, matches);
+    return true;
+}
+
+void collector_discard(struct collector *collector)
+{
+    buffer_free(collector->join->device, &collector->rows);
+    collector->total = 0;
+    collector->held = collector->capacity = collector->most = 0;
+}
+
+void collector_finish(struct collector *collector)
+{
+    flush(collector, true);
+    collector_discard(collector);
+}

@@ -1,0 +1,40 @@
+/* Expands a unit's matches into rows, and sorts them on the device; see kernels/answer/rows.cl.
+ *
+ * Rows AS_FOUND go straight to the consumer, and so do sorted ones if the device held them all.
+ * Otherwise they go to the sorter, which the answer drains. */
+#ifndef SSJOIN_ANSWER_COLLECTOR_H
+#define SSJOIN_ANSWER_COLLECTOR_H
+
+#include "answer/sorter.h"
+
+/* Writes the rows that each of `count` matches from `first` is worth, or each way round. */
+typedef void count_fn(void *user, struct matches matches, u32 first, u32 count,
+                      struct buffer *counts);
+
+/* Set the first members, and zero the rest. */
+struct collector {
+    struct join *join;
+    struct sorter *sorter; /* has the order */
+    struct consumer consumer;
+    struct expansion expansion;
+    u32 best;        /* if not 0, only so many of each left record's rows are wanted */
+    count_fn *count; /* NULL: all rows of the expansion */
+    void *user;
+
+    u64 total; /* rows so far */
+    struct buffer *rows;
+    u32 held;
+    u32 capacity;
+    u32 most;
+};
+
+void collector_add(struct collector *collector, struct matches matches);
+
+/* A take_fn that does just that. */
+bool collector_take(void *collector, struct matches matches);
+
+/* Hands on what it holds. After either of these, it is empty and can be used again. */
+void collector_finish(struct collector *collector);
+void collector_discard(struct collector *collector);
+
+#endif

@@ -1,0 +1,34 @@
+/* The greedy matching: pairs by falling similarity, each kept if both its records are free.
+ *
+ * A match of two sets stands for all pairs of their records, and comes as the first of them. When
+ * that pair is over, the match waits in a heap as its next pair of free records. So 100,000 equal
+ * lines are one match, not five billion. */
+#ifndef SSJOIN_ANSWER_GREEDY_H
+#define SSJOIN_ANSWER_GREEDY_H
+
+#include "answer/answer.h"
+
+struct greedy {
+    struct answer *answer;
+    u8 *taken;          /* by record */
+    u32 *next_copy;     /* by record: a later one with its set and none free between; or 0 */
+    struct row *chosen; /* by left record; an overlap of 0 is none */
+    struct row *waiting;
+    size_t count;
+    size_t capacity;
+    u32 steps;
+};
+
+void greedy_start(struct greedy *greedy, struct answer *answer);
+void greedy_free(struct greedy *greedy);
+
+/* Notes which records of a unit have the same set, before any of its matches come. */
+void greedy_link_copies(struct greedy *greedy, const struct host_roster *roster);
+
+/* Takes rows BY_SCORE. */
+struct consumer greedy_consumer(struct greedy *greedy);
+
+/* Ends a series of rows. A later series must score lower. */
+void greedy_settle(struct greedy *greedy);
+
+#endif

@@ -1,0 +1,66 @@
+#include "answer/join.h"
+
+#include "base/pages.h"
+#include "device/primitives.h"
+
+struct roster roster_make(const struct search *search, u32 left_records)
+{
+    struct device *device = search->device;
+    const struct corpus *const *sides = search->sides;
+    if (is_self_join(search))
+        return (struct roster){sides[0]->sets.at, sides[0]->members, sides[0]->sets.count,
+                               left_records};
+    const u32 set_words = sizeof(struct set) / sizeof(u32);
+    u32 count = sides[0]->sets.count + sides[1]->sets.count;
+    u32 members = sides[0]->members.count + sides[1]->members.count;
+    struct roster roster = {
+        buffer_new(device, count, sizeof(struct set)),
+        {words_new(device, count + (u64)1), words_new(device, members), members},
+        count,
+        left_records};
+    for (u32 side = 0; side < 2; side++) {
+        const struct corpus *corpus = sides[side];
+        u32 base = side_base(search, side);
+        u32 before = side ? sides[0]->members.count : 0;
+        FOR_ITEMS(device, copy, corpus->sets.count * set_words, .in = corpus->sets.at, .addend = 0,
+                  .place = base * set_words, .out = roster.sets);
+        FOR_ITEMS(device, copy, corpus->sets.count + side, .in = corpus->members.starts,
+                  .addend = before, .place = base, .out = roster.members.starts);
+        FOR_ITEMS(device, copy, corpus->members.count, .in = corpus->members.records, .addend = 0,
+                  .place = before, .out = roster.members.records);
+    }
+    return roster;
+}
+
+struct buffer *groups_new(const struct join *join)
+{
+    struct buffer *groups = words_new(join->device, join->roster.count);
+    FOR_ITEMS(join->device, start_groups, join->roster.count, .roster = join->roster,
+              .rule = join->search.rule, .groups = groups);
+    return groups;
+}
+
+struct host_roster roster_download(const struct join *join, struct buffer *words)
+{
+    struct device *device = join->device;
+    struct members members = join->roster.members;
+    u64 count = join->roster.count;
+    struct host_roster host = {.size = (2 * count + 1 + members.count) * sizeof(u32)};
+    host.starts = device_ok(device) ? pages_allocate(host.size) : NULL;
+    if (!host.starts) {
+        error_no_memory(&device->error);
+        return host;
+    }
+    host.words = host.starts + count + 1;
+    host.records = host.words + count;
+    buffer_read(device, members.starts, 0, (count + 1) * sizeof(u32), host.starts);
+    buffer_read(device, members.records, 0, members.count * sizeof(u32), host.records);
+    buffer_read(device, words, 0, words ? count * sizeof(u32) : 0, host.words);
+    host.count = device_ok(device) ? (u32)count : 0;
+    return host;
+}
+
+void host_roster_free(struct host_roster *roster)
+{
+    pages_free(roster->starts, roster->size);
+}

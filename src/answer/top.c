@@ -1,0 +1,131 @@
+/* Each left record's best matches; see kernels/answer/top.cl. */
+#include "answer/collector.h"
+#include "device/primitives.h"
+
+/* An offer walks the whole podium. Beyond this, sorting all rows is quicker. */
+#define MAX_DEPTH 256
+
+struct top {
+    struct answer answer;
+    struct sorter sorter;
+    u32 left; /* the record whose rows are being written */
+    u32 written;
+};
+
+/* One unit's. */
+struct contest {
+    struct collector collector;
+    struct ranking ranking;
+    struct podium podium; /* with a depth of 0, the floors stay 0 */
+    struct buffer *published;
+};
+
+/* Several units may each have found a record's best. */
+static void write_best(void *context, struct row *rows, size_t count, struct pool *pool)
+{
+    struct top *top = context;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        top->written = rows[i].left == top->left ? top->written : 0;
+        top->left = rows[i].left;
+        if (top->written < top->answer.question->options.top) {
+            top->written++;
+            if (kept++ != i)
+                rows[kept - 1] = rows[i];
+        }
+    }
+    output_matches(top->answer.output, rows, kept, pool);
+}
+
+static void count_top_rows(void *user, struct matches matches, u32 first, u32 count,
+                           struct buffer *counts)
+{
+    const struct contest *contest = user;
+    const struct join *join = contest->collector.join;
+    FOR_ITEMS(join->device, count_top_rows, 2 * count, .matches = matches, .first_match = first,
+              .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium,
+              .counts = counts);
+}
+
+static void publish(const struct contest *contest)
+{
+    const struct join *join = contest->collector.join;
+    if (contest->published)
+        FOR_ITEMS(join->device, publish_floors, join->roster.count, .roster = join->roster,
+                  .ranking = contest->ranking, .podium = contest->podium,
+                  .floors = contest->published);
+}
+
+static bool take(void *user, struct matches matches)
+{
+    struct contest *contest = user;
+    const struct join *join = contest->collector.join;
+    if (contest->podium.depth)
+        FOR_ITEMS(join->device, raise_floors, matches.count, .matches = matches,
+                  .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium);
+    publish(contest);
+    collector_add(&contest->collector, matches);
+    return true;
+}
+
+static struct podium podium_for(struct device *device, u32 sets, u32 top)
+{
+    u64 room = min64(device_free_bytes(device) / 4, device->limits.max_allocation);
+    bool fits = top <= MAX_DEPTH && (u64)sets * top <= min64(room / sizeof(u32), INT32_MAX);
+    return (struct podium){words_zeroed(device, sets),
+                           words_zeroed(device, fits ? (u64)sets * (top - 1) : 0), fits ? top : 0};
+}
+
+static void reduce(struct answer *answer, struct join *join)
+{
+    struct top *top = (struct top *)answer;
+    struct rule rule = answer->question->rule;
+    u32 best = answer->question->options.top;
+    /* Dice's partners can be the largest. The other two measures' scores ignore the larger size. */
+    bool bounded = rule.measure != MEASURE_CONTAINMENT && rule.measure != MEASURE_OVERLAP;
+    u32 reach = bounded ? (u32)min64(divide_up(2 * rule.den, rule.num), MAX_SET_SIZE) : 1;
+    struct contest contest = {
+        .collector = {join,
+                      &top->sorter,
+                      {write_best, top},
+                      {NONE, 1},
+                      best,
+                      count_top_rows,
+                      .user = &contest},
+        .ranking = {rule.measure, reach, bit_length(answer->source->records), best},
+        .podium = podium_for(join->device, join->roster.count, best),
+        .published = answer->skips ? words_new(join->device, join->roster.count) : NULL};
+    publish(&contest);
+    struct search search = join->search;
+    search.take = take;
+    search.user = &contest;
+    search.skips.floors = contest.published;
+    join->pairs = search_run(&search);
+    BUFFERS_FREE(join->device, &contest.podium.floors, &contest.podium.higher, &contest.published);
+    collector_finish(&contest.collector);
+}
+
+static void finish(struct answer *answer, ssjoin_summary *summary)
+{
+    (void)summary;
+    struct top *top = (struct top *)answer;
+    answer->output->expected_rows = top->sorter.rows.size / sizeof(struct row);
+    sorter_drain(&top->sorter, (struct consumer){write_best, top});
+}
+
+static void release(struct answer *answer)
+{
+    sorter_clear(&((struct top *)answer)->sorter);
+}
+
+struct answer *top_answer(struct answer base)
+{
+    base.skips = may_skip(base.question);
+    base.reduce = reduce;
+    base.finish = finish;
+    base.release = release;
+    struct top *top = answer_allocate(base, sizeof *top);
+    if (top)
+        top->sorter = (struct sorter){&top->answer, .order = BY_LEFT_SCORE};
+    return (struct answer *)top;
+}

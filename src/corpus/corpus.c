@@ -1,0 +1,68 @@
+#include "corpus/steps.h"
+
+struct builder builder_start(struct device *device, const struct corpus_request *request)
+{
+    struct builder builder = {.device = device, .request = request};
+    builder.records = request->records.count;
+    builder.status = words_zeroed(device, STATUS_WORDS);
+    return builder;
+}
+
+void read_status(const struct builder *builder, u32 status[STATUS_WORDS])
+{
+    words_read(builder->device, builder->status, STATUS_WORDS, status);
+}
+
+static struct record_sets read_records(struct builder *builder)
+{
+    struct slots slots = tokenize(builder);
+    device_enter(builder->device, PHASE_SETS);
+    if (builder->request->source->blocks)
+        builder->blocks = load_per_record(builder, builder->request->source->blocks);
+    return make_sets(builder, slots);
+}
+
+struct corpus corpus_build(struct device *device, const struct corpus_request *request)
+{
+    struct builder builder = builder_start(device, request);
+    struct corpus corpus = {0};
+    struct record_sets sets = read_records(&builder);
+    rank_tokens(&builder, &sets, &corpus);
+    if (request->is_reference)
+        corpus.dictionary = builder.dictionary;
+    else
+        dictionary_free(device, &builder.dictionary);
+    u32 quad_count;
+    struct sorted_records sorted = sort_sets(&builder, &sets, corpus.largest, &quad_count);
+    buffer_free(device, &builder.blocks);
+    collapse(&builder, &sorted, &corpus);
+    corpus.mean_size =
+        (u32)min64(4 * (u64)quad_count / max64(corpus.sets.count, 1), corpus.largest);
+    buffer_free(device, &builder.status);
+    return corpus;
+}
+
+void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes)
+{
+    struct builder builder = builder_start(device, request);
+    struct record_sets sets = read_records(&builder);
+    buffer_read(device, sets.sizes, 0, builder.records * sizeof(u32), sizes);
+}
+
+struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,
+                                    u32 *quad_count)
+{
+    struct builder builder = builder_start(device, request);
+    struct corpus corpus = {0};
+    struct record_sets sets = read_records(&builder);
+    if (builder.blocks) {
+        struct buffer *tags = words_new(device, sets.slots.count);
+        FOR_ITEMS(device, spread_blocks, sets.slots.count, .blocks = builder.blocks,
+                  .slots = sets.slots, .tags = tags);
+        buffer_free(device, &builder.blocks);
+        tag_tokens(&builder, &sets.slots, tags);
+    }
+    rank_tokens(&builder, &sets, &corpus);
+    dictionary_free(device, &builder.dictionary);
+    return sort_sets(&builder, &sets, corpus.largest, quad_count);
+}

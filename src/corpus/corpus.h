@@ -1,0 +1,60 @@
+/* A corpus is some records as distinct sets of token ranks, on a device. It is built once, and no
+ * search changes it.
+ *
+ * A corpus *alone* is joined with itself. A *reference* keeps its dictionary, so that any number of
+ * *probes* can be built against it: corpora of other records, with the reference's ranks. */
+#ifndef SSJOIN_CORPUS_CORPUS_H
+#define SSJOIN_CORPUS_CORPUS_H
+
+#include "corpus/source.h"
+#include "device/device.h"
+
+#define MAX_CORPUS_RECORDS (1U << 27)
+#define MAX_CORPUS_BYTES ((1U << 31) - (1U << 27)) /* of text, raw or folded */
+
+struct tokenization {
+    struct grammar grammar;
+    bool multiset;
+};
+
+/* From a token's text to its id, for a multiset on to the id of each repeat, and then to a rank. */
+struct dictionary {
+    struct spellings spellings;
+    struct taggings repeats;
+    struct buffer *ranks;
+};
+
+struct corpus {
+    struct sets sets;
+    struct members members; /* if asked for */
+    u32 first_shared;       /* the lowest rank that a partner can have too */
+    u32 end_rank;
+    u32 largest; /* no set has more tokens */
+    u32 mean_size;
+    bool has_copies;              /* or empty records */
+    struct dictionary dictionary; /* of a reference */
+};
+
+struct corpus_request {
+    const struct source *source;
+    struct records records; /* at least one */
+    struct tokenization tokenization;
+    bool with_members;
+    bool is_reference;
+    const struct corpus *reference; /* for a probe */
+    const struct rule *rule;        /* may be NULL; else a probe leaves out what cannot reach it */
+};
+
+struct corpus corpus_build(struct device *device, const struct corpus_request *request);
+
+/* For a reference that will get no more probes. All other buffers go with device_reset. */
+void dictionary_free(struct device *device, struct dictionary *dictionary);
+
+/* Writes each record's set size. */
+void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes);
+
+/* Every record's set, by size alone. Blocks share no token. */
+struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,
+                                    u32 *quad_count);
+
+#endif

@@ -1,0 +1,144 @@
+/* Uploads records: as they lie if they are a run of an input, or else gathered. */
+#include "base/pages.h"
+#include "corpus/steps.h"
+
+#define TRIM_BYTES (4 * MIB)
+#define FAULT_BYTES (64 * KIB) /* what one read of a mapped file may bring in */
+
+/* How the records lie on the device. */
+struct layout {
+    const struct source *source;
+    struct records records;
+    u32 *gathered_starts; /* one more than records; NULL for a run */
+    u64 *untrimmed;       /* bytes read since the last trim; NULL if no input is mapped */
+};
+
+static void note_read(const struct layout *layout, u64 bytes)
+{
+    if (layout->untrimmed && (*layout->untrimmed += bytes) >= TRIM_BYTES) {
+        source_trim(layout->source);
+        *layout->untrimmed = 0;
+    }
+}
+
+static const ssjoin_column *text_of(const struct layout *layout)
+{
+    return &input_of(layout->source, record_at(layout->records, 0))->text;
+}
+
+static const u64 *run_offsets(const struct layout *layout)
+{
+    return text_of(layout)->offsets + row_of(layout->source, layout->records.first);
+}
+
+/* Writes where records start, and as if one more followed the last. */
+static void produce_starts(const void *source, u64 offset, u64 size, void *out)
+{
+    const struct layout *layout = source;
+    const u64 *offsets = run_offsets(layout);
+    for (u64 i = 0, first = offsets[0]; i < size / 4; i++)
+        ((u32 *)out)[i] = (u32)(offsets[offset / 4 + i] - first);
+    note_read(layout, 2 * size);
+}
+
+static void produce_run(const void *source, u64 offset, u64 size, void *out)
+{
+    const struct layout *layout = source;
+    memcpy(out, text_of(layout)->bytes + run_offsets(layout)[0] + offset, size);
+    note_read(layout, size);
+}
+
+static void produce_gathered(const void *source, u64 offset, u64 size, void *out)
+{
+    const struct layout *layout = source;
+    const u32 *starts = layout->gathered_starts;
+    u32 i = 0;
+    for (u32 count = layout->records.count; count > 1; count -= count / 2)
+        i = starts[i + count / 2] <= offset ? i + count / 2 : i;
+    for (uintptr_t previous = 0; i < layout->records.count && starts[i] < offset + size; i++) {
+        struct span span = record_text(layout->source, record_at(layout->records, i));
+        u64 from = max64(starts[i], offset);
+        u64 to = min64(starts[i] + span.length, offset + size);
+        if (from < to)
+            memcpy((u8 *)out + (from - offset), span.bytes + (from - starts[i]), to - from);
+        note_read(layout, min64((uintptr_t)span.bytes - previous, FAULT_BYTES + span.length));
+        previous = (uintptr_t)span.bytes;
+    }
+}
+
+/* Returns the size of the text. */
+static u64 lay_out_gathered(struct layout *layout)
+{
+    u64 size = 0;
+    for (u32 i = 0; i < layout->records.count; i++) {
+        layout->gathered_starts[i] = (u32)size;
+        size += record_text(layout->source, record_at(layout->records, i)).length;
+    }
+    layout->gathered_starts[layout->records.count] = (u32)size;
+    return size;
+}
+
+void load_text(const struct builder *builder, struct raw_text *text,
+               void (*sent)(void *user, u64 bytes), void *user)
+{
+    struct device *device = builder->device;
+    const struct source *source = builder->request->source;
+    u64 untrimmed = 0;
+    bool mapped = is_mapped(source);
+    struct layout layout = {source, builder->request->records, NULL, mapped ? &untrimmed : NULL};
+    bool gather = layout.records.ids != NULL;
+    u64 starts_size = (builder->records + (u64)1) * sizeof(u32);
+    if (builder->records > MAX_CORPUS_RECORDS)
+        device_out_of_memory(device, "too many records at once");
+    if (!device_ok(device))
+        return;
+    layout.gathered_starts = gather ? pages_allocate(starts_size) : NULL;
+    if (gather && !layout.gathered_starts) {
+        error_no_memory(&device->error);
+        return;
+    }
+    u64 size = gather ? lay_out_gathered(&layout) : run_length(source, layout.records);
+    if (size + builder->records > MAX_CORPUS_BYTES)
+        device_out_of_memory(device, "too much text at once");
+
+    text->records = builder->records;
+    text->size = (u32)size;
+    text->gap = gather ? 0 : text_of(&layout)->gap;
+    text->segments = (u32)divide_up(size + builder->records, device->tuning.segment);
+    text->starts = words_new(device, builder->records + (u64)1);
+    text->bytes = buffer_new(device, size, 1);
+    struct upload starts = {text->starts, starts_size, produce_starts, &layout, mapped, NULL, NULL};
+    if (gather)
+        starts = (struct upload){text->starts, starts_size, .source = layout.gathered_starts};
+    device_upload(device, &starts);
+    device_upload(device,
+                  &(struct upload){text->bytes, size, gather ? produce_gathered : produce_run,
+                                   &layout, mapped, sent, user});
+    note_read(&layout, TRIM_BYTES);
+    pages_free(layout.gathered_starts, starts_size);
+}
+
+struct per_record {
+    struct records records;
+    const u32 *values;
+};
+
+static void produce_per_record(const void *source, u64 offset, u64 size, void *out)
+{
+    const struct per_record *wanted = source;
+    for (u32 i = 0; i < size / 4; i++) {
+        u32 record = record_at(wanted->records, (u32)(offset / 4) + i);
+        ((u32 *)out)[i] = wanted->values ? wanted->values[record] : record;
+    }
+}
+
+struct buffer *load_per_record(const struct builder *builder, const u32 *values)
+{
+    struct per_record wanted = {builder->request->records, values};
+    struct upload upload = {.buffer = words_new(builder->device, builder->records),
+                            .size = builder->records * sizeof(u32),
+                            .produce = produce_per_record,
+                            .source = &wanted};
+    device_upload(builder->device, &upload);
+    return upload.buffer;
+}

@@ -1,0 +1,88 @@
+/* The steps that build a corpus, a file for each. For this folder and its tests.
+ *
+ *   load -> tokenize -> sets -> rank -> sort -> collapse
+ *
+ * A step frees the buffers that it uses up. The host waits only for the numbers that size the next
+ * buffers. Failures are left in the device's error. */
+#ifndef SSJOIN_CORPUS_STEPS_H
+#define SSJOIN_CORPUS_STEPS_H
+
+#include "corpus/corpus.h"
+#include "device/primitives.h"
+
+struct builder {
+    struct device *device;
+    const struct corpus_request *request;
+    u32 records;
+    struct buffer *status; /* STATUS_WORDS words */
+    struct buffer *blocks; /* by record; NULL without */
+    struct dictionary dictionary;
+    struct buffer *reference_ids; /* for a probe: by its own id */
+};
+
+struct builder builder_start(struct device *device, const struct corpus_request *request);
+void read_status(const struct builder *builder, u32 status[STATUS_WORDS]);
+
+/* ---- load.c ---- */
+
+/* `sent` and `user` are as in struct upload, for the bytes. By then the rest of `text` is there. */
+void load_text(const struct builder *builder, struct raw_text *text,
+               void (*sent)(void *user, u64 bytes), void *user);
+
+/* For each record, its entry in `values`, or with NULL, its number in the source. */
+struct buffer *load_per_record(const struct builder *builder, const u32 *values);
+
+/* ---- fold.c ---- */
+
+/* Where each of the segments starts in the folded text and in the slots; see fold.cl. */
+struct folded {
+    struct buffer *offsets;
+    u32 segments;
+};
+
+/* Loads the text, and starts on it while the rest is still on its way. Sets the text of the
+ * dictionary's spellings, and all of `slots` but the tokens. */
+struct folded fold(struct builder *builder, struct slots *slots);
+
+/* ---- tokenize.c ---- */
+
+/* Fills the dictionary's spellings. */
+struct slots tokenize(struct builder *builder);
+
+/* Replaces each token by the id of its pair with its tag, in the dictionary's `repeats`. */
+void tag_tokens(struct builder *builder, struct slots *slots, struct buffer *tags);
+
+/* The table that the slots' ids are places of. */
+struct table *last_table(struct builder *builder);
+
+/* ---- sets.c ---- */
+
+/* Token slots in which no record has a token twice. */
+struct record_sets {
+    struct slots slots;
+    struct buffer *sizes;
+    struct buffer *long_starts; /* the scan of count_long */
+    u32 long_slots;
+    u32 unranked; /* once they have ranks: tokens are below this, or from FIRST_RANK on, */
+    u32 ranked;   /* and there are this many of those */
+    u64 weight;   /* for launches whose time grows with the square of a record's slots */
+};
+
+struct record_sets make_sets(struct builder *builder, struct slots slots);
+
+/* Takes ranked sets of up to `largest` tokens. */
+struct sorted_records sort_sets(const struct builder *builder, struct record_sets *sets,
+                                u32 largest, u32 *quad_count);
+
+/* ---- rank.c ---- */
+
+/* Replaces ids by ranks, rarest first, or for a probe by the reference's. Sets the corpus's ranks
+ * and `largest`. */
+void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus);
+
+/* ---- collapse.c ---- */
+
+/* Sets the corpus's sets and members. */
+void collapse(const struct builder *builder, struct sorted_records *sorted, struct corpus *corpus);
+
+#endif

@@ -1,0 +1,221 @@
+#include "measure/threshold.h"
+
+#include <math.h>
+
+#define MAX_DIGITS 60
+#define LIMBS 16 /* room for the square of 10^(2 * MAX_DIGITS), times 64 bits */
+
+__extension__ typedef unsigned __int128 u128;
+
+struct big {
+    u64 limbs[LIMBS];
+};
+
+struct big_fraction {
+    struct big num;
+    struct big den;
+};
+
+struct fraction {
+    u64 num;
+    u64 den;
+};
+
+static struct big big_of(u64 value)
+{
+    return (struct big){{value}};
+}
+
+/* x * y + addend */
+static struct big multiply_add(struct big x, struct big y, u64 addend)
+{
+    struct big sum = big_of(addend);
+    for (int i = 0; i < LIMBS; i++) {
+        u128 carry = 0;
+        for (int j = 0; y.limbs[i] && i + j < LIMBS; j++) {
+            carry += (u128)x.limbs[j] * y.limbs[i] + sum.limbs[i + j];
+            sum.limbs[i + j] = (u64)carry;
+            carry >>= 64;
+        }
+    }
+    return sum;
+}
+
+static int compare(struct big x, struct big y)
+{
+    for (int i = LIMBS; i-- > 0;)
+        if (x.limbs[i] != y.limbs[i])
+            return x.limbs[i] < y.limbs[i] ? -1 : 1;
+    return 0;
+}
+
+/* The sign of num / den - t. */
+static int compare_with(u64 num, u64 den, const struct big_fraction *t)
+{
+    return compare(multiply_add(t->den, big_of(num), 0), multiply_add(t->num, big_of(den), 0));
+}
+
+/* Appends the digits at *text to `value`, and returns how many there were. */
+static size_t read_digits(const char **text, struct big *value)
+{
+    size_t count = 0;
+    for (; **text >= '0' && **text <= '9'; ++*text, count++)
+        *value = multiply_add(*value, big_of(10), (u64)(**text - '0'));
+    return count;
+}
+
+static void shift_decimal(struct big *value, u64 places)
+{
+    for (u64 i = 0; i < places; i++)
+        *value = multiply_add(*value, big_of(10), 0);
+}
+
+static bool read_exponent(const char **text, struct big_fraction *t)
+{
+    bool negative = **text == '-';
+    *text += negative || **text == '+';
+    struct big exponent = big_of(0);
+    size_t digits = read_digits(text, &exponent);
+    if (digits == 0 || digits > 4 || exponent.limbs[0] > MAX_DIGITS)
+        return false;
+    shift_decimal(negative ? &t->den : &t->num, exponent.limbs[0]);
+    return true;
+}
+
+static bool parse(const char *text, struct big_fraction *t)
+{
+    *t = (struct big_fraction){big_of(0), big_of(1)};
+    size_t digits = read_digits(&text, &t->num);
+    if (*text == '/') {
+        text++;
+        t->den = big_of(0);
+        if (read_digits(&text, &t->den) > MAX_DIGITS || compare(t->den, big_of(0)) == 0)
+            return false;
+    } else {
+        if (*text == '.') {
+            text++;
+            size_t decimals = read_digits(&text, &t->num);
+            shift_decimal(&t->den, decimals);
+            digits += decimals;
+        }
+        if (*text == 'e' || *text == 'E') {
+            text++;
+            if (!read_exponent(&text, t))
+                return false;
+        }
+    }
+    return digits > 0 && digits <= MAX_DIGITS && *text == '\0';
+}
+
+/* Adds `step` to `bound` as often as keeps it on its side of t, and its denominator in `limit`. */
+static bool advance(struct fraction *bound, struct fraction step, const struct big_fraction *t,
+                    u64 limit, bool above)
+{
+    u64 low = 0;
+    for (u64 high = (limit - bound->den) / step.den; low < high;) {
+        u64 k = low + (high - low + 1) / 2;
+        if ((compare_with(bound->num + k * step.num, bound->den + k * step.den, t) >= 0) == above)
+            low = k;
+        else
+            high = k - 1;
+    }
+    bound->num += low * step.num;
+    bound->den += low * step.den;
+    return low > 0;
+}
+
+/* Walks the Stern-Brocot tree towards t, which is above 0 and at most 1. */
+static struct fraction least_at_or_above(const struct big_fraction *t, u64 limit)
+{
+    struct fraction below = {0, 1};
+    struct fraction above = {1, 1};
+    for (bool moved = true; moved;) {
+        moved = advance(&above, below, t, limit, true);
+        moved |= advance(&below, above, t, limit, false);
+    }
+    return above;
+}
+
+static u64 round_up_to_tokens(const struct big_fraction *t)
+{
+    u64 low = 1;
+    for (u64 high = MAX_SET_SIZE + 1; low < high;) {
+        u64 middle = (low + high) / 2;
+        if (compare_with(middle, 1, t) >= 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static u32 tight_slope(struct rule rule)
+{
+    double value = rule_threshold(rule);
+    return (u32)(2 * value / (1 + value) * 65536);
+}
+
+bool rule_from_threshold(const char *text, u32 measure, struct rule *rule, ssjoin_error *error)
+{
+    struct big_fraction t;
+    if (!parse(text ? text : "0.8", &t))
+        return error_set(error, SSJOIN_ERROR_ARGUMENT,
+                         "the threshold must be a positive number such as 0.8 or 4/5, of up to %d "
+                         "digits, not '%.80s'",
+                         MAX_DIGITS, text ? text : "");
+    *rule = (struct rule){.den = 1, .measure = measure};
+    if (measure == MEASURE_OVERLAP) {
+        rule->num = round_up_to_tokens(&t);
+        return compare_with(1, 1, &t) <= 0 ||
+               error_set(error, SSJOIN_ERROR_ARGUMENT,
+                         "the overlap measure needs a threshold that is a number of tokens, at "
+                         "least 1");
+    }
+    if (compare_with(0, 1, &t) == 0 || compare_with(1, 1, &t) < 0)
+        return error_set(error, SSJOIN_ERROR_ARGUMENT,
+                         "the threshold must be above 0 and at most 1, not %.80s",
+                         text ? text : "");
+    u64 limit = 2 * (u64)MAX_SET_SIZE;
+    if (measure == MEASURE_COSINE) {
+        t = (struct big_fraction){multiply_add(t.num, t.num, 0), multiply_add(t.den, t.den, 0)};
+        limit = (u64)MAX_SET_SIZE * MAX_SET_SIZE;
+    }
+    struct fraction least = least_at_or_above(&t, limit);
+    rule->num = least.num;
+    rule->den = least.den;
+    rule->slope = tight_slope(*rule);
+    return true;
+}
+
+struct rule rule_at_least(struct rule rule, u32 level, u32 levels, u32 largest)
+{
+    struct rule other = {level, levels, rule.measure, 0};
+    if (rule.measure == MEASURE_OVERLAP)
+        other = (struct rule){(u64)largest * level / levels, 1, rule.measure, 0};
+    if (rule.measure == MEASURE_COSINE)
+        other = (struct rule){(u64)level * level, (u64)levels * levels, rule.measure, 0};
+    other.slope = tight_slope(other);
+    return product_reaches(rule.num, other.den, other.num, rule.den) ? rule : other;
+}
+
+double rule_threshold(struct rule rule)
+{
+    double value = (double)rule.num / (double)rule.den;
+    return rule.measure == MEASURE_COSINE ? sqrt(value) : value;
+}
+
+struct size_range partner_sizes(struct rule rule, u32 size)
+{
+    struct size_range range = {smallest_partner(rule, size ? size : 1), 0};
+    if (range.low > size)
+        return range;
+    range.high = size;
+    for (u32 most = MAX_SET_SIZE; range.high < most;) {
+        u32 middle = range.high + (most - range.high + 1) / 2;
+        if (smallest_partner(rule, middle) <= size)
+            range.high = middle;
+        else
+            most = middle - 1;
+    }
+    return range;
+}

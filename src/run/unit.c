@@ -1,0 +1,100 @@
+#include "run/unit.h"
+
+static struct corpus_request request_for(const struct answer *answer, struct records records)
+{
+    return (struct corpus_request){answer->source, records, answer->question->tokenization,
+                                   .with_members = answer->needs_members,
+                                   .rule = &answer->question->rule};
+}
+
+static bool finish(struct worker *worker)
+{
+    struct device *device = worker->device;
+    worker->tally.peak_bytes = max64(worker->tally.peak_bytes, device_peak_bytes(device));
+    device_reset(device, !device->too_large);
+    meter_enter(&device->meter, PHASE_PARTITION);
+    return device_ok(device);
+}
+
+/* The side with less text is the reference. The other's tokens that it lacks then cost next to
+ * nothing, and neither do the records that have too many of them. */
+static u32 reference_side(const struct source *source, const struct unit *unit)
+{
+    const struct records *sides = unit->sides;
+    if (sides[0].ids)
+        return sides[1].count < sides[0].count;
+    return run_length(source, sides[1]) < run_length(source, sides[0]);
+}
+
+static void build_corpora(const struct worker *worker, const struct unit *unit,
+                          struct corpus corpora[2])
+{
+    u32 side = is_cross(unit) ? reference_side(worker->answer->source, unit) : 0;
+    struct corpus_request request = request_for(worker->answer, unit->sides[side]);
+    request.is_reference = is_cross(unit);
+    corpora[side] = corpus_build(worker->device, &request);
+    if (!is_cross(unit))
+        return;
+    request = request_for(worker->answer, unit->sides[!side]);
+    request.reference = &corpora[side];
+    corpora[!side] = corpus_build(worker->device, &request);
+    dictionary_free(worker->device, &corpora[side].dictionary);
+}
+
+bool unit_join(struct worker *worker, const struct unit *unit)
+{
+    struct answer *answer = worker->answer;
+    struct corpus corpora[2] = {0};
+    build_corpora(worker, unit, corpora);
+    struct join join = {.device = worker->device,
+                        .search = {worker->device,
+                                   {&corpora[0], &corpora[is_cross(unit)]},
+                                   answer->question->rule,
+                                   &worker->tally,
+                                   .share = 1},
+                        .whole = unit->whole};
+    if (answer->needs_members)
+        join.roster = roster_make(&join.search, left_records(answer->source));
+    if (device_ok(worker->device))
+        answer->reduce(answer, &join);
+    worker->delivered = join.delivered;
+    if (!finish(worker))
+        return false;
+    worker->tally.units++;
+    worker->tally.pairs += join.pairs;
+    worker->tally.sets += corpora[0].sets.count + corpora[1].sets.count;
+    return true;
+}
+
+bool unit_measure(struct worker *worker, const struct unit *unit)
+{
+    struct corpus_request request = request_for(worker->answer, unit->sides[0]);
+    corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
+    return finish(worker);
+}
+
+bool unit_export(struct worker *worker, const struct unit *unit)
+{
+    struct device *device = worker->device;
+    struct answer *answer = worker->answer;
+    struct corpus_request request = request_for(answer, unit->sides[0]);
+    u32 quads;
+    struct sorted_records sorted = corpus_export(device, &request, &quads);
+    u64 words = 2 * (u64)sorted.count + 4 * (u64)quads;
+    u32 *order = store_allocate(answer->store, words, sizeof(u32), &device->error);
+    if (!order)
+        return finish(worker);
+    u32 *sizes = order + sorted.count;
+    u32 *tokens = sizes + sorted.count;
+    buffer_read(device, sorted.order, 0, sorted.count * sizeof(u32), order);
+    buffer_read(device, sorted.sizes, 0, sorted.count * sizeof(u32), sizes);
+    buffer_read(device, sorted.quads, 0, quads * (4 * sizeof(u32)), tokens);
+    if (!finish(worker))
+        return false;
+    for (u32 k = 0; k < sorted.count && monitor_ok(answer->monitor); k++) {
+        for (u32 i = 0; i < sizes[k]; i++)
+            output_row(answer->output, order[k], tokens[i] - FIRST_RANK, 0);
+        tokens += round_up(sizes[k], 4);
+    }
+    return true;
+}

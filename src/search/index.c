@@ -1,0 +1,121 @@
+#include "search/index.h"
+
+#include "device/primitives.h"
+
+/* The sets by block and then group. */
+static struct buffer *order_by_group(struct device *device, const struct listing *listing)
+{
+    u32 count = listing->sets.count;
+    struct buffer *keys = words_new(device, count);
+    struct buffer *order = NULL;
+    FOR_ITEMS(device, list_groups, count, .listing = *listing, .keys = keys);
+    sort_by_key(device, &keys, &order, count, bit_length(2 * MAX_CORPUS_RECORDS));
+    if (listing->sets.blocks) {
+        FOR_ITEMS(device, gather, count, .table = listing->sets.blocks, .indexes = order,
+                  .out = keys);
+        sort_by_key(device, &keys, &order, count, 32);
+    }
+    buffer_free(device, &keys);
+    return order;
+}
+
+static void make_entries(struct device *device, struct index *index)
+{
+    const struct corpus *corpus = index->corpus;
+    struct entries *entries = &index->entries;
+    u32 count = entries->count;
+    u32 buckets = index->listing.shape.dense ? 1 : corpus->end_rank - corpus->first_shared;
+    struct buffer *owners = words_new(device, count);
+    struct buffer *origins = NULL;
+    entries->first_token = index->listing.shape.dense ? 0 : corpus->first_shared;
+    entries->rest = (u32)power_of_two_up(buckets);
+    entries->keys = words_new(device, count);
+    FOR_ITEMS(device, list_entries, (u64)corpus->sets.count * device->tuning.team,
+              .listing = index->listing, .first_token = entries->first_token, .rest = entries->rest,
+              .keys = entries->keys, .owners = owners);
+    sort_by_key(device, &entries->keys, &origins, count, bit_length(entries->rest));
+
+    entries->blocks = corpus->sets.blocks ? words_new(device, count) : NULL;
+    entries->levels = words_new(device, count);
+    entries->sets = words_new(device, count);
+    entries->remaining = words_new(device, count);
+    entries->slacks = padded_new(device, count, 2);
+    entries->bucket_starts = words_new(device, buckets + (u64)1);
+    index->places = words_new(device, count);
+    FOR_ITEMS(device, describe_entries, count, .listing = index->listing, .origins = origins,
+              .owners = owners, .entries = *entries, .places = index->places);
+    FOR_ITEMS(device, find_starts, buckets + (u64)1, .keys = entries->keys, .count = count,
+              .starts = entries->bucket_starts);
+    BUFFERS_FREE(device, &owners, &origins);
+}
+
+struct index index_draft(struct device *device, const struct corpus *corpus, struct rule rule,
+                         struct shape shape, struct buffer *groups, u32 base)
+{
+    struct index index = {.corpus = corpus, .rule = rule};
+    struct listing *listing = &index.listing;
+    *listing =
+        (struct listing){.sets = corpus->sets, .groups = groups, .base = base, .shape = shape};
+    listing->rules = buffer_new(device, corpus->largest + (u64)1, sizeof(struct size_rule));
+    listing->starts = words_new(device, corpus->sets.count + (u64)1);
+    FOR_ITEMS(device, make_size_rules, corpus->largest + (u64)1, .rule = rule,
+              .rules = listing->rules);
+    if (shape.grouped)
+        listing->order = order_by_group(device, listing);
+    FOR_ITEMS(device, count_entries, corpus->sets.count, .listing = *listing);
+    scan32(device, listing->starts, corpus->sets.count);
+    index.entries.count = buffer_read32(device, listing->starts, corpus->sets.count);
+    if (index.entries.count)
+        make_entries(device, &index);
+    return index;
+}
+
+void index_sign(struct device *device, struct index *index, const struct plan *plan)
+{
+    u32 count = index->entries.count;
+    if (count == 0)
+        return;
+    index->signatures = padded_new(device, count, 2U << plan->width);
+    launch_range(device, KERNEL_sign_entries + plan->width, 0, index->corpus->sets.count, 1,
+                 ARGUMENTS(sign_entries, 1, .listing = index->listing, .places = index->places,
+                           .signatures = index->signatures));
+    if (plan->tensor)
+        launch_range(device, KERNEL_count_needs + plan->width - 1, 0, count, 1,
+                     ARGUMENTS(count_needs, 1, .signatures = index->signatures,
+                               .slacks = index->entries.slacks));
+    buffer_free(device, &index->places);
+}
+
+void index_free(struct device *device, struct index *index)
+{
+    struct entries *entries = &index->entries;
+    BUFFERS_FREE(device, &index->listing.rules, &index->listing.order, &index->listing.starts,
+                 &entries->keys, &entries->blocks, &entries->levels, &entries->sets,
+                 &entries->remaining, &entries->slacks, &entries->bucket_starts, &index->places,
+                 &index->signatures);
+}
+
+struct tiles tiles_make(struct device *device, const struct index *rows,
+                        const struct index *columns, bool ties)
+{
+    struct tiles tiles = {.rows = rows->entries.count};
+    if (rows->entries.count == 0 || columns->entries.count == 0)
+        return (struct tiles){0};
+    tiles.count = (u32)divide_up(tiles.rows, device->tuning.tile_rows);
+    tiles.ranges = buffer_new(device, tiles.rows, 2 * sizeof(u32));
+    tiles.columns = words_new(device, tiles.count);
+    tiles.starts = buffer_new(device, tiles.count + (u64)1, sizeof(u64));
+    FOR_ITEMS(device, find_ranges, tiles.rows, .rows = rows->entries, .columns = columns->entries,
+              .rules = rows->listing.rules, .rule = rows->rule,
+              .grouped = rows->listing.shape.grouped, .same = rows == columns, .ties = ties,
+              .ranges = tiles.ranges);
+    LAUNCH(device, measure_tiles, (u64)tiles.count * device->tuning.group, .tiles = tiles);
+    scan64(device, tiles.starts, tiles.count);
+    tiles.work = buffer_read64(device, tiles.starts, tiles.count);
+    return tiles;
+}
+
+void tiles_free(struct device *device, struct tiles *tiles)
+{
+    BUFFERS_FREE(device, &tiles->ranges, &tiles->columns, &tiles->starts);
+}

@@ -1,0 +1,31 @@
+/* An index is a corpus's entries at one threshold; see kernels/search/index.cl. Once signed, it is
+ * only read, and any number of other indexes can be laid against it as tiles. */
+#ifndef SSJOIN_SEARCH_INDEX_H
+#define SSJOIN_SEARCH_INDEX_H
+
+#include "corpus/corpus.h"
+#include "search/planner.h"
+
+struct index {
+    const struct corpus *corpus;
+    struct rule rule;
+    struct listing listing;
+    struct entries entries;
+    struct buffer *places; /* of the listing's entries, until they are signed */
+    struct buffer *signatures;
+};
+
+/* All of an index but its signatures. `groups` and `base` are as in struct listing. */
+struct index index_draft(struct device *device, const struct corpus *corpus, struct rule rule,
+                         struct shape shape, struct buffer *groups, u32 base);
+
+void index_sign(struct device *device, struct index *index, const struct plan *plan);
+void index_free(struct device *device, struct index *index);
+
+/* Both indexes have the same ranks, rule and shape. An index against itself finds all its pairs.
+ * Two indexes take a sweep each way round, one of them with `ties`. */
+struct tiles tiles_make(struct device *device, const struct index *rows,
+                        const struct index *columns, bool ties);
+void tiles_free(struct device *device, struct tiles *tiles);
+
+#endif

@@ -1,0 +1,113 @@
+#include "search/planner.h"
+
+/* Nanoseconds on one compute unit, fitted to an H100 and to a Zen 3 core. Only their ratios choose
+ * a plan. The sum sizes the first launch; later ones are sized by the clock. */
+struct costs {
+    double test;      /* of two signatures */
+    double test_word; /* and for each of their words */
+    double survivor;
+    double survivor_token;
+    double entry_word; /* writing a word of a signature */
+    double entry;      /* drafting one */
+    double sample;
+    double start_ms; /* of building and sampling any index */
+};
+
+static const struct costs gpu_costs = {0.01, 0.07, 6, 0.17, 0.6, 30, 100, 0.3};
+static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 80, 800, 0.5};
+
+/* For each 256 bits; fewer cost the same. */
+#define TENSOR_TEST_NS 0.03
+
+static const struct costs *costs_of(const struct planner *planner)
+{
+    return planner->limits->type == DEVICE_CPU ? &cpu_costs : &gpu_costs;
+}
+
+static double to_ms(const struct planner *planner, double ns)
+{
+    return ns / planner->limits->compute_units / 1e6;
+}
+
+static struct plan estimate(const struct planner *planner, const struct workload *load, u32 width,
+                            bool tensor)
+{
+    const struct costs *costs = costs_of(planner);
+    u32 words = 1U << width;
+    double tests = costs == &cpu_costs ? load->range_tests : load->tile_tests;
+    double test = tensor ? TENSOR_TEST_NS * (double)divide_up(words, 4)
+                         : costs->test + costs->test_word * words;
+    double ns = tests * test + load->survivors[width] * costs->survivor +
+                load->survivor_tokens[width] * costs->survivor_token +
+                (double)load->entries * words * costs->entry_word;
+    return (struct plan){load->shape, tensor, width, to_ms(planner, ns), load->survivors[width]};
+}
+
+static bool is_allowed(const struct planner *planner, u32 width, bool tensor)
+{
+    const struct overrides *forced = planner->overrides;
+    bool tensor_fits = planner->tensor && width > 0;
+    if (forced->bits && forced->bits != 64U << width)
+        return false;
+    if (tensor)
+        return tensor_fits && forced->filter != FORCE_PORTABLE;
+    return forced->filter != FORCE_TENSOR || !planner->tensor || forced->bits == 64;
+}
+
+struct plan plan_filter(const struct planner *planner, const struct workload *load, u64 free_bytes)
+{
+    struct plan best = estimate(planner, load, 0, false);
+    bool found = false;
+    for (u32 width = 0; width < WIDTHS; width++) {
+        u64 bytes = (load->entries + PADDING) * sizeof(u64) << width;
+        /* A quarter stays free for survivors and matches. */
+        bool fits = bytes <= min64(free_bytes / 4 * 3, planner->limits->max_allocation);
+        for (int tensor = 0; tensor < 2; tensor++) {
+            struct plan plan = estimate(planner, load, width, tensor);
+            if (is_allowed(planner, width, tensor) && (!found || (fits && plan.ms < best.ms))) {
+                best = plan;
+                found = true;
+            }
+        }
+    }
+    return best;
+}
+
+u32 plan_samples(const struct planner *planner, double tile_tests)
+{
+    /* About a hundredth of the time of the cheapest filter. */
+    const struct costs *costs = costs_of(planner);
+    double samples = tile_tests * (costs->test + costs->test_word) / costs->sample / 100;
+    if (costs == &cpu_costs)
+        return (u32)clamp64((u64)samples, 1024, 1U << 16);
+    /* A GPU takes no longer for a few samples on each compute unit than for one. */
+    u64 least = min64((u64)planner->limits->compute_units * 256, (u64)tile_tests / 64 + 1);
+    return (u32)clamp64((u64)samples, least, 1U << 20);
+}
+
+bool plan_should_try_dense(const struct planner *planner, const struct plan *best, u64 sets,
+                           double pairs)
+{
+    /* Even at the highest thresholds, sizes alone leave about a twentieth of the pairs. */
+    const struct costs *costs = costs_of(planner);
+    double test = planner->tensor ? TENSOR_TEST_NS : costs->test + costs->test_word;
+    double least = pairs / 20 * test + (double)sets * 20 * costs->entry_word;
+    return best->ms > 2 * (costs->start_ms + to_ms(planner, least));
+}
+
+bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries)
+{
+    const struct costs *costs = costs_of(planner);
+    return best->ms > costs->start_ms + to_ms(planner, (double)entries * costs->entry);
+}
+
+bool plan_should_seed(const struct planner *planner, const struct workload *load)
+{
+    /* What survives the widest signature nearly always matches. */
+    const struct costs *costs = costs_of(planner);
+    double saved = load->survivors[WIDTHS - 1] * costs->survivor;
+    double spent = (double)load->entries * (costs->entry + costs->survivor);
+    if (planner->overrides->seed)
+        return planner->overrides->seed == FORCE_ON;
+    return to_ms(planner, saved) > costs->start_ms + 2 * to_ms(planner, spent);
+}

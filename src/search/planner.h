@@ -1,0 +1,50 @@
+/* Chooses the plan, the filter kernel and the signature width. Pure functions of a device's limits
+ * and of what a sample of the work showed. Any choice gives the same answer. */
+#ifndef SSJOIN_SEARCH_PLANNER_H
+#define SSJOIN_SEARCH_PLANNER_H
+
+#include "device/tuning.h"
+#include "search/layout.h"
+
+struct plan {
+    struct shape shape;
+    bool tensor;
+    u32 width;        /* a signature has 2^width words */
+    double ms;        /* expected; 0 if there is no plan */
+    double survivors; /* expected */
+};
+
+/* The indexes of one search, before they have signatures. */
+struct workload {
+    struct shape shape;
+    u64 entries;
+    double tile_tests;              /* rows times columns, over all tiles */
+    double range_tests;             /* of those, the ones inside their row's range */
+    double survivors[WIDTHS];       /* with 1, 2, 4 and 8 words */
+    double survivor_tokens[WIDTHS]; /* the sum of their larger sets' sizes */
+};
+
+struct planner {
+    const struct limits *limits;
+    const struct overrides *overrides;
+    bool tensor; /* is there to be used */
+};
+
+/* The fastest way to run `load` whose signatures fit in `free_bytes`, or else the smallest. */
+struct plan plan_filter(const struct planner *planner, const struct workload *load, u64 free_bytes);
+
+/* How many places to sample among `tile_tests`. */
+u32 plan_samples(const struct planner *planner, double tile_tests);
+
+/* Whether a dense index of `sets`, which make `pairs`, could beat `best` by enough to pay for a
+ * look at it. */
+bool plan_should_try_dense(const struct planner *planner, const struct plan *best, u64 sets,
+                           double pairs);
+
+/* Likewise for about `entries` in buckets. */
+bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries);
+
+/* Whether so many pairs match that to verify a few for each entry, and draft again, costs less. */
+bool plan_should_seed(const struct planner *planner, const struct workload *load);
+
+#endif

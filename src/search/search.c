@@ -1,0 +1,192 @@
+/* Drafts the indexes that could be fastest, and sweeps the one that the planner expects to be. */
+#include "search/search.h"
+
+#include "device/primitives.h"
+#include "search/sweep.h"
+
+#define SEED_ROUNDS 3
+#define DENSE_BYTES_PER_SET 64
+#define PREPARATION_SHARE 0.1 /* of a search's progress */
+
+/* Indexes without signatures, and how they would be swept. A self-join has one of each. */
+struct draft {
+    u32 sides; /* 0: there is no draft */
+    struct index indexes[2];
+    struct tiles tiles[2]; /* with that side's entries as rows */
+    struct workload load;
+    struct plan plan;
+};
+
+static struct planner planner_of(const struct device *device)
+{
+    return (struct planner){&device->limits, &device->overrides, device->tensor};
+}
+
+static struct sweep sweep_of(const struct draft *draft, u32 side)
+{
+    return (struct sweep){&draft->indexes[side], &draft->indexes[draft->sides - 1 - side],
+                          draft->tiles[side], side};
+}
+
+static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload *load)
+{
+    struct device *device = sweeper->search->device;
+    struct planner planner = planner_of(device);
+    double tests = (double)sweep.tiles.work * device->tuning.tile_rows;
+    if (sweep.tiles.work == 0)
+        return;
+    u32 samples = plan_samples(&planner, tests);
+    u32 counters[COUNT_WORDS];
+    words_fill(device, sweeper->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
+    FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
+              .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
+              .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
+              .counters = sweeper->counters);
+    words_read(device, sweeper->counters, COUNT_WORDS, counters);
+    double scale = tests / samples;
+    load->tile_tests += tests;
+    load->range_tests += counters[COUNT_SAMPLE_TESTS] * scale;
+    for (u32 width = 0; width < WIDTHS; width++) {
+        load->survivors[width] += counters[COUNT_SAMPLE_SURVIVORS + width] * scale;
+        load->survivor_tokens[width] += counters[COUNT_SAMPLE_TOKENS + width] * scale;
+    }
+}
+
+static void make_plan(const struct device *device, struct draft *draft)
+{
+    struct planner planner = planner_of(device);
+    draft->plan = plan_filter(&planner, &draft->load, device_free_bytes(device));
+}
+
+static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
+{
+    const struct search *search = sweeper->search;
+    struct draft draft = {.sides = is_self_join(search) ? 1 : 2, .load.shape = {dense, grouped}};
+    for (u32 side = 0; side < draft.sides; side++) {
+        draft.indexes[side] =
+            index_draft(search->device, search->sides[side], search->rule, draft.load.shape,
+                        search->skips.groups, side_base(search, side));
+        draft.load.entries += draft.indexes[side].entries.count;
+    }
+    for (u32 side = 0; side < draft.sides; side++) {
+        struct sweep sweep = sweep_of(&draft, side);
+        draft.tiles[side] = tiles_make(search->device, sweep.rows, sweep.columns, side == 0);
+        sample(sweeper, sweep_of(&draft, side), &draft.load);
+    }
+    make_plan(search->device, &draft);
+    return draft;
+}
+
+static void draft_free(struct device *device, struct draft *draft)
+{
+    for (u32 side = 0; side < draft->sides; side++) {
+        index_free(device, &draft->indexes[side]);
+        tiles_free(device, &draft->tiles[side]);
+    }
+    draft->sides = 0;
+}
+
+static void keep_faster(struct device *device, struct draft *best, struct draft other)
+{
+    if (best->sides && best->plan.ms <= other.plan.ms) {
+        draft_free(device, &other);
+    } else {
+        draft_free(device, best);
+        *best = other;
+    }
+}
+
+/* While most of the work would be to find what the answer could skip, shows it a few matches of
+ * each set, and drafts again without those. */
+static void seed(struct sweeper *sweeper, struct draft *draft)
+{
+    const struct search *search = sweeper->search;
+    struct planner planner = planner_of(search->device);
+    for (u32 round = 0; round < SEED_ROUNDS && plan_should_seed(&planner, &draft->load); round++) {
+        bool dense = draft->load.shape.dense;
+        for (u32 side = 0; side < draft->sides; side++)
+            sweep_seeds(sweeper, sweep_of(draft, side), round);
+        device_enter(search->device, PHASE_INDEX);
+        draft_free(search->device, draft);
+        *draft = make_draft(sweeper, dense, search->groupable);
+    }
+}
+
+static struct draft choose_draft(struct sweeper *sweeper)
+{
+    const struct search *search = sweeper->search;
+    struct device *device = search->device;
+    struct planner planner = planner_of(device);
+    const struct corpus *const *sides = search->sides;
+    u64 forced = device->overrides.plan;
+    u64 sets = side_base(search, 1) + (u64)sides[1]->sets.count;
+    bool blocked = sides[0]->sets.blocks != NULL;
+
+    /* Small blocks leave a dense index so little to do that no other is worth drafting. */
+    struct draft best = {0};
+    if (blocked && !forced) {
+        best = make_draft(sweeper, true, false);
+        u32 prefix =
+            probe_prefix(search->rule, (u32)max64(sides[0]->mean_size, sides[1]->mean_size));
+        if (!plan_should_try_buckets(&planner, &best.plan, sets * prefix))
+            return best;
+    }
+    struct draft buckets = make_draft(sweeper, forced == FORCE_DENSE, false);
+    if (search->seedable)
+        seed(sweeper, &buckets);
+    bool grouped = buckets.load.shape.grouped;
+    keep_faster(device, &best, buckets);
+
+    double pairs =
+        (double)sides[0]->sets.count * sides[1]->sets.count / (is_self_join(search) ? 2 : 1);
+    if (!forced && (!blocked || grouped) &&
+        device_free_bytes(device) > sets * DENSE_BYTES_PER_SET &&
+        plan_should_try_dense(&planner, &best.plan, sets, pairs))
+        keep_faster(device, &best, make_draft(sweeper, true, grouped));
+    return best;
+}
+
+static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double from, double to)
+{
+    const struct search *search = sweeper->search;
+    struct device *device = search->device;
+    u64 work = draft->tiles[0].work + draft->tiles[1].work;
+    if (work == 0)
+        return;
+    if (draft->plan.tensor &&
+        !device_try_program(device, PROGRAM_tensor + draft->plan.width - 1,
+                            "the tensor-core filter failed its check; using the portable one")) {
+        device->tensor = false;
+        make_plan(device, draft);
+    }
+    for (u32 side = 0; side < draft->sides; side++)
+        index_sign(device, &draft->indexes[side], &draft->plan);
+    sweeper_prepare(sweeper, &draft->plan, work);
+    for (u32 side = 0; side < draft->sides; side++) {
+        double part = (double)draft->tiles[side].work / (double)work;
+        struct plan plan = draft->plan;
+        plan.ms *= part;
+        plan.survivors *= part;
+        double start = side ? to - part * (to - from) : from;
+        sweep_tiles(sweeper, sweep_of(draft, side), &plan, start, start + part * (to - from));
+    }
+    search->tally->entries += draft->load.entries;
+    search->tally->tests += work * device->tuning.tile_rows;
+    if (draft->plan.ms >= search->tally->plan.ms)
+        search->tally->plan = draft->plan;
+}
+
+u64 search_run(const struct search *search)
+{
+    struct device *device = search->device;
+    double from = device->meter.done;
+    double span = (1 - from) * search->share;
+    device_enter(device, PHASE_INDEX);
+    struct sweeper sweeper = sweeper_start(search);
+    struct draft draft = choose_draft(&sweeper);
+    sweep_draft(&sweeper, &draft, from + PREPARATION_SHARE * span, from + span);
+    draft_free(device, &draft);
+    if (is_self_join(search) && search->sides[0]->has_copies)
+        sweep_copies(&sweeper);
+    return sweeper_finish(&sweeper);
+}

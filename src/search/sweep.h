@@ -1,0 +1,48 @@
+/* Runs tiles through the filter and the verification, and hands the matches to the search's answer.
+ */
+#ifndef SSJOIN_SEARCH_SWEEP_H
+#define SSJOIN_SEARCH_SWEEP_H
+
+#include "search/index.h"
+#include "search/search.h"
+
+struct sweep {
+    const struct index *rows;
+    const struct index *columns;
+    struct tiles tiles;
+    u32 side; /* of the rows */
+};
+
+/* What the sweeps of one search share. */
+struct sweeper {
+    const struct search *search;
+    struct buffer *counters; /* COUNT_WORDS words */
+    struct matches matches;  /* with the count that they have room for */
+    struct buffer *commons[2];
+    u32 first_common;
+    bool stopped; /* by the answer */
+};
+
+struct sweeper sweeper_start(const struct search *search);
+
+/* Makes room for the survivors that the plan expects of tiles with this much work. */
+void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work);
+
+/* Needs signed indexes. Takes the device's progress from `from` to `to`. */
+void sweep_tiles(struct sweeper *sweeper, struct sweep sweep, const struct plan *plan, double from,
+                 double to);
+
+/* Verifies one column of each row; see kernels/search/seed.cl. */
+void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round);
+
+/* The matches of a self-join's sets with themselves. */
+void sweep_copies(struct sweeper *sweeper);
+
+/* Frees it, and returns the pairs of records that it verified. */
+u64 sweeper_finish(struct sweeper *sweeper);
+
+/* One launch of the plan's filter. */
+void launch_filter(struct device *device, const struct plan *plan,
+                   const struct filtering *filtering);
+
+#endif
