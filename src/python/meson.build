@@ -7,13 +7,18 @@ if meson.version().version_compare('>= 1.3')
   stable_abi = {'limited_api': '3.10'}
 endif
 
-python.extension_module('_native', 'native/arrow.c', 'native/convert.c', 'native/module.c',
-  dependencies: [ssjoin_dep, python.dependency(include_type: 'system')],
-  # Another copy of libssjoin in the process must not stand in for the one linked here.
-  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
-  gnu_symbol_visibility: 'hidden',
-  subdir: 'ssjoin_cl', install: true, install_tag: 'python-runtime',
-  kwargs: stable_abi)
+foreach name, module : {
+  '_native': [['native/arrow.c', 'native/module.c'], ssjoin_dep],
+  '_files': [['native/files.c'], io_dep],
+}
+  python.extension_module(name, module[0], 'native/convert.c', 'native/fields.c',
+    dependencies: [module[1], python.dependency(include_type: 'system')],
+    # Another copy of libssjoin in the process must not stand in for the one linked here.
+    link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+    gnu_symbol_visibility: 'hidden',
+    subdir: 'ssjoin_cl', install: true, install_tag: 'python-runtime',
+    kwargs: stable_abi)
+endforeach
 
 # The launcher starts this copy of the command, after it has seen to the `cpu` extra.
 custom_target('command', input: ssjoin_cl, output: 'ssjoin-cl',
@@ -27,11 +32,18 @@ python.install_sources(
   'ssjoin_cl/_api.py',
   'ssjoin_cl/_columns.py',
   'ssjoin_cl/_engine.py',
+  'ssjoin_cl/_files.pyi',
   'ssjoin_cl/_frames.py',
+  'ssjoin_cl/_inputs.py',
   'ssjoin_cl/_library.py',
+  'ssjoin_cl/_missing.py',
   'ssjoin_cl/_native.pyi',
+  'ssjoin_cl/_objects.py',
   'ssjoin_cl/_options.py',
+  'ssjoin_cl/_parquet.py',
   'ssjoin_cl/_records.py',
+  'ssjoin_cl/_text.py',
+  'ssjoin_cl/_text_files.py',
   'ssjoin_cl/py.typed',
   subdir: 'ssjoin_cl', pure: false)
 python.install_sources(
@@ -39,5 +51,6 @@ python.install_sources(
   'ssjoin_cl/dask/_api.py',
   'ssjoin_cl/dask/_parts.py',
   'ssjoin_cl/dask/_plan.py',
+  'ssjoin_cl/dask/_sources.py',
   'ssjoin_cl/dask/_tasks.py',
   subdir: 'ssjoin_cl/dask', pure: false)

@@ -68,8 +68,19 @@ def test_markers_are_counted_over_both_inputs(ssjoin):
     Path("a.txt").write_text("NULL\noak\n")
     Path("b.txt").write_text("elm\nNULL")
     assert ssjoin("a.txt") == ""
-    assert b"a.txt and b.txt: 2 compared values are just NULL" in ssjoin.run("a.txt", "b.txt").stderr
+    assert (
+        b"a.txt and b.txt: 2 compared values are just NULL" in ssjoin.run("a.txt", "b.txt").stderr
+    )
     assert ssjoin("a.txt", "b.txt", "--na", "NULL") == ""
+
+
+def test_the_librarys_warning_about_keys_reaches_standard_error(ssjoin):
+    Path("a.csv").write_text("name,day\noak,2020-03-04\n")
+    Path("b.csv").write_text("name,day\noak,4 march\n")
+    result = ssjoin.run("a.csv", "b.csv", "--column", "name", "--block", "day", "--quiet")
+    assert (result.returncode, result.stdout) == (0, b"")
+    assert result.stderr.startswith(b"ssjoin-cl: warning: ")
+    assert b"2020" in result.stderr and b"march" in result.stderr
 
 
 def test_a_lone_quote_in_tsv(ssjoin):
@@ -96,7 +107,8 @@ def test_an_array_may_be_one_line_beyond_the_limit_on_a_row(ssjoin):
 
 
 def test_an_array_whose_objects_cannot_be_found_again_is_not_copied(ssjoin):
-    Path("in.json").write_text('[{"a": "本"}, {"a": "本"}]', "shift_jis")  # 本 ends in the byte of {
+    Path("in.json").write_text('[{"a": "本"}, {"a": "本"}]', "shift_jis")
+    assert "本".encode("shift_jis").endswith(b"{")
     join = ("in.json", "--encoding", "shift_jis")
     assert ssjoin(*join) == "1\t2\t1.000000\n"
     assert "convert it to UTF-8" in ssjoin.fails(1, *join, "--dedup")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import warnings
 
 import dask
 import dask.dataframe as dd
@@ -128,6 +129,84 @@ def test_parquet_with_a_saved_index(client, tmp_path, index):
     expected = [(f"c{i}", f"c{j}", s) if index else (i, j, s) for i, j, s in text_pairs(LEFT)]
     assert rows(gathered(ssjoin_cl.dask.join(tmp_path, **keywords))) == expected
     assert rows(ssjoin_cl.join(tmp_path, **keywords)) == expected
+
+
+def test_parquet_shards_that_differ(client, tmp_path):
+    shards = [
+        {"name": ["oak", "Oak"], "note": [None, None], "code": [1, 2]},
+        {"name": ["elm"], "note": ["x"], "code": ["c"], "licence": ["MIT"]},
+    ]
+    for i, shard in enumerate(shards):
+        pq.write_table(pa.table(shard), tmp_path / f"part.{i}.parquet")
+    (tmp_path / "README.txt").write_text("not a shard")
+    kept = gathered(ssjoin_cl.dask.dedup(tmp_path, column="name")).to_pydict()
+    assert kept == {
+        "name": ["oak", "elm"],
+        "note": [None, "x"],
+        "code": ["1", "c"],
+        "licence": [None, "MIT"],
+    }
+    found = ssjoin_cl.dask.join(tmp_path, tmp_path, column="name", block="licence")
+    assert rows(gathered(found)) == [(2, 2, 1.0)]
+
+
+def test_typed_keys(client, tmp_path):
+    days = pd.to_datetime(["2020-03-04", "2020-03-05", "2020-03-04"])
+    shops = {"name": ["oak"] * 3, "zip": ["01234", "01234", "1234"], "day": days.as_unit("ns")}
+    table = pa.table(shops | {"long": [2**60, None, 2**60 + 1]})
+    pq.write_to_dataset(table, tmp_path, partition_cols=["zip"])
+    ours = {"name": ["oak"], "zip": ["01234"], "day": days[1:2].as_unit("s"), "long": [2**60 + 1]}
+    for block, partners in {"zip": [0, 1], "day": [1], "long": [2]}.items():
+        found = ssjoin_cl.dask.join(
+            spread(pd.DataFrame(ours)), tmp_path, column="name", block=block
+        )
+        assert rows(gathered(found)) == [(0, j, 1.0) for j in partners]
+    kept = ssjoin_cl.dask.dedup(tmp_path, column="name", block="zip")
+    kept.to_parquet(tmp_path / "_kept", write_index=False)
+    written = pq.read_table(tmp_path / "_kept", columns=["zip", "long"]).to_pydict()
+    assert written == {"zip": ["01234", "1234"], "long": [2**60, 2**60 + 1]}
+
+
+def test_partitions_that_mix_strings_and_numbers(client):
+    frame = pd.DataFrame({"name": [1984, 7, "1984", 7.0], "code": [1, 2, "c", 4]}, dtype=object)
+    with dask.config.set({"dataframe.convert-string": False}):
+        mixed = spread(frame, 2)
+        found = ssjoin_cl.dask.join(mixed, column="name", id="code")
+        named = ssjoin_cl.dask.clusters(mixed, column="name", id="code")
+    assert rows(gathered(found)) == [("1", "c", 1.0), ("2", "4", 1.0)]
+    assert gathered(named).to_pydict() == {"record": [*"12c4"], "cluster": [*"1212"]}
+
+
+def test_a_text_file(client, tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text("Export\nZip;Name\n01;oak\n02;NA\n03;Oak\n04;NA\n")
+    with pytest.warns(RuntimeWarning, match="line 2: this is the header"):
+        kept = ssjoin_cl.dask.dedup(path, column="name", na="NA")
+    assert gathered(kept).to_pydict() == {"Zip": ["01", "02", "04"], "Name": ["oak", "NA", "NA"]}
+    path.write_text("oak\nelm\n")
+    found = ssjoin_cl.dask.join(path, spread(pd.Series(["Elm"])), format="lines")
+    assert rows(gathered(found)) == [(1, 0, 1.0)]
+
+
+def test_markers_are_counted_over_the_partitions(client):
+    with pytest.warns(RuntimeWarning, match="^2 compared values are just NA") as said:
+        ssjoin_cl.dask.join(spread(pd.Series(["NA", "oak", "elm", "NA"]), 2)).compute()
+    assert [each.filename for each in said] == [__file__]
+
+
+def test_inputs_that_share_no_key_get_one_warning(client):
+    def dated(*days):
+        return spread(pd.DataFrame({"name": ["oak", "a much longer name"], "day": days}), 2)
+
+    ours = dated("2020-03-04", "2020-03-05")
+    with pytest.warns(RuntimeWarning, match="(?i)2020.*March|March.*2020") as said:
+        ssjoin_cl.dask.join(ours, dated("4 March", "5 March"), column="name", block="day").compute()
+    assert len(said) == 1
+    # No part has a key of the part that it meets, but the inputs have the same.
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        theirs = dated("2020-03-05", "2020-03-04")
+        assert len(ssjoin_cl.dask.join(ours, theirs, column="name", block="day")) == 0
 
 
 def test_empty_partitions_and_inputs(client):

@@ -1,41 +1,27 @@
 #include "convert.h"
 
-#include <string.h>
+#include "base/util.h"
+#include "fields.h"
 
 typedef unsigned long long wide;
 
-int options_from_python(PyObject *tuple, void *options)
+#define OPTION(name, convert) FIELD(ssjoin_options, name, convert)
+
+static const named_field option_fields[] = {
+    OPTION(threshold, field_text),    OPTION(measure, field_number),
+    OPTION(tokens, field_number),     OPTION(qgram, field_number),
+    OPTION(shingle, field_number),    OPTION(keep, field_number),
+    OPTION(multiset, field_number),   OPTION(answer, field_number),
+    OPTION(top, field_number),        OPTION(unsorted, field_number),
+    OPTION(shard, field_number),      OPTION(shards, field_number),
+    OPTION(max_memory, field_number), OPTION(max_device_memory, field_number),
+    OPTION(temp_dir, field_text),
+};
+
+int options_from_python(PyObject *object, void *options)
 {
-    ssjoin_options parsed = {.struct_size = sizeof parsed};
-    int measure = 0;
-    int tokens = 0;
-    int answer = 0;
-    int multiset = 0;
-    int unsorted = 0;
-    wide max_memory = 0;
-    wide max_device_memory = 0;
-    PyObject *temp_dir = NULL;
-    if (!PyArg_ParseTuple(tuple, "siiIIIpiIpIIKKO", &parsed.threshold, &measure, &tokens,
-                          &parsed.qgram, &parsed.shingle, &parsed.keep, &multiset, &answer,
-                          &parsed.top, &unsorted, &parsed.shard, &parsed.shards, &max_memory,
-                          &max_device_memory, &temp_dir)) {
-        return 0;
-    }
-    if (temp_dir != Py_None) {
-        parsed.temp_dir = PyBytes_AsString(temp_dir);
-        if (!parsed.temp_dir) {
-            return 0;
-        }
-    }
-    parsed.measure = (ssjoin_measure)measure;
-    parsed.tokens = (ssjoin_tokens)tokens;
-    parsed.answer = (ssjoin_answer)answer;
-    parsed.multiset = multiset;
-    parsed.unsorted = unsorted;
-    parsed.max_memory = max_memory;
-    parsed.max_device_memory = max_device_memory;
-    *(ssjoin_options *)options = parsed;
-    return 1;
+    *(ssjoin_options *)options = (ssjoin_options){.struct_size = sizeof(ssjoin_options)};
+    return fields_from_python(object, option_fields, COUNT_OF(option_fields), options);
 }
 
 /* Messages quote the input and the driver, neither of which need be UTF-8. */
@@ -114,12 +100,22 @@ static PyObject *exception_value(const ssjoin_error *error)
     }
 }
 
-PyObject *raise_error(const ssjoin_error *error)
+/* Consumes `value`. */
+static PyObject *raise_value(ssjoin_status status, PyObject *value)
 {
-    PyObject *value = exception_value(error);
     if (value) {
-        PyErr_SetObject(exception_type(error->status), value);
+        PyErr_SetObject(exception_type(status), value);
         Py_DECREF(value);
     }
     return NULL;
+}
+
+PyObject *raise_error(const ssjoin_error *error)
+{
+    return raise_value(error->status, exception_value(error));
+}
+
+PyObject *raise_message(const ssjoin_error *error)
+{
+    return raise_value(error->status, text_to_python(error->message));
 }

@@ -6,8 +6,8 @@
 
 #include "ssjoin.h"
 
-/* An "O&" converter from an `Options` tuple, which must outlive the ssjoin_options. */
-int options_from_python(PyObject *tuple, void *options);
+/* An "O&" converter from an `Options`, which must outlive the ssjoin_options. */
+int options_from_python(PyObject *object, void *options);
 
 PyObject *text_to_python(const char *text);
 PyObject *device_to_python(const ssjoin_device *device);
@@ -17,5 +17,8 @@ PyObject *summary_to_python(const ssjoin_summary *summary);
 
 /* Sets the built-in exception that fits `error`, and returns NULL. */
 PyObject *raise_error(const ssjoin_error *error);
+
+/* The same for an error whose message says all. */
+PyObject *raise_message(const ssjoin_error *error);
 
 #endif

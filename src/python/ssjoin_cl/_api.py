@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
@@ -11,7 +13,8 @@ import pyarrow.compute as pc
 
 from ._columns import whole
 from ._engine import PAIRS, Band, Run
-from ._frames import open_frame
+from ._inputs import open_inputs
+from ._missing import marker_warnings
 from ._options import (
     Answer,
     ClusterKeywords,
@@ -38,10 +41,15 @@ class _Job:
         threshold: Threshold,
         answer: Answer,
         keywords: Mapping[str, Any],
+        whole_rows: bool = False,
     ) -> None:
-        frames = [open_frame(data, side) for side, data in inputs.items()]
+        frames = open_inputs(inputs, keywords, whole_rows)
         selections = select({frame.side: frame.names() for frame in frames}, keywords)
-        tables = list(map(read_records, frames, selections))
+        markers: Counter[str] = Counter()
+        tables = [read_records(*each, markers) for each in zip(frames, selections, strict=True)]
+        said = [text for frame in frames for text in frame.warnings]
+        for text in said + marker_warnings(markers):
+            warnings.warn(text, RuntimeWarning, stacklevel=3)
         token_sets = has_token_sets([table.schema for table in tables])
         options = make_options(threshold, answer, keywords, token_sets)
         self.frame, self.left, self.right = frames[0], tables[0], tables[-1]
@@ -53,6 +61,12 @@ class _Job:
     def batches(self) -> Iterator[pa.RecordBatch]:
         for pairs in self.run.stream():
             yield from self.label(pairs).to_batches()
+
+    def unlinked(self, links: pa.Table, is_self_join: bool) -> pa.Array:
+        """The left records that are in none of these pairs."""
+        linked = links["left"].chunks + (links["right"].chunks if is_self_join else [])
+        every = pc.indices_nonzero(pa.repeat(True, len(self.left))).cast(pa.int64())
+        return every.filter(pc.invert(pc.is_in(every, pa.chunked_array(linked, pa.int64()))))
 
     def histogram(self, bands: Sequence[Band]) -> pa.Table:
         example = pa.struct(self.label(PAIRS.empty_table()).schema)
@@ -127,7 +141,8 @@ def join(
     """Finds every pair of records whose similarity is at or above `threshold`.
 
     `left` and `right` are lists of strings or of token sets; NumPy, pandas, Polars or PyArrow
-    columns or frames; or paths of Parquet files. Without `right`, `left` is joined with itself.
+    columns or frames; or paths of Parquet, CSV, TSV, JSON or text files. Without `right`, `left` is
+    joined with itself.
 
     Returns a PyArrow table of `left`, `right` (positions from 0) and `similarity`, sorted by left
     and then right. `batches` returns a RecordBatchReader instead, `count` the number of rows,
@@ -142,11 +157,15 @@ def join(
     answer = _at_most_one(
         top=keywords.get("top") is not None,
         one_to_one=keywords.get("one_to_one"),
-        unmatched=unmatched,
+        unmatched=unmatched and not keywords.get("one_to_one"),
         histogram=histogram,
     )
     inputs = {"left": left} if right is None else {"left": left, "right": right}
-    job = _Job(inputs, threshold, Answer[(answer or "pairs").upper()], keywords)
+    takes_rows = unmatched and not count
+    job = _Job(inputs, threshold, Answer[(answer or "pairs").upper()], keywords, takes_rows)
+    if unmatched and answer == "one_to_one":
+        unlinked = job.unlinked(job.run.table(), right is None)
+        return len(unlinked) if count else job.frame.take(unlinked)
     if count:
         return job.run.count()
     if batches:
@@ -183,10 +202,10 @@ def dedup(data: Data, *, threshold: Threshold = 0.8, **keywords: Unpack[LocalKey
 def dedup(data: object, *, threshold: Threshold = 0.8, **keywords: Unpack[LocalKeywords]) -> Any:
     """Keeps the first record of each cluster, and every empty record.
 
-    Returns the kind of list, column or frame that it was given, with all its columns; a Parquet
-    file gives a PyArrow table. Inputs and keywords are as for `join`.
+    Returns the kind of list, column or frame that it was given, with all its columns; a path
+    gives a PyArrow table. Inputs and keywords are as for `join`.
     """
     refuse_unknown("dedup", keywords, LocalKeywords)
-    job = _Job({"data": data}, threshold, Answer.CLUSTERS, keywords)
+    job = _Job({"data": data}, threshold, Answer.CLUSTERS, keywords, whole_rows=True)
     rows = job.run.table()
     return job.frame.take(whole(rows["left"].filter(pc.equal(rows["left"], rows["right"]))))

@@ -59,10 +59,17 @@ def _to_table(columns: tuple[bytes, bytes, bytes]) -> pa.Table:
 
 
 class Run:
-    """One join. Call one of table(), count() and stream(); then `bands` is filled in."""
+    """One join. Call one of table(), count() and stream(); then `bands` is filled in.
+
+    The library's warnings are issued, unless there is a list to add them to.
+    """
 
     def __init__(
-        self, inputs: Mapping[str, pa.Table], options: Options, keywords: Mapping[str, Any]
+        self,
+        inputs: Mapping[str, pa.Table],
+        options: Options,
+        keywords: Mapping[str, Any],
+        warned: list[str] | None = None,
     ) -> None:
         _library.claim_driver()
         _library.check_options(options, len(inputs))
@@ -79,6 +86,7 @@ class Run:
         self._reader = threading.current_thread()
         self._abandoned = False
         self._rows = 0
+        self._warned = warned
         self.bands: Sequence[Band] = ()
 
     def table(self) -> pa.Table:
@@ -167,7 +175,10 @@ class Run:
 
     def _on_message(self, message: tuple[bool, str]) -> None:
         is_warning, text = message
-        self._events.put(RuntimeWarning(text) if is_warning else _Progress(text, 0.0))
+        if is_warning and self._warned is not None:
+            self._warned.append(text)
+        else:
+            self._events.put(RuntimeWarning(text) if is_warning else _Progress(text, 0.0))
 
     def _on_progress(self, progress: tuple[str, float]) -> None:
         self._stop_if_abandoned()

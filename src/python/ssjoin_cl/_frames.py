@@ -3,22 +3,20 @@
 pandas, Polars and NumPy are optional, so they are recognised without being imported.
 """
 
-import os
-import re
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import pyarrow as pa
 
-from ._columns import to_arrow, widen
-
-# The columns in which pandas and Dask save an index that has no name.
-_UNNAMED_INDEXES = ("__index_level_0__", "__null_dask_index__")
+from ._columns import widen
+from ._objects import to_arrow
 
 
 class Frame:
     """A lone column: a list, an array or a series. Subclasses are tables."""
+
+    warnings: Sequence[str] = ()  # from opening it
 
     def __init__(self, data: Any, side: str) -> None:
         self.data = data
@@ -71,47 +69,15 @@ class _Table(Frame):
         return to_arrow(self.data[name], self.place(name))
 
 
-class _Parquet(Frame):
-    """A file or a folder of files, of which only the columns asked for are read."""
-
-    def __init__(self, path: str, side: str) -> None:
-        import pyarrow.dataset
-
-        try:
-            data = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
-        except FileNotFoundError:
-            raise FileNotFoundError(
-                f"{side}: there is no Parquet file {path!r:.200}; give records as a list"
-            ) from None
-        files = sorted(data.get_fragments(), key=lambda file: _natural_order(file.path))
-        super().__init__(
-            pyarrow.dataset.FileSystemDataset(files, data.schema, data.format, data.filesystem),
-            side,
-        )
-
-    def names(self) -> list[Any]:
-        return [name for name in self.data.schema.names if name not in _UNNAMED_INDEXES]
-
-    def column(self, name: Any) -> pa.ChunkedArray:
-        return self.data.to_table(columns=[name])[0]
-
-    def take(self, rows: pa.Array) -> pa.Table:
-        return Frame(self.data.to_table(), self.side).take(rows)
-
-
-def _natural_order(path: str) -> list[str | int]:
-    """Puts part.2 before part.10, as Dask does when it writes and reads them."""
-    return [int(word) if i % 2 else word for i, word in enumerate(re.split(r"(\d+)", path))]
-
-
 def _is(data: object, module: str, *classes: str) -> bool:
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(data, tuple(getattr(loaded, c) for c in classes))
 
 
 def open_frame(data: Any, side: str) -> Frame:
-    if isinstance(data, str | os.PathLike):
-        return _Parquet(os.fspath(data), side)
+    """For data in memory."""
+    if isinstance(data, Frame):
+        return data
     if isinstance(data, pa.Table | pa.RecordBatch):
         return _Table(data, side)
     if _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame"):
@@ -139,9 +105,9 @@ def _open_foreign(data: Any, side: str) -> Frame:
         if pa.types.is_struct(rows.type):
             return _Table(pa.Table.from_arrays(rows.flatten(), [f.name for f in rows.type]), side)
         return Frame(rows, side)
-    if isinstance(data, Iterable) and not isinstance(data, bytes | Mapping | Set):
+    if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping | Set):
         return Frame(list(data), side)
     raise TypeError(
-        f"{side}: expected a list, a column, a data frame or the path of a Parquet file, "
+        f"{side}: expected a list, a column, a data frame or the path of a file, "
         f"not {type(data).__name__}"
     )

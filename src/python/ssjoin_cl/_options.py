@@ -4,6 +4,7 @@ import operator
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
@@ -17,6 +18,10 @@ Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap"]
 Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
 _KEEP = ("case", "accents", "punctuation")
 
+# In the order of enum file_format, from 1.
+Format = Literal["lines", "csv", "tsv", "jsonl"]
+FORMATS = get_args(Format)
+
 
 class Answer(IntEnum):
     PAIRS = 0
@@ -28,11 +33,22 @@ class Answer(IntEnum):
     SIZES = 6
 
 
-class MatchKeywords(TypedDict, total=False):
+class FileKeywords(TypedDict, total=False):
+    """How text files are read."""
+
+    format: Format | None
+    delimiter: str | None
+    no_header: bool
+    no_quotes: bool
+    encoding: str | None
+
+
+class MatchKeywords(FileKeywords, total=False):
     """What every function takes, on one machine or on Dask."""
 
     column: Names | None
     block: Names | None
+    na: Names | None
     measure: Measure
     tokens: Tokens | None
     qgram: int | None
@@ -77,8 +93,9 @@ class DaskClusterKeywords(MatchKeywords, total=False):
     id: str | None
 
 
-class Options(NamedTuple):
-    """ssjoin_options, in the order in which the extension reads them."""
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The members of ssjoin_options, which the extension reads by name."""
 
     threshold: str
     measure: int
@@ -95,6 +112,24 @@ class Options(NamedTuple):
     max_memory: int
     max_device_memory: int
     temp_dir: bytes | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSpec:
+    """The members of struct input_spec, likewise."""
+
+    path: bytes
+    format: int
+    encoding: str | None
+    delimiter: int
+    no_header: bool
+    no_quotes: bool
+    columns: tuple[str, ...]
+    blocks: tuple[str, ...]
+    shows: tuple[str, ...]
+    shows_optional: bool
+    may_be_lines: bool
+    keep_cells: bool
 
 
 class DeviceChoice(NamedTuple):
@@ -114,6 +149,14 @@ def names(value: Names | None) -> list[Any]:
     if value is None:
         return []
     return [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+
+
+def own_names(
+    keywords: Mapping[str, Any], name: str, side: str, is_table: bool = True
+) -> list[Any]:
+    """A right table follows the left's names unless it has its own."""
+    own = keywords.get(f"right_{name}") if side == "right" else keywords.get(name)
+    return names(keywords.get(name) if own is None and is_table else own)
 
 
 def whole_number(name: str, value: Any, least: int = 1, bits: int = 32) -> int:
@@ -169,11 +212,49 @@ def _tokens(keywords: Mapping[str, Any], token_sets: bool) -> int:
     return _choice("tokens", "qgrams" if tokens is None else tokens, get_args(Tokens))
 
 
+def temp_dir(keywords: Mapping[str, Any]) -> bytes | None:
+    folder = keywords.get("temp_dir")
+    return None if folder is None else os.fsencode(folder)
+
+
+def _delimiter(value: object) -> int:
+    character = "\t" if value == "tab" else value
+    if not isinstance(character, str) or not re.fullmatch(r'(?!["\r\n])[\x01-\x7f]', character):
+        raise ValueError(
+            f"delimiter must be one ASCII character that is not a quote or a line break, "
+            f"not {value!r}"
+        )
+    return ord(character)
+
+
+def file_spec(
+    path: str,
+    keywords: Mapping[str, Any],
+    columns: Sequence[Any],
+    others: Sequence[Any],
+    shown: Sequence[Any],
+    **flags: bool,
+) -> FileSpec:
+    """The reader joins `columns`, so further ones go as blocks, which it needs and keeps apart."""
+    kind, delimiter = keywords.get("format"), keywords.get("delimiter")
+    return FileSpec(
+        path=b"./-" if os.fsencode(path) == b"-" else os.fsencode(path),
+        format=0 if kind is None else 1 + _choice("format", kind, FORMATS),
+        encoding=keywords.get("encoding"),
+        delimiter=0 if delimiter is None else _delimiter(delimiter),
+        no_header=bool(keywords.get("no_header")),
+        no_quotes=bool(keywords.get("no_quotes")),
+        columns=tuple(map(str, columns)),
+        blocks=tuple(map(str, others)),
+        shows=tuple(map(str, shown)),
+        **flags,
+    )
+
+
 def make_options(
     threshold: Threshold, answer: Answer, keywords: Mapping[str, Any], token_sets: bool
 ) -> Options:
     shard, shards = _shard(keywords.get("shard"))
-    temp_dir = keywords.get("temp_dir")
     return Options(
         # A float prints as its shortest decimal form, which the library reads exactly.
         threshold=str(threshold),
@@ -190,7 +271,7 @@ def make_options(
         shards=shards,
         max_memory=_size("max_memory", keywords.get("max_memory")),
         max_device_memory=_size("max_device_memory", keywords.get("max_device_memory")),
-        temp_dir=None if temp_dir is None else os.fsencode(temp_dir),
+        temp_dir=temp_dir(keywords),
     )
 
 

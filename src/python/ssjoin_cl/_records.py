@@ -4,15 +4,17 @@ Its columns are `record` (text, or token sets), `key 0`, `key 1`, ... and the la
 carries: `id`, and `show NAME` for each further column.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import pyarrow as pa
 
-from . import _columns
+from . import _columns, _missing
 from ._frames import Frame
-from ._options import names
+from ._options import names, own_names
 
 
 class Selection(NamedTuple):
@@ -22,35 +24,43 @@ class Selection(NamedTuple):
     keys: list[Any]
     labels: dict[str, Any]
     show_text: bool
+    na: list[str]
 
     def columns(self) -> list[Any]:
         return list(dict.fromkeys([*self.text, *self.keys, *self.labels.values()]))
 
 
-def _own_names(keywords: Mapping[str, Any], name: str, side: str, is_table: bool) -> list[Any]:
-    """A right table follows the left's names unless it has its own."""
-    own = keywords.get(f"right_{name}") if side == "right" else keywords.get(name)
-    return names(keywords.get(name) if own is None and is_table else own)
+def _as_spelled(name: Any, available: list[Any] | None) -> Any:
+    """An accent may be a character of its own in one of a header and a keyword."""
+    if not isinstance(name, str) or not available or name in available:
+        return name
+    composed = normalize("NFC", name)
+    alike = (each for each in available if normalize("NFC", str(each)) == composed)
+    return next((each for each in alike if isinstance(each, str)), name)
 
 
 def _select_side(
     available: list[Any] | None, side: str, keywords: Mapping[str, Any], alone: bool
 ) -> Selection:
+    is_table = available is not None
     text, keys, ids = (
-        _own_names(keywords, name, side, available is not None)
+        [_as_spelled(each, available) for each in own_names(keywords, name, side, is_table)]
         for name in ("column", "block", "id")
     )
     if len(ids) > 1:
         raise ValueError(f"{side}: id takes one column, not {ids}")
-    shown = [name for name in names(keywords.get("show")) if name in (available or ())]
-    labels = ({"id": ids[0]} if ids else {}) | {f"show {name}": name for name in shown}
+    shown = {f"show {name}": _as_spelled(name, available) for name in names(keywords.get("show"))}
+    labels = {"id": ids[0]} if ids else {}
+    labels |= {label: name for label, name in shown.items() if name in (available or ())}
     if available is None and text and not alone and keywords.get("right_column") is None:
         text = []  # `column` is meant for the table on the right
     for name in (*text, *keys, *labels.values()):
         _check_name(name, available, side)
-    if not text and available is not None and len(available) != 1:
+    if not text and available is not None and len(available) != 1 and None not in available:
         raise ValueError(f"{side}: say which column to compare, with column=; {_listed(available)}")
-    return Selection(text or available or [None], keys, labels, bool(keywords.get("text")))
+    only = available if available and len(available) == 1 else [None]
+    na = list(map(str, names(keywords.get("na"))))
+    return Selection(text or only, keys, labels, bool(keywords.get("text")), na)
 
 
 def _listed(available: list[Any]) -> str:
@@ -75,7 +85,7 @@ def select(
             raise ValueError(f"{name} needs a right input")
     every = list(dict.fromkeys(name for each in available.values() for name in each or ()))
     for name in names(keywords.get("show")):
-        _check_name(name, every or None, "the input")
+        _check_name(_as_spelled(name, every), every or None, "the input")
     if keywords.get("text") and "text" in names(keywords.get("show")):
         raise ValueError("text=True and show='text' would give two columns one name")
     alone = available.get("right") is None
@@ -85,11 +95,16 @@ def select(
     return selections
 
 
-def read_records(frame: Frame, selection: Selection) -> pa.Table:
+def read_records(frame: Frame, selection: Selection, markers: Counter[str]) -> pa.Table:
+    """Adds to `markers` the compared values that look like missing ones."""
     columns = {name: frame.column(name) for name in selection.columns()}
 
-    def as_text(name: Any) -> pa.Array:
-        return _columns.to_text(columns[name], frame.place(name))
+    def as_text(name: Any, is_key: bool = False) -> pa.Array:
+        text = _columns.to_text(columns[name], frame.place(name), is_key)
+        text = _missing.empty_named(text, selection.na)
+        if not is_key:
+            markers.update(_missing.count_markers(text))
+        return text
 
     first, *others = selection.text
     if not others and _columns.is_token_sets(columns[first]):
@@ -99,7 +114,7 @@ def read_records(frame: Frame, selection: Selection) -> pa.Table:
     else:
         record = reduce(_columns.join_texts, map(as_text, selection.text))
     table = {"record": record}
-    table |= {f"key {i}": as_text(name) for i, name in enumerate(selection.keys)}
+    table |= {f"key {i}": as_text(name, is_key=True) for i, name in enumerate(selection.keys)}
     if selection.show_text:
         table["show text"] = record
     for label, name in selection.labels.items():

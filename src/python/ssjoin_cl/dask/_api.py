@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import warnings
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import dask.dataframe as dd
 from distributed import Future, get_client
 
+from .._inputs import refuse_file_keywords
+from .._missing import marker_warnings
 from .._options import (
     Answer,
     DaskClusterKeywords,
@@ -20,12 +23,13 @@ from .._options import (
 )
 from .._records import select
 from . import _plan, _tasks
-from ._parts import Input, as_given, column_names, open_input, submit
+from ._parts import Input
+from ._sources import as_given, open_source, submit
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_LINKS_PER_MERGE = 8
+_TABLES_PER_MERGE = 8
 
 
 class _Job:
@@ -46,20 +50,53 @@ class _Job:
         except ValueError:
             raise RuntimeError("start a dask.distributed.Client first") from None
         self.task = _tasks.Settings(threshold, dict(keywords))
-        self.frames = {side: open_input(data, side) for side, data in inputs.items()}
-        selections = select({s: column_names(f) for s, f in self.frames.items()}, keywords)
-        self.inputs = []
-        for (side, frame), selection in zip(self.frames.items(), selections, strict=True):
-            narrow = not whole_rows and column_names(frame) is not None
-            needed = frame[selection.columns()] if narrow else frame
-            self.inputs.append(Input(self.client, needed, side, selection, self.task))
-        self.left, self.right = self.inputs[0], self.inputs[-1]
         self.is_self_join = len(inputs) == 1
+        refuse_file_keywords(inputs, keywords)
+        self.sources = [
+            open_source(self.client, data, side, self.task.keywords, self.is_self_join, whole_rows)
+            for side, data in inputs.items()
+        ]
+        sources = dict(zip(inputs, self.sources, strict=True))
+        selections = select({side: each.names for side, each in sources.items()}, keywords)
+        self.inputs = []
+        for (side, source), selection in zip(sources.items(), selections, strict=True):
+            partitions = source.partitions(None if whole_rows else selection.columns())
+            self.inputs.append(Input(self.client, partitions, side, selection, self.task))
+        self.left, self.right = self.inputs[0], self.inputs[-1]
         self._plans = {each: each.plan(wanted) for each in self.inputs}
         self._parts: dict[tuple[Input, int], Future[Any]] = {}
+        for text in self._warnings(has_keys=bool(selections[0].keys)):
+            warnings.warn(text, RuntimeWarning, stacklevel=3)
 
     def submit(self, function: Any, *arguments: Any) -> Future[Any]:
         return submit(self.client, function, *arguments)
+
+    def merge(self, function: Any, tables: list[Future[Any]]) -> Future[Any]:
+        """Reduces the tables to one, in a tree."""
+        while len(tables) > 1:
+            tables = [
+                self.submit(function, tables[i : i + _TABLES_PER_MERGE])
+                for i in range(0, len(tables), _TABLES_PER_MERGE)
+            ]
+        return tables[0]
+
+    def _warnings(self, has_keys: bool) -> list[str]:
+        """What one machine would say. The workers' own warnings would reach only their logs."""
+        censuses = [census for each in self.inputs for census in each.censuses]
+        markers: Counter[str] = Counter()
+        for census in censuses:
+            markers.update(census.markers)
+        said = [text for each in (*self.sources, *censuses) for text in each.warnings]
+        if has_keys and not self.is_self_join:
+            keys = [
+                self.merge(
+                    _tasks.distinct_keys,
+                    [self.submit(_tasks.distinct_keys, [table]) for table in each.measured],
+                )
+                for each in self.inputs
+            ]
+            said += self.submit(_tasks.compare_keys, self.task, *keys).result()
+        return list(dict.fromkeys(said + marker_warnings(markers)))
 
     def units(self) -> list[tuple[int, int]]:
         """Asks a worker, so that the client needs no OpenCL."""
@@ -109,12 +146,8 @@ class _Job:
         ]
         if not links:
             return [None] * len(self.left.partitions)
-        while len(links) > 1:
-            links = [
-                self.submit(_tasks.merge_links, links[i : i + _LINKS_PER_MERGE])
-                for i in range(0, len(links), _LINKS_PER_MERGE)
-            ]
-        return [self.submit(_tasks.rows_within, links[0], each) for each in self.left.ranges()]
+        merged = self.merge(_tasks.merge_links, links)
+        return [self.submit(_tasks.rows_within, merged, each) for each in self.left.ranges()]
 
 
 def _collection(partitions: list[Future[Any]], meta: Any) -> Any:
@@ -130,7 +163,7 @@ def join(
     parts: int | None = None,
     **keywords: Unpack[PairKeywords],
 ) -> dd.DataFrame:
-    """As ssjoin_cl.join, for Dask data frames, Dask series and paths of Parquet data sets.
+    """As ssjoin_cl.join, for Dask data frames, Dask series, and paths of Parquet and text files.
 
     Returns a Dask data frame of `left`, `right` and `similarity`, whose tasks are already running
     on the current client's cluster. Each input is regrouped into `parts` parts by set size, of
@@ -161,10 +194,10 @@ def clusters(
     refuse_unknown("clusters", keywords, DaskClusterKeywords)
     job = _Job({"data": data}, threshold, parts, keywords)
     partitions = [
-        job.submit(_tasks.name_clusters, *arguments)
+        job.submit(_tasks.name_clusters, job.left.schema, *arguments)
         for arguments in zip(job.links(), job.left.measured, job.left.ranges(), strict=True)
     ]
-    meta = _tasks.name_clusters(None, job.left.schema.empty_table(), range(0))
+    meta = _tasks.name_clusters(job.left.schema, None, job.left.schema.empty_table(), range(0))
     named: dd.DataFrame = _collection(partitions, meta)
     return named
 
@@ -183,4 +216,4 @@ def dedup(
         job.submit(_tasks.keep_firsts, *arguments)
         for arguments in zip(job.links(), job.left.partitions, job.left.ranges(), strict=True)
     ]
-    return _collection(partitions, job.frames["data"]._meta)
+    return _collection(partitions, job.sources[0].meta())

@@ -2,71 +2,43 @@
 
 from __future__ import annotations
 
-import os
 from itertools import accumulate
 from typing import Any
 
-import dask
-import dask.dataframe as dd
 import numpy as np
-import pyarrow as pa
 from distributed import Client, Future
 
+from .._columns import common_schema
 from .._records import Selection
 from . import _plan, _tasks
-
-
-def as_given() -> Any:
-    """Keeps Dask from turning every column of objects, token sets too, into strings."""
-    return dask.config.set({"dataframe.convert-string": False})
-
-
-def open_input(data: Any, side: str) -> Any:
-    if isinstance(data, str | os.PathLike):
-        with as_given():
-            frame = dd.read_parquet(os.fspath(data))
-            # A saved index is a column to one machine, so it can be named here too.
-            return frame if frame.index.name is None else frame.reset_index()
-    if not isinstance(data, dd.DataFrame | dd.Series):
-        raise TypeError(
-            f"{side}: expected a Dask data frame or series, or the path of a Parquet data set, "
-            f"not {type(data).__name__}"
-        )
-    return data
-
-
-def column_names(frame: Any) -> list[Any] | None:
-    return list(frame.columns) if isinstance(frame, dd.DataFrame) else None
-
-
-def submit(client: Client, function: Any, *arguments: Any) -> Future[Any]:
-    future: Future[Any] = client.submit(function, *arguments, pure=False)
-    return future
+from ._sources import submit
 
 
 class Input:
     """Creating one reads the input, and waits for the sizes of its sets."""
 
     def __init__(
-        self, client: Client, frame: Any, side: str, selection: Selection, task: _tasks.Settings
+        self,
+        client: Client,
+        partitions: list[Future[Any]],
+        side: str,
+        selection: Selection,
+        task: _tasks.Settings,
     ) -> None:
         self._client = client
-        with as_given():
-            self.partitions: list[Future[Any]] = client.compute(frame.to_delayed())
+        self.partitions = partitions
         self.measured = [
             submit(client, _tasks.measure, partition, f"{side}, partition {i}", selection, task)
             for i, partition in enumerate(self.partitions)
         ]
         censuses = [submit(client, _tasks.take_census, each) for each in self.measured]
-        self._censuses: list[_plan.Census] = client.gather(censuses)
+        self.censuses: list[_plan.Census] = client.gather(censuses)
         # The position of each partition's first record, and then the number of records.
-        self.offsets = [0, *accumulate(census.rows for census in self._censuses)]
-        self.schema = pa.unify_schemas(
-            [census.schema for census in self._censuses], promote_options="permissive"
-        )
+        self.offsets = [0, *accumulate(census.rows for census in self.censuses)]
+        self.schema = common_schema([census.schema for census in self.censuses])
 
     def plan(self, parts: int) -> list[_plan.Part]:
-        return _plan.cut_parts(self._censuses, parts or _plan.default_parts(self._censuses))
+        return _plan.cut_parts(self.censuses, parts or _plan.default_parts(self.censuses))
 
     def assemble(self, part: _plan.Part) -> Future[Any]:
         """Each piece is cut where its partition lies, so that only the piece travels."""

@@ -24,6 +24,8 @@ class Census(NamedTuple):
     schema: pa.Schema
     sizes: Integers  # the set sizes that occur, rising
     counts: Integers  # how many records have each
+    markers: dict[str, int]  # how many compared values look like missing ones
+    warnings: list[str]  # the library's
 
 
 class Part(NamedTuple):

@@ -4,7 +4,9 @@ A part is a table of records with their `position` in the whole input, in that o
 links also carry a `position`, that of their left record, by which they are sent to a partition.
 """
 
+import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,11 +18,14 @@ import pyarrow.compute as pc
 from distributed import get_worker
 
 from .._engine import PAIRS, RecordError, Run
-from .._frames import open_frame
+from .._frames import Frame, open_frame
 from .._library import check_options, devices
 from .._options import Answer, Options, Threshold, make_options
 from .._records import Selection, has_token_sets, identify, label_pairs, read_records
+from .._text import TEXT
 from ._plan import Census, Integers
+
+_MOST_KEYS = 1_000_000  # that one worker gathers to see whether two inputs share any
 
 
 def worker_device() -> Any:
@@ -46,32 +51,69 @@ class Settings:
         keywords = self.keywords if answer == Answer.TOP else self.keywords | {"top": None}
         return make_options(self.threshold, answer, keywords, has_token_sets(schemas))
 
-    def run(self, answer: Answer, *inputs: pa.Table) -> pa.Table:
+    def run(self, answer: Answer, *inputs: pa.Table, warned: list[str] | None = None) -> pa.Table:
+        """Warnings are dropped without `warned`: those about two parts say nothing of the whole."""
         options = self.options(answer, [table.schema for table in inputs])
         device = self.keywords.get("device")
         keywords = self.keywords | {"device": worker_device() if device is None else device}
-        return Run(dict(zip(("left", "right"), inputs, strict=False)), options, keywords).table()
+        sides = dict(zip(("left", "right"), inputs, strict=False))
+        return Run(sides, options, keywords, [] if warned is None else warned).table()
 
 
 # ---- From partitions to parts ----
 
 
 def measure(partition: Any, place: str, selection: Selection, task: Settings) -> pa.Table:
-    """A partition's records, with the `size` of each set, and `by_size`: the rows in size order."""
-    records = read_records(open_frame(partition, place), selection)
+    """A partition's records, with the `size` of each set, and `by_size`: the rows in size order.
+
+    What the user may have to hear of goes along in the metadata, for the census.
+    """
+    markers: Counter[str] = Counter()
+    warned: list[str] = []
+    records = read_records(open_frame(partition, place), selection, markers)
     check_options(task.options(Answer.PAIRS, [records.schema]), 1)
     try:
-        sizes = task.run(Answer.SIZES, records.select(["record"]))["right"]
+        sizes = task.run(Answer.SIZES, records.select(["record"]), warned=warned)["right"]
     except RecordError as error:
         raise RecordError(error.args[0], place, error.args[2]) from None
-    return records.append_column("size", sizes).append_column("by_size", pc.sort_indices(sizes))
+    records = records.append_column("size", sizes).append_column("by_size", pc.sort_indices(sizes))
+    return records.replace_schema_metadata({"notes": json.dumps([markers, warned])})
 
 
 def take_census(measured: pa.Table) -> Census:
     all_sizes = measured["size"].to_numpy()
     sizes, counts = np.unique(all_sizes[all_sizes > 0], return_counts=True)
-    schema = measured.drop_columns(["size", "by_size"]).schema
-    return Census(len(measured), measured.nbytes, schema, sizes, counts)
+    schema = measured.drop_columns(["size", "by_size"]).schema.remove_metadata()
+    markers, warned = json.loads(measured.schema.metadata[b"notes"])
+    return Census(len(measured), measured.nbytes, schema, sizes, counts, markers, warned)
+
+
+def distinct_keys(tables: list[pa.Table | None]) -> pa.Table | None:
+    """The combinations of block keys in these records, or None if they are too many to gather."""
+    known = [table for table in tables if table is not None]
+    if len(known) < len(tables):
+        return None
+    names = [name for name in known[0].column_names if name.startswith("key ")]
+    keys = pa.concat_tables(table.select(names) for table in known)
+    joined = pc.binary_join_element_wise(*keys.columns, pa.scalar("\0", TEXT))
+    distinct = pc.unique(joined)
+    return None if len(distinct) > _MOST_KEYS else keys.take(pc.index_in(distinct, joined))
+
+
+def compare_keys(task: Settings, *sides: pa.Table | None) -> list[str]:
+    """The library's warnings about two inputs with these keys, such as that they share none."""
+    warned: list[str] = []
+    # The records are there only to carry the keys, and no two of them match.
+    inputs = [
+        keys.append_column("record", pa.repeat(str(i), len(keys)))
+        for i, keys in enumerate(sides)
+        if keys is not None
+    ]
+    if len(inputs) == len(sides):
+        kept = ("keep", "device", "portable", "max_memory", "max_device_memory", "temp_dir")
+        keywords = {name: task.keywords.get(name) for name in kept}
+        Settings(1, keywords).run(Answer.PAIRS, *inputs, warned=warned)
+    return warned
 
 
 def cut_piece(measured: pa.Table, ranks: range, offset: int) -> pa.Table:
@@ -199,14 +241,19 @@ def merge_links(tables: list[pa.Table]) -> pa.Table:
     return merged
 
 
-def name_clusters(links: pa.Table | None, measured: pa.Table, positions: range) -> Any:
+def name_clusters(
+    schema: pa.Schema, links: pa.Table | None, measured: pa.Table, positions: range
+) -> Any:
+    """`schema` is that of all partitions together, whose ids may differ in type."""
     own = np.arange(positions.start, positions.stop)
-    records = measured["id"] if "id" in measured.column_names else pa.chunked_array([own])
+    records = pa.chunked_array([own])
+    if "id" in schema.names:
+        records = measured["id"].cast(schema.field("id").type)
     clusters = records
     if links is not None and len(links):
         found = pc.index_in(own, links["position"])
         firsts = links["id" if "id" in links.column_names else "first"].take(found)
-        clusters = pc.if_else(pc.is_valid(found), firsts, records.cast(firsts.type))
+        clusters = pc.if_else(pc.is_valid(found), firsts, records)
     return pa.table({"record": records, "cluster": clusters}).to_pandas()
 
 
@@ -214,4 +261,6 @@ def keep_firsts(links: pa.Table | None, partition: Any, positions: range) -> Any
     keep = np.ones(len(positions), bool)
     if links is not None:
         keep[links["position"].to_numpy() - positions.start] = False
+    if isinstance(partition, Frame):
+        return partition.take(pa.array(np.flatnonzero(keep))).to_pandas()
     return partition.iloc[keep]
