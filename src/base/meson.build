@@ -1,5 +1,4 @@
-# The library, the command and the Python modules all link this. It, io and cli keep to POSIX, so that
-# a call which belongs in system.h does not compile elsewhere.
+# For base, io and cli, so that a call which belongs in system.h does not compile elsewhere.
 posix_only = ['-U_GNU_SOURCE', '-D_XOPEN_SOURCE=700']
 
 system = get_option('system')
@@ -10,6 +9,7 @@ endif
 base_sources = files('error.c', 'machine.c', 'pages.c', 'pool.c', 'store.c', 'text.c',
   'system_' + system + '.c')
 
+# The library, the command and the Python modules all link this.
 base_dep = declare_dependency(
   link_with: static_library('base', base_sources,
     c_args: posix_only,

@@ -76,19 +76,28 @@ static struct shape shape_of_row(const struct table *table, const struct csv_par
     return shape;
 }
 
-/* Whether LF ends one of the first rows. A final one says nothing, since editors add it. */
+/* Whether a CR alone is text. It is if LF ends one of the first rows; not the file's last, since
+ * editors add that. But if CR ends the first of rows that are all as wide, the endings are mixed.
+ */
 static bool has_lf_rows(struct csv_parser parser)
 {
     const char *first = parser.at;
+    bool has_lf = false;
+    size_t mixed_width = 0; /* 0 once they cannot be */
     for (size_t rows = 0; rows < SAMPLE_ROWS && parser.at < parser.end;) {
         const char *start = parser.at;
         if ((size_t)(start - first) > SAMPLE_BYTES || !csv_next_row(&parser))
             break;
         if (csv_row_is_empty(&parser, start))
             continue;
-        if (parser.at < parser.end && parser.at[-1] == '\n')
+        bool has_more = parser.at < parser.end;
+        has_lf |= has_more && parser.at[-1] == '\n';
+        if (rows++ == 0 && has_more && parser.at[-1] == '\r' && *parser.at != parser.delimiter)
+            mixed_width = parser.width;
+        if (parser.width != mixed_width)
+            mixed_width = 0;
+        if (has_lf && mixed_width <= 1)
             return true;
-        rows++;
     }
     return false;
 }

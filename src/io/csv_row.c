@@ -36,7 +36,8 @@ static const char *skip_returns(const struct csv_parser *parser, const char *at)
 
 /* Whether the CR at `at`, in the row's last cell so far, ends the row. Among rows that end in LF,
  * one alone does so only between two full rows, as where files were put together. */
-static bool return_ends_row(const struct csv_parser *parser, const char *at)
+__attribute__((cold, noinline)) static bool return_ends_row(const struct csv_parser *parser,
+                                                            const char *at)
 {
     if (!parser->lf_rows || at == parser->at)
         return true;
@@ -80,8 +81,8 @@ static const char *read_quoted(struct csv_parser *parser, const char *start, con
                                          : "a quote opens here and is not closed within the "
                                            "limit on a row's length" OR_NO_QUOTES);
     cell->size = (size_t)(close - cell->bytes);
-    if (parser->delimiter == '\t' && !parser->odd_quote && scan_line_end(open, close) < close &&
-        memchr(cell->bytes, '\t', cell->size))
+    if (parser->delimiter == '\t' && !parser->odd_quote && memchr(cell->bytes, '\t', cell->size) &&
+        scan_line_end(open, close) < close)
         parser->odd_quote = open;
     const char *stop = skip_spaces(parser, close + 1);
     if (stop < parser->end && *stop == '\r' && !return_ends_row(parser, stop)) {
@@ -104,9 +105,10 @@ static const char *read_quoted(struct csv_parser *parser, const char *start, con
 bool csv_next_row(struct csv_parser *parser)
 {
     const char *at = parser->at;
-    for (parser->width = 1; parser->width <= INPUT_MAX_COLUMNS; parser->width++) {
+    for (size_t width = 1; width <= INPUT_MAX_COLUMNS; width++) {
+        parser->width = width;
         const char *first = skip_spaces(parser, at);
-        struct cell *cell = &parser->cells[parser->width - 1];
+        struct cell *cell = &parser->cells[width - 1];
         bool quoted = first < parser->end && *first == '"' && !parser->no_quotes;
         at = quoted ? read_quoted(parser, at, first, cell) : read_bare(parser, at, cell);
         if (!at)

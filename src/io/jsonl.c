@@ -50,7 +50,9 @@ static void search_member(struct search *search, struct span key, const struct c
         search->rank = rank;
         search->cell = *value;
     }
-    for (size_t dot = 0; json_is_object(value) && dot < name.size; dot++) {
+    if (!name.bytes || !json_is_object(value))
+        return;
+    for (size_t dot = 0; dot < name.size; dot++) {
         rank = name.bytes[dot] == '.' ? rank_of(key, (struct span){name.bytes, dot}) : 0;
         if (rank == 0 || rank < search->rank)
             continue;

@@ -25,7 +25,8 @@ faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
 
 foreach name : ['usage', 'answers', 'files', 'output', 'terminal', 'memory', 'faults', 'docs']
   test('cli-' + name, find_program('run.sh'),
-    args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command],
+    args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command,
+           '--system', system],
     env: test_env,
     suite: 'cli',
     timeout: 600)

@@ -67,7 +67,7 @@ def test_a_format_that_is_not_written_is_refused(ssjoin, twins, name, options):
     ("number", "env"),
     [(signal.SIGKILL, {}), (signal.SIGINT, {}), (signal.SIGTERM, {"NO_TMPFILE": "1"})],
 )
-def test_a_signal_leaves_nothing_but_the_older_file(faulty, number, env):
+def test_a_signal_leaves_nothing_but_the_older_file(faulty, number, env, pytestconfig):
     Path("out").write_text("old")
     os.mkfifo("in")
     process = faulty.start(
@@ -78,7 +78,10 @@ def test_a_signal_leaves_nothing_but_the_older_file(faulty, number, env):
         _, said = process.communicate(timeout=60)
     assert (process.returncode, said) == (-number, b"")
     assert Path("out").read_text() == "old"
-    assert sorted(os.listdir()) == ["in", "out"]
+    # Without unnamed files, only a signal that can be caught lets the draft be removed.
+    stays = number == signal.SIGKILL and pytestconfig.getoption("--system") == "posix"
+    drafts = [f".ssjoin-cl-{process.pid}-0"] if stays else []
+    assert sorted(os.listdir()) == [*drafts, "in", "out"]
 
 
 def test_a_full_disk_is_an_error(ssjoin, twins):

@@ -1,14 +1,13 @@
 #include "fixture.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 void capture_open(struct capture *capture)
 {
     *capture = (struct capture){0};
     io_open(&capture->io, 1024 * MIB, NULL);
-    capture->output =
-        (struct outfile){.io = &capture->io, .kind = OUTFILE_STREAM, .fd = memfd_create("test", 0)};
+    int fd = temp_file_open(capture->io.store.directory, &capture->io.error);
+    capture->output = (struct outfile){.io = &capture->io, .kind = OUTFILE_STREAM, .fd = fd};
     assert_true(capture->output.fd >= 0);
     assert_true(writer_open(&capture->writer, &capture->output));
 }

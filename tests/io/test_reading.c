@@ -133,6 +133,8 @@ static void stray_returns(void **state)
           /* CR still ends the rows of a file that has no other ending, and full rows in any. */
           READS("id,name\r1,\"a\nb\"\r2,c\n", "a\nb|c|"),
           READS("id,name\n1,a\r2,\"b\"\r3,c\n4,d\n", "a|b|c|d|"),
+          READS("id,name\r1,a\n2,b\r\n3,c\r4,d\n", "a|b|c|d|"),
+          READS("id,name\r,x\n1,a\r,x\n2,b\r,x\n", "a\r|b\r|"),
           WARNS("id,name\r\r\n1,a\r\r\n2,b\r\r\n", "a|b|", "skip 2 empty rows"),
           WARNS("id,name\n\r1,a\n\r2,b\n\r", "a|b|", "skip 2 empty rows"),
           WARNS("id,no\rte,name\n1,x,a\n", "a|", "line 1: a CR within the first row is read as text"));
