@@ -138,6 +138,15 @@ def test_parquet_shards_that_differ():
     assert rows(ssjoin_cl.join("in", ["mit"], column="late")) == [(2, 0, 1.0)]
 
 
+def test_a_nested_field_that_the_first_shard_lacks():
+    Path("in").mkdir()
+    pq.write_table(pa.table({"name": ["oak"], "meta": [{"a": 1}], "tags": [[]]}), "in/0.parquet")
+    pq.write_table(pa.table({"name": ["elm"], "meta": [{"b": 2}], "tags": [[3]]}), "in/1.parquet")
+    kept = ssjoin_cl.dedup("in", column="name")
+    assert kept["meta"].to_pylist() == [{"a": 1, "b": None}, {"a": None, "b": 2}]
+    assert kept["tags"].to_pylist() == [[], [3]]
+
+
 @pytest.mark.parametrize(
     "keys",
     [

@@ -50,8 +50,9 @@ class Frame:
 def _take_column(column: pa.Array | pa.ChunkedArray, rows: pa.Array) -> Any:
     """Arrow takes neither from string views nor from chunks that pass 2 GiB together."""
     taken = widen(column).take(rows)
-    if isinstance(taken, pa.ChunkedArray) and taken.nbytes >> 31 and taken.type != column.type:
-        step = max(1, (len(taken) << 28) // taken.nbytes)
+    size = taken.get_total_buffer_size()
+    if isinstance(taken, pa.ChunkedArray) and size >> 31 and taken.type != column.type:
+        step = max(1, (len(taken) << 28) // size)
         pieces = (taken[i : i + step].combine_chunks() for i in range(0, len(taken), step))
         taken = pa.chunked_array(pieces)
     return taken.cast(column.type)
