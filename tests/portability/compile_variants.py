@@ -129,8 +129,8 @@ def check_tensor_filter(variants_tool, folder, target):
         run([*command, "-Dasm=__asm__", *options.split(), folder / f"{name}.cl", "-o", ptx])
         assert "mma.sync.aligned" in ptx.read_text()
         if shutil.which("ptxas"):
-            # A driver gives each kernel its texture mode; with none, it can be compiled alone.
-            ptx.write_text(ptx.read_text().replace(", texmode_independent", ""))
+            # clang declares the built-ins, which are the driver's, as if they followed.
+            ptx.write_text(re.sub(r"(?m)^\.func", ".extern .func", ptx.read_text()))
             run(["ptxas", f"-arch={target}", "--compile-only", ptx, "-o", f"{ptx}.o"])
         print(f"{name}: {'assembled' if shutil.which('ptxas') else 'compiled to PTX'}")
     return 0
