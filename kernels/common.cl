@@ -28,7 +28,9 @@
 #define GLOBAL_SIZE (GROUPS * GROUP)
 
 /* A kernel whose parameters start with RANGE gets `first` and `last`, so that the host can cut a
- * long launch short. FOR_EACH(i) strides over those items. `break` does not leave it. */
+ * long launch short. FOR_EACH(i) strides over those items. `break` does not leave it.
+ *
+ * Unrolling a loop that gains nothing by it only makes the first build longer. */
 #if GROUP == 1
 #define RUN_LENGTH clamp((last - first) / (GLOBAL_SIZE * 4), 1U, 4096U)
 #define FOR_EACH(i)                                                                                \
@@ -41,7 +43,7 @@
 #define LOCAL_MIN(p, x) (*(p) = min(*(p), (x)))
 #define LOCAL_INC(p) (++*(p))
 #else
-#define FOR_EACH(i) for (u32 i = first + GLOBAL_ID; i < last; i += GLOBAL_SIZE)
+#define FOR_EACH(i) _Pragma("unroll 1") for (u32 i = first + GLOBAL_ID; i < last; i += GLOBAL_SIZE)
 #define LOCAL __local
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define LOCAL_ADD(p, x) atomic_add(p, x)

@@ -47,6 +47,8 @@ INLINE u64 high_product(u64 x, u64 y)
 /* w * x >= y * z, in 128 bits. */
 INLINE bool product_reaches(u64 w, u64 x, u64 y, u64 z)
 {
+    if ((w | x | y | z) >> 32 == 0)
+        return (u64)(u32)w * (u32)x >= (u64)(u32)y * (u32)z;
     u64 left = high_product(w, x);
     u64 right = high_product(y, z);
     return left != right ? left > right : w * x >= y * z;

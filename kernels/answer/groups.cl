@@ -6,7 +6,7 @@ KERNEL start_groups(RANGE, struct roster roster, struct rule rule, GLOBAL u32 *g
 {
     FOR_EACH (s) {
         u32 size = roster.sets[s].size;
-        groups[s] = required_overlap(rule, size, size) <= size ? s : NONE;
+        groups[s] = is_match(rule, size, size, size) ? s : NONE;
     }
 }
 

@@ -2,6 +2,20 @@
  * much-copied sets spreads over the device. */
 #include "answer/layout.h"
 
+/* Copies the true matches from `first_match` on, in any order, and counts them. */
+KERNEL pack_matches(RANGE, struct matches matches, u32 first_match, struct matches packed,
+                    GLOBAL u32 *count)
+{
+    FOR_EACH (k) {
+        u32 overlap = matches.overlaps[first_match + k];
+        if (overlap == 0)
+            continue;
+        u32 place = atomic_inc(count);
+        packed.pairs[place] = matches.pairs[first_match + k];
+        packed.overlaps[place] = overlap;
+    }
+}
+
 /* Writes the rows that each match from `first_match` is worth. */
 KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct roster roster, u32 most,
                   GLOBAL u64 *counts)

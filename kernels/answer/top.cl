@@ -33,14 +33,26 @@ INLINE u32 key_for(struct ranking ranking, struct bid bid, u32 record)
     return bid.key | (u32)((u64)(~record << (32 - ranking.record_bits)) >> (32 - bid.spare));
 }
 
+/* The least score whose key can reach a set's floor. */
+INLINE struct score floor_score(struct ranking ranking, u32 size, u32 floor)
+{
+    u32 kept = min(digit_count(ranking, size), 32U);
+    struct score score = {floor >> (32 - kept),
+                          ranking.measure == MEASURE_OVERLAP ? 1 : 1UL << kept};
+    return score;
+}
+
 /* Offers the partner's records to the set. Returns whether the first of them reached its floor. */
 INLINE bool offer_set(struct roster roster, struct ranking ranking, struct podium podium, u32 set,
                       u32 size, u32 partner, struct set partner_set, u32 overlap)
 {
-    struct bid bid = make_bid(ranking, overlap, size, partner_set.size);
     u32 floor = PEEK(&podium.floors[set]);
-    if (key_for(ranking, bid, 0) < floor || first_record(roster, set) >= roster.left_records)
+    /* Most matches end here, without a division. */
+    if (!score_reaches(score_of(ranking.measure, overlap, size, partner_set.size),
+                       floor_score(ranking, size, floor)) ||
+        first_record(roster, set) >= roster.left_records)
         return false;
+    struct bid bid = make_bid(ranking, overlap, size, partner_set.size);
     GLOBAL const u32 *records = roster.members.records + roster.members.starts[partner];
     /* A record is no partner of itself, and the first is the worst off for that. */
     u32 from = set == partner;
@@ -103,10 +115,9 @@ KERNEL publish_floors(RANGE, struct roster roster, struct ranking ranking, struc
                       GLOBAL u32 *floors)
 {
     FOR_EACH (s) {
-        u32 kept = min(digit_count(ranking, roster.sets[s].size), 32U);
-        u64 digits = podium.floors[s] >> (32 - kept);
-        u32 floor =
-            (u32)(ranking.measure == MEASURE_OVERLAP ? digits : digits * FLOOR_SCALE >> kept);
+        struct score score = floor_score(ranking, roster.sets[s].size, podium.floors[s]);
+        u32 floor = (u32)(ranking.measure == MEASURE_OVERLAP ? score.num
+                                                             : score.num * FLOOR_SCALE / score.den);
         floors[s] = first_record(roster, s) < roster.left_records ? floor : NONE;
     }
 }

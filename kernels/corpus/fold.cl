@@ -54,6 +54,7 @@ INLINE void put_edge(struct folder *f, struct grammar grammar, bool write, u32 l
     if (grammar.spaces)
         put_byte(f, grammar, write, ' ');
     else if (length)
+#pragma unroll 1
         for (u32 i = 0; i < grammar.pad; i++)
             put_byte(f, grammar, write, pad);
 }
@@ -131,6 +132,7 @@ INLINE void fold_segment(struct raw_text raw, GLOBAL const u32 *table, struct gr
             }
             u32 length;
             GLOBAL const u8 *bytes = fold_code(table, grammar.fold, code, text + at, &length);
+#pragma unroll 1
             for (u32 i = 0; i < length; i++)
                 put_byte(f, grammar, write, bytes[i]);
             at += sequence_length(byte);
@@ -168,6 +170,7 @@ KERNEL fold_write(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct gr
         if (segment == raw.segments - 1) {
             slot_starts[raw.records] = f.slots;
             folded[0] = END_OF_RECORD;
+#pragma unroll 1
             for (u32 i = 0; i < PADDING; i++)
                 folded[f.bytes + i] = END_OF_RECORD;
         }

@@ -23,6 +23,19 @@ typedef uint4 token_lanes;
 typedef int4 count_lanes;
 #endif
 
+/* Applies STEP to tokens[from] up to tokens[to]. A GPU loads four at a time where it can. */
+#define FOR_TOKENS(STEP, tokens, from, to)                                                         \
+    do {                                                                                           \
+        u32 at = from, end = to;                                                                   \
+        _Pragma("unroll 1") for (; GROUP > 1 && at % 4 && at < end; at++) STEP((tokens)[at]); \
+        _Pragma("unroll 2") for (; GROUP > 1 && at + 4 <= end; at += 4) {                                                 \
+            uint4 quad = *(GLOBAL const uint4 *)((tokens) + at);                                   \
+            STEP(quad.x), STEP(quad.y), STEP(quad.z), STEP(quad.w);                                \
+        }                                                                                          \
+        for (; at < end; at++)                                                                     \
+            STEP((tokens)[at]);                                                                    \
+    } while (0)
+
 /* CPUs compare signed vectors in one step. Tokens keep their order, and NONE stays last. */
 #define SIGNED(token) (int)((token)&INT_MAX)
 
@@ -53,8 +66,8 @@ KERNEL find_repeats(RANGE, struct slots in, u32 multiset, GLOBAL u32 *marks, GLO
 #else
             token_lanes mine = LOAD_LANES(record + base);
 #endif
-            for (u32 i = 0; i < base; i++)
-                earlier -= mine == record[i];
+#define COUNT_EQUAL(token) earlier -= mine == (token)
+            FOR_TOKENS(COUNT_EQUAL, in.tokens, start, start + base);
             for (u32 i = 0; i < live; i++)
                 earlier -= (mine == record[base + i]) & (LANE_NUMBERS > (int)i);
 #if GROUP == 1
@@ -130,8 +143,8 @@ KERNEL sort_sets(RANGE, struct slots in, GLOBAL const u32 *places, struct sorted
         for (u32 base = item % TEAM * LANES; base < slots; base += TEAM * LANES) {
             count_lanes mine = SIGNED_LANES(LOAD_LANES(record + base));
             count_lanes smaller = 0;
-            for (u32 i = 0; i < slots; i++)
-                smaller -= mine > SIGNED(record[i]);
+#define COUNT_SMALLER(token) smaller -= mine > SIGNED(token)
+            FOR_TOKENS(COUNT_SMALLER, in.tokens, in.starts[r], in.starts[r] + slots);
             int ranks[LANES];
             STORE_LANES(smaller, ranks);
 #if GROUP > 1

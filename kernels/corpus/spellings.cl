@@ -39,10 +39,12 @@ INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u
     struct table table = known.table;
     u32 hash = 0;
     if (length <= 3) {
+#pragma unroll 1
         for (u32 i = 0; i < length; i++)
             hash |= (u32)text[start + i] << 8 * i;
         return find_short(table, short_key(hash, length), insert);
     }
+#pragma unroll 1
     for (u32 i = 0; i < length; i++)
         hash = (rotate(hash, 13U) ^ text[start + i]) * 0x9E3779B1U;
     u32 place = mix_bits(hash) & table.mask;
@@ -74,6 +76,7 @@ INLINE u32 gram_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
     if (leads && grammar.spaces && text[at + grammar.spaces] == END_OF_RECORD)
         return 0;
     u32 end = at;
+#pragma unroll 1
     for (u32 i = 0; i < grammar.length; i++) {
         if (text[end] == END_OF_RECORD)
             return leads ? end + 1 - at : 0;

@@ -33,6 +33,12 @@ INLINE bool score_reaches(struct score x, struct score y)
     return product_reaches(x.num, y.den, y.num, x.den);
 }
 
+INLINE bool is_match(struct rule rule, u32 c, u32 a, u32 b)
+{
+    struct score threshold = {rule.num, rule.den};
+    return score_reaches(score_of(rule.measure, c, a, b), threshold);
+}
+
 /* How many binary digits tell all scores apart, for sets of up to a and b tokens. Two fractions
  * differ by at least one over the product of their denominators. */
 INLINE u32 score_digit_count(u32 measure, u64 a, u64 b)

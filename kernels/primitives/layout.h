@@ -4,6 +4,8 @@
 
 #include "layout.h"
 
+#define FEW_KEYS 16 /* that a group of sort_few places at a time */
+
 /* One pass cuts the keys into `chunks` of `chunk_size`, and sorts them by key >> shift & mask. */
 struct sort_pass {
     u32 count;

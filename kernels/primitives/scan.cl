@@ -1,8 +1,9 @@
 /* Work-efficient exclusive prefix sums (Blelloch), in place, of 32 or 64 bits.
  *
  * `count` values give count + 1 sums; the last is the total. The values are cut into blocks of
- * SCAN_BLOCK. scan_reduce writes each block's sum, the host scans those in the same way, and
- * scan_blocks scans each block from its base. No group waits for another.
+ * SCAN_BLOCK. scan_reduce writes each block's sum, and scan_blocks scans each block from its base.
+ * If the sums fit one block, each group adds up those before its own; else the host has scanned
+ * them in the same way. No group waits for another.
  *
  * A sweep's barrier ends its loop, since PoCL 3.1 miscompiles one that starts it. */
 
@@ -17,7 +18,7 @@
             sum += values[i];                                                                      \
         tree[LOCAL_ID] = sum;                                                                      \
         SYNC();                                                                                    \
-        for (u32 step = 1; step < GROUP; step *= 2) {                                              \
+        _Pragma("unroll 1") for (u32 step = 1; step < GROUP; step *= 2) {                                              \
             u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                              \
             if (node < GROUP)                                                                      \
                 tree[node] += tree[node - step];                                                   \
@@ -42,12 +43,16 @@
     {                                                                                              \
         for (u32 block = grid.x; block <= count / SCAN_BLOCK; block += grid.y) {                   \
             u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \
+            bool scanned = count / SCAN_BLOCK >= SCAN_BLOCK;                                       \
+            sweep_up_##type(bases, LOCAL_ID *SCAN_ITEMS, scanned ? 0 : block, tree);               \
+            type base = scanned ? bases[block] : tree[GROUP - 1];                                  \
+            SYNC();                                                                                \
             if (GROUP > 1)                                                                         \
                 sweep_up_##type(values, from, count, tree);                                        \
             if (LOCAL_ID == 0)                                                                     \
-                tree[GROUP - 1] = block ? bases[block] : 0;                                        \
+                tree[GROUP - 1] = base;                                                            \
             SYNC();                                                                                \
-            for (u32 step = GROUP / 2; step > 0; step /= 2) {                                      \
+            _Pragma("unroll 1") for (u32 step = GROUP / 2; step > 0; step /= 2) {                                      \
                 u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                          \
                 if (node < GROUP) {                                                                \
                     type left = tree[node - step];                                                 \

@@ -1,4 +1,4 @@
-/* The two kernels of a radix sort's pass. */
+/* The two kernels of a radix sort's pass, and a sort in one launch for few keys. */
 #include "primitives/layout.h"
 
 #define RADIX (1U << RADIX_BITS)
@@ -75,5 +75,50 @@ KERNEL scatter(struct sort_pass pass, GLOBAL const u32 *offsets, GLOBAL const u3
                 values_out[place] = value;
             }
         }
+    }
+}
+
+/* A key's place is the number of keys before it, as compared under `mask`. */
+KERNEL sort_few(u32 count, u32 mask, GLOBAL const u32 *keys, OPTIONAL GLOBAL const u32 *values,
+                GLOBAL u32 *keys_out, GLOBAL u32 *values_out)
+{
+    LOCAL u32 places[FEW_KEYS];
+    for (u32 base = GROUP_ID * FEW_KEYS; base < count; base += GROUPS * FEW_KEYS) {
+        u32 mine[FEW_KEYS];
+        u32 before[FEW_KEYS];
+#pragma unroll
+        for (u32 k = 0; k < FEW_KEYS; k++) {
+            mine[k] = keys[min(base + k, count - 1)] & mask;
+            before[k] = 0;
+        }
+        for (u32 k = LOCAL_ID; k < FEW_KEYS; k += GROUP) {
+            u32 ties = 0;
+            for (u32 i = base; i < base + k && base + k < count; i++)
+                ties += ((keys[i] ^ keys[base + k]) & mask) == 0;
+            places[k] = ties;
+        }
+        SYNC();
+        u32 i = LOCAL_ID;
+        for (; i < base; i += GROUP) {
+            u32 key = keys[i] & mask;
+#pragma unroll
+            for (u32 k = 0; k < FEW_KEYS; k++)
+                before[k] += key <= mine[k];
+        }
+        for (; i < count; i += GROUP) {
+            u32 key = keys[i] & mask;
+#pragma unroll
+            for (u32 k = 0; k < FEW_KEYS; k++)
+                before[k] += key < mine[k];
+        }
+#pragma unroll
+        for (u32 k = 0; k < FEW_KEYS; k++)
+            LOCAL_ADD(&places[k], before[k]);
+        SYNC();
+        for (u32 k = LOCAL_ID; k < FEW_KEYS && base + k < count; k += GROUP) {
+            keys_out[places[k]] = keys[base + k];
+            values_out[places[k]] = values ? values[base + k] : base + k;
+        }
+        SYNC();
     }
 }

@@ -3,7 +3,7 @@
  *
  * Where sets are verified many times, the COMMON_TOKENS highest ranks of each are also a bitmap, in
  * `commons`. Those take two loads, and the merge stops before them. */
-#include "measure/bounds.h"
+#include "measure/score.h"
 #include "primitives/wide.cl"
 #include "search/layout.h"
 
@@ -63,6 +63,7 @@ INLINE u32 count_bits(ulong4 x)
 }
 
 #define LARGE_SET 1024
+#define ROUNDING_MARGIN 0.99999F /* OpenCL keeps the few steps before it within a fifth of this */
 
 INLINE u32 token_before(GLOBAL const uint4 *quads, struct set set, u32 token)
 {
@@ -81,15 +82,25 @@ INLINE bool is_plain_repeat(struct party x, struct set a, struct party y, struct
     return before != NONE && before == token_before(y.quads, b, token);
 }
 
-/* The overlap that makes a pair worth reporting. */
-INLINE u32 wanted_overlap(struct rule rule, struct skips skips, uint2 pair, u32 a, u32 b)
+/* What a score is to exceed: the threshold, or both sets' floors. */
+INLINE float wanted_score(struct rule rule, float threshold, struct skips skips, uint2 pair)
 {
-    u32 need = required_overlap(rule, max(a, b), min(a, b));
     if (!skips.floors)
-        return need;
-    rule.num = min(skips.floors[pair.x], skips.floors[pair.y]);
-    rule.den = FLOOR_SCALE;
-    return max(need, required_overlap(rule, max(a, b), min(a, b)));
+        return threshold;
+    float floor = (float)min(skips.floors[pair.x], skips.floors[pair.y]);
+    return max(threshold, rule.measure == MEASURE_OVERLAP ? floor : floor / FLOOR_SCALE);
+}
+
+/* At most the overlap that reaches `score`, and nearly always that. It only ends merges early, so
+ * it can spare the divisions of required_overlap. */
+INLINE u32 least_overlap(u32 measure, float score, float a, float b)
+{
+    float overlap = measure == MEASURE_JACCARD       ? score * (a + b) / (1 + score)
+                    : measure == MEASURE_COSINE      ? sqrt(score * a * b)
+                    : measure == MEASURE_DICE        ? score * (a + b) / 2
+                    : measure == MEASURE_CONTAINMENT ? score * min(a, b)
+                                                     : score;
+    return max((u32)ceil(overlap * ROUNDING_MARGIN), 1U);
 }
 
 INLINE bool is_skipped(struct skips skips, uint2 pair)
@@ -131,6 +142,7 @@ KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *
               struct matches matches, GLOBAL u32 *counters)
 {
     LOCAL u32 sum[2];
+    float threshold = (float)rule.num / (float)rule.den;
     u64 total = 0;
     FOR_EACH (k) {
         uint2 entries = matches.pairs[k];
@@ -143,9 +155,9 @@ KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *
                 struct set a = x.sets[sets.x];
                 struct set b = y.sets[sets.y];
                 u32 token = keys ? first_token + (keys[entries.x] & (rest - 1)) : 0;
-                overlap = count_overlap(x, a, y, b, sets,
-                                        wanted_overlap(rule, skips, pair, a.size, b.size), token,
-                                        first_common);
+                u32 need = least_overlap(rule.measure, wanted_score(rule, threshold, skips, pair), a.size, b.size);
+                overlap = count_overlap(x, a, y, b, sets, need, token, first_common);
+                overlap = is_match(rule, overlap, a.size, b.size) ? overlap : 0;
                 total += overlap ? (u64)a.records * b.records : 0;
             }
         }
@@ -166,7 +178,7 @@ KERNEL verify_copies(RANGE, struct sets sets, u32 first_set, struct rule rule,
     FOR_EACH (k) {
         struct set set = sets.at[first_set + k];
         u64 pairs = (u64)set.records * (set.records - 1) / 2;
-        if (pairs && required_overlap(rule, set.size, set.size) > set.size)
+        if (pairs && !is_match(rule, set.size, set.size, set.size))
             pairs = 0;
         if (matches.overlaps) {
             matches.pairs[k] = (uint2)(first_set + k);

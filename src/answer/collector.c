@@ -3,8 +3,8 @@
 #include "device/primitives.h"
 
 #define MIN_ROWS 1024
-#define MAX_ROWS (512 * MIB) /* keeps their words within 32-bit offsets */
-#define MAX_COUNTS (8 * MIB) /* matches that are expanded at a time */
+#define MAX_ROWS (512 * MIB)  /* keeps their words within 32-bit offsets */
+#define MAX_COUNTS (16 * MIB) /* matches that are expanded at a time */
 /* A row, its sorted copy and the sort's four arrays, twice over for fragmentation. */
 #define DEVICE_BYTES_PER_ROW (2 * (2 * sizeof(struct row) + 4 * sizeof(u32)))
 
@@ -171,13 +171,28 @@ static void add_some(struct collector *collector, struct matches matches, u32 fi
     buffer_free(device, &starts);
 }
 
+static void add_packed(struct collector *collector, struct matches matches, u32 first, u32 count)
+{
+    struct device *device = collector->join->device;
+    struct matches packed = {buffer_new(device, count, 2 * sizeof(u32)), words_new(device, count),
+                             0};
+    struct buffer *counter = words_zeroed(device, 1);
+    FOR_ITEMS(device, pack_matches, count, .matches = matches, .first_match = first,
+              .packed = packed, .count = counter);
+    packed.count = buffer_read32(device, counter, 0);
+    if (packed.count)
+        add_some(collector, packed, 0, packed.count);
+    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &counter);
+}
+
 void collector_add(struct collector *collector, struct matches matches)
 {
     struct device *device = collector->join->device;
     u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation / 2);
-    u32 step = (u32)clamp64(room / (2 * sizeof(u64)), 1, MAX_COUNTS);
+    u32 step = (u32)clamp64(room / (4 * sizeof(u64)), 1, MAX_COUNTS);
     for (u32 first = 0; first < matches.count && device_ok(device); first += step)
-        add_some(collector, matches, first, (u32)min64(step, matches.count - first));
+        (collector->sparse || device->overrides.rows ? add_packed : add_some)(
+            collector, matches, first, (u32)min64(step, matches.count - first));
 }
 
 bool collector_take(void *collector, struct matches matches)

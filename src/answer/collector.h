@@ -20,6 +20,7 @@ struct collector {
     u32 best;        /* if not 0, only so many of each left record's rows are wanted */
     count_fn *count; /* NULL: all rows of the expansion */
     void *user;
+    bool sparse; /* few of the overlaps are not 0 */
 
     u64 total; /* rows so far */
     struct buffer *rows;

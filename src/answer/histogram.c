@@ -128,7 +128,11 @@ static void reduce(struct answer *answer, struct join *join)
     u32 bands = histogram->count;
     /* Members rise, so a match's first pairs are among its first members. */
     struct census census = {
-        {join, &histogram->sorter, {offer_rows, histogram}, .expansion = {EXAMPLES, 0}},
+        {join,
+         &histogram->sorter,
+         {offer_rows, histogram},
+         .expansion = {EXAMPLES, 0},
+         .sparse = true},
         bands,
         buffer_from(device, histogram->floors, bands, sizeof(struct score)),
         words_zeroed(device, 2 * bands),

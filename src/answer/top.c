@@ -20,6 +20,11 @@ struct contest {
     struct buffer *published;
 };
 
+static void write_rows(void *context, struct row *rows, size_t count, struct pool *pool)
+{
+    output_matches(((struct top *)context)->answer.output, rows, count, pool);
+}
+
 /* Several units may each have found a record's best. */
 static void write_best(void *context, struct row *rows, size_t count, struct pool *pool)
 {
@@ -87,11 +92,12 @@ static void reduce(struct answer *answer, struct join *join)
     struct contest contest = {
         .collector = {join,
                       &top->sorter,
-                      {write_best, top},
+                      {write_rows, top},
                       {NONE, 1},
                       best,
                       count_top_rows,
-                      .user = &contest},
+                      .user = &contest,
+                      .sparse = true},
         .ranking = {rule.measure, reach, bit_length(answer->source->records), best},
         .podium = podium_for(join->device, join->roster.count, best),
         .published = answer->skips ? words_new(join->device, join->roster.count) : NULL};

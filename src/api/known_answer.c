@@ -63,7 +63,7 @@ static const struct check checks[] = {
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
      {"a b", "a", "a", "b"}, 0 + 1 + 2 + 3 + 3},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
-    {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, ROWS, .forced = {BASIC}},
+    {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, ROWS, .forced = {BASIC, .rows = 4000}},
     {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, ROWS | SKIPPING,
      .forced = {BASIC, .seed = FORCE_ON}},
     {PROGRAM_groups, "unmatched", SSJOIN_JACCARD, 85, SSJOIN_ANSWER_UNMATCHED, ROWS | SKIPPING,
@@ -193,8 +193,29 @@ static bool run_check(struct device *device, const struct check *check, u32 reco
     return ran && (right || refuse(device, check->name, error));
 }
 
-/* No sample is large enough for a scan of several blocks. */
-static bool check_scans(struct device *device, ssjoin_error *error)
+/* Key i is the same as the keys a multiple of PERIOD further on, and they must keep their order. */
+static bool sorts_rightly(struct device *device, sort_fn *sort)
+{
+    enum {
+        PERIOD = 61,
+        REPEATS = 20,
+        COUNT = PERIOD * REPEATS
+    };
+    u32 words[COUNT];
+    for (u32 i = 0; i < COUNT; i++)
+        words[i] = (PERIOD - 1 - i % PERIOD) * 1001;
+    struct buffer *keys = buffer_from(device, words, COUNT, sizeof(u32));
+    struct buffer *order = NULL;
+    sort(device, &keys, &order, COUNT, 16);
+    words_read(device, order, COUNT, words);
+    bool right = true;
+    for (u32 i = 0; i < COUNT; i++)
+        right &= words[i] == PERIOD - 1 - i / REPEATS + i % REPEATS * PERIOD;
+    return right;
+}
+
+/* A sample is too small for a scan of several blocks, and for one of the two sorts. */
+static bool check_primitives(struct device *device, ssjoin_error *error)
 {
     u32 count = 3 * device->tuning.group * device->tuning.scan_items;
     device_begin(device, memory_budget(&device->limits, 0), 0);
@@ -205,15 +226,17 @@ static bool check_scans(struct device *device, ssjoin_error *error)
     words_fill(device, values, 0, 2 * (u64)count, 1);
     scan64(device, values, count);
     right &= buffer_read64(device, values, count) == ((u64)count << 32 | count);
+    for (u32 radix = 0; radix < 2; radix++)
+        right &= sorts_rightly(device, radix ? sort_by_digits : sort_few);
     device_reset(device, false);
-    return device_ok(device) ? right || refuse(device, "sums", error)
+    return device_ok(device) ? right || refuse(device, "sums and sorts", error)
                              : error_copy(error, &device->error);
 }
 
 bool prove_program(struct device *device, enum program program, ssjoin_error *error)
 {
     u64 pairs;
-    if (program == PROGRAM_basic && !check_scans(device, error))
+    if (program == PROGRAM_basic && !check_primitives(device, error))
         return false;
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
         if (check->program == program &&

@@ -101,7 +101,7 @@ struct known_pair {
     u32 all; /* the size of their union */
 };
 
-static bool is_match(struct sample_join join, const u64 *x, const u64 *y, struct known_pair *pair)
+static bool reaches(struct sample_join join, const u64 *x, const u64 *y, struct known_pair *pair)
 {
     u64 a = 0;
     u64 b = 0;
@@ -219,7 +219,7 @@ static bool list_pairs(const struct sample *sample, struct sample_join join, str
             *pair = (struct known_pair){i, j, 0, 0};
             truth->count +=
                 (!join.blocked || sample->keys[i] == sample->keys[j]) &&
-                is_match(join, sample->records[i].trigrams, sample->records[j].trigrams, pair);
+                reaches(join, sample->records[i].trigrams, sample->records[j].trigrams, pair);
         }
     }
     return truth->pairs != NULL;

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#define POOL_MAX_THREADS 8 /* what a device's pool asks for */
+#define POOL_MAX_THREADS 16 /* what a device's pool asks for */
 
 struct pool;
 

@@ -11,8 +11,8 @@
 #define CHUNK 4096U      /* records for a thread at a time */
 #define ROUND (1U << 20) /* records between looks at progress; fewer if the input is mapped */
 #define MAPPED_ROUND 16384
-#define AHEAD 16     /* records whose places are fetched together */
-#define FEW_KEYS 100 /* two inputs share hardly any key if it is under one in this many */
+#define AHEAD 16       /* records whose places are fetched together */
+#define HARDLY_ANY 100 /* two inputs share hardly any key if it is under one in this many */
 #define QUOTED_BYTES 40
 
 struct lane {
@@ -168,7 +168,7 @@ static void compare_inputs(const struct source *source, u32 left_blocks, u8 *sha
         }
     }
     u64 fewer = min64(left_blocks, source->block_count - left_blocks + common);
-    if (common * FEW_KEYS >= fewer)
+    if (common * HARDLY_ANY >= fewer)
         return;
     struct text text = {0};
     if (common)

@@ -1,7 +1,7 @@
 /* From token slots to sorted sets; see kernels/corpus/sets.cl and long_sets.cl. */
 #include "corpus/steps.h"
 
-#define USUAL_SLOTS ((u64)320) /* up to which a record is no heavy item for a launch */
+#define USUAL_SLOTS ((u64)160) /* up to which a record is no heavy item for a launch */
 
 /* The long records' tokens, and the record of each. */
 struct long_list {

@@ -10,6 +10,9 @@
 
 #define ALIGNMENT 256
 #define MIN_SLAB (16 * MIB)
+/* The part of a GPU's memory that stays allocated between joins. To allocate and first touch a slab
+ * takes as long as a fifth of a small join. */
+#define STANDING_SHARE 64
 #define SURVIVOR_BYTES_PER_ITEM 320
 
 struct slab {
@@ -18,6 +21,7 @@ struct slab {
     u64 size;
     struct buffer *buffers;
     struct slab *next;
+    bool standing;
 };
 
 static void free_slab(struct slab *slab)
@@ -28,12 +32,12 @@ static void free_slab(struct slab *slab)
     free(slab);
 }
 
-static void free_empty_slabs(struct device *device)
+static void free_empty_slabs(struct device *device, bool standing_too)
 {
     struct arena *arena = &device->driver->arena;
     for (struct slab **link = &arena->slabs; *link;) {
         struct slab *slab = *link;
-        if (slab->buffers) {
+        if (slab->buffers || (slab->standing && !standing_too)) {
             link = &slab->next;
             continue;
         }
@@ -72,7 +76,7 @@ static struct slab *add_slab(struct device *device, u64 needed)
     if (arena->held + needed > arena->budget) {
         device_finish(device);
         if (device_ok(device))
-            free_empty_slabs(device);
+            free_empty_slabs(device, true);
     }
     u64 most =
         min64(arena->budget - min64(arena->held, arena->budget), device->limits.max_allocation);
@@ -89,7 +93,7 @@ static struct slab *add_slab(struct device *device, u64 needed)
         return NULL;
     }
     /* Oclgrind checks bounds and initialisation by allocation, so it gets one for each buffer. */
-    u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->slabs ? 2 : 1);
+    u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->held >= arena->slab_size / 2 ? 2 : 1);
     slab->size = clamp64(wanted, needed, most);
     back_slab(device, slab);
     if (device->too_large && slab->size > needed) {
@@ -176,6 +180,8 @@ void device_begin(struct device *device, u64 budget, u64 expected)
 {
     struct arena *arena = &device->driver->arena;
     arena->budget = budget;
+    if (arena->held > budget)
+        free_empty_slabs(device, true);
     /* Each work-item has a few words of its own, which must not fill a small budget. */
     device->max_items = min64(budget, device->limits.max_allocation) / 64;
     /* One slab is quickest and fragments least, and host pages cost nothing until touched. */
@@ -202,13 +208,31 @@ void device_reset(struct device *device, bool keep_memory)
     }
     driver->arena.used = 0;
     if (!keep_memory)
-        free_empty_slabs(device);
+        free_empty_slabs(device, device->too_large);
+}
+
+void arena_open(struct device *device)
+{
+    struct arena *arena = &device->driver->arena;
+    const struct limits *limits = &device->limits;
+    if (!device_ok(device) || limits->shares_host_memory || limits->simulator)
+        return;
+    arena->budget = arena->slab_size = limits->global_memory / STANDING_SHARE;
+    struct buffer *first = buffer_new(device, 1, sizeof(u32));
+    FOR_ITEMS(device, fill, 1, .out = first, .value = 0);
+    device_finish(device);
+    if (device_ok(device))
+        arena->slabs->standing = true;
+    device_reset(device, false);
+    if (device->too_large)
+        device_recover(device);
 }
 
 void arena_close(struct device *device)
 {
     struct arena *arena = &device->driver->arena;
     device_reset(device, false);
+    free_empty_slabs(device, true);
     while (arena->retired) {
         struct slab *slab = arena->retired;
         arena->retired = slab->next;

@@ -114,7 +114,8 @@ struct device *device_open(const struct found_device *found, const struct device
     if (device) {
         device->driver = calloc(1, sizeof *device->driver);
         /* Oclgrind 21.10 crashes when a second thread uses its queue. */
-        device->pool = pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
+        device->pool =
+            pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
     }
     if (!device || !device->driver || !device->pool) {
         device_close(device);
@@ -131,6 +132,7 @@ struct device *device_open(const struct found_device *found, const struct device
     connect_to(device, found);
     staging_open(device);
     programs_open(device, settings->portable);
+    arena_open(device);
     device_finish(device);
     if (device_ok(device))
         return device;

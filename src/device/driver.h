@@ -6,8 +6,8 @@
 
 #include "device/launch.h"
 
-#define STAGING_BYTES (4 * MIB)
-#define STAGING_SLOTS 4
+#define STAGING_BYTES (2 * MIB)
+#define STAGING_SLOTS 8
 #define PENDING_COMMANDS 128
 
 struct buffer {
@@ -88,6 +88,9 @@ void program_require(struct device *device, enum program program);
 void programs_release(struct device *device);
 
 /* ---- arena.c ---- */
+
+/* Takes the standing slab, if the device has memory of its own and can spare it. */
+void arena_open(struct device *device);
 
 /* Gives all of the arena's memory back to the driver. */
 void arena_close(struct device *device);

@@ -78,7 +78,7 @@ static u64 first_slice(const struct device *device)
 {
     if (device->overrides.slice)
         return device->overrides.slice;
-    return (u64)device_width(device) * (device->tuning.group == 1 ? 256 : 16);
+    return (u64)device_width(device) * (device->tuning.group == 1 ? 256 : 64);
 }
 
 void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,

@@ -1,6 +1,6 @@
 #include "device/primitives.h"
 
-#define MAX_SCAN_LEVELS 33
+#define FEW_COMPARISONS 4096 /* for each work-item of the device; a radix pass takes as long */
 
 void words_fill(struct device *device, struct buffer *words, u64 first, u64 last, u32 value)
 {
@@ -40,33 +40,22 @@ struct buffer *padded_new(struct device *device, u64 count, u32 words)
 
 static void scan(struct device *device, struct buffer *values, u32 count, bool wide)
 {
-    u32 group = device->tuning.group;
-    u32 block = group * device->tuning.scan_items;
-    struct buffer *levels[MAX_SCAN_LEVELS + 1] = {values};
-    u32 counts[MAX_SCAN_LEVELS] = {count};
-    u32 level = 0;
+    u32 block = device->tuning.group * device->tuning.scan_items;
+    u32 blocks = count / block;
+    u64 items = (blocks + (u64)1) * device->tuning.group;
     /* The last block's sum is not needed for any base, which leaves its place for the total. */
-    for (; counts[level] >= block; level++) {
-        counts[level + 1] = counts[level] / block;
-        levels[level + 1] = buffer_new(device, counts[level + 1] + 1, wide ? 8 : 4);
-        u64 items = (counts[level + 1] + (u64)1) * group;
-        if (wide)
-            LAUNCH(device, scan_reduce_u64, items, .values = levels[level], .count = counts[level],
-                   .sums = levels[level + 1]);
-        else
-            LAUNCH(device, scan_reduce_u32, items, .values = levels[level], .count = counts[level],
-                   .sums = levels[level + 1]);
-    }
-    do {
-        u64 items = (counts[level] / block + (u64)1) * group;
-        if (wide)
-            LAUNCH(device, scan_blocks_u64, items, .values = levels[level], .count = counts[level],
-                   .bases = levels[level + 1]);
-        else
-            LAUNCH(device, scan_blocks_u32, items, .values = levels[level], .count = counts[level],
-                   .bases = levels[level + 1]);
-        buffer_free(device, &levels[level + 1]);
-    } while (level-- > 0);
+    struct buffer *sums = blocks ? buffer_new(device, blocks + 1, wide ? 8 : 4) : NULL;
+    if (blocks && wide)
+        LAUNCH(device, scan_reduce_u64, items, .values = values, .count = count, .sums = sums);
+    else if (blocks)
+        LAUNCH(device, scan_reduce_u32, items, .values = values, .count = count, .sums = sums);
+    if (blocks >= block)
+        scan(device, sums, blocks, wide);
+    if (wide)
+        LAUNCH(device, scan_blocks_u64, items, .values = values, .count = count, .bases = sums);
+    else
+        LAUNCH(device, scan_blocks_u32, items, .values = values, .count = count, .bases = sums);
+    buffer_free(device, &sums);
 }
 
 void scan32(struct device *device, struct buffer *values, u32 count)
@@ -86,8 +75,21 @@ static void swap(struct buffer **x, struct buffer **y)
     *y = kept;
 }
 
-void sort_by_key(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
-                 u32 bits)
+void sort_few(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
+              u32 bits)
+{
+    struct buffer *sorted_keys = words_new(device, count);
+    struct buffer *sorted_values = words_new(device, count);
+    LAUNCH(device, sort_few, divide_up(count, FEW_KEYS) * device->tuning.group, .count = count,
+           .mask = (u32)(((u64)1 << bits) - 1), .keys = *keys, .values = *values,
+           .keys_out = sorted_keys, .values_out = sorted_values);
+    BUFFERS_FREE(device, keys, values);
+    *keys = sorted_keys;
+    *values = sorted_values;
+}
+
+void sort_by_digits(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
+                    u32 bits)
 {
     u32 group = device->tuning.group;
     u32 passes = (u32)divide_up(max64(bits, 1), device->tuning.radix_bits);
@@ -114,4 +116,11 @@ void sort_by_key(struct device *device, struct buffer **keys, struct buffer **va
         swap(values, &next_values);
     }
     BUFFERS_FREE(device, &counts, &next_keys, &next_values);
+}
+
+void sort_by_key(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
+                 u32 bits)
+{
+    bool few = (u64)count * count <= device_width(device) * (u64)FEW_COMPARISONS;
+    (few && !device->overrides.tiny ? sort_few : sort_by_digits)(device, keys, values, count, bits);
 }

@@ -28,7 +28,12 @@ void scan64(struct device *device, struct buffer *values, u32 count);
 
 /* Sorts by the low `bits` of the keys, stably, and replaces both buffers. If *values is NULL, each
  * key's value is its index. */
-void sort_by_key(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
-                 u32 bits);
+typedef void sort_fn(struct device *device, struct buffer **keys, struct buffer **values, u32 count,
+                     u32 bits);
+sort_fn sort_by_key;
+
+/* The two that it chooses from. This one's time grows with the square of `count`. */
+sort_fn sort_few;
+sort_fn sort_by_digits;
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "device/driver.h"
 
-#define PIECE_BYTES (128 * KIB) /* for one thread at a time */
+#define PIECE_BYTES (64 * KIB) /* for one thread at a time */
 
 static u64 slot_bytes(const struct device *device)
 {

@@ -19,6 +19,8 @@ static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 80, 800, 0.5};
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
 
+#define LAUNCH_MS 0.01
+
 static const struct costs *costs_of(const struct planner *planner)
 {
     return planner->limits->type == DEVICE_CPU ? &cpu_costs : &gpu_costs;
@@ -58,6 +60,9 @@ struct plan plan_filter(const struct planner *planner, const struct workload *lo
 {
     struct plan best = estimate(planner, load, 0, false);
     bool found = false;
+    /* No other could save a launch's time, and this one is built with the basic program. */
+    if (best.ms < LAUNCH_MS && is_allowed(planner, 0, false))
+        return best;
     for (u32 width = 0; width < WIDTHS; width++) {
         u64 bytes = (load->entries + PADDING) * sizeof(u64) << width;
         /* A quarter stays free for survivors and matches. */
