@@ -27,8 +27,9 @@ typedef int4 count_lanes;
 #define FOR_TOKENS(STEP, tokens, from, to)                                                         \
     do {                                                                                           \
         u32 at = from, end = to;                                                                   \
-        _Pragma("unroll 1") for (; GROUP > 1 && at % 4 && at < end; at++) STEP((tokens)[at]); \
-        _Pragma("unroll 2") for (; GROUP > 1 && at + 4 <= end; at += 4) {                                                 \
+        _Pragma("unroll 1") for (; GROUP > 1 && at % 4 && at < end; at++) STEP((tokens)[at]);      \
+        _Pragma("unroll 2") for (; GROUP > 1 && at + 4 <= end; at += 4)                            \
+        {                                                                                          \
             uint4 quad = *(GLOBAL const uint4 *)((tokens) + at);                                   \
             STEP(quad.x), STEP(quad.y), STEP(quad.z), STEP(quad.w);                                \
         }                                                                                          \
@@ -67,7 +68,15 @@ KERNEL find_repeats(RANGE, struct slots in, u32 multiset, GLOBAL u32 *marks, GLO
             token_lanes mine = LOAD_LANES(record + base);
 #endif
 #define COUNT_EQUAL(token) earlier -= mine == (token)
-            FOR_TOKENS(COUNT_EQUAL, in.tokens, start, start + base);
+#define FIND_NEAREST(token) nearest = min(nearest, (token)-mine)
+            if (GROUP == 1 || multiset) {
+                FOR_TOKENS(COUNT_EQUAL, in.tokens, start, start + base);
+            } else {
+                /* One instruction on some GPUs, where counting takes two. */
+                token_lanes nearest = NONE;
+                FOR_TOKENS(FIND_NEAREST, in.tokens, start, start + base);
+                earlier -= nearest == 0;
+            }
             for (u32 i = 0; i < live; i++)
                 earlier -= (mine == record[base + i]) & (LANE_NUMBERS > (int)i);
 #if GROUP == 1
@@ -129,8 +138,10 @@ KERNEL count_quads(RANGE, GLOBAL const u32 *sizes, GLOBAL const u32 *order, GLOB
 KERNEL sort_sets(RANGE, struct slots in, GLOBAL const u32 *places, struct sorted_records sorted)
 {
     FOR_EACH (item) {
-        u32 r = item / TEAM;
-        u32 k = places[r];
+        /* A CPU reads records as they lie. A GPU's neighbours wait for each other, so it takes
+         * them by size. */
+        u32 r = GROUP == 1 ? item : sorted.order[item / TEAM];
+        u32 k = GROUP == 1 ? places[r] : item / TEAM;
         u32 size = sorted.sizes[k];
         u32 slots = in.starts[r + 1] - in.starts[r];
         GLOBAL const u32 *record = in.tokens + in.starts[r];
@@ -143,7 +154,11 @@ KERNEL sort_sets(RANGE, struct slots in, GLOBAL const u32 *places, struct sorted
         for (u32 base = item % TEAM * LANES; base < slots; base += TEAM * LANES) {
             count_lanes mine = SIGNED_LANES(LOAD_LANES(record + base));
             count_lanes smaller = 0;
+#if GROUP == 1
 #define COUNT_SMALLER(token) smaller -= mine > SIGNED(token)
+#else
+#define COUNT_SMALLER(token) smaller += as_int4(as_uint4(SIGNED(token) - mine) >> 31)
+#endif
             FOR_TOKENS(COUNT_SMALLER, in.tokens, in.starts[r], in.starts[r] + slots);
             int ranks[LANES];
             STORE_LANES(smaller, ranks);

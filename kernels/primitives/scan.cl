@@ -18,7 +18,8 @@
             sum += values[i];                                                                      \
         tree[LOCAL_ID] = sum;                                                                      \
         SYNC();                                                                                    \
-        _Pragma("unroll 1") for (u32 step = 1; step < GROUP; step *= 2) {                                              \
+        _Pragma("unroll 1") for (u32 step = 1; step < GROUP; step *= 2)                            \
+        {                                                                                          \
             u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                              \
             if (node < GROUP)                                                                      \
                 tree[node] += tree[node - step];                                                   \
@@ -52,7 +53,8 @@
             if (LOCAL_ID == 0)                                                                     \
                 tree[GROUP - 1] = base;                                                            \
             SYNC();                                                                                \
-            _Pragma("unroll 1") for (u32 step = GROUP / 2; step > 0; step /= 2) {                                      \
+            _Pragma("unroll 1") for (u32 step = GROUP / 2; step > 0; step /= 2)                    \
+            {                                                                                      \
                 u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                          \
                 if (node < GROUP) {                                                                \
                     type left = tree[node - step];                                                 \

@@ -2,7 +2,7 @@
  * of records to COUNT_PAIRS.
  *
  * Where sets are verified many times, the COMMON_TOKENS highest ranks of each are also a bitmap, in
- * `commons`. Those take two loads, and the merge stops before them. */
+ * `commons`. Those take a few loads, and the merge stops before them. */
 #include "measure/score.h"
 #include "primitives/wide.cl"
 #include "search/layout.h"
@@ -59,7 +59,7 @@ INLINE int spare_overlap(struct merge m, int need, u32 token)
 
 INLINE u32 count_bits(ulong4 x)
 {
-    return (u32)(popcount(x.x) + popcount(x.y) + popcount(x.z) + popcount(x.w));
+    return (u32)(popcount(x.s0) + popcount(x.s1) + popcount(x.s2) + popcount(x.s3));
 }
 
 #define LARGE_SET 1024
@@ -155,7 +155,8 @@ KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *
                 struct set a = x.sets[sets.x];
                 struct set b = y.sets[sets.y];
                 u32 token = keys ? first_token + (keys[entries.x] & (rest - 1)) : 0;
-                u32 need = least_overlap(rule.measure, wanted_score(rule, threshold, skips, pair), a.size, b.size);
+                u32 need = least_overlap(rule.measure, wanted_score(rule, threshold, skips, pair),
+                                         a.size, b.size);
                 overlap = count_overlap(x, a, y, b, sets, need, token, first_common);
                 overlap = is_match(rule, overlap, a.size, b.size) ? overlap : 0;
                 total += overlap ? (u64)a.records * b.records : 0;

@@ -7,7 +7,7 @@
 #include "base/pages.h"
 #include "measure/threshold.h"
 
-#define CHECK_CHUNK (1U << 14) /* records */
+#define CHECK_CHUNK (1U << 15) /* records */
 #define KEEP_ALL (SSJOIN_KEEP_CASE | SSJOIN_KEEP_ACCENTS | SSJOIN_KEEP_PUNCTUATION)
 #define MIN_MEMORY MIB
 

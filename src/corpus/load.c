@@ -78,9 +78,9 @@ static u64 lay_out_gathered(struct layout *layout)
     return size;
 }
 
-void load_text(const struct builder *builder, struct raw_text *text,
-               void (*sent)(void *user, u64 bytes), void *user)
+struct raw_text load_text(const struct builder *builder)
 {
+    struct raw_text text = {.records = builder->records};
     struct device *device = builder->device;
     const struct source *source = builder->request->source;
     u64 untrimmed = 0;
@@ -91,31 +91,31 @@ void load_text(const struct builder *builder, struct raw_text *text,
     if (builder->records > MAX_CORPUS_RECORDS)
         device_out_of_memory(device, "too many records at once");
     if (!device_ok(device))
-        return;
+        return text;
     layout.gathered_starts = gather ? pages_allocate(starts_size) : NULL;
     if (gather && !layout.gathered_starts) {
         error_no_memory(&device->error);
-        return;
+        return text;
     }
     u64 size = gather ? lay_out_gathered(&layout) : run_length(source, layout.records);
     if (size + builder->records > MAX_CORPUS_BYTES)
         device_out_of_memory(device, "too much text at once");
 
-    text->records = builder->records;
-    text->size = (u32)size;
-    text->gap = gather ? 0 : text_of(&layout)->gap;
-    text->segments = (u32)divide_up(size + builder->records, device->tuning.segment);
-    text->starts = words_new(device, builder->records + (u64)1);
-    text->bytes = buffer_new(device, size, 1);
-    struct upload starts = {text->starts, starts_size, produce_starts, &layout, mapped, NULL, NULL};
+    text.size = (u32)size;
+    text.gap = gather ? 0 : text_of(&layout)->gap;
+    text.segments = (u32)divide_up(size + builder->records, device->tuning.segment);
+    text.starts = words_new(device, builder->records + (u64)1);
+    text.bytes = buffer_new(device, size, 1);
+    struct upload starts = {text.starts, starts_size, produce_starts, &layout, mapped};
     if (gather)
-        starts = (struct upload){text->starts, starts_size, .source = layout.gathered_starts};
+        starts = (struct upload){text.starts, starts_size, .source = layout.gathered_starts};
     device_upload(device, &starts);
     device_upload(device,
-                  &(struct upload){text->bytes, size, gather ? produce_gathered : produce_run,
-                                   &layout, mapped, sent, user});
+                  &(struct upload){text.bytes, size, gather ? produce_gathered : produce_run,
+                                   &layout, mapped});
     note_read(&layout, TRIM_BYTES);
     pages_free(layout.gathered_starts, starts_size);
+    return text;
 }
 
 struct per_record {

@@ -25,9 +25,7 @@ void read_status(const struct builder *builder, u32 status[STATUS_WORDS]);
 
 /* ---- load.c ---- */
 
-/* `sent` and `user` are as in struct upload, for the bytes. By then the rest of `text` is there. */
-void load_text(const struct builder *builder, struct raw_text *text,
-               void (*sent)(void *user, u64 bytes), void *user);
+struct raw_text load_text(const struct builder *builder);
 
 /* For each record, its entry in `values`, or with NULL, its number in the source. */
 struct buffer *load_per_record(const struct builder *builder, const u32 *values);
@@ -40,8 +38,7 @@ struct folded {
     u32 segments;
 };
 
-/* Loads the text, and starts on it while the rest is still on its way. Sets the text of the
- * dictionary's spellings, and all of `slots` but the tokens. */
+/* Loads the text. Sets that of the dictionary's spellings, and all of `slots` but the tokens. */
 struct folded fold(struct builder *builder, struct slots *slots);
 
 /* ---- tokenize.c ---- */

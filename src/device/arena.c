@@ -93,7 +93,9 @@ static struct slab *add_slab(struct device *device, u64 needed)
         return NULL;
     }
     /* Oclgrind checks bounds and initialisation by allocation, so it gets one for each buffer. */
-    u64 wanted = device->limits.simulator ? 0 : arena->slab_size / (arena->held >= arena->slab_size / 2 ? 2 : 1);
+    u64 wanted = device->limits.simulator
+                     ? 0
+                     : arena->slab_size / (arena->held >= arena->slab_size / 2 ? 2 : 1);
     slab->size = clamp64(wanted, needed, most);
     back_slab(device, slab);
     if (device->too_large && slab->size > needed) {
@@ -182,8 +184,6 @@ void device_begin(struct device *device, u64 budget, u64 expected)
     arena->budget = budget;
     if (arena->held > budget)
         free_empty_slabs(device, true);
-    /* Each work-item has a few words of its own, which must not fill a small budget. */
-    device->max_items = min64(budget, device->limits.max_allocation) / 64;
     /* One slab is quickest and fragments least, and host pages cost nothing until touched. */
     arena->slab_size = expected * (device->driver->on_host ? 4 : 2) + MIN_SLAB +
                        (u64)device_width(device) * SURVIVOR_BYTES_PER_ITEM;

@@ -114,8 +114,7 @@ struct device *device_open(const struct found_device *found, const struct device
     if (device) {
         device->driver = calloc(1, sizeof *device->driver);
         /* Oclgrind 21.10 crashes when a second thread uses its queue. */
-        device->pool =
-            pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
+        device->pool = pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
     }
     if (!device || !device->driver || !device->pool) {
         device_close(device);
@@ -123,7 +122,6 @@ struct device *device_open(const struct found_device *found, const struct device
         return NULL;
     }
     device->limits = found->limits;
-    device->max_items = UINT32_MAX;
     device->overrides = settings->overrides;
     overrides_apply(&device->overrides, &device->limits);
     device->driver->cache_dir = cache_directory(settings->cache_dir);

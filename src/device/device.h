@@ -18,8 +18,7 @@ struct device {
     struct limits limits;
     struct overrides overrides;
     struct tuning tuning;
-    u64 max_items; /* in a grid */
-    bool tensor;   /* the tensor filter may be asked for */
+    bool tensor; /* the tensor filter may be asked for */
     ssjoin_error error;
     bool too_large;     /* the error is one that less work at a time may cure */
     bool overcommitted; /* and it is that the device has less memory than the budget */
@@ -121,10 +120,6 @@ struct upload {
     upload_fn *produce; /* NULL: `source` is the bytes */
     const void *source;
     bool serial; /* one thread produces everything, in order */
-    /* May be NULL. Hears each time that the first `bytes` are on their way, if they go in several
-     * steps, and may launch kernels that read them. */
-    void (*sent)(void *user, u64 bytes);
-    void *user;
 };
 
 /* Returns when the source is no longer needed. */

@@ -9,7 +9,7 @@ _Static_assert(sizeof(struct buffer *) == sizeof(u64),
 
 u32 device_width(const struct device *device)
 {
-    return (u32)get_grid_config(&device->limits, device->tuning.group, device->max_items).global;
+    return resident_items(&device->limits, device->tuning.group);
 }
 
 static void set_argument(struct device *device, enum kernel kernel, u32 index, size_t size,
@@ -56,8 +56,7 @@ static void enqueue(struct device *device, enum kernel kernel, u64 items,
     cl_event *event = device_ok(device) ? command_next(device, info->name, kernel) : NULL;
     if (!device_ok(device))
         return;
-    struct grid grid =
-        get_grid_config(&device->limits, device->tuning.group, min64(items, device->max_items));
+    struct grid grid = get_grid_config(&device->limits, device->tuning.group, items);
     cl_int code = clEnqueueNDRangeKernel(device->driver->queue, device->driver->kernels[kernel], 1,
                                          NULL, &grid.global, &grid.local, 0, NULL, event);
     if (!cl_check(device, code, info->name))

@@ -43,7 +43,7 @@ void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last
     launch_range(device, KERNEL_##name, first, last, weight, ARGUMENTS(name, 1, __VA_ARGS__))
 #define FOR_ITEMS(device, name, items, ...) FOR_RANGE(device, name, 0, items, 1, __VA_ARGS__)
 
-/* The work-items of the largest grid. */
+/* The work-items that it runs at once. */
 u32 device_width(const struct device *device);
 
 #endif

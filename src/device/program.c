@@ -166,7 +166,6 @@ static void prove(struct device *device, enum program program)
     struct driver *driver = device->driver;
     struct arena arena = driver->arena;
     struct meter meter = device->meter;
-    u64 max_items = device->max_items;
     ssjoin_error error = {0};
     driver->arena = (struct arena){0};
     device->meter = (struct meter){0};
@@ -176,7 +175,6 @@ static void prove(struct device *device, enum program program)
     device->error = error;
     driver->arena = arena;
     device->meter = meter;
-    device->max_items = max_items;
 }
 
 /* Returns the recipe's `group`. */

@@ -145,8 +145,6 @@ void device_upload(struct device *device, const struct upload *upload)
         if (cl_check(device, code, "clEnqueueWriteBuffer"))
             command_glance(device, driver->staged[turn % STAGING_SLOTS].event,
                            "clEnqueueWriteBuffer");
-        if (device_ok(device) && upload->sent)
-            upload->sent(upload->user, offset);
         cl_check(device, clFlush(driver->queue), "clFlush");
     }
 }

@@ -5,6 +5,8 @@
 
 #define MAX_GROUP 256U /* the most that AMD's driver allows */
 #define GPU_ITEMS_PER_UNIT 2048U
+#define GPU_WAVES                                                                                  \
+    6U /* of those in a grid, so that a kernel with many registers leaves no long tail */
 #define CPU_GROUPS_PER_UNIT 8U
 
 #define OVERRIDE(name)                                                                             \
@@ -16,10 +18,9 @@ static const struct {
     const char *name;
     size_t offset;
 } override_names[] = {
-    OVERRIDE(group),     OVERRIDE(local),   OVERRIDE(units), OVERRIDE(allocation),
-    OVERRIDE(tiny),      OVERRIDE(plan),    OVERRIDE(bits),  OVERRIDE(filter),
-    OVERRIDE(survivors), OVERRIDE(rows),    OVERRIDE(table), OVERRIDE(slice),
-    OVERRIDE(profile), OVERRIDE(seed),  OVERRIDE(commons),
+    OVERRIDE(group), OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
+    OVERRIDE(plan),  OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
+    OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)
@@ -57,13 +58,18 @@ void overrides_apply(const struct overrides *overrides, struct limits *limits)
         limits->max_allocation = min64(limits->max_allocation, overrides->allocation);
 }
 
+u32 resident_items(const struct limits *limits, u32 group)
+{
+    return limits->compute_units * (group == 1 ? CPU_GROUPS_PER_UNIT : GPU_ITEMS_PER_UNIT);
+}
+
 struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 items)
 {
     u64 local = power_of_two_down(min64(min64(limits->max_group, kernel_limit), MAX_GROUP));
     if (limits->type == DEVICE_CPU)
         local = 1;
-    u64 per_unit = local == 1 ? CPU_GROUPS_PER_UNIT : GPU_ITEMS_PER_UNIT / local;
-    u64 groups = clamp64(divide_up(items, local), 1, limits->compute_units * per_unit);
+    u64 most = resident_items(limits, (u32)local) / local * (local == 1 ? 1 : GPU_WAVES);
+    u64 groups = clamp64(divide_up(items, local), 1, most);
     return (struct grid){.global = groups * local, .local = local};
 }
 

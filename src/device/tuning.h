@@ -92,6 +92,9 @@ struct grid {
  * by the global size, so any grid gives the same answer. */
 struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 items);
 
+/* The work-items that keep the device busy, in groups of `group`. */
+u32 resident_items(const struct limits *limits, u32 group);
+
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
 #define BUILD_OPTIONS_SIZE 256

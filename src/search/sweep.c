@@ -6,8 +6,8 @@
 #define MAX_GROWTH 16.0
 #define FILL_TARGET 0.6 /* of the survivor array */
 #define MAX_TASKS (1U << 30)
-#define USUAL_SIZE 256          /* up to which a pair of sets is no heavy item for a launch */
-#define SURVIVORS_FOR_COMMONS 8 /* for each set; fewer would not repay listing the bitmaps */
+#define USUAL_SIZE 256         /* up to which a pair of sets is no heavy item for a launch */
+#define TOKENS_FOR_COMMONS 128 /* of survivors, for each set; fewer would not repay the bitmaps */
 
 struct sweeper sweeper_start(const struct search *search)
 {
@@ -60,8 +60,9 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
     struct device *device = search->device;
     u64 sets = side_base(search, 1) + (u64)search->sides[1]->sets.count;
     u64 bytes = sets * (COMMON_TOKENS / 8);
-    bool repays = plan->survivors > SURVIVORS_FOR_COMMONS * (double)sets &&
-                  bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
+    bool repays =
+        plan->survivors * search->sides[0]->mean_size > TOKENS_FOR_COMMONS * (double)sets &&
+        bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
     if (device->overrides.commons ? device->overrides.commons == FORCE_ON : repays)
         list_commons(sweeper);
     reserve_matches(sweeper,

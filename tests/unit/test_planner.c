@@ -46,7 +46,7 @@ static void groups_suit_the_device(void **state)
         assert_int_equal(choose_tuning(&cards[i], UINT32_MAX, false).group, groups[i]);
     assert_int_equal(choose_tuning(&cards[0], 100, false).group, 64);
     assert_int_equal(get_grid_config(&cards[0], 1024, 1).global, 256);
-    assert_int_equal(get_grid_config(&cards[0], 1024, 1U << 30).global, 132 * 2048);
+    assert_int_equal(get_grid_config(&cards[0], 1024, 1U << 30).global, 132 * 2048 * 6);
 }
 
 static void budgets_leave_room_and_the_best_card_ranks_first(void **state)
