@@ -24,9 +24,10 @@ struct row {
 
 /* Which pairs of records a match of two sets becomes. */
 struct expansion {
-    u32 most;     /* only the first records of each set take part; NONE for all */
-    u32 directed; /* a match stands for two, with either set on the left; else the lower record is
-                   */
+    u32 most; /* only the first records of each set take part; NONE for all */
+    /* A match stands for two, with either set on the left. A row's `left` is then that set, and its
+     * `right` each of the other's records. Otherwise `left` is the lower of two records. */
+    u32 directed;
 };
 
 enum {
@@ -57,6 +58,17 @@ struct ranking {
     u32 reach;       /* no partner that matters is more than this many times as large as the set */
     u32 record_bits; /* in a record's number */
     u32 top;
+};
+
+/* Directed rows, sorted and cut, on their way to each record of their left set; see top.cl. */
+struct shortlists {
+    ARRAY(struct row) rows;
+    ARRAY(u32) spans;   /* where each set's start and end */
+    ARRAY(u32) records; /* the roster's members, rising */
+    ARRAY(u32) sets;    /* of each of those */
+    ARRAY(u32) selves;  /* where each is in its set's list, or past its end */
+    ARRAY(u64) places;  /* of each one's rows */
+    u32 count;          /* of members */
 };
 
 #define MAX_BANDS 42

@@ -45,18 +45,21 @@ KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster rost
         uint2 pair = k & expansion.directed ? matches.pairs[match].yx : matches.pairs[match];
         uint2 sizes = (uint2)(roster.sets[pair.x].size, roster.sets[pair.y].size);
         u64 row = first_row + i - row_starts[k];
-        u32 height = min(roster.sets[pair.x].records, expansion.most);
-        u32 y = row ? (u32)(row / height) : 0;
-        u32 x = (u32)(row - (u64)y * height);
-        /* Within one set, all pairs are each record with the next ones round the circle. Its first
-         * partners are the first records but itself. */
-        if (pair.x == pair.y)
-            y = expansion.most == NONE && !expansion.directed ? (x + y + 1) % height : y + (y >= x);
-        pair = (uint2)(roster.members.records[roster.members.starts[pair.x] + x],
-                       roster.members.records[roster.members.starts[pair.y] + y]);
-        if (pair.x > pair.y && !expansion.directed) {
-            pair = pair.yx;
-            sizes = sizes.yx;
+        GLOBAL const u32 *lefts = roster.members.records + roster.members.starts[pair.x];
+        GLOBAL const u32 *rights = roster.members.records + roster.members.starts[pair.y];
+        if (expansion.directed) {
+            pair.y = rights[row];
+        } else {
+            u32 height = min(roster.sets[pair.x].records, expansion.most);
+            u32 y = row ? (u32)(row / height) : 0;
+            u32 x = (u32)(row - (u64)y * height);
+            /* Within one set, all pairs are each record with the next ones round the circle. Its
+             * first partners are the first records but itself. */
+            if (pair.x == pair.y)
+                y = expansion.most == NONE ? (x + y + 1) % height : y + (y >= x);
+            pair = (uint2)(lefts[x], rights[y]);
+            sizes = pair.x > pair.y ? sizes.yx : sizes;
+            pair = pair.x > pair.y ? pair.yx : pair;
         }
         struct row out = {pair.x, pair.y, matches.overlaps[match], sizes.x, sizes.y};
         rows[place + i] = out;

@@ -2,8 +2,10 @@
  *
  * A set's podium holds a key for each of its best partner records so far: the leading digits of the
  * score and, if all of those fit, then the leading bits of the record, inverted. A better partner
- * never has a lower key, so those below the floor are out. The sort of the rows settles the rest.
- */
+ * never has a lower key, so those below the floor are out.
+ *
+ * The rest are sorted into a shortlist for each set, one longer than asked, since a record may be
+ * on its own. Only then are they copied to the set's records. */
 #include "answer/podium.cl"
 
 /* A partner's key without its record, and the bits that are left for that. */
@@ -102,11 +104,11 @@ KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct ros
         struct bid bid = make_bid(ranking, overlap, set.size, partner.size);
         GLOBAL const u32 *records = roster.members.records + roster.members.starts[pair.y];
         u32 floor = podium.floors[pair.x];
-        u32 most = min(partner.records - (pair.x == pair.y), ranking.top);
+        u32 most = min(partner.records, ranking.top + (pair.x == pair.y));
         u32 wanted = floor ? 0 : most;
         while (wanted < most && key_for(ranking, bid, records[wanted]) >= floor)
             wanted++;
-        counts[i] = (u64)set.records * wanted;
+        counts[i] = wanted;
     }
 }
 
@@ -127,4 +129,53 @@ KERNEL flag_leading(RANGE, GLOBAL const u32 *keys, u32 most, GLOBAL u32 *flags)
 {
     FOR_EACH (i)
         flags[i] = i < most || keys[i - most] != keys[i];
+}
+
+/* Writes where each set's rows start and end among `count`, to the zeroed `spans`. */
+KERNEL find_shortlists(RANGE, struct shortlists lists, u32 count)
+{
+    FOR_EACH (i) {
+        u32 set = lists.rows[i].left;
+        if (i == 0 || lists.rows[i - 1].left != set)
+            lists.spans[2 * set] = i;
+        if (i + 1 == count || lists.rows[i + 1].left != set)
+            lists.spans[2 * set + 1] = i + 1;
+    }
+}
+
+/* Writes each member's record and set, in the roster's order. */
+KERNEL list_holders(RANGE, struct roster roster, struct shortlists lists)
+{
+    u32 set = 0;
+    FOR_EACH (i) {
+        set = lower_bound_from(roster.members.starts, set, roster.count, i + 1) - 1;
+        lists.records[i] = roster.members.records[i];
+        lists.sets[i] = set;
+    }
+}
+
+/* Writes `selves`, and to `places` how many rows each member gets. */
+KERNEL count_shortlisted(RANGE, struct shortlists lists, u32 top)
+{
+    FOR_EACH (m) {
+        u32 start = lists.spans[2 * lists.sets[m]];
+        u32 length = lists.spans[2 * lists.sets[m] + 1] - start;
+        u32 self = 0;
+        while (self < length && lists.rows[start + self].right != lists.records[m])
+            self++;
+        lists.selves[m] = self;
+        lists.places[m] = min(length - (self < length), top);
+    }
+}
+
+/* Takes the scan of those. Writes the row first_row + i to out[i]. */
+KERNEL copy_shortlisted(RANGE, struct shortlists lists, u64 first_row, GLOBAL struct row *out)
+{
+    u32 m = 0;
+    FOR_EACH (i) {
+        m = lower_bound64_from(lists.places, m, lists.count, first_row + i + 1) - 1;
+        u32 place = (u32)(first_row + i - lists.places[m]);
+        out[i] = lists.rows[lists.spans[2 * lists.sets[m]] + place + (place >= lists.selves[m])];
+        out[i].left = lists.records[m];
+    }
 }

@@ -80,22 +80,22 @@ static void sort_rows(struct collector *collector, bool last)
     collector->rows = sorted;
 }
 
-static void stream_rows(struct collector *collector)
+static void stream_rows(struct collector *collector, struct buffer *sorted, u32 total)
 {
     struct device *device = collector->join->device;
     struct answer *answer = collector->sorter->answer;
-    u64 step = min64(answer->output->capacity, collector->held);
+    u64 step = min64(answer->output->capacity, total);
     struct row *rows = pages_allocate(step * sizeof *rows);
     if (!rows)
         error_no_memory(&device->error);
-    for (u64 first = 0; first < collector->held && device_ok(device); first += step) {
-        u64 count = min64(step, collector->held - first);
-        buffer_read(device, collector->rows, first * sizeof *rows, count * sizeof *rows, rows);
+    for (u64 first = 0; first < total && device_ok(device); first += step) {
+        u64 count = min64(step, total - first);
+        buffer_read(device, sorted, first * sizeof *rows, count * sizeof *rows, rows);
         if (!device_ok(device))
             break;
         pthread_mutex_lock(&answer->monitor->lock);
         double callback_ms = answer->output->callback_ms;
-        collector->join->delivered = true;
+        collector->join->delivered |= !collector->repeatable;
         collector->consumer.take(collector->consumer.context, rows, count, device->pool);
         device->meter.phase_start += answer->output->callback_ms - callback_ms;
         pthread_mutex_unlock(&answer->monitor->lock);
@@ -104,23 +104,31 @@ static void stream_rows(struct collector *collector)
     pages_free(rows, step * sizeof *rows);
 }
 
-static void flush(struct collector *collector, bool last)
+void collector_hand_on(struct collector *collector, struct buffer *rows, u32 count, bool last)
 {
     struct join *join = collector->join;
     struct sorter *sorter = collector->sorter;
+    if (sorter->order == AS_FOUND || (last && join->whole && sorter->rows.size == 0)) {
+        stream_rows(collector, rows, count);
+        return;
+    }
+    sorter_add(sorter, join->device, rows, count);
+    join->delivered |= device_ok(join->device) && !collector->repeatable;
+    device_progress(join->device, join->device->meter.done);
+}
+
+static void flush(struct collector *collector, bool last)
+{
     if (collector->held == 0)
         return;
-    if (sorter->order != AS_FOUND)
+    if (collector->sorter->order != AS_FOUND)
         sort_rows(collector, last);
     if (!last && collector->held <= collector->capacity / 2)
         return;
-    if (sorter->order == AS_FOUND || (last && join->whole && sorter->rows.size == 0)) {
-        stream_rows(collector);
-    } else {
-        sorter_add(sorter, join->device, collector->rows, collector->held);
-        join->delivered |= device_ok(join->device);
-        device_progress(join->device, join->device->meter.done);
-    }
+    if (collector->unfold)
+        collector->unfold(collector->user, last);
+    else
+        collector_hand_on(collector, collector->rows, collector->held, last);
     collector->held = 0;
 }
 

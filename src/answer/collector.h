@@ -11,16 +11,21 @@
 typedef void count_fn(void *user, struct matches matches, u32 first, u32 count,
                       struct buffer *counts);
 
+/* Makes final rows of the sorted ones that the collector holds, for collector_hand_on. */
+typedef void unfold_fn(void *user, bool last);
+
 /* Set the first members, and zero the rest. */
 struct collector {
     struct join *join;
     struct sorter *sorter; /* has the order */
     struct consumer consumer;
     struct expansion expansion;
-    u32 best;        /* if not 0, only so many of each left record's rows are wanted */
-    count_fn *count; /* NULL: all rows of the expansion */
+    u32 best;          /* if not 0, only so many of each left's rows are wanted */
+    count_fn *count;   /* NULL: all rows of the expansion */
+    unfold_fn *unfold; /* NULL: they are final */
     void *user;
-    bool sparse; /* few of the overlaps are not 0 */
+    bool repeatable; /* a row that is handed on twice does no harm */
+    bool sparse;     /* few of the overlaps are not 0 */
 
     u64 total; /* rows so far */
     struct buffer *rows;
@@ -33,6 +38,9 @@ void collector_add(struct collector *collector, struct matches matches);
 
 /* A take_fn that does just that. */
 bool collector_take(void *collector, struct matches matches);
+
+/* Passes sorted rows to the consumer or the sorter. With `last`, any later ones follow in order. */
+void collector_hand_on(struct collector *collector, struct buffer *rows, u32 count, bool last);
 
 /* Hands on what it holds. After either of these, it is empty and can be used again. */
 void collector_finish(struct collector *collector);

@@ -132,6 +132,7 @@ static void reduce(struct answer *answer, struct join *join)
          &histogram->sorter,
          {offer_rows, histogram},
          .expansion = {EXAMPLES, 0},
+         .repeatable = true,
          .sparse = true},
         bands,
         buffer_from(device, histogram->floors, bands, sizeof(struct score)),

@@ -87,9 +87,9 @@ static void reduce(struct answer *answer, struct join *join)
 
     u64 few = device->overrides.rows ? device->overrides.rows
                                      : FEW_MATCHES * (u64)join->roster.count + LEAST_MATCHES;
-    struct attempt attempt = {
-        {join, &links->sorter, greedy_consumer(&links->greedy), .expansion = {1, 0}},
-        .most = join->whole ? few : UINT64_MAX};
+    struct attempt attempt = {{join, &links->sorter, greedy_consumer(&links->greedy),
+                               .expansion = {1, 0}, .repeatable = true},
+                              .most = join->whole ? few : UINT64_MAX};
     struct search search = join->search;
     search.take = take_few;
     search.user = &attempt;

@@ -6,6 +6,19 @@
 
 #define CHUNK_ROWS 2048
 
+/* Ends the run that was just read, `size` bytes past the others. One that merely continues the last
+ * becomes part of it, which saves merging. */
+static void end_run(struct sorter *sorter, u64 size, ssjoin_error *error)
+{
+    const struct row *first = (const struct row *)(void *)(sorter->rows.bytes + sorter->rows.size);
+    if (sorter->rows.size &&
+        row_before(sorter->order, sorter->answer->question->rule.measure, first - 1, first))
+        sorter->ends.size -= sizeof(u64);
+    if (area_push(sorter->answer->store, &sorter->ends, (sorter->rows.size + size) / sizeof *first,
+                  error))
+        sorter->rows.size += size;
+}
+
 void sorter_add(struct sorter *sorter, struct device *device, struct buffer *rows, u32 count)
 {
     struct store *store = sorter->answer->store;
@@ -18,9 +31,8 @@ void sorter_add(struct sorter *sorter, struct device *device, struct buffer *row
         buffer_read(device, rows, at, min64(step, size - at), area->bytes + area->size + at);
         store_trim(store);
     }
-    if (device_ok(device) &&
-        area_push(store, &sorter->ends, (area->size + size) / sizeof(struct row), &device->error))
-        area->size += size;
+    if (device_ok(device))
+        end_run(sorter, size, &device->error);
     pthread_mutex_unlock(&sorter->answer->monitor->lock);
 }
 

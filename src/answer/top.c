@@ -4,6 +4,7 @@
 
 /* An offer walks the whole podium. Beyond this, sorting all rows is quicker. */
 #define MAX_DEPTH 256
+#define UNFOLDED_ROWS MIB /* at a time */
 
 struct top {
     struct answer answer;
@@ -52,6 +53,39 @@ static void count_top_rows(void *user, struct matches matches, u32 first, u32 co
               .counts = counts);
 }
 
+static void unfold(void *user, bool last)
+{
+    struct contest *contest = user;
+    struct collector *collector = &contest->collector;
+    struct device *device = collector->join->device;
+    struct roster roster = collector->join->roster;
+    u32 count = roster.members.count;
+    struct shortlists lists = {collector->rows,
+                               words_zeroed(device, 2 * (u64)roster.count),
+                               words_new(device, count),
+                               words_new(device, count),
+                               words_new(device, count),
+                               buffer_new(device, count + (u64)1, sizeof(u64)),
+                               count};
+    FOR_ITEMS(device, find_shortlists, collector->held, .lists = lists, .count = collector->held);
+    FOR_ITEMS(device, list_holders, count, .roster = roster, .lists = lists);
+    sort_by_key(device, &lists.records, &lists.sets, count, contest->ranking.record_bits);
+    FOR_RANGE(device, count_shortlisted, 0, count,
+              divide_up(min64(contest->ranking.top, count), MAX_DEPTH), .lists = lists,
+              .top = contest->ranking.top);
+    scan64(device, lists.places, count);
+    u64 total = buffer_read64(device, lists.places, count);
+    u64 step = min64(total, min64(collector->most, UNFOLDED_ROWS));
+    struct buffer *rows = buffer_new(device, step, sizeof(struct row));
+    for (u64 first = 0; first < total && device_ok(device); first += step) {
+        u32 some = (u32)min64(step, total - first);
+        FOR_ITEMS(device, copy_shortlisted, some, .lists = lists, .first_row = first, .out = rows);
+        collector_hand_on(collector, rows, some, last);
+    }
+    BUFFERS_FREE(device, &rows, &lists.spans, &lists.records, &lists.sets, &lists.selves,
+                 &lists.places);
+}
+
 static void publish(const struct contest *contest)
 {
     const struct join *join = contest->collector.join;
@@ -85,7 +119,7 @@ static void reduce(struct answer *answer, struct join *join)
 {
     struct top *top = (struct top *)answer;
     struct rule rule = answer->question->rule;
-    u32 best = answer->question->options.top;
+    u32 best = (u32)min64(answer->question->options.top, 2 * MAX_CORPUS_RECORDS);
     /* Dice's partners can be the largest. The other two measures' scores ignore the larger size. */
     bool bounded = rule.measure != MEASURE_CONTAINMENT && rule.measure != MEASURE_OVERLAP;
     u32 reach = bounded ? (u32)min64(divide_up(2 * rule.den, rule.num), MAX_SET_SIZE) : 1;
@@ -94,8 +128,9 @@ static void reduce(struct answer *answer, struct join *join)
                       &top->sorter,
                       {write_rows, top},
                       {NONE, 1},
-                      best,
+                      best + 1,
                       count_top_rows,
+                      unfold,
                       .user = &contest,
                       .sparse = true},
         .ranking = {rule.measure, reach, bit_length(answer->source->records), best},

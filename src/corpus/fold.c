@@ -1,6 +1,8 @@
 /* Folds the records into one text; see kernels/corpus/fold.cl. */
 #include "corpus/steps.h"
 
+#define LONG_SLOT_BYTES (5 * sizeof(u32)) /* that the sort of a long record takes */
+
 /* Writes where each segment starts to `offsets`, and reads the status. */
 static void measure(const struct builder *builder, struct raw_text raw, struct buffer *offsets,
                     u32 status[STATUS_WORDS])
@@ -46,6 +48,10 @@ struct folded fold(struct builder *builder, struct slots *slots)
     u64 count = buffer_read64(device, offsets, 2 * (u64)raw.segments) - size;
     if (size > MAX_CORPUS_BYTES)
         device_out_of_memory(device, "too much folded text at once");
+    /* Folding can make a record many times longer, and it would take seconds to fail on that. */
+    u64 long_slots = count - min64(count, (u64)builder->records * device->tuning.long_record);
+    if (count * sizeof(u32) + long_slots * LONG_SLOT_BYTES > device_free_bytes(device) + raw.size)
+        device_out_of_memory(device, "too many tokens at once");
 
     struct spellings *spellings = &builder->dictionary.spellings;
     *slots = (struct slots){.starts = words_new(device, builder->records + (u64)1),

@@ -134,11 +134,12 @@ struct slots tokenize(struct builder *builder)
     struct buffer *deferred = deferred_new(builder);
     slots.tokens = padded_new(device, slots.count, 1);
     known->table = first_table(device, expected_tokens(grammar, slots.count), slots.count);
+    u64 weight = max64(known->size / max64((u64)folded.segments * device->tuning.segment, 1), 1);
     u32 status[STATUS_WORDS];
     do {
-        FOR_ITEMS(device, tokenize, folded.segments, .known = *known, .offsets = folded.offsets,
-                  .segments = folded.segments, .grammar = grammar, .slots = slots,
-                  .deferred = deferred, .status = builder->status);
+        FOR_RANGE(device, tokenize, 0, folded.segments, weight, .known = *known,
+                  .offsets = folded.offsets, .segments = folded.segments, .grammar = grammar,
+                  .slots = slots, .deferred = deferred, .status = builder->status);
         find_deferred(builder, deferred, *known, slots.starts, slots.tokens, status);
     } while (table_grew(builder, &known->table, slots.count, status));
     if (status[STATUS_BAD_INTEGER])

@@ -173,6 +173,7 @@ static void prove(struct device *device, enum program program)
     arena_close(device);
     device_recover(device);
     device->error = error;
+    device->too_large = device->overcommitted = error.status == SSJOIN_ERROR_MEMORY;
     driver->arena = arena;
     device->meter = meter;
 }

@@ -91,6 +91,32 @@ static void crowds_of_near_copies_are_not_verified_pair_by_pair(void **state)
     texts_free(&right);
 }
 
+/* With K above any podium's depth, every match is shortlisted. */
+static void top_does_not_multiply_copies_by_ties(void **state)
+{
+    const u32 count = 4000;
+    struct texts copies = {0};
+    struct texts partners = {0};
+    for (u32 i = 0; i < count; i++) {
+        char line[32];
+        strings_add(&copies.records, "a b c d e f g h", 15);
+        strings_add(&partners.records, line,
+                    (size_t)snprintf(line, sizeof line, "a b c d e f g h %u", i));
+    }
+    struct trial trial = {{*state}, &copies, &partners};
+    trial.options =
+        (ssjoin_options){.tokens = SSJOIN_TOKENS_WORDS, .answer = SSJOIN_ANSWER_TOP, .top = 300};
+    trial_run(&trial);
+    assert_int_equal(trial.rows.count, 300 * count);
+    for (size_t i = 0; i < trial.rows.count; i++)
+        assert_true(trial.rows.at[i].left == i / 300 && trial.rows.at[i].right == i % 300);
+    assert_true(trial_statistic(&trial, "device_bytes") <
+                (u64)count * count * sizeof(struct row) / 4);
+    trial_free(&trial);
+    texts_free(&copies);
+    texts_free(&partners);
+}
+
 static void a_few_queries_leave_most_of_a_large_input_out(void **state)
 {
     u64 seed = 2;
@@ -140,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crowds_of_near_copies_are_not_verified_pair_by_pair),
+        cmocka_unit_test(top_does_not_multiply_copies_by_ties),
         cmocka_unit_test(a_few_queries_leave_most_of_a_large_input_out),
         cmocka_unit_test(ranks_depend_on_the_text_alone),
         cmocka_unit_test(answers_with_ties),

@@ -137,6 +137,26 @@ static void a_record_too_large_for_the_device_is_an_error(void **state)
     texts_free(&texts);
 }
 
+static void a_record_that_folding_makes_too_large_fails_before_it_is_tokenized(void **state)
+{
+    struct device *device = *state;
+    struct text line = {0};
+    for (u32 i = 0; i < 100000; i++)
+        text_add(&line, "\uFDFA", 3);
+    struct texts texts = TEXTS("a");
+    strings_add(&texts.records, line.bytes, line.length);
+    struct trial trial = {{device}, &texts, .options = {.max_device_memory = 32 * MIB}};
+    device->launched[KERNEL_list_long] = false;
+    assert_false(trial_try(&trial));
+    assert_false(device->launched[KERNEL_list_long]);
+    assert_int_equal(trial.error.record, 1);
+    assert_non_null(
+        strstr(trial.error.message, "of 300000 bytes before folding, has too many tokens"));
+    free(line.bytes);
+    trial_free(&trial);
+    texts_free(&texts);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +166,7 @@ int main(void)
         cmocka_unit_test(shards_are_disjoint_whole_and_balanced),
         cmocka_unit_test(answers_spill_and_leave_no_file),
         cmocka_unit_test(a_record_too_large_for_the_device_is_an_error),
+        cmocka_unit_test(a_record_that_folding_makes_too_large_fails_before_it_is_tokenized),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
 }
