@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,39 @@ def test_stats(ssjoin):
     assert (stats["records"], stats["pairs"], stats["largest_cluster"]) == (6, 4, 4)
     assert stats["device"] and stats["phases"]
     assert 0 < stats["join_ms"] < stats["total_ms"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--histogram",
+        "--top 1",
+        "--top 3",
+        "--one-to-one",
+        "--unmatched",
+        "--unmatched --one-to-one",
+        "--clusters",
+        "--dedup",
+        "--dedup --count",
+        "few.txt --top 2",
+        "few.txt --one-to-one",
+        "few.txt --unmatched",
+    ],
+)
+def test_stats_count_the_pairs_that_a_run_without_them_may_skip(ssjoin, options):
+    many = [f"host {i % 90} port {i % 7} timed out" for i in range(400)] + LINES.splitlines()
+    few = many[::9]
+    for name, lines in {"many.txt": many, "few.txt": few}.items():
+        Path(name).write_text("".join(line + "\n" for line in lines))
+    left, right = ([set(line.split()) for line in lines] for lines in (many, few))
+    couples = product(left, right) if "few.txt" in options else combinations(left, 2)
+    pairs = sum(2 * len(a & b) >= len(a | b) > 0 for a, b in couples)
+
+    join = ("many.txt", *options.split(), *WORDS)
+    counted = ssjoin.run(*join, "--stats")
+    assert ssjoin(*join) == counted.stdout.decode() != ""
+    assert json.loads(counted.stderr)["pairs"] == pairs
 
 
 def test_the_histogram_is_drawn_or_tabulated(ssjoin):

@@ -32,6 +32,11 @@ def test_a_summary_names_the_device_unless_quiet(ssjoin, twins):
     assert on_terminal(ssjoin, "twins.txt", "--quiet") == twins
 
 
+def test_the_summary_counts_the_pairs_with_stats(ssjoin, twins):
+    shown = on_terminal(ssjoin, "twins.txt", "--dedup", "-o", "out", "--stats")
+    assert "3 records, 1 pair, 2 rows kept" in shown
+
+
 def test_a_slow_join_draws_a_bar_and_erases_it(ssjoin):
     Path("in").write_text("oak\n" * 2500)
     os.mkfifo("out")

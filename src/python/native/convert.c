@@ -15,7 +15,7 @@ static const named_field option_fields[] = {
     OPTION(top, field_number),        OPTION(unsorted, field_number),
     OPTION(shard, field_number),      OPTION(shards, field_number),
     OPTION(max_memory, field_number), OPTION(max_device_memory, field_number),
-    OPTION(temp_dir, field_text),
+    OPTION(temp_dir, field_text),     OPTION(flags, field_number),
 };
 
 int options_from_python(PyObject *object, void *options)

@@ -18,6 +18,8 @@ Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap"]
 Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
 _KEEP = ("case", "accents", "punctuation")
 
+_MAY_SKIP = 1  # SSJOIN_MAY_SKIP
+
 # In the order of enum file_format, from 1.
 Format = Literal["lines", "csv", "tsv", "jsonl"]
 FORMATS = get_args(Format)
@@ -112,6 +114,7 @@ class Options:
     max_memory: int
     max_device_memory: int
     temp_dir: bytes | None
+    flags: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -272,6 +275,8 @@ def make_options(
         max_memory=_size("max_memory", keywords.get("max_memory")),
         max_device_memory=_size("max_device_memory", keywords.get("max_device_memory")),
         temp_dir=temp_dir(keywords),
+        # Only `stats` shows the count of all pairs, which skipping gives up.
+        flags=_MAY_SKIP if keywords.get("stats") is None else 0,
     )
 
 
