@@ -23,7 +23,9 @@ faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
   link_with: libssjoin,
   dependencies: io_dep)
 
-foreach name : ['usage', 'drivers', 'answers', 'files', 'output', 'terminal', 'memory', 'faults', 'docs']
+foreach name : [
+  'usage', 'drivers', 'answers', 'keys', 'files', 'output', 'terminal', 'memory', 'faults', 'docs',
+]
   test('cli-' + name, find_program('run.sh'),
     args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command,
            '--system', system],

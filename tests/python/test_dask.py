@@ -167,6 +167,47 @@ def test_typed_keys(client, tmp_path):
     assert written == {"zip": ["01234", "1234"], "long": [2**60, 2**60 + 1]}
 
 
+def test_keys_that_are_numbers_agree_by_value_across_partitions(client):
+    def keyed(*keys):
+        return spread(pd.DataFrame({"name": "oak", "key": keys}), 2)
+
+    ours = keyed("1987", "-3", "02134", "7.50")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        theirs = keyed("7.5", "2134", "3", "1987.0")
+        found = ssjoin_cl.dask.join(ours, theirs, column="name", block="key")
+    assert rows(gathered(found)) == [(0, 3, 1.0), (3, 0, 1.0)]
+    with pytest.warns(RuntimeWarning, match="share no block key"):
+        assert len(ssjoin_cl.dask.join(ours, keyed("3", "2134"), column="name", block="key")) == 0
+
+
+def test_the_workers_skip_pairs(client):
+    def record_summaries():
+        ssjoin_cl.devices()  # the extension needs the ICD loader
+        from ssjoin_cl import _native
+
+        def recording(*arguments):
+            summary = recording.run(*arguments)
+            recording.seen.append(summary[0])
+            return summary
+
+        recording.run, recording.seen, _native.run = _native.run, [], recording
+
+    def stop_recording():
+        from ssjoin_cl import _native
+
+        recording, _native.run = _native.run, _native.run.run
+        return recording.seen
+
+    client.run(record_summaries)
+    try:
+        ssjoin_cl.dask.clusters(spread(pd.Series(LEFT), 1)).compute()
+        ssjoin_cl.dask.join(spread(pd.Series(LEFT), 1), top=1).compute()
+    finally:
+        seen = [text for texts in client.run(stop_recording).values() for text in texts]
+    assert sum('"pairs":null' in text for text in seen) >= 2
+
+
 def test_partitions_that_mix_strings_and_numbers(client):
     frame = pd.DataFrame({"name": [1984, 7, "1984", 7.0], "code": [1, 2, "c", 4]}, dtype=object)
     with dask.config.set({"dataframe.convert-string": False}):
