@@ -1,5 +1,5 @@
 #include "console.h"
-#include "job.h"
+#include "invocation.h"
 #include "signals.h"
 
 #include <errno.h>
@@ -26,10 +26,10 @@ static void occupy_standard_descriptors(void)
             (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static bool act(struct job *job)
+static bool act(struct invocation *invocation)
 {
-    console_start(job->request.quiet);
-    switch (job->request.action) {
+    console_start(invocation->intent.quiet);
+    switch (invocation->intent.action) {
     case ACTION_HELP:
         arguments_print_help(stdout);
         return true;
@@ -37,31 +37,32 @@ static bool act(struct job *job)
         printf("ssjoin-cl %s\n", ssjoin_version());
         return true;
     case ACTION_LIST_DEVICES:
-        return driver_list_devices(&job->io.error);
+        return opener_print_devices(&invocation->io.error);
     case ACTION_SELF_TEST:
-        driver_start(&job->driver, &job->request.context);
-        return driver_self_test(&job->driver, &job->io.error);
+        opener_start(&invocation->opener, &invocation->intent.context);
+        return opener_self_test(&invocation->opener, &invocation->io.error);
     default:
-        return job_run(job);
+        return invocation_run(invocation);
     }
 }
 
 int main(int argc, char **argv)
 {
-    static struct job job; /* signal handlers look at it until the very end */
-    job.io.messenger.call = console_message;
+    static struct invocation invocation; /* signal handlers look at it until the very end */
+    invocation.io.messenger.call = console_message;
     occupy_standard_descriptors();
-    bool ok = request_parse(&job.request, &job.io.error, argc, argv) && act(&job);
+    bool ok =
+        intent_parse(&invocation.intent, &invocation.io.error, argc, argv) && act(&invocation);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
-        ok = io_fail_system(&job.io, "write", "standard output", errno);
-    if (job.output.reader_gone)
+        ok = io_fail_system(&invocation.io, "write", "standard output", errno);
+    if (invocation.output.reader_gone)
         signals_die(SIGPIPE);
     if (!ok)
-        console_error(job.io.error.message);
-    int failure = job.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+        console_error(invocation.io.error.message);
+    int failure = invocation.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     int status = ok ? EXIT_SUCCESS : failure;
     if (!tidy_exit)
         _exit(status);
-    job_free(&job);
+    invocation_free(&invocation);
     return status;
 }

@@ -1,7 +1,7 @@
-request_sources = files('arguments.c', 'request.c', 'values.c')
-cli_sources = request_sources + files(
-  'answer.c', 'console.c', 'driver.c', 'histogram.c', 'job.c', 'main.c', 'report.c', 'signals.c',
-  'summary.c',
+intent_sources = files('arguments.c', 'intent.c', 'values.c')
+cli_sources = intent_sources + files(
+  'bands.c', 'console.c', 'invocation.c', 'main.c', 'opener.c', 'printer.c', 'result_table.c',
+  'signals.c', 'summary.c',
 )
 
 looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')

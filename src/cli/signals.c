@@ -33,7 +33,7 @@ static void say(const char *text)
     io_write_error(text, strlen(text));
 }
 
-static _Noreturn void report_lost_input(const char *name)
+static _Noreturn void result_table_lost_input(const char *name)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&reported))
@@ -53,7 +53,7 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
         const struct area *file = &watched_inputs[i].file;
         if (file->kind == AREA_FILE &&
             (uintptr_t)info->si_addr - (uintptr_t)file->bytes < file->size)
-            report_lost_input(watched_inputs[i].name);
+            result_table_lost_input(watched_inputs[i].name);
     }
     signals_die(number);
 }

@@ -18,28 +18,28 @@ static void add(struct sentence *line, const char *before, uint64_t number, cons
              console_number(digits, number), noun, io_plural(number), after);
 }
 
-static void describe_answer(struct sentence *line, const struct answer *answer,
+static void describe_answer(struct sentence *line, const struct printer *printer,
                             const ssjoin_summary *summary)
 {
-    const struct request *request = answer->request;
-    uint64_t count = answer_count(answer, summary);
-    if (request->join.answer == SSJOIN_ANSWER_SETS) {
+    const struct intent *intent = printer->intent;
+    uint64_t count = printer_count(printer, summary);
+    if (intent->join.answer == SSJOIN_ANSWER_SETS) {
         add(line, ", ", summary->rows, "token", " exported");
         return;
     }
     if (summary->pairs != SSJOIN_UNCOUNTED)
         add(line, ", ", summary->pairs, "pair", "");
-    if (request->dedup) {
+    if (intent->dedup) {
         add(line, ", ", count, "row", " kept");
         add(line, ", ", summary->records - count, "duplicate", " removed");
         add(line, " (largest cluster: ", summary->largest_cluster, "record", ")");
-    } else if (request->join.answer == SSJOIN_ANSWER_CLUSTERS) {
+    } else if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
         add(line, ", ", count, "cluster", "");
         add(line, " (largest: ", summary->largest_cluster, "record", ")");
-    } else if (request->unmatched) {
+    } else if (intent->unmatched) {
         add(line, ", ", count, "row", " unmatched");
-    } else if (request->join.answer == SSJOIN_ANSWER_TOP ||
-               request->join.answer == SSJOIN_ANSWER_ONE_TO_ONE) {
+    } else if (intent->join.answer == SSJOIN_ANSWER_TOP ||
+               intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE) {
         add(line, ", ", count, "link", " chosen");
     }
     if (summary->empty_keys > 0)
@@ -52,13 +52,13 @@ static void add_member(const ssjoin_summary *summary, const char *quoted_name, u
         fprintf(stderr, ",%s:%" PRIu64, quoted_name, value);
 }
 
-static void print_stats(const struct request *request, const ssjoin_summary *summary,
+static void print_stats(const struct intent *intent, const ssjoin_summary *summary,
                         const struct timings *timings)
 {
     fprintf(stderr, "%.*s", (int)(strrchr(summary->json, '}') - summary->json), summary->json);
-    if (request->inputs[0].blocks.count > 0)
+    if (intent->inputs[0].blocks.count > 0)
         add_member(summary, "\"empty_keys\"", summary->empty_keys);
-    if (request->join.answer == SSJOIN_ANSWER_CLUSTERS) {
+    if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
         add_member(summary, "\"clusters\"", summary->clusters);
         add_member(summary, "\"largest_cluster\"", summary->largest_cluster);
     }
@@ -66,16 +66,16 @@ static void print_stats(const struct request *request, const ssjoin_summary *sum
             timings->read_ms, timings->open_ms, timings->write_ms, timings->total_ms);
 }
 
-void summary_print(const struct answer *answer, const ssjoin_summary *summary,
+void summary_print(const struct printer *printer, const ssjoin_summary *summary,
                    const struct timings *timings)
 {
     struct sentence line = {""};
     add(&line, "", summary->records, "record", "");
-    describe_answer(&line, answer, summary);
+    describe_answer(&line, printer, summary);
     size_t used = strlen(line.text);
     snprintf(line.text + used, sizeof line.text - used, "; %.2f s on %s", timings->total_ms / 1e3,
              summary->device);
     console_remark(line.text);
-    if (answer->request->stats)
-        print_stats(answer->request, summary, timings);
+    if (printer->intent->stats)
+        print_stats(printer->intent, summary, timings);
 }

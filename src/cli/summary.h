@@ -2,7 +2,7 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "answer.h"
+#include "printer.h"
 
 struct timings {
     double read_ms;
@@ -12,7 +12,7 @@ struct timings {
 };
 
 /* A line for people on a terminal, and the JSON of --stats. */
-void summary_print(const struct answer *answer, const ssjoin_summary *summary,
+void summary_print(const struct printer *printer, const ssjoin_summary *summary,
                    const struct timings *timings);
 
 #endif

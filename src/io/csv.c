@@ -6,21 +6,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct reader {
-    struct table table;
+struct csv_reader {
+    struct table_reader table;
     struct csv_parser parser;
     size_t usual_width;               /* of the first rows */
     size_t columns[TABLE_MAX_WANTED]; /* of each wanted one */
 };
 
-static void warn_at(const struct reader *reader, const char *at, const char *text)
+static void warn_at(const struct csv_reader *reader, const char *at, const char *text)
 {
     const struct input *input = reader->table.input;
     io_warn(input->io, "%s, line %" PRIu64 ": %s", input->name,
             input_line_at(input, input->text, (size_t)(at - input->text.bytes)), text);
 }
 
-static bool next_row(struct reader *reader)
+static bool next_row(struct csv_reader *reader)
 {
     struct csv_parser *parser = &reader->parser;
     const char *odd_quote = parser->odd_quote;
@@ -34,7 +34,7 @@ static bool next_row(struct reader *reader)
 }
 
 /* The first row gives the table's width, so nothing tells whether a CR within it ends a row. */
-static void check_first_row(const struct reader *reader, const char *start)
+static void check_first_row(const struct csv_reader *reader, const char *start)
 {
     const struct csv_parser *parser = &reader->parser;
     for (size_t i = 0; i < parser->width; i++) {
@@ -49,7 +49,7 @@ static void check_first_row(const struct reader *reader, const char *start)
 }
 
 /* The parser holds the header, if there is one. */
-static bool bind_column(struct reader *reader, size_t index)
+static bool bind_column(struct csv_reader *reader, size_t index)
 {
     const struct input *input = reader->table.input;
     struct wanted *wanted = &reader->table.wanted[index];
@@ -75,7 +75,7 @@ static bool bind_column(struct reader *reader, size_t index)
     return wanted->found || wanted->optional || table_fail_column(&reader->table, wanted);
 }
 
-static bool read_header(struct reader *reader, const struct csv_layout *layout)
+static bool read_header(struct csv_reader *reader, const struct csv_layout *layout)
 {
     struct input *input = reader->table.input;
     if (!next_row(reader))
@@ -98,7 +98,7 @@ static bool read_header(struct reader *reader, const struct csv_layout *layout)
            table_keep_cells(&reader->table, reader->parser.cells, reader->parser.width);
 }
 
-static bool fail_width(const struct reader *reader, const char *start)
+static bool fail_width(const struct csv_reader *reader, const char *start)
 {
     const struct input *input = reader->table.input;
     ssjoin_error *error = &input->io->error;
@@ -114,7 +114,7 @@ static bool fail_width(const struct reader *reader, const char *start)
 }
 
 /* Blank cells beyond the last column are only trailing delimiters. */
-static bool check_width(const struct reader *reader, const char *start)
+static bool check_width(const struct csv_reader *reader, const char *start)
 {
     const struct csv_parser *parser = &reader->parser;
     for (size_t i = parser->table_width; i < parser->width; i++)
@@ -123,10 +123,10 @@ static bool check_width(const struct reader *reader, const char *start)
     return true;
 }
 
-static bool read_rows(struct reader *reader)
+static bool read_rows(struct csv_reader *reader)
 {
     struct csv_parser *parser = &reader->parser;
-    struct table *table = &reader->table;
+    struct table_reader *table = &reader->table;
     while (parser->at < parser->end) {
         const char *start = parser->at;
         if (!next_row(reader))
@@ -147,7 +147,7 @@ static bool read_rows(struct reader *reader)
     return true;
 }
 
-static bool read_table(struct reader *reader, struct input *input)
+static bool read_table(struct csv_reader *reader, struct input *input)
 {
     if (!table_begin(&reader->table, input))
         return false;
@@ -167,7 +167,7 @@ static bool read_table(struct reader *reader, struct input *input)
 
 bool csv_read(struct input *input)
 {
-    struct reader reader = {
+    struct csv_reader reader = {
         .parser = {
             .at = input->text.bytes,
             .end = input->text.bytes + input->text.size,

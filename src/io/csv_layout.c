@@ -12,7 +12,7 @@
 #define SAMPLE_BYTES (4 * MIB)
 
 /* A row that is not empty. */
-struct shape {
+struct row_outline {
     const char *start;
     size_t width;
     size_t filled; /* cells that are not blank */
@@ -21,10 +21,10 @@ struct shape {
     bool has_names;
 };
 
-struct sample {
+struct row_sample {
     char delimiter;
     bool lf_rows;
-    struct shape rows[SAMPLE_ROWS];
+    struct row_outline rows[SAMPLE_ROWS];
     size_t count;
     const char *stop; /* where it ends, or the row that could not be read */
     bool broken;
@@ -51,7 +51,7 @@ size_t csv_find_column(const struct csv_parser *parser, struct span name, size_t
 }
 
 /* Whether the last row has every wanted name, and there is one. A number need not be a name. */
-static bool row_has_names(const struct table *table, const struct csv_parser *parser)
+static bool row_has_names(const struct table_reader *table, const struct csv_parser *parser)
 {
     bool any = false;
     for (size_t i = 0; i < table->wanted_count; i++) {
@@ -66,14 +66,15 @@ static bool row_has_names(const struct table *table, const struct csv_parser *pa
     return any;
 }
 
-static struct shape shape_of_row(const struct table *table, const struct csv_parser *parser)
+static struct row_outline shape_of_row(const struct table_reader *table,
+                                       const struct csv_parser *parser)
 {
-    struct shape shape = {.width = parser->width,
-                          .first_filled = !csv_cell_is_blank(&parser->cells[0]),
-                          .has_names = row_has_names(table, parser)};
+    struct row_outline outline = {.width = parser->width,
+                                  .first_filled = !csv_cell_is_blank(&parser->cells[0]),
+                                  .has_names = row_has_names(table, parser)};
     for (size_t i = 0; i < parser->width; i++)
-        shape.filled += !csv_cell_is_blank(&parser->cells[i]);
-    return shape;
+        outline.filled += !csv_cell_is_blank(&parser->cells[i]);
+    return outline;
 }
 
 /* Whether a CR alone is text. It is if LF ends one of the first rows; not the file's last, since
@@ -102,7 +103,8 @@ static bool has_lf_rows(struct csv_parser parser)
     return false;
 }
 
-static void read_sample(const struct table *table, struct csv_parser parser, struct sample *sample)
+static void read_sample(const struct table_reader *table, struct csv_parser parser,
+                        struct row_sample *sample)
 {
     bool after_gap = false;
     size_t since_trim = 0;
@@ -120,7 +122,7 @@ static void read_sample(const struct table *table, struct csv_parser parser, str
         store_walked(&table->input->io->store, &since_trim, (size_t)(parser.at - start));
         bool empty = csv_row_is_empty(&parser, start);
         if (!empty) {
-            struct shape *row = &sample->rows[sample->count++];
+            struct row_outline *row = &sample->rows[sample->count++];
             *row = shape_of_row(table, &parser);
             row->start = start;
             row->after_gap = after_gap;
@@ -129,7 +131,7 @@ static void read_sample(const struct table *table, struct csv_parser parser, str
     }
 }
 
-static void find_usual_width(struct sample *sample)
+static void find_usual_width(struct row_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++) {
         size_t width = sample->rows[i].width;
@@ -145,9 +147,9 @@ static void find_usual_width(struct sample *sample)
 }
 
 /* Whether the rows above one can be a title. If not, it is data that happens to hold the names. */
-static bool can_be_header(const struct sample *sample, size_t index)
+static bool can_be_header(const struct row_sample *sample, size_t index)
 {
-    const struct shape *header = &sample->rows[index];
+    const struct row_outline *header = &sample->rows[index];
     for (size_t i = 0; i < index && !header->after_gap; i++)
         if (sample->rows[i].width >= header->width && 2 * sample->rows[i].filled > header->filled)
             return false;
@@ -155,9 +157,9 @@ static bool can_be_header(const struct sample *sample, size_t index)
 }
 
 /* The first row that does not look like a title: one cell of text, or short lines and a gap. */
-static size_t header_by_shape(const struct sample *sample)
+static size_t header_by_shape(const struct row_sample *sample)
 {
-    const struct shape *rows = sample->rows;
+    const struct row_outline *rows = sample->rows;
     if (sample->usual_width <= 1)
         return 0;
     size_t first = 0;
@@ -171,10 +173,10 @@ static size_t header_by_shape(const struct sample *sample)
     return full < sample->count && rows[full].after_gap ? full : first;
 }
 
-static void find_header(struct sample *sample)
+static void find_header(struct row_sample *sample)
 {
     for (size_t i = 0; i < sample->count; i++) {
-        const struct shape *row = &sample->rows[i];
+        const struct row_outline *row = &sample->rows[i];
         /* A title may be just the name of a column, so look on for a fuller row. */
         bool better = !sample->has_names || (sample->rows[sample->header].filled == 1 &&
                                              row->filled > 1 && sample->usual_width > 1);
@@ -187,7 +189,7 @@ static void find_header(struct sample *sample)
         sample->header = header_by_shape(sample);
 }
 
-static bool is_better(const struct sample *a, const struct sample *b, bool by_names_only)
+static bool is_better(const struct row_sample *a, const struct row_sample *b, bool by_names_only)
 {
     if (a->has_names || b->has_names)
         return a->has_names &&
@@ -217,7 +219,7 @@ static char take_sep_line(struct csv_parser *parser)
     return delimiter;
 }
 
-struct csv_layout csv_find_layout(const struct table *table, const struct csv_parser *parser)
+struct csv_layout csv_find_layout(const struct table_reader *table, const struct csv_parser *parser)
 {
     const struct input_spec *spec = table->input->spec;
     bool is_tsv = table->input->format == FORMAT_TSV;
@@ -228,9 +230,9 @@ struct csv_layout csv_find_layout(const struct table *table, const struct csv_pa
     const char *likely = is_tsv ? "\t,;|" : ",;\t|";
     const char *candidates = stated[0] ? stated : likely;
 
-    struct sample best = {0};
+    struct row_sample best = {0};
     for (const char *delimiter = candidates; *delimiter; delimiter++) {
-        struct sample sample = {.delimiter = *delimiter};
+        struct row_sample sample = {.delimiter = *delimiter};
         read_sample(table, body, &sample);
         find_usual_width(&sample);
         if (!spec->no_header)

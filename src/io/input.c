@@ -69,10 +69,10 @@ static enum file_format choose_format(const struct input *input)
 
 static bool parse(struct input *input)
 {
-    if (!source_unpack(input) || !encoding_decode(input))
+    if (!raw_unpack(input) || !encoding_decode(input))
         return false;
     if (input->unit_size && !input->spec->keep_rows) {
-        source_close(input);
+        raw_close(input);
         area_free(&input->io->store, &input->unpacked);
         input->raw = (struct span){"", 0};
     }
@@ -92,7 +92,7 @@ static void begin(struct input *input, struct io *io, const struct input_spec *s
 bool input_read(struct input *input, struct io *io, const struct input_spec *spec)
 {
     begin(input, io, spec);
-    return source_load(input) && parse(input);
+    return raw_load(input) && parse(input);
 }
 
 bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
@@ -113,7 +113,7 @@ void input_free(struct input *input)
 {
     if (!input->io)
         return;
-    source_close(input);
+    raw_close(input);
     area_free(&input->io->store, &input->unpacked);
     area_free(&input->io->store, &input->decoded);
     area_free(&input->io->store, &input->starts);

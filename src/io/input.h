@@ -1,6 +1,6 @@
 /* One input, from a path to the columns that the library joins.
  *
- *     file -> source.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
+ *     file -> raw.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
  *
  * A stage that has nothing to change hands its bytes on without a copy. */
 #ifndef IO_INPUT_H

@@ -9,20 +9,20 @@
 #define ROWS_TO_LIST 1000 /* the rows whose keys a message lists */
 
 /* Looks among an object's members for a name, whose dots may lead into objects within it. */
-struct search {
+struct member_lookup {
     struct span name;
     size_t rank; /* of the best key so far; 0 if there is none */
     struct cell cell;
 };
 
-struct reader {
-    struct table table;
-    struct search searches[TABLE_MAX_WANTED]; /* in this row */
-    struct cell keys[TABLE_MAX_LISTED + 1];   /* those seen so far */
+struct jsonl_reader {
+    struct table_reader table;
+    struct member_lookup lookups[TABLE_MAX_WANTED]; /* in this row */
+    struct cell keys[TABLE_MAX_LISTED + 1];         /* those seen so far */
     size_t key_count;
 };
 
-static void note_key(struct reader *reader, const struct cell *key, struct span name)
+static void note_key(struct jsonl_reader *reader, const struct cell *key, struct span name)
 {
     for (size_t i = 0; i < reader->key_count; i++) {
         char buffer[NAME_MAX_SIZE];
@@ -42,25 +42,25 @@ static size_t rank_of(struct span key, struct span name)
     return match == NAME_DIFFERENT ? 0 : name.size * NAME_SAME + match;
 }
 
-static void search_member(struct search *search, struct span key, const struct cell *value)
+static void search_member(struct member_lookup *lookup, struct span key, const struct cell *value)
 {
-    struct span name = search->name;
+    struct span name = lookup->name;
     size_t rank = name.bytes ? rank_of(key, name) : 1;
-    if (rank > 0 && rank >= search->rank) {
-        search->rank = rank;
-        search->cell = *value;
+    if (rank > 0 && rank >= lookup->rank) {
+        lookup->rank = rank;
+        lookup->cell = *value;
     }
     if (!name.bytes || !json_is_object(value))
         return;
     for (size_t dot = 0; dot < name.size; dot++) {
         rank = name.bytes[dot] == '.' ? rank_of(key, (struct span){name.bytes, dot}) : 0;
-        if (rank == 0 || rank < search->rank)
+        if (rank == 0 || rank < lookup->rank)
             continue;
-        struct search inner = {.name = {name.bytes + dot + 1, name.size - dot - 1}};
+        struct member_lookup inner = {.name = {name.bytes + dot + 1, name.size - dot - 1}};
         struct json_parser parser = {.at = value->bytes, .end = value->bytes + value->size};
         if (json_read_object(&parser, search_within, &inner) && inner.rank > 0) {
-            search->rank = rank;
-            search->cell = inner.cell;
+            lookup->rank = rank;
+            lookup->cell = inner.cell;
         }
     }
 }
@@ -73,34 +73,34 @@ static void search_within(void *user, const struct cell *key, const struct cell 
 
 static void take_member(void *user, const struct cell *key, const struct cell *value)
 {
-    struct reader *reader = user;
-    struct table *table = &reader->table;
+    struct jsonl_reader *reader = user;
+    struct table_reader *table = &reader->table;
     char buffer[NAME_MAX_SIZE];
     struct span name = name_of_cell(key, buffer);
     if (table->input->count < ROWS_TO_LIST || !table->wanted[0].name.bytes)
         note_key(reader, key, name);
     for (size_t i = 0; i < table->wanted_count; i++)
-        search_member(&reader->searches[i], name, value);
+        search_member(&reader->lookups[i], name, value);
 }
 
-static bool read_object(struct reader *reader, struct json_parser *parser)
+static bool read_object(struct jsonl_reader *reader, struct json_parser *parser)
 {
     for (size_t i = 0; i < reader->table.wanted_count; i++)
-        reader->searches[i] = (struct search){.name = reader->table.wanted[i].name};
+        reader->lookups[i] = (struct member_lookup){.name = reader->table.wanted[i].name};
     return json_read_object(parser, take_member, reader);
 }
 
 /* Adds the object that was just read. */
-static bool add_row(struct reader *reader, const char *start, const char *end)
+static bool add_row(struct jsonl_reader *reader, const char *start, const char *end)
 {
-    struct table *table = &reader->table;
+    struct table_reader *table = &reader->table;
     if (!table->wanted[0].name.bytes && reader->key_count > 1) {
         table_list_columns(table, reader->keys, reader->key_count);
         return table_fail_column(table, &table->wanted[0]);
     }
     for (size_t i = 0; i < table->wanted_count; i++) {
-        table->wanted[i].cell = reader->searches[i].cell;
-        table->wanted[i].found |= reader->searches[i].rank > 0;
+        table->wanted[i].cell = reader->lookups[i].cell;
+        table->wanted[i].found |= reader->lookups[i].rank > 0;
     }
     return table_add_row(table, start, end) &&
            table_keep_cells(table, &(struct cell){.bytes = start, .size = (size_t)(end - start)},
@@ -116,9 +116,9 @@ static bool at_line_end(struct json_parser *parser)
 }
 
 /* The parser ends at the next LF. A CR ends the line too, but not within the object. */
-static bool read_line(struct reader *reader, struct json_parser *parser, const char *end)
+static bool read_line(struct jsonl_reader *reader, struct json_parser *parser, const char *end)
 {
-    struct table *table = &reader->table;
+    struct table_reader *table = &reader->table;
     const char *start = parser->at;
     bool empty = at_line_end(parser);
     if (!empty && !read_object(reader, parser))
@@ -135,7 +135,7 @@ static bool read_line(struct reader *reader, struct json_parser *parser, const c
     return empty || add_row(reader, start, parser->at);
 }
 
-static bool read_lines(struct reader *reader, struct span text)
+static bool read_lines(struct jsonl_reader *reader, struct span text)
 {
     const char *end = text.bytes + text.size;
     struct json_parser parser = {.at = text.bytes, .end = text.bytes};
@@ -155,7 +155,7 @@ static bool read_lines(struct reader *reader, struct span text)
 }
 
 /* An array may be one long line, so the message counts its objects too. */
-static bool fail_array(struct reader *reader, struct json_parser *parser, const char *problem)
+static bool fail_array(struct jsonl_reader *reader, struct json_parser *parser, const char *problem)
 {
     const struct input *input = reader->table.input;
     const char *at = parser->at;
@@ -166,7 +166,7 @@ static bool fail_array(struct reader *reader, struct json_parser *parser, const 
 }
 
 /* The opening bracket has been taken. */
-static bool read_array(struct reader *reader, struct json_parser *parser)
+static bool read_array(struct jsonl_reader *reader, struct json_parser *parser)
 {
     if (!json_take(parser, ']')) {
         do {
@@ -185,8 +185,8 @@ static bool read_array(struct reader *reader, struct json_parser *parser)
 
 bool jsonl_read(struct input *input)
 {
-    struct reader reader = {0};
-    struct table *table = &reader.table;
+    struct jsonl_reader reader = {0};
+    struct table_reader *table = &reader.table;
     struct json_parser whole = {.at = input->text.bytes,
                                 .end = input->text.bytes + input->text.size};
     input->is_array = json_take(&whole, '[');

@@ -9,7 +9,7 @@
 
 #define BLOCK 64
 
-struct job {
+struct line_scan {
     struct input *input;
     char line_end;
     size_t pieces;
@@ -35,15 +35,15 @@ static inline uint64_t block_mask(struct span text, size_t at, char byte)
 static void count_piece(void *user, size_t piece, size_t lane)
 {
     (void)lane;
-    struct job *job = user;
-    struct span text = job->input->text;
+    struct line_scan *scan = user;
+    struct span text = scan->input->text;
     size_t at = piece * STORE_STRIDE;
     size_t end = min64(at + STORE_STRIDE, text.size);
     uint64_t lines = 0;
     uint64_t crlfs = 0;
     uint64_t return_before = at > 0 && text.bytes[at - 1] == '\r';
     for (; at < end; at += BLOCK) {
-        uint64_t ends = block_mask(text, at, job->line_end);
+        uint64_t ends = block_mask(text, at, scan->line_end);
         uint64_t returns = block_mask(text, at, '\r');
         lines += (uint64_t)__builtin_popcountll(ends);
         if (returns | return_before)
@@ -51,46 +51,46 @@ static void count_piece(void *user, size_t piece, size_t lane)
                 (uint64_t)__builtin_popcountll(ends & ~returns & (returns << 1 | return_before));
         return_before = returns >> (BLOCK - 1);
     }
-    job->lines_before[piece + 1] = lines;
-    job->crlfs += crlfs;
-    store_trim(&job->input->io->store);
+    scan->lines_before[piece + 1] = lines;
+    scan->crlfs += crlfs;
+    store_trim(&scan->input->io->store);
 }
 
 static void note_piece(void *user, size_t piece, size_t lane)
 {
     (void)lane;
-    struct job *job = user;
-    struct span text = job->input->text;
-    uint64_t *starts = area_numbers(&job->input->starts) + 1;
-    uint64_t line = job->lines_before[piece];
+    struct line_scan *scan = user;
+    struct span text = scan->input->text;
+    uint64_t *starts = area_numbers(&scan->input->starts) + 1;
+    uint64_t line = scan->lines_before[piece];
     /* Bounded by the count, in case another process writes to the file between the passes. */
-    uint64_t last = job->lines_before[piece + 1];
+    uint64_t last = scan->lines_before[piece + 1];
     size_t end = min64((piece + 1) * STORE_STRIDE, text.size);
-    char line_end = job->line_end;
+    char line_end = scan->line_end;
     for (size_t at = piece * STORE_STRIDE; at < end; at += BLOCK) {
         for (uint64_t ends = block_mask(text, at, line_end); ends && line < last; ends &= ends - 1)
             starts[line++] = at + (size_t)__builtin_ctzll(ends) + 1;
         /* Short lines make eight bytes of offsets from each byte of text. */
         if ((at + BLOCK) % (STORE_STRIDE / 8) == 0)
-            store_trim(&job->input->io->store);
+            store_trim(&scan->input->io->store);
     }
     while (line < last)
         starts[line++] = end;
 }
 
-static void run_pass(struct job *job, pool_lane_fn *step)
+static void run_pass(struct line_scan *scan, pool_lane_fn *step)
 {
-    struct io *io = job->input->io;
-    io_run(io, io_walkers(io, job->input->text.size), job->pieces, step, job);
+    struct io *io = scan->input->io;
+    io_run(io, io_walkers(io, scan->input->text.size), scan->pieces, step, scan);
 }
 
-static uint64_t count_breaks(struct job *job, char line_end)
+static uint64_t count_breaks(struct line_scan *scan, char line_end)
 {
-    job->line_end = line_end;
-    run_pass(job, count_piece);
-    for (size_t piece = 0; piece < job->pieces; piece++)
-        job->lines_before[piece + 1] += job->lines_before[piece];
-    return job->lines_before[job->pieces];
+    scan->line_end = line_end;
+    run_pass(scan, count_piece);
+    for (size_t piece = 0; piece < scan->pieces; piece++)
+        scan->lines_before[piece + 1] += scan->lines_before[piece];
+    return scan->lines_before[scan->pieces];
 }
 
 /* No one gap fits where only some lines end in CRLF, or where some are to be empty. */
@@ -116,25 +116,25 @@ static bool copy_lines(struct input *input, bool drop_returns)
     return true;
 }
 
-static bool find_lines(struct job *job)
+static bool find_lines(struct line_scan *scan)
 {
-    struct input *input = job->input;
+    struct input *input = scan->input;
     struct span text = input->text;
-    uint64_t breaks = count_breaks(job, '\n');
+    uint64_t breaks = count_breaks(scan, '\n');
     if (breaks == 0)
-        breaks = count_breaks(job, '\r');
-    bool open_end = text.size > 0 && text.bytes[text.size - 1] != job->line_end;
+        breaks = count_breaks(scan, '\r');
+    bool open_end = text.size > 0 && text.bytes[text.size - 1] != scan->line_end;
     input->count = breaks + open_end;
     size_t size = (input->count + 1) * sizeof(uint64_t);
     if (!input_check_count(input, input->count) ||
         !area_reserve(&input->io->store, &input->starts, size, &input->io->error))
         return false;
     input->starts.size = size;
-    run_pass(job, note_piece);
+    run_pass(scan, note_piece);
 
     bool stray_return = open_end && text.bytes[text.size - 1] == '\r';
-    bool mixed = stray_return || (job->crlfs > 0 && job->crlfs < breaks);
-    uint32_t gap = job->crlfs > 0 && !mixed ? 2 : 1;
+    bool mixed = stray_return || (scan->crlfs > 0 && scan->crlfs < breaks);
+    uint32_t gap = scan->crlfs > 0 && !mixed ? 2 : 1;
     uint64_t *starts = area_numbers(&input->starts);
     starts[0] = 0;
     if (open_end)
@@ -146,26 +146,26 @@ static bool find_lines(struct job *job)
 static void count_markers(void *user, size_t piece, size_t lane)
 {
     (void)lane;
-    struct job *job = user;
-    struct input *input = job->input;
+    struct line_scan *scan = user;
+    struct input *input = scan->input;
     ssjoin_column lines = input->records;
-    uint64_t end = piece + 1 == job->pieces ? input->count : job->lines_before[piece + 1];
-    for (uint64_t line = job->lines_before[piece]; line < end; line++)
+    uint64_t end = piece + 1 == scan->pieces ? input->count : scan->lines_before[piece + 1];
+    for (uint64_t line = scan->lines_before[piece]; line < end; line++)
         missing_count(&input->markers, column_string(&lines, line));
     store_trim(&input->io->store);
 }
 
 bool lines_read(struct input *input)
 {
-    struct job job = {.input = input, .pieces = input->text.size / STORE_STRIDE + 1};
+    struct line_scan scan = {.input = input, .pieces = input->text.size / STORE_STRIDE + 1};
     input->format = FORMAT_LINES;
     strcpy(input->column_list, "plain lines");
-    job.lines_before = calloc(job.pieces + 1, sizeof *job.lines_before);
-    if (!job.lines_before)
+    scan.lines_before = calloc(scan.pieces + 1, sizeof *scan.lines_before);
+    if (!scan.lines_before)
         return error_no_memory(&input->io->error);
-    bool ok = find_lines(&job);
+    bool ok = find_lines(&scan);
     if (ok)
-        run_pass(&job, count_markers);
-    free(job.lines_before);
+        run_pass(&scan, count_markers);
+    free(scan.lines_before);
     return ok;
 }

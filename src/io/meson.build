@@ -9,7 +9,7 @@ io_deps = [
 ]
 io_sources = files(
   'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
-  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'rows.c', 'source.c',
+  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'raw.c', 'rows.c',
   'survey.c', 'table.c', 'writer.c',
 )
 

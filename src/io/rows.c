@@ -4,7 +4,7 @@
 #include "scan.h"
 
 /* The same place in the text and in the raw bytes. */
-struct cursor {
+struct paired_offsets {
     const struct input *input;
     size_t text;
     size_t raw;
@@ -42,14 +42,14 @@ static size_t next_raw_landmark(const struct input *input, size_t at)
 }
 
 /* Moves to the next landmark, and over it unless it lies at `offset`. */
-static void pass_landmark(struct cursor *cursor, size_t offset)
+static void pass_landmark(struct paired_offsets *place, size_t offset)
 {
-    const struct input *input = cursor->input;
-    size_t text = next_landmark(input, cursor->text);
-    size_t raw = next_raw_landmark(input, cursor->raw);
-    store_walked(&input->io->store, &cursor->since_trim, text - cursor->text + raw - cursor->raw);
-    cursor->text = text + (text < offset);
-    cursor->raw = min64(raw + (text < offset ? input->unit_size : 0), input->raw.size);
+    const struct input *input = place->input;
+    size_t text = next_landmark(input, place->text);
+    size_t raw = next_raw_landmark(input, place->raw);
+    store_walked(&input->io->store, &place->since_trim, text - place->text + raw - place->raw);
+    place->text = text + (text < offset);
+    place->raw = min64(raw + (text < offset ? input->unit_size : 0), input->raw.size);
 }
 
 bool rows_check(const struct input *input)
@@ -57,10 +57,10 @@ bool rows_check(const struct input *input)
     /* In Shift JIS and its like, the second byte of a character can be that of a brace. */
     if (!input->is_array || input->unit_size != 1)
         return true;
-    struct cursor cursor = {.input = input};
-    while (next_landmark(input, cursor.text) < input->text.size)
-        pass_landmark(&cursor, input->text.size);
-    return next_raw_landmark(input, cursor.raw) == input->raw.size ||
+    struct paired_offsets place = {.input = input};
+    while (next_landmark(input, place.text) < input->text.size)
+        pass_landmark(&place, input->text.size);
+    return next_raw_landmark(input, place.raw) == input->raw.size ||
            error_set(&input->io->error, SSJOIN_ERROR_INPUT,
                      "%s: cannot copy the objects of a JSON array in this encoding; convert it to "
                      "UTF-8 with iconv",
@@ -68,17 +68,17 @@ bool rows_check(const struct input *input)
 }
 
 /* Moves forward to the start or the end of a row, or to the end of the text. */
-static void move_to(struct cursor *cursor, size_t offset)
+static void move_to(struct paired_offsets *place, size_t offset)
 {
-    const struct input *input = cursor->input;
+    const struct input *input = place->input;
     if (offset == input->text.size)
-        cursor->raw = input->raw.size;
+        place->raw = input->raw.size;
     else if (!input->unit_size)
-        cursor->raw = input->mark_size + offset;
+        place->raw = input->mark_size + offset;
     else
-        while (cursor->text < offset)
-            pass_landmark(cursor, offset);
-    cursor->text = offset;
+        while (place->text < offset)
+            pass_landmark(place, offset);
+    place->text = offset;
 }
 
 /* `is_last` text gets a line break if it lacks one. */
@@ -94,16 +94,16 @@ static void show(struct writer *writer, struct span text, bool is_last)
     }
 }
 
-static void copy_to(struct writer *writer, struct cursor *cursor, size_t offset)
+static void copy_to(struct writer *writer, struct paired_offsets *place, size_t offset)
 {
-    const struct input *input = cursor->input;
-    struct cursor from = *cursor;
-    move_to(cursor, offset);
+    const struct input *input = place->input;
+    struct paired_offsets from = *place;
+    move_to(place, offset);
     if (writer->output->is_terminal)
         show(writer, (struct span){input->text.bytes + from.text, offset - from.text},
              offset == input->text.size);
     else
-        writer_put(writer, input->raw.bytes + from.raw, cursor->raw - from.raw);
+        writer_put(writer, input->raw.bytes + from.raw, place->raw - from.raw);
 }
 
 void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,
@@ -111,7 +111,7 @@ void rows_write(struct writer *writer, const struct input *input, const unsigned
 {
     const uint64_t *starts = area_numbers(&input->starts);
     const uint64_t *ends = input->format == FORMAT_LINES ? starts + 1 : area_numbers(&input->ends);
-    struct cursor cursor = {.input = input, .raw = input->mark_size};
+    struct paired_offsets place = {.input = input, .raw = input->mark_size};
     if (!writer->output->is_terminal)
         writer_put(writer, input->raw.bytes, input->mark_size);
     uint64_t previous = 0;
@@ -124,11 +124,11 @@ void rows_write(struct writer *writer, const struct input *input, const unsigned
         /* An array's object takes the comma before it along, or failing that the one after. */
         bool comma_before = input->is_array && any_kept;
         bool comma_after = input->is_array && !any_kept && record + 1 < input->count;
-        copy_to(writer, &cursor, comma_before ? ends[record - 1] : starts[record]);
-        move_to(&cursor, comma_after ? starts[record + 1] : min64(ends[record], input->text.size));
-        store_walked(&input->io->store, &cursor.since_trim,
+        copy_to(writer, &place, comma_before ? ends[record - 1] : starts[record]);
+        move_to(&place, comma_after ? starts[record + 1] : min64(ends[record], input->text.size));
+        store_walked(&input->io->store, &place.since_trim,
                      (record - previous) * 2 * sizeof *starts);
         previous = record;
     }
-    copy_to(writer, &cursor, input->text.size);
+    copy_to(writer, &place, input->text.size);
 }

@@ -4,9 +4,9 @@
 
 #include "input.h"
 
-bool source_load(struct input *input);     /* raw, from the path */
-bool source_unpack(struct input *input);   /* raw again, if it is compressed */
-void source_close(struct input *input);    /* lets go of the file */
+bool raw_load(struct input *input);        /* raw, from the path */
+bool raw_unpack(struct input *input);      /* raw again, if it is compressed */
+void raw_close(struct input *input);       /* lets go of the file */
 bool encoding_decode(struct input *input); /* text */
 bool lines_read(struct input *input);      /* the results, from plain lines */
 bool csv_read(struct input *input);        /* from CSV or TSV */

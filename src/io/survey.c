@@ -3,7 +3,7 @@
 #include "scan.h"
 #include "unicode.h"
 
-struct job {
+struct split_survey {
     struct io *io;
     struct span text;
     struct survey parts[IO_MAX_THREADS];
@@ -35,10 +35,10 @@ static const char *skip_ascii(const char *at, const char *end)
 
 static void survey_piece(void *user, size_t piece, size_t lane)
 {
-    struct job *job = user;
-    struct survey found = job->parts[lane];
-    const char *at = piece_start(job->text, piece);
-    const char *end = piece_start(job->text, piece + 1);
+    struct split_survey *split = user;
+    struct survey found = split->parts[lane];
+    const char *at = piece_start(split->text, piece);
+    const char *end = piece_start(split->text, piece + 1);
     while (at < end) {
         if ((signed char)*at > 0) {
             at = skip_ascii(at, end);
@@ -46,7 +46,7 @@ static void survey_piece(void *user, size_t piece, size_t lane)
         }
         uint32_t code = 0;
         size_t size = unicode_read(at, end, &code);
-        size_t offset = (size_t)(at - job->text.bytes);
+        size_t offset = (size_t)(at - split->text.bytes);
         if (size > 1) {
             found.multibyte++;
         } else if (size == 1) {
@@ -57,22 +57,22 @@ static void survey_piece(void *user, size_t piece, size_t lane)
         }
         at += max64(size, 1);
     }
-    job->parts[lane] = found;
-    store_trim(&job->io->store);
+    split->parts[lane] = found;
+    store_trim(&split->io->store);
 }
 
 struct survey survey_text(struct io *io, struct span text)
 {
-    struct job job = {.io = io, .text = text};
+    struct split_survey split = {.io = io, .text = text};
     for (size_t i = 0; i < IO_MAX_THREADS; i++)
-        job.parts[i] = clean;
-    io_run(io, io_walkers(io, text.size), text.size / STORE_STRIDE + 1, survey_piece, &job);
+        split.parts[i] = clean;
+    io_run(io, io_walkers(io, text.size), text.size / STORE_STRIDE + 1, survey_piece, &split);
     struct survey all = clean;
     for (size_t i = 0; i < IO_MAX_THREADS; i++) {
-        all.first_malformed = min64(all.first_malformed, job.parts[i].first_malformed);
-        all.first_nul = min64(all.first_nul, job.parts[i].first_nul);
-        all.malformed += job.parts[i].malformed;
-        all.multibyte += job.parts[i].multibyte;
+        all.first_malformed = min64(all.first_malformed, split.parts[i].first_malformed);
+        all.first_nul = min64(all.first_nul, split.parts[i].first_nul);
+        all.malformed += split.parts[i].malformed;
+        all.multibyte += split.parts[i].multibyte;
     }
     return all;
 }

@@ -9,7 +9,7 @@
 
 #define LISTED_SIZE 64 /* bytes of a name in a message */
 
-static void want(struct table *table, const char *name, ssjoin_column *result, bool optional)
+static void want(struct table_reader *table, const char *name, ssjoin_column *result, bool optional)
 {
     struct wanted *wanted = &table->wanted[table->wanted_count];
     struct field *field = table->input->fields;
@@ -22,10 +22,10 @@ static void want(struct table *table, const char *name, ssjoin_column *result, b
     table->wanted_count++;
 }
 
-bool table_begin(struct table *table, struct input *input)
+bool table_begin(struct table_reader *table, struct input *input)
 {
     const struct input_spec *spec = input->spec;
-    *table = (struct table){.input = input};
+    *table = (struct table_reader){.input = input};
     if (spec->columns.count == 0)
         want(table, NULL, &input->records, false);
     for (size_t i = 0; i < spec->columns.count; i++)
@@ -58,7 +58,7 @@ static inline bool decode_cell(struct io *io, struct area *bytes, size_t gap,
 }
 
 /* Adds a wanted cell to the string that starts at `start`, after a space if both have text. */
-static inline bool add_value(struct table *table, size_t index, size_t start)
+static inline bool add_value(struct table_reader *table, size_t index, size_t start)
 {
     struct input *input = table->input;
     const struct wanted *wanted = &table->wanted[index];
@@ -78,7 +78,7 @@ static inline bool add_value(struct table *table, size_t index, size_t start)
     return true;
 }
 
-static bool add_cells(struct table *table)
+static bool add_cells(struct table_reader *table)
 {
     struct io *io = table->input->io;
     size_t text_start = table->wanted[0].field->bytes.size;
@@ -93,7 +93,7 @@ static bool add_cells(struct table *table)
     return true;
 }
 
-bool table_keep_cells(struct table *table, const struct cell *cells, size_t count)
+bool table_keep_cells(struct table_reader *table, const struct cell *cells, size_t count)
 {
     struct input *input = table->input;
     struct io *io = input->io;
@@ -109,7 +109,7 @@ bool table_keep_cells(struct table *table, const struct cell *cells, size_t coun
     return true;
 }
 
-bool table_add_row(struct table *table, const char *start, const char *end)
+bool table_add_row(struct table_reader *table, const char *start, const char *end)
 {
     struct input *input = table->input;
     struct io *io = input->io;
@@ -127,7 +127,7 @@ bool table_add_row(struct table *table, const char *start, const char *end)
             area_push(&io->store, &input->ends, offset + size, &io->error));
 }
 
-void table_skip_empty_row(struct table *table, const char *start, const char *end)
+void table_skip_empty_row(struct table_reader *table, const char *start, const char *end)
 {
     if (table->empty_rows++ == 0)
         table->first_empty_row = start;
@@ -142,7 +142,7 @@ ssjoin_column field_finish(struct io *io, struct field *field)
                            .offsets = area_numbers(&field->offsets)};
 }
 
-void table_finish(struct table *table)
+void table_finish(struct table_reader *table)
 {
     struct input *input = table->input;
     for (size_t i = table->text_count - 1; i < table->wanted_count; i++) {
@@ -162,7 +162,7 @@ void table_finish(struct table *table)
     }
 }
 
-void table_list_columns(const struct table *table, const struct cell *names, size_t count)
+void table_list_columns(const struct table_reader *table, const struct cell *names, size_t count)
 {
     char *out = table->input->column_list;
     const char *end = out + sizeof table->input->column_list;
@@ -181,7 +181,7 @@ void table_list_columns(const struct table *table, const struct cell *names, siz
         snprintf(out, (size_t)(end - out), count == 0 ? "none" : " and more");
 }
 
-bool table_fail_column(const struct table *table, const struct wanted *missing)
+bool table_fail_column(const struct table_reader *table, const struct wanted *missing)
 {
     const struct input *input = table->input;
     if (missing->name.bytes)
@@ -193,7 +193,7 @@ bool table_fail_column(const struct table *table, const struct wanted *missing)
     return false;
 }
 
-bool table_fail_at(const struct table *table, const char *at, const char *problem)
+bool table_fail_at(const struct table_reader *table, const char *at, const char *problem)
 {
     struct span text = table->input->text;
     return input_fail_at(table->input, text, (size_t)(at - text.bytes), problem);

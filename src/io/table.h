@@ -24,7 +24,7 @@ struct wanted {
     struct field *field;
 };
 
-struct table {
+struct table_reader {
     struct input *input;
     struct wanted wanted[TABLE_MAX_WANTED];
     size_t wanted_count;
@@ -35,27 +35,27 @@ struct table {
     const char *first_empty_row;
 };
 
-bool table_begin(struct table *table, struct input *input);
+bool table_begin(struct table_reader *table, struct input *input);
 
 /* Adds a record from the cells of the wanted columns. The row includes its line break. */
-bool table_add_row(struct table *table, const char *start, const char *end);
+bool table_add_row(struct table_reader *table, const char *start, const char *end);
 
 /* With keep_cells, adds a row to the input's `cells`, cut or filled to its width. */
-bool table_keep_cells(struct table *table, const struct cell *cells, size_t count);
+bool table_keep_cells(struct table_reader *table, const struct cell *cells, size_t count);
 
-void table_skip_empty_row(struct table *table, const char *start, const char *end);
+void table_skip_empty_row(struct table_reader *table, const char *start, const char *end);
 
 /* Sets the input's results. */
-void table_finish(struct table *table);
+void table_finish(struct table_reader *table);
 
 /* Notes the columns for messages. `names` holds the first TABLE_MAX_LISTED of them, or is NULL. */
-void table_list_columns(const struct table *table, const struct cell *names, size_t count);
+void table_list_columns(const struct table_reader *table, const struct cell *names, size_t count);
 
 /* Fails because `missing` is not among the columns, or is "the only column" of several. */
-bool table_fail_column(const struct table *table, const struct wanted *missing);
+bool table_fail_column(const struct table_reader *table, const struct wanted *missing);
 
 /* Fails with a problem at a place in the text. */
-bool table_fail_at(const struct table *table, const char *at, const char *problem);
+bool table_fail_at(const struct table_reader *table, const char *at, const char *problem);
 
 ssjoin_column field_finish(struct io *io, struct field *field);
 

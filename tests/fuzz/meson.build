@@ -11,7 +11,7 @@ fuzzed_io = static_library('fuzzed-io', io_sources, base_sources,
 foreach name, sources : {
   'tables': ['reading.c'],
   'jsonl': ['reading.c'],
-  'options': [request_sources, library_sources, generated],
+  'options': [intent_sources, library_sources, generated],
 }
   target = executable('fuzz-' + name, name + '.c', sources,
     c_args: fuzz_flags,

@@ -1,5 +1,5 @@
 /* The command line, a word on each line, and the library's threshold parser. */
-#include "cli/request.h"
+#include "cli/intent.h"
 #include "target.h"
 
 #include <string.h>
@@ -26,11 +26,11 @@ static void check_threshold(const char *text, ssjoin_measure measure)
 static void check_command_line(int argc, char **argv)
 {
     ssjoin_error error = {0};
-    struct request request = {0};
-    if (!request_parse(&request, &error, argc, argv))
+    struct intent intent = {0};
+    if (!intent_parse(&intent, &error, argc, argv))
         REQUIRE(error.status == SSJOIN_ERROR_ARGUMENT && error.message[0]);
-    else if (request.action == ACTION_JOIN)
-        REQUIRE(request.input_count == 1 || request.input_count == 2);
+    else if (intent.action == ACTION_JOIN)
+        REQUIRE(intent.input_count == 1 || intent.input_count == 2);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,16 +1,16 @@
-#include "histogram.h"
+#include "bands.h"
 
 #include "console.h"
 #include "io/digits.h"
 #include "io/escape.h"
 #include "io/unicode.h"
-#include "report.h"
+#include "result_table.h"
 
 #define BAR_WIDTH 30
 #define EXAMPLE_WIDTH 64 /* characters of each record */
 #define EXAMPLES 2
 
-struct histogram {
+struct band_layout {
     struct writer *writer;
     const struct input *sides[2];
     enum file_format format;
@@ -18,13 +18,13 @@ struct histogram {
     uint64_t tallest;
 };
 
-static struct span example_text(const struct histogram *histogram, const ssjoin_band *band,
+static struct span example_text(const struct band_layout *layout, const ssjoin_band *band,
                                 size_t example, size_t side)
 {
     const ssjoin_batch *examples = band->examples;
     if (example >= examples->count)
         return (struct span){"", 0};
-    return column_string(&histogram->sides[side]->records,
+    return column_string(&layout->sides[side]->records,
                          side ? examples->right[example] : examples->left[example]);
 }
 
@@ -38,11 +38,10 @@ static void draw_record(struct writer *writer, struct span text)
     writer_put_string(writer, cut < end ? "...\n" : "\n");
 }
 
-static void draw_band(const struct histogram *histogram, const ssjoin_band *band,
-                      uint64_t from_here)
+static void draw_band(const struct band_layout *layout, const ssjoin_band *band, uint64_t from_here)
 {
-    struct writer *writer = histogram->writer;
-    int decimals = histogram->decimals;
+    struct writer *writer = layout->writer;
+    int decimals = layout->decimals;
     char range[2 * DIGITS_MAX];
     if (band->low < band->high)
         snprintf(range, sizeof range, "%.*f - %.*f", decimals, band->low, decimals, band->high);
@@ -53,35 +52,35 @@ static void draw_band(const struct histogram *histogram, const ssjoin_band *band
     snprintf(line, sizeof line, "%-15s %13s %13s%s", range, console_number(numbers[0], band->pairs),
              console_number(numbers[1], from_here), band->pairs ? "  #" : "");
     writer_put_string(writer, line);
-    for (int i = 1; i < (double)band->pairs / (double)histogram->tallest * BAR_WIDTH; i++)
+    for (int i = 1; i < (double)band->pairs / (double)layout->tallest * BAR_WIDTH; i++)
         writer_put_byte(writer, '#');
     writer_put_byte(writer, '\n');
     for (size_t i = 0; i < min64(band->examples->count, EXAMPLES); i++) {
         snprintf(line, sizeof line, "  %8.*f  ", decimals ? 3 : 0, band->examples->similarity[i]);
         writer_put_string(writer, line);
-        draw_record(writer, example_text(histogram, band, i, 0));
+        draw_record(writer, example_text(layout, band, i, 0));
         writer_put_string(writer, "            ");
-        draw_record(writer, example_text(histogram, band, i, 1));
+        draw_record(writer, example_text(layout, band, i, 1));
     }
 }
 
-static void tabulate_band(const struct histogram *histogram, const ssjoin_band *band,
+static void tabulate_band(const struct band_layout *layout, const ssjoin_band *band,
                           uint64_t from_here)
 {
     static const char *const names[] = {"low",         "high",         "pairs",
                                         "at_or_above", "left_example", "right_example"};
-    struct writer *writer = histogram->writer;
+    struct writer *writer = layout->writer;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        report_before_cell(writer, histogram->format, i, names[i]);
+        result_table_before_cell(writer, layout->format, i, names[i]);
         char *out = writer_room(writer, DIGITS_MAX);
         if (i < 2)
             writer_advance(writer, digits_similarity(out, i == 0 ? band->low : band->high));
         else if (i < 4)
             writer_advance(writer, digits_integer(out, i == 2 ? band->pairs : from_here));
         else
-            escape_cell(writer, example_text(histogram, band, 0, i - 4), histogram->format);
+            escape_cell(writer, example_text(layout, band, 0, i - 4), layout->format);
     }
-    report_end_row(writer, histogram->format);
+    result_table_end_row(writer, layout->format);
 }
 
 /* As many as the threshold has, within reason, so that the lowest band is not misnamed. */
@@ -97,26 +96,25 @@ static int decimals_for(double low)
     return decimals;
 }
 
-void histogram_write(struct writer *writer, const struct request *request,
-                     const ssjoin_summary *summary, const struct input *left,
-                     const struct input *right)
+void bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
+                 const struct input *left, const struct input *right)
 {
-    struct histogram histogram = {
-        .writer = writer, .sides = {left, right}, .format = request->output_format, .tallest = 1};
-    if (request->join.measure != SSJOIN_OVERLAP && summary->band_count > 0)
-        histogram.decimals = decimals_for(summary->bands[0].low);
+    struct band_layout layout = {
+        .writer = writer, .sides = {left, right}, .format = intent->output_format, .tallest = 1};
+    if (intent->join.measure != SSJOIN_OVERLAP && summary->band_count > 0)
+        layout.decimals = decimals_for(summary->bands[0].low);
     uint64_t from_here = 0;
     for (size_t i = 0; i < summary->band_count; i++) {
         from_here += summary->bands[i].pairs;
-        if (summary->bands[i].pairs > histogram.tallest)
-            histogram.tallest = summary->bands[i].pairs;
+        if (summary->bands[i].pairs > layout.tallest)
+            layout.tallest = summary->bands[i].pairs;
     }
-    if (histogram.format == FORMAT_CSV)
+    if (layout.format == FORMAT_CSV)
         writer_put_string(writer, "low,high,pairs,at_or_above,left_example,right_example\n");
-    else if (histogram.format == FORMAT_UNKNOWN)
+    else if (layout.format == FORMAT_UNKNOWN)
         writer_put_string(writer, "similarity              pairs   at or above\n");
     for (size_t i = 0; i < summary->band_count; i++) {
-        (histogram.format ? tabulate_band : draw_band)(&histogram, &summary->bands[i], from_here);
+        (layout.format ? tabulate_band : draw_band)(&layout, &summary->bands[i], from_here);
         from_here -= summary->bands[i].pairs;
     }
 }

@@ -1,4 +1,4 @@
-#include "driver.h"
+#include "opener.h"
 
 #include "console.h"
 
@@ -12,50 +12,50 @@
 
 static void *open_devices(void *user)
 {
-    struct driver *driver = user;
+    struct opener *opener = user;
     double start = now_ms();
     /* PoCL's LLVM replaces the thread's signal stack, which AddressSanitizer frees at its end. */
     stack_t signal_stack;
     sigaltstack(NULL, &signal_stack);
-    ssjoin_open(&driver->options, &driver->context, &driver->error);
+    ssjoin_open(&opener->options, &opener->context, &opener->error);
     sigaltstack(&signal_stack, NULL);
-    driver->open_ms = now_ms() - start;
+    opener->open_ms = now_ms() - start;
     return NULL;
 }
 
-void driver_start(struct driver *driver, const ssjoin_context_options *options)
+void opener_start(struct opener *opener, const ssjoin_context_options *options)
 {
-    driver->options = *options;
-    driver->options.on_message = console_message;
+    opener->options = *options;
+    opener->options.on_message = console_message;
     pthread_attr_t attributes;
     /* Oclgrind 21.10's check for uninitialised values crashes if a second thread joins in. */
     if (!getenv("OCLGRIND_UNINITIALIZED") && pthread_attr_init(&attributes) == 0) {
         pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        driver->starting = pthread_create(&driver->thread, &attributes, open_devices, driver) == 0;
+        opener->starting = pthread_create(&opener->thread, &attributes, open_devices, opener) == 0;
         pthread_attr_destroy(&attributes);
     }
-    if (!driver->starting)
-        open_devices(driver);
+    if (!opener->starting)
+        open_devices(opener);
 }
 
-static void finish_starting(struct driver *driver)
+static void finish_starting(struct opener *opener)
 {
-    if (driver->starting)
-        pthread_join(driver->thread, NULL);
-    driver->starting = false;
+    if (opener->starting)
+        pthread_join(opener->thread, NULL);
+    opener->starting = false;
 }
 
-bool driver_wait(struct driver *driver, ssjoin_error *error)
+bool opener_wait(struct opener *opener, ssjoin_error *error)
 {
-    finish_starting(driver);
-    return driver->context || error_copy(error, &driver->error);
+    finish_starting(opener);
+    return opener->context || error_copy(error, &opener->error);
 }
 
-void driver_close(struct driver *driver)
+void opener_close(struct opener *opener)
 {
-    finish_starting(driver);
-    ssjoin_close(driver->context);
-    driver->context = NULL;
+    finish_starting(opener);
+    ssjoin_close(opener->context);
+    opener->context = NULL;
 }
 
 static void print_device(void *user, const ssjoin_device *device)
@@ -67,12 +67,12 @@ static void print_device(void *user, const ssjoin_device *device)
            device->driver, device->is_default ? " [default]" : "");
 }
 
-bool driver_list_devices(ssjoin_error *error)
+bool opener_print_devices(ssjoin_error *error)
 {
     return ssjoin_list_devices(print_device, console_message, NULL, error) == SSJOIN_OK;
 }
 
-bool driver_self_test(struct driver *driver, ssjoin_error *error)
+bool opener_self_test(struct opener *opener, ssjoin_error *error)
 {
-    return driver_wait(driver, error) && ssjoin_self_test(driver->context, error) == SSJOIN_OK;
+    return opener_wait(opener, error) && ssjoin_self_test(opener->context, error) == SSJOIN_OK;
 }

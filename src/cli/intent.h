@@ -1,6 +1,6 @@
 /* What the command line asks for, checked before anything is read. */
-#ifndef CLI_REQUEST_H
-#define CLI_REQUEST_H
+#ifndef CLI_INTENT_H
+#define CLI_INTENT_H
 
 #include "values.h"
 
@@ -12,7 +12,7 @@ enum action {
     ACTION_VERSION
 };
 
-struct request {
+struct intent {
     enum action action;
     uint32_t devices[MAX_DEVICES];
     ssjoin_context_options context;
@@ -30,13 +30,13 @@ struct request {
     bool quiet;
 };
 
-/* `request` starts zeroed, and then points into `argv`. */
-bool request_parse(struct request *request, ssjoin_error *error, int argc, char **argv);
+/* `intent` starts zeroed, and then points into `argv`. */
+bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv);
 
 /* Whether the answer is the input's own rows. */
-static inline bool request_copies_rows(const struct request *request)
+static inline bool intent_copies_rows(const struct intent *intent)
 {
-    return (request->dedup || request->unmatched) && !request->count;
+    return (intent->dedup || intent->unmatched) && !intent->count;
 }
 
 #endif

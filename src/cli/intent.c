@@ -1,4 +1,4 @@
-#include "request.h"
+#include "intent.h"
 
 #include "io/encoding.h"
 
@@ -31,7 +31,7 @@ static const struct choice formats[] = {{"lines", FORMAT_LINES},
                                         {NULL, 0}};
 
 #define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_ID))
-#define REPORT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(OUTPUT_FORMAT))
+#define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(OUTPUT_FORMAT))
 #define AFTER_CLUSTERS                                                                             \
     (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
 
@@ -40,10 +40,10 @@ static const uint64_t conflicts[OPTION_END] = {
     [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(CLUSTERS) | AFTER_CLUSTERS,
     [OPTION_ONE_TO_ONE] = BIT(CLUSTERS) | (AFTER_CLUSTERS & ~BIT(UNMATCHED)),
     [OPTION_CLUSTERS] = AFTER_CLUSTERS,
-    [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | REPORT_SHAPE,
-    [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | REPORT_SHAPE,
+    [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | RESULT_SHAPE,
+    [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | RESULT_SHAPE,
     [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW),
-    [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(COUNT) | BIT(OUTPUT) | BIT(SHARD) | REPORT_SHAPE,
+    [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(COUNT) | BIT(OUTPUT) | BIT(SHARD) | RESULT_SHAPE,
     [OPTION_LIST_DEVICES] = BIT(SELF_TEST) | BIT(OUTPUT),
     [OPTION_SELF_TEST] = BIT(OUTPUT),
 };
@@ -135,32 +135,32 @@ static bool check_output_name(const struct values *from, const char *path)
                         path, extension);
 }
 
-static bool read_answer(const struct values *from, struct request *request)
+static bool read_answer(const struct values *from, struct intent *intent)
 {
-    ssjoin_options *join = &request->join;
+    ssjoin_options *join = &intent->join;
     join->answer = choose_answer(from);
     join->unsorted = given(from, OPTION_UNSORTED) && join->answer == SSJOIN_ANSWER_PAIRS;
-    request->dedup = given(from, OPTION_DEDUP);
-    request->unmatched = given(from, OPTION_UNMATCHED);
-    request->count = given(from, OPTION_COUNT);
-    request->text = given(from, OPTION_TEXT);
-    request->stats = given(from, OPTION_STATS);
-    request->output_path = argument(
+    intent->dedup = given(from, OPTION_DEDUP);
+    intent->unmatched = given(from, OPTION_UNMATCHED);
+    intent->count = given(from, OPTION_COUNT);
+    intent->text = given(from, OPTION_TEXT);
+    intent->stats = given(from, OPTION_STATS);
+    intent->output_path = argument(
         from->arguments, join->answer == SSJOIN_ANSWER_SETS ? OPTION_EXPORT_SETS : OPTION_OUTPUT);
-    unsigned format = request->output_path ? format_of_path(request->output_path) : FORMAT_UNKNOWN;
-    bool ok = check_output_name(from, request->output_path) &&
+    unsigned format = intent->output_path ? format_of_path(intent->output_path) : FORMAT_UNKNOWN;
+    bool ok = check_output_name(from, intent->output_path) &&
               value_choice(from, OPTION_OUTPUT_FORMAT, formats + 1, &format) &&
               value_number(from, OPTION_TOP, UINT32_MAX, &join->top) && value_shard(from, join) &&
               value_size(from, OPTION_MAX_MEMORY, MIN_MEMORY, &join->max_memory) &&
               value_size(from, OPTION_MAX_DEVICE_MEMORY, 1, &join->max_device_memory);
-    request->output_format = (enum file_format)format;
+    intent->output_format = (enum file_format)format;
     return ok;
 }
 
-static bool read_left(const struct values *from, struct request *request)
+static bool read_left(const struct values *from, struct intent *intent)
 {
     const struct arguments *arguments = from->arguments;
-    struct input_spec *left = &request->inputs[0];
+    struct input_spec *left = &intent->inputs[0];
     *left = (struct input_spec){.path = arguments->files.items[0],
                                 .encoding = argument(arguments, OPTION_ENCODING),
                                 .no_header = given(from, OPTION_NO_HEADER),
@@ -170,8 +170,8 @@ static bool read_left(const struct values *from, struct request *request)
                                 .blocks = arguments->values[OPTION_BLOCK],
                                 .shows = arguments->values[OPTION_SHOW],
                                 .id = argument(arguments, OPTION_ID),
-                                .shows_optional = request->input_count == 2,
-                                .keep_rows = request_copies_rows(request)};
+                                .shows_optional = intent->input_count == 2,
+                                .keep_rows = intent_copies_rows(intent)};
     unsigned format = FORMAT_UNKNOWN;
     if (!value_choice(from, OPTION_FORMAT, formats, &format) ||
         !value_delimiter(from, &left->delimiter))
@@ -193,11 +193,11 @@ static bool may_be_lines(const struct input_spec *spec, const struct input_spec 
            spec->blocks.count == 0;
 }
 
-static bool read_right(const struct values *from, struct request *request)
+static bool read_right(const struct values *from, struct intent *intent)
 {
     const struct arguments *arguments = from->arguments;
-    struct input_spec *left = &request->inputs[0];
-    struct input_spec *right = &request->inputs[1];
+    struct input_spec *left = &intent->inputs[0];
+    struct input_spec *right = &intent->inputs[1];
     *right = *left;
     right->path = arguments->files.items[1];
     right->keep_rows = false;
@@ -225,29 +225,29 @@ static enum action choose_action(const struct values *from)
     return given(from, OPTION_SELF_TEST) ? ACTION_SELF_TEST : ACTION_JOIN;
 }
 
-static bool read_join(const struct values *from, struct request *request)
+static bool read_join(const struct values *from, struct intent *intent)
 {
-    request->input_count = (uint32_t)from->arguments->files.count;
-    request->join.struct_size = sizeof request->join;
-    if (!read_matching(from, &request->join) || !read_answer(from, request) || !check_files(from) ||
-        !read_left(from, request) || (request->input_count == 2 && !read_right(from, request)))
+    intent->input_count = (uint32_t)from->arguments->files.count;
+    intent->join.struct_size = sizeof intent->join;
+    if (!read_matching(from, &intent->join) || !read_answer(from, intent) || !check_files(from) ||
+        !read_left(from, intent) || (intent->input_count == 2 && !read_right(from, intent)))
         return false;
-    return ssjoin_check_options(&request->join, request->input_count, from->error) == SSJOIN_OK;
+    return ssjoin_check_options(&intent->join, intent->input_count, from->error) == SSJOIN_OK;
 }
 
-bool request_parse(struct request *request, ssjoin_error *error, int argc, char **argv)
+bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv)
 {
     struct arguments arguments = {0};
     const struct values from = {&arguments, error};
     if (!arguments_split(&arguments, error, argc, argv))
         return false;
-    request->action = choose_action(&from);
-    if (request->action == ACTION_HELP || request->action == ACTION_VERSION)
+    intent->action = choose_action(&from);
+    if (intent->action == ACTION_HELP || intent->action == ACTION_VERSION)
         return true;
-    request->quiet = given(&from, OPTION_QUIET);
-    request->context.struct_size = sizeof request->context;
-    request->context.portable = given(&from, OPTION_PORTABLE);
-    if (!check_conflicts(&from) || !value_devices(&from, request->devices, &request->context))
+    intent->quiet = given(&from, OPTION_QUIET);
+    intent->context.struct_size = sizeof intent->context;
+    intent->context.portable = given(&from, OPTION_PORTABLE);
+    if (!check_conflicts(&from) || !value_devices(&from, intent->devices, &intent->context))
         return false;
-    return request->action != ACTION_JOIN || read_join(&from, request);
+    return intent->action != ACTION_JOIN || read_join(&from, intent);
 }

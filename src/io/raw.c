@@ -64,7 +64,7 @@ static bool map(struct input *input, int fd)
            area_map(&input->io->store, &input->file, fd, (size_t)status->st_size);
 }
 
-bool source_load(struct input *input)
+bool raw_load(struct input *input)
 {
     const char *path = input->spec->path;
     int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -82,7 +82,7 @@ bool source_load(struct input *input)
     return ok;
 }
 
-void source_close(struct input *input)
+void raw_close(struct input *input)
 {
     if (input->file.kind == AREA_FILE)
         close(input->fd);
@@ -143,7 +143,7 @@ static bool unpack(struct input *input, struct codec *codec, enum compression co
     }
 }
 
-bool source_unpack(struct input *input)
+bool raw_unpack(struct input *input)
 {
     enum compression compression = compression_of_bytes(input->raw.bytes, input->raw.size);
     if (compression == COMPRESSION_NONE)
@@ -154,7 +154,7 @@ bool source_unpack(struct input *input)
         return error_no_memory(&input->io->error);
     bool ok = unpack(input, codec, compression);
     codec_close(codec);
-    source_close(input);
+    raw_close(input);
     area_fit(&input->io->store, &input->unpacked);
     input->raw = span_of_area(&input->unpacked);
     return ok;

@@ -1,0 +1,158 @@
+#include "invocation.h"
+
+#include "console.h"
+#include "signals.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define FIRST_TICK 250 /* ms; a quicker join shows no bar */
+#define TICK 100
+
+static bool open_output(struct invocation *invocation)
+{
+    const struct intent *intent = &invocation->intent;
+    const char *path = intent->output_path;
+    for (uint32_t i = 0; i < intent->input_count; i++)
+        if (outfile_is_input(path, intent->inputs[i].path))
+            return error_misuse(&invocation->io.error, "%s is also an input; write to another file",
+                                path ? path : "standard output");
+    return outfile_open(&invocation->output, &invocation->io, path);
+}
+
+/* With two inputs, each column to show must be in at least one. */
+static bool check_shown_columns(struct invocation *invocation)
+{
+    const struct input *left = &invocation->inputs[0];
+    const struct input *right = &invocation->inputs[1];
+    const struct names *shows = &left->spec->shows;
+    for (size_t i = 0; i < shows->count && invocation->intent.input_count == 2; i++)
+        if (!left->shows[i].offsets && !right->shows[i].offsets)
+            return error_misuse(
+                &invocation->io.error, "neither input has a column '%s' to show; %s: %s; %s: %s",
+                shows->items[i], left->name, left->column_list, right->name, right->column_list);
+    return true;
+}
+
+static bool read_inputs(struct invocation *invocation)
+{
+    double start = now_ms();
+    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
+        if (input_read(&invocation->inputs[i], &invocation->io, &invocation->intent.inputs[i]))
+            continue;
+        if (invocation->io.error.status == SSJOIN_ERROR_MEMORY)
+            error_append(&invocation->io.error,
+                         "; a lower --max-memory moves more to temporary files");
+        return false;
+    }
+    invocation->timings.read_ms = now_ms() - start;
+    input_warn_of_markers(invocation->inputs, invocation->intent.input_count);
+    return check_shown_columns(invocation);
+}
+
+static int on_batch(void *user, const ssjoin_batch *batch)
+{
+    struct invocation *invocation = user;
+    double start = now_ms();
+    if (invocation->output.kind == OUTFILE_STREAM)
+        console_clear(); /* the rows may reach the terminal, through a pipe too */
+    printer_batch(&invocation->printer, batch);
+    invocation->timings.write_ms += now_ms() - start;
+    return invocation->output.failed;
+}
+
+static int on_progress(void *user, const ssjoin_progress *progress)
+{
+    struct invocation *invocation = user;
+    double now = now_ms();
+    if (now < invocation->next_tick)
+        return 0;
+    invocation->next_tick = now + TICK;
+    console_progress(progress, (now - invocation->join_start) / 1e3);
+    return !outfile_poll(&invocation->output);
+}
+
+/* What the inputs and the writer leave of the budget. */
+static uint64_t library_memory(const struct invocation *invocation)
+{
+    uint64_t ours = store_footprint(&invocation->io.store) +
+                    invocation->printer.writer.threads * WRITER_CAPACITY;
+    if (invocation->printer.marks)
+        ours += invocation->inputs[0].count / 8;
+    return invocation->io.max_memory - min64(ours, invocation->io.max_memory / 4 * 3);
+}
+
+static bool fail_join(struct invocation *invocation, const ssjoin_error *error)
+{
+    if (error->status == SSJOIN_CANCELLED)
+        return false; /* the output has said why */
+    if (error->status != SSJOIN_ERROR_INPUT)
+        return error_copy(&invocation->io.error, error);
+    const struct input *input = &invocation->inputs[error->input];
+    return input_check_unchanged(input) &&
+           error_set(&invocation->io.error, SSJOIN_ERROR_INPUT, "%s, line %" PRIu64 ": %s",
+                     input->name, input_line_of_record(input, error->record), error->message);
+}
+
+static bool join(struct invocation *invocation)
+{
+    bool two = invocation->intent.input_count == 2;
+    if (!printer_begin(&invocation->printer, &invocation->intent, &invocation->inputs[0],
+                       &invocation->inputs[two], &invocation->output))
+        return false;
+    ssjoin_input left = input_for_library(&invocation->inputs[0]);
+    ssjoin_input right = input_for_library(&invocation->inputs[two]);
+    ssjoin_options options = invocation->intent.join;
+    options.max_memory = library_memory(invocation);
+    options.on_batch = printer_needs_rows(&invocation->intent) ? on_batch : NULL;
+    options.on_progress = on_progress;
+    options.user = invocation;
+    options.flags = invocation->intent.stats ? 0 : SSJOIN_MAY_SKIP;
+    invocation->join_start = now_ms();
+    invocation->next_tick = invocation->join_start + FIRST_TICK;
+    ssjoin_error error;
+    ssjoin_status status =
+        ssjoin_run(invocation->opener.context, &left, two ? &right : NULL, &options, &error);
+    console_clear();
+    return status == SSJOIN_OK || fail_join(invocation, &error);
+}
+
+static bool finish(struct invocation *invocation, double run_start)
+{
+    const ssjoin_summary *summary = ssjoin_last_summary(invocation->opener.context);
+    double start = now_ms();
+    printer_finish(&invocation->printer, summary);
+    if (!input_check_unchanged(&invocation->inputs[0]) ||
+        !input_check_unchanged(&invocation->inputs[1]) || !outfile_commit(&invocation->output))
+        return false;
+    double now = now_ms();
+    invocation->timings.open_ms = invocation->opener.open_ms;
+    invocation->timings.write_ms += now - start;
+    invocation->timings.total_ms = now - run_start;
+    summary_print(&invocation->printer, summary, &invocation->timings);
+    return true;
+}
+
+bool invocation_run(struct invocation *invocation)
+{
+    double start = now_ms();
+    uint64_t asked = invocation->intent.join.max_memory;
+    io_open(&invocation->io, asked ? asked : ssjoin_default_max_memory(), NULL);
+    signals_watch(invocation->inputs, &invocation->output);
+    bool ok = open_output(invocation);
+    if (ok)
+        opener_start(&invocation->opener, &invocation->intent.context);
+    ok = ok && read_inputs(invocation) && opener_wait(&invocation->opener, &invocation->io.error) &&
+         join(invocation) && finish(invocation, start);
+    outfile_close(&invocation->output);
+    return ok;
+}
+
+void invocation_free(struct invocation *invocation)
+{
+    opener_close(&invocation->opener);
+    printer_free(&invocation->printer);
+    input_free(&invocation->inputs[0]);
+    input_free(&invocation->inputs[1]);
+    io_close(&invocation->io);
+}

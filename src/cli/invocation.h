@@ -1,0 +1,25 @@
+/* One join, from the command line to the committed output. */
+#ifndef CLI_INVOCATION_H
+#define CLI_INVOCATION_H
+
+#include "opener.h"
+#include "summary.h"
+
+struct invocation {
+    struct io io;
+    struct intent intent;
+    struct opener opener;
+    struct input inputs[2];
+    struct outfile output;
+    struct printer printer;
+    struct timings timings;
+    double join_start; /* from now_ms, like next_tick */
+    double next_tick;
+};
+
+/* Needs `io` and `intent`, and the rest zeroed. Leaves no unfinished output behind. */
+bool invocation_run(struct invocation *invocation);
+
+void invocation_free(struct invocation *invocation);
+
+#endif

@@ -1,0 +1,30 @@
+/* The OpenCL side: starting it beside the reading, listing its devices, testing them. */
+#ifndef CLI_OPENER_H
+#define CLI_OPENER_H
+
+#include "io/io.h"
+
+#include <pthread.h>
+#include <ssjoin.h>
+
+struct opener {
+    ssjoin_context_options options;
+    pthread_t thread;
+    bool starting;
+    ssjoin_context *context;
+    ssjoin_error error;
+    double open_ms;
+};
+
+/* Begins to open the devices on another thread. `opener` starts zeroed. */
+void opener_start(struct opener *opener, const ssjoin_context_options *options);
+
+/* Waits until they are open. */
+bool opener_wait(struct opener *opener, ssjoin_error *error);
+
+void opener_close(struct opener *opener);
+
+bool opener_print_devices(ssjoin_error *error);
+bool opener_self_test(struct opener *opener, ssjoin_error *error);
+
+#endif

@@ -1,0 +1,112 @@
+#include "printer.h"
+
+#include "bands.h"
+#include "io/digits.h"
+#include "io/rows.h"
+
+#include <stdlib.h>
+
+bool printer_needs_rows(const struct intent *intent)
+{
+    return !intent->count && intent->join.answer != SSJOIN_ANSWER_HISTOGRAM;
+}
+
+static void warn_of_other_format(const struct printer *printer, const struct outfile *output)
+{
+    enum file_format named = printer->intent->output_format;
+    enum file_format actual = printer->left->format;
+    /* A table's delimiter is found by content, so CSV and TSV are not told apart here. */
+    if (named && (named == FORMAT_JSONL) != (actual == FORMAT_JSONL))
+        io_warn(output->io, "%s gets the rows of %s as they are, whatever its extension says",
+                output->name, printer->left->name);
+}
+
+bool printer_begin(struct printer *printer, const struct intent *intent, const struct input *left,
+                   const struct input *right, struct outfile *output)
+{
+    printer->intent = intent;
+    printer->left = left;
+    printer->right = right;
+    if (!writer_open(&printer->writer, output))
+        return false;
+    if (intent_copies_rows(intent)) {
+        if (!rows_check(left))
+            return false;
+        warn_of_other_format(printer, output);
+        printer->marks = calloc(left->count / 8 + 1, 1);
+        return printer->marks || error_no_memory(&output->io->error);
+    }
+    if (printer_needs_rows(intent) && intent->join.answer != SSJOIN_ANSWER_SETS)
+        result_table_begin(&printer->table, &printer->writer, intent, left, right);
+    return true;
+}
+
+/* Marks the records to keep, but with --one-to-one those that found a partner. */
+static void mark_rows(struct printer *printer, const ssjoin_batch *batch)
+{
+    bool marks_partner =
+        printer->intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE && printer->right == printer->left;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!printer->intent->dedup || batch->left[i] == batch->right[i])
+            rows_mark(printer->marks, batch->left[i]);
+        if (marks_partner)
+            rows_mark(printer->marks, batch->right[i]);
+    }
+}
+
+static void write_sets(struct printer *printer, const ssjoin_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        char *out = writer_room(&printer->writer, 1 + DIGITS_MAX);
+        if (printer->set_record > 0)
+            *out++ = printer->set_record == batch->left[i] + 1 ? ' ' : '\n';
+        printer->set_record = batch->left[i] + 1;
+        writer_advance(&printer->writer, digits_integer(out, batch->right[i] + 1));
+    }
+}
+
+void printer_batch(struct printer *printer, const ssjoin_batch *batch)
+{
+    if (printer->marks)
+        mark_rows(printer, batch);
+    else if (printer->intent->join.answer == SSJOIN_ANSWER_SETS)
+        write_sets(printer, batch);
+    else
+        result_table_batch(&printer->table, batch);
+}
+
+uint64_t printer_count(const struct printer *printer, const ssjoin_summary *summary)
+{
+    const struct intent *intent = printer->intent;
+    if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS)
+        return summary->clusters;
+    if (intent->unmatched && intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE)
+        return printer->left->count - summary->rows * (printer->right == printer->left ? 2 : 1);
+    return summary->rows;
+}
+
+void printer_finish(struct printer *printer, const ssjoin_summary *summary)
+{
+    const struct intent *intent = printer->intent;
+    struct writer *writer = &printer->writer;
+    if (intent->count) {
+        uint64_t count = printer_count(printer, summary);
+        writer_advance(writer, digits_integer(writer_room(writer, DIGITS_MAX), count));
+        writer_put_byte(writer, '\n');
+    } else if (printer->marks) {
+        rows_write(writer, printer->left, printer->marks,
+                   intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE);
+    } else if (intent->join.answer == SSJOIN_ANSWER_HISTOGRAM) {
+        bands_write(writer, intent, summary, printer->left, printer->right);
+    } else if (printer->set_record > 0) {
+        writer_put_byte(writer, '\n');
+    }
+    writer_flush(writer);
+}
+
+void printer_free(struct printer *printer)
+{
+    writer_close(&printer->writer);
+    free(printer->marks);
+    printer->marks = NULL;
+}

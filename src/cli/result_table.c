@@ -1,0 +1,153 @@
+#include "result_table.h"
+
+#include "io/digits.h"
+#include "io/escape.h"
+
+/* Few enough rows that a slice seldom fills its buffer and has to wait for its turn. */
+#define NUMBER_ROWS 8192
+#define STRING_ROWS 1024
+
+static bool has_column(const struct result_table *table, const char *name)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static void add_column(struct result_table *table, const char *prefix, const char *name,
+                       enum result_source source, const ssjoin_column *strings)
+{
+    struct result_column *column = &table->columns[table->column_count];
+    snprintf(column->name, sizeof column->name, "%s%.200s", prefix, name);
+    for (int copy = 2; has_column(table, column->name); copy++)
+        snprintf(column->name, sizeof column->name, "%s%.200s_%d", prefix, name, copy);
+    column->source = source;
+    column->strings = strings && strings->offsets ? strings : NULL;
+    table->has_strings |= column->strings != NULL;
+    table->column_count++;
+}
+
+/* Adds a column of an input, if the input has it. */
+static void add_strings(struct result_table *table, const char *prefix, const char *name,
+                        enum result_source source, const ssjoin_column *strings)
+{
+    if (strings->offsets)
+        add_column(table, prefix, name, source, strings);
+}
+
+static void choose_columns(struct result_table *table, const struct intent *intent,
+                           const struct input *left, const struct input *right)
+{
+    bool pairs = intent->join.answer != SSJOIN_ANSWER_CLUSTERS;
+    const char *prefix = pairs ? "left_" : "";
+    add_column(table, "", pairs ? "left" : "record", RESULT_LEFT, &left->ids);
+    add_column(table, "", pairs ? "right" : "cluster", RESULT_RIGHT, &right->ids);
+    if (pairs)
+        add_column(table, "", "similarity", RESULT_SIMILARITY, NULL);
+    if (intent->text)
+        add_strings(table, prefix, "text", RESULT_LEFT, &left->records);
+    if (intent->text && pairs)
+        add_strings(table, "right_", "text", RESULT_RIGHT, &right->records);
+    const struct names *shows = &left->spec->shows;
+    for (size_t i = 0; i < shows->count; i++) {
+        add_strings(table, prefix, shows->items[i], RESULT_LEFT, &left->shows[i]);
+        if (pairs)
+            add_strings(table, "right_", shows->items[i], RESULT_RIGHT, &right->shows[i]);
+    }
+}
+
+void result_table_before_cell(struct writer *writer, enum file_format format, size_t index,
+                              const char *name)
+{
+    if (format == FORMAT_JSONL) {
+        writer_put_byte(writer, index == 0 ? '{' : ',');
+        escape_cell(writer, (struct span){name, strlen(name)}, format);
+        writer_put_byte(writer, ':');
+    } else if (index > 0) {
+        writer_put_byte(writer, format == FORMAT_CSV ? ',' : '\t');
+    }
+}
+
+void result_table_end_row(struct writer *writer, enum file_format format)
+{
+    if (format == FORMAT_JSONL)
+        writer_put_byte(writer, '}');
+    writer_put_byte(writer, '\n');
+}
+
+void result_table_begin(struct result_table *table, struct writer *writer,
+                        const struct intent *intent, const struct input *left,
+                        const struct input *right)
+{
+    table->writer = writer;
+    table->format = intent->output_format ? intent->output_format : FORMAT_TSV;
+    choose_columns(table, intent, left, right);
+    if (table->format != FORMAT_CSV)
+        return;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const char *name = table->columns[i].name;
+        result_table_before_cell(writer, FORMAT_CSV, i, name);
+        escape_cell(writer, (struct span){name, strlen(name)}, FORMAT_CSV);
+    }
+    result_table_end_row(writer, FORMAT_CSV);
+}
+
+static void write_row(const struct result_table *table, struct writer *writer, size_t row)
+{
+    const ssjoin_batch *batch = table->batch;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct result_column *column = &table->columns[i];
+        uint64_t record = column->source == RESULT_LEFT ? batch->left[row] : batch->right[row];
+        result_table_before_cell(writer, table->format, i, column->name);
+        if (column->strings) {
+            escape_cell(writer, column_string(column->strings, record), table->format);
+            continue;
+        }
+        char *out = writer_room(writer, DIGITS_MAX);
+        writer_advance(writer, column->source == RESULT_SIMILARITY
+                                   ? digits_similarity(out, batch->similarity[row])
+                                   : digits_integer(out, record + 1));
+    }
+    result_table_end_row(writer, table->format);
+}
+
+static void write_any_rows(void *user, size_t slice, struct writer *writer)
+{
+    const struct result_table *table = user;
+    size_t end = min64((slice + 1) * STRING_ROWS, table->batch->count);
+    size_t since_trim = 0;
+    for (size_t row = slice * STRING_ROWS; row < end; row++) {
+        write_row(table, writer, row);
+        /* Reading one string at random maps many pages around it. */
+        store_walked(&writer->output->io->store, &since_trim, table->column_count * (MIB / 16));
+    }
+}
+
+/* The usual answer, which can run to billions of rows, has a loop of its own. */
+static void write_numbered_pairs(void *user, size_t slice, struct writer *writer)
+{
+    const struct result_table *table = user;
+    const ssjoin_batch batch = *table->batch;
+    char delimiter = table->format == FORMAT_CSV ? ',' : '\t';
+    size_t end = min64((slice + 1) * NUMBER_ROWS, batch.count);
+    for (size_t row = slice * NUMBER_ROWS; row < end; row++) {
+        char *out = digits_integer(writer_room(writer, 3 * DIGITS_MAX), batch.left[row] + 1);
+        *out++ = delimiter;
+        out = digits_integer(out, batch.right[row] + 1);
+        *out++ = delimiter;
+        out = digits_similarity(out, batch.similarity[row]);
+        *out++ = '\n';
+        writer_advance(writer, out);
+    }
+}
+
+void result_table_batch(struct result_table *table, const ssjoin_batch *batch)
+{
+    bool numbered =
+        !table->has_strings && table->column_count == 3 && table->format != FORMAT_JSONL;
+    size_t rows = numbered ? NUMBER_ROWS : STRING_ROWS;
+    table->batch = batch;
+    writer_run(table->writer, (batch->count + rows - 1) / rows,
+               numbered ? write_numbered_pairs : write_any_rows, table);
+}

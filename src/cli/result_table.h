@@ -1,0 +1,43 @@
+/* The answer as a table, in TSV, CSV or JSON Lines. */
+#ifndef CLI_RESULT_TABLE_H
+#define CLI_RESULT_TABLE_H
+
+#include "intent.h"
+#include "io/writer.h"
+
+#define RESULT_MAX_COLUMNS (5 + 2 * INPUT_MAX_NAMES)
+
+enum result_source {
+    RESULT_LEFT,
+    RESULT_RIGHT,
+    RESULT_SIMILARITY
+};
+
+struct result_column {
+    char name[256];
+    enum result_source source;
+    const ssjoin_column *strings; /* NULL: the record's number, or the similarity */
+};
+
+struct result_table {
+    struct writer *writer;
+    enum file_format format;
+    struct result_column columns[RESULT_MAX_COLUMNS];
+    size_t column_count;
+    bool has_strings;
+    const ssjoin_batch *batch; /* the one being written */
+};
+
+/* Chooses the columns and writes any header. With one input, `right` is `left`. */
+void result_table_begin(struct result_table *table, struct writer *writer,
+                        const struct intent *intent, const struct input *left,
+                        const struct input *right);
+
+void result_table_batch(struct result_table *table, const ssjoin_batch *batch);
+
+/* For other tables: what comes before cell `index` of a row, and what ends the row. */
+void result_table_before_cell(struct writer *writer, enum file_format format, size_t index,
+                              const char *name);
+void result_table_end_row(struct writer *writer, enum file_format format);
+
+#endif
