@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #define SYSTEM_UNKNOWN UINT64_MAX
@@ -54,6 +55,9 @@ bool system_extend_file(int file, size_t size, size_t new_size);
 
 /* Whether the names in `folder` stand for open descriptors, as those in /dev/fd do. */
 bool system_holds_descriptors(const char *folder);
+
+/* When a file was last written, in nanoseconds since 1970, modulo 2^64. */
+uint64_t system_modified_ns(const struct stat *status);
 
 /* Lets the writer run further ahead, if `file` is a pipe. */
 void system_widen_pipe(int file);

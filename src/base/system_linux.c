@@ -117,6 +117,11 @@ bool system_holds_descriptors(const char *folder)
     return statfs(folder, &system) == 0 && system.f_type == PROC_FILE_SYSTEM;
 }
 
+uint64_t system_modified_ns(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000U + (uint64_t)status->st_mtim.tv_nsec;
+}
+
 void system_widen_pipe(int file)
 {
     (void)fcntl(file, F_SETPIPE_SZ, WIDEST_PIPE);

@@ -104,6 +104,16 @@ bool system_holds_descriptors(const char *folder)
            given.st_dev == ours.st_dev && given.st_ino == ours.st_ino;
 }
 
+uint64_t system_modified_ns(const struct stat *status)
+{
+#ifdef __APPLE__ /* which keeps the member's name from before POSIX 2008 */
+    struct timespec time = status->st_mtimespec;
+#else
+    struct timespec time = status->st_mtim;
+#endif
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
 void system_widen_pipe(int file)
 {
     (void)file;

@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "console.h"
+#include "io/pipeline.h"
 #include "signals.h"
 
 #include <inttypes.h>

@@ -1,8 +1,4 @@
-/* One input, from a path to the columns that the library joins.
- *
- *     file -> raw.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
- *
- * A stage that has nothing to change hands its bytes on without a copy. */
+/* One input: what is asked of it, what the stages of pipeline.h make of it, and places in it. */
 #ifndef IO_INPUT_H
 #define IO_INPUT_H
 
@@ -81,20 +77,14 @@ struct input {
     char column_list[MESSAGE_SIZE / 2]; /* a table's columns, for messages */
 };
 
-/* `input` starts zeroed. Call input_free whether or not this succeeds. */
-bool input_read(struct input *input, struct io *io, const struct input_spec *spec);
-
-/* The same for bytes in memory, which must outlive the input. */
-bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
-                 struct span bytes);
-
-void input_free(struct input *input);
-
 /* Warns of each marker of a missing value that several compared values of these inputs are. */
 void input_warn_of_markers(const struct input *inputs, size_t count);
 
 /* The input as the library takes it. */
 ssjoin_input input_for_library(const struct input *input);
+
+/* Fails unless the library can take so many records. */
+bool input_check_count(const struct input *input, uint64_t count);
 
 /* Fails if the file was written to after it was mapped, since the answer may then be wrong. */
 bool input_check_unchanged(const struct input *input);

@@ -9,8 +9,8 @@ io_deps = [
 ]
 io_sources = files(
   'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
-  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'raw.c', 'rows.c',
-  'survey.c', 'table.c', 'writer.c',
+  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'pipeline.c',
+  'raw.c', 'rows.c', 'survey.c', 'table.c', 'writer.c',
 )
 
 io_dep = declare_dependency(

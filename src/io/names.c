@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include "input.h"
 #include "unicode.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef IO_NAMES_H
 #define IO_NAMES_H
 
-#include "table.h"
+#include "span.h"
 
 #define NAME_MAX_SIZE 4096
 

@@ -89,19 +89,6 @@ void raw_close(struct input *input)
     area_free(&input->io->store, &input->file);
 }
 
-bool input_check_unchanged(const struct input *input)
-{
-    const struct stat *then = &input->file_status;
-    struct stat now;
-    if (input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0)
-        return true;
-    bool touched =
-        now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
-    return (now.st_size == then->st_size && !touched) ||
-           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
-                     "%s changed while it was being read; join a copy of it", input->name);
-}
-
 static bool fail_archive(const struct input *input, enum compression compression,
                          enum codec_status status)
 {

@@ -1,4 +1,4 @@
-/* Borrowed text, and lists of it. */
+/* Borrowed text: as it is, as a cell that may need decoding, and in lists. */
 #ifndef IO_SPAN_H
 #define IO_SPAN_H
 
@@ -11,6 +11,14 @@
 struct span {
     const char *bytes;
     size_t size;
+};
+
+/* A cell as it stands in the text. */
+struct cell {
+    const char *bytes;
+    size_t size;
+    /* Writes its value, which is no longer, and returns the end. NULL if it is its own value. */
+    char *(*decode)(struct span cell, char *out);
 };
 
 struct names {

@@ -12,7 +12,4 @@ bool lines_read(struct input *input);      /* the results, from plain lines */
 bool csv_read(struct input *input);        /* from CSV or TSV */
 bool jsonl_read(struct input *input);      /* from JSON Lines, or an array of objects */
 
-/* Fails unless the library can take so many records. */
-bool input_check_count(const struct input *input, uint64_t count);
-
 #endif

@@ -1,7 +1,6 @@
 #include "table.h"
 
 #include "names.h"
-#include "stages.h"
 
 #include <inttypes.h>
 #include <stdio.h>

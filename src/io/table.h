@@ -7,14 +7,6 @@
 #define TABLE_MAX_WANTED (3 * INPUT_MAX_NAMES + 1)
 #define TABLE_MAX_LISTED 100 /* names in a message */
 
-/* A cell as it stands in the text. */
-struct cell {
-    const char *bytes;
-    size_t size;
-    /* Writes its value, which is no longer, and returns the end. NULL if it is its own value. */
-    char *(*decode)(struct span cell, char *out);
-};
-
 struct wanted {
     struct span name; /* no bytes for "the only column" */
     bool optional;

@@ -1,6 +1,7 @@
 #include "reading.h"
 
 #include "io/escape.h"
+#include "io/pipeline.h"
 #include "io/rows.h"
 #include "io/unicode.h"
 #include "target.h"

@@ -2,6 +2,7 @@
 #ifndef TESTS_IO_FIXTURE_H
 #define TESTS_IO_FIXTURE_H
 
+#include "io/pipeline.h"
 #include "io/writer.h"
 
 #include <setjmp.h>

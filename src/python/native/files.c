@@ -4,7 +4,7 @@
 
 #include "base/machine.h"
 #include "io/encoding.h"
-#include "io/input.h"
+#include "io/pipeline.h"
 
 typedef struct reading {
     struct input_spec spec;
