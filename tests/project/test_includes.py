@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Dependencies in src point one way, between folders and between files."""
+
+import re
+import unittest
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = ROOT / "src"
+
+# Each of these may include those after it.
+LIBRARY = ["api", "run", "answer", "search", "corpus", "measure", "device", "base"]
+MAY_INCLUDE = {folder: LIBRARY[i + 1 :] for i, folder in enumerate(LIBRARY)} | {
+    # These three reach the library through ssjoin.h alone.
+    "cli": ["io", "base"],
+    "python": ["io", "base"],
+    "io": ["base"],
+    "tools": LIBRARY,
+}
+
+
+def includes() -> Iterator[tuple[Path, Path]]:
+    """Each C file of src, with each header of src or of kernels that it includes."""
+    for file in sorted(SOURCES.rglob("*.[ch]")):
+        for name in re.findall(r'(?m)^\s*#\s*include "(.+?)"', file.read_text("utf-8")):
+            places = (start / name for start in (file.parent, SOURCES, ROOT / "kernels"))
+            if header := next(filter(Path.exists, places), None):
+                yield file, header.resolve()
+
+
+def folder(file: Path) -> str:
+    """A folder of kernels counts as the folder of src that has its name."""
+    return file.relative_to(ROOT).parts[1]
+
+
+def module(file: Path) -> str:
+    """A header and its C file are one."""
+    return str(file.relative_to(ROOT).with_suffix(""))
+
+
+def reachable(start: str, needs: Mapping[str, set[str]]) -> set[str]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = needs[waiting.pop()] - found
+        found |= new
+        waiting += new
+    return found
+
+
+def describe(file: Path, header: Path) -> str:
+    return f"{file.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
+
+
+class Includes(unittest.TestCase):
+    maxDiff = None
+
+    def test_every_folder_has_its_place(self) -> None:
+        self.assertEqual({folder(file) for file, _ in includes()}, set(MAY_INCLUDE))
+
+    def test_folders_include_only_those_below_them(self) -> None:
+        upward = [
+            describe(file, header)
+            for file, header in includes()
+            if folder(header) in MAY_INCLUDE
+            and folder(header) not in [folder(file), *MAY_INCLUDE[folder(file)]]
+        ]
+        self.assertEqual(upward, [])
+
+    def test_no_modules_include_each_other(self) -> None:
+        needs = defaultdict(set)
+        for file, header in includes():
+            needs[module(file)].add(module(header))
+        in_cycles = [
+            describe(file, header)
+            for file, header in includes()
+            if module(file) != module(header) and module(file) in reachable(module(header), needs)
+        ]
+        self.assertEqual(in_cycles, [])
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
