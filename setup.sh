@@ -70,14 +70,34 @@ build() {
     meson compile -C build
 }
 
+# add_licences FOLDER: gives an unpacked wheel the licence of each library that was copied into it.
+add_licences() {
+    for library in "$1"/*.libs/*; do
+        # auditwheel has put a hash into the name.
+        name=$(basename "$library" | sed 's/-[0-9a-f]*\.so/.so/')
+        package=$(dpkg-query --search "*/$name" 2>/dev/null | sed 's/:.*//; q')
+        if [ -f "/usr/share/doc/$package/copyright" ]; then
+            install -D -m 644 "/usr/share/doc/$package/copyright" \
+                "$(echo "$1"/*.dist-info)/licenses/${name%%.*}/copyright"
+        else
+            echo "The licence of $name was not found; add it before you pass the wheel on" >&2
+        fi
+    done
+}
+
 # The ICD loader stays out of the wheel: the cpu extra must be able to put its own in its place.
 build_wheel() {
     say 'Building the wheel'
     tools=$PWD/build-wheel
     python3 -m venv --clear "$tools"
-    "$tools/bin/pip" install --quiet --no-compile auditwheel patchelf
+    "$tools/bin/pip" install --quiet --no-compile auditwheel patchelf wheel
     "$tools/bin/pip" wheel --no-deps --wheel-dir "$tools" .
-    PATH=$tools/bin:$PATH auditwheel repair --exclude libOpenCL.so.1 --wheel-dir "$1" "$tools"/*.whl
+    PATH=$tools/bin:$PATH auditwheel repair --exclude libOpenCL.so.1 \
+        --wheel-dir "$tools/repaired" "$tools"/*.whl
+    "$tools/bin/wheel" unpack --dest "$tools/unpacked" "$tools"/repaired/*.whl
+    add_licences "$tools"/unpacked/*
+    mkdir -p "$1"
+    "$tools/bin/wheel" pack --dest-dir "$1" "$tools"/unpacked/*
 }
 
 install_intel_runtime() {

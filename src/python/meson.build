@@ -4,8 +4,8 @@ assert(python_dep.found() and cc.has_header('Python.h', dependencies: python_dep
   'Python.h is missing. On Debian or Ubuntu: apt install python@0@-dev'.format(
     python.language_version()))
 
-# One wheel serves every CPython from 3.10. Older Mesons, which pip never uses, can still compile
-# the extension for the static checks.
+# The source builds for CPython from 3.10, and a wheel serves the one that built it and later ones.
+# Older Mesons, which pip never uses, can still compile the extension for the static checks.
 stable_abi = {'c_args': '-DPy_LIMITED_API=0x030a0000'}
 if meson.version().version_compare('>= 1.3')
   stable_abi = {'limited_api': '3.10'}

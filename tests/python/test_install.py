@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,20 @@ def wheel(tmp_path_factory):
 def test_a_wheel(wheel, tmp_path):
     assert "-abi3-manylinux" in wheel.name
     assert install_and_use(wheel, tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg"), reason="the licences come from Debian's packages")
+def test_the_wheel_has_the_licence_of_each_library_in_it(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = "\n".join(archive.namelist())
+        licences = {
+            found[1]: archive.read(found[0])
+            for found in re.finditer(r".*\.dist-info/licenses/(\w+)/copyright", names)
+        }
+    bundled = set(re.findall(r"\.libs/(\w+)-", names))
+    assert set(licences) == bundled >= {"liblzma", "libutf8proc", "libzstd"}
+    assert b"Permission is hereby granted" in licences["libutf8proc"]
+    assert b"Redistributions in binary form" in licences["libzstd"]
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="the source is not a git checkout")
