@@ -64,7 +64,7 @@ static bool map(struct input *input, int fd)
            area_map(&input->io->store, &input->file, fd, (size_t)status->st_size);
 }
 
-bool source_load(struct input *input)
+bool raw_load(struct input *input)
 {
     const char *path = input->spec->path;
     int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -82,24 +82,11 @@ bool source_load(struct input *input)
     return ok;
 }
 
-void source_close(struct input *input)
+void raw_close(struct input *input)
 {
     if (input->file.kind == AREA_FILE)
         close(input->fd);
     area_free(&input->io->store, &input->file);
-}
-
-bool input_check_unchanged(const struct input *input)
-{
-    const struct stat *then = &input->file_status;
-    struct stat now;
-    if (input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0)
-        return true;
-    bool touched =
-        now.st_mtim.tv_sec != then->st_mtim.tv_sec || now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
-    return (now.st_size == then->st_size && !touched) ||
-           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
-                     "%s changed while it was being read; join a copy of it", input->name);
 }
 
 static bool fail_archive(const struct input *input, enum compression compression,
@@ -143,7 +130,7 @@ static bool unpack(struct input *input, struct codec *codec, enum compression co
     }
 }
 
-bool source_unpack(struct input *input)
+bool raw_unpack(struct input *input)
 {
     enum compression compression = compression_of_bytes(input->raw.bytes, input->raw.size);
     if (compression == COMPRESSION_NONE)
@@ -154,7 +141,7 @@ bool source_unpack(struct input *input)
         return error_no_memory(&input->io->error);
     bool ok = unpack(input, codec, compression);
     codec_close(codec);
-    source_close(input);
+    raw_close(input);
     area_fit(&input->io->store, &input->unpacked);
     input->raw = span_of_area(&input->unpacked);
     return ok;
