@@ -3,23 +3,22 @@
  * A CPU gets work-groups of one item. Barriers and local atomics then cost nothing, and the same
  * source is plain serial code over a stretch of data.
  *
- * src/tools/embed_kernels.py rewrites each `KERNEL name(parameters)` as an ENTRY. In the CPU's
- * shape that is a plain function, and a program has one real kernel that dispatches to them, since
- * PoCL takes longer to set up and link a kernel than to compile most of ours. */
+ * src/tools/embed_kernels.py rewrites each `KERNEL name(parameters)` as an ENTRY. With
+ * DISPATCH that is a plain function, and a program has one real kernel that dispatches to them,
+ * since PoCL takes longer to set up and link a kernel than to compile most of ours. */
 #include "layout.h"
 
 #define GROUPED __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#if GROUP == 1
+#if DISPATCH
 #define ENTRY static __attribute__((noinline)) void
 #define ENTRY_GRID , uint2 grid
 #define GRID grid
-#define LOCAL_ID 0U
 #else
 #define ENTRY GROUPED
 #define ENTRY_GRID
 #define GRID ((uint2)((u32)get_group_id(0), (u32)get_num_groups(0)))
-#define LOCAL_ID ((u32)get_local_id(0))
 #endif
+#define LOCAL_ID (GROUP == 1 ? 0U : (u32)get_local_id(0))
 
 /* Only a kernel's own body has these. */
 #define GROUP_ID (GRID.x)

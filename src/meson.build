@@ -21,10 +21,10 @@ generated = [
 
 library_sources = []
 foreach folder, names : {
-  'device': ['arena', 'cache', 'commands', 'device', 'discover', 'launch', 'meter', 'primitives',
-    'program', 'transfer', 'tuning'],
+  'device': ['arena', 'cache', 'commands', 'discover', 'driver', 'launch', 'meter', 'open',
+    'primitives', 'program', 'transfer', 'tuning'],
   'measure': ['threshold'],
-  'corpus': ['blocks', 'collapse', 'corpus', 'fold', 'key', 'load', 'rank', 'sets', 'source',
+  'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'source',
     'tokenize'],
   'search': ['index', 'planner', 'search', 'sweep'],
   'answer': ['answer', 'clusters', 'collector', 'greedy', 'histogram', 'join', 'one_to_one',

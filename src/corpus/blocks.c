@@ -41,8 +41,8 @@ static bool same_bytes(const u8 *x, u64 x_length, const u8 *y, u64 y_length)
 static bool spelled_alike(const struct source *source, u32 x, u32 y)
 {
     for (u32 k = 0; k < source->inputs[0].key_count; k++) {
-        struct span a = column_span(&input_of(source, x)->keys[k], row_of(source, x));
-        struct span b = column_span(&input_of(source, y)->keys[k], row_of(source, y));
+        struct excerpt a = column_excerpt(&input_of(source, x)->keys[k], row_of(source, x));
+        struct excerpt b = column_excerpt(&input_of(source, y)->keys[k], row_of(source, y));
         if (!same_bytes(a.bytes, a.length, b.bytes, b.length))
             return false;
     }
@@ -139,7 +139,8 @@ static u32 renumber(struct source *source, u32 *numbers, u64 *empty_keys)
 static void quote_keys(struct text *text, const struct source *source, u32 record)
 {
     for (u32 k = 0; k < source->inputs[0].key_count; k++) {
-        struct span key = column_span(&input_of(source, record)->keys[k], row_of(source, record));
+        struct excerpt key =
+            column_excerpt(&input_of(source, record)->keys[k], row_of(source, record));
         u64 length = min64(key.length, QUOTED_BYTES);
         while (length < key.length && (key.bytes[length] & 0xC0) == 0x80)
             length--;

@@ -45,16 +45,7 @@ struct corpus_request {
     const struct rule *rule;        /* may be NULL; else a probe leaves out what cannot reach it */
 };
 
-struct corpus corpus_build(struct device *device, const struct corpus_request *request);
-
 /* For a reference that will get no more probes. All other buffers go with device_reset. */
 void dictionary_free(struct device *device, struct dictionary *dictionary);
-
-/* Writes each record's set size. */
-void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes);
-
-/* Every record's set, by size alone. Blocks share no token. */
-struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,
-                                    u32 *quad_count);
 
 #endif

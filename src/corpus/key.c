@@ -11,7 +11,7 @@
 #define EXPONENT_DIGITS 3  /* as many as a double's */
 
 /* Appends the folded text. False if it is not UTF-8. */
-static bool add_folded(struct span text, u32 variant, struct key *out)
+static bool add_folded(struct excerpt text, u32 variant, struct key *out)
 {
     u8 *start = out->bytes + out->length;
     u8 *end = start;
@@ -46,12 +46,12 @@ static bool skip(struct cursor *cursor, const char *text)
     return found;
 }
 
-static struct span skip_digits(struct cursor *cursor)
+static struct excerpt skip_digits(struct cursor *cursor)
 {
     const u8 *start = cursor->at;
     while (cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9')
         cursor->at++;
-    return (struct span){start, (u64)(cursor->at - start)};
+    return (struct excerpt){start, (u64)(cursor->at - start)};
 }
 
 /* Returns whether the sign is a minus. */
@@ -62,8 +62,8 @@ static bool skip_sign(struct cursor *cursor)
 
 struct number {
     bool negative;
-    struct span whole;
-    struct span fraction;
+    struct excerpt whole;
+    struct excerpt fraction;
     int32_t exponent;
 };
 
@@ -73,7 +73,7 @@ static bool read_exponent(struct cursor *cursor, bool has_point, struct number *
     const u8 *start = cursor->at;
     bool negative = skip_sign(cursor);
     bool has_sign = cursor->at > start;
-    struct span digits = skip_digits(cursor);
+    struct excerpt digits = skip_digits(cursor);
     if (digits.length == 0 || digits.length > EXPONENT_DIGITS || !(has_sign || has_point))
         return false;
     for (u64 i = 0; i < digits.length; i++)
@@ -81,7 +81,7 @@ static bool read_exponent(struct cursor *cursor, bool has_point, struct number *
     return true;
 }
 
-static struct cursor trimmed(struct span text)
+static struct cursor trimmed(struct excerpt text)
 {
     struct cursor cursor = {text.bytes, text.bytes + text.length};
     while (cursor.at < cursor.end && *cursor.at <= ' ')
@@ -91,7 +91,7 @@ static struct cursor trimmed(struct span text)
     return cursor;
 }
 
-static bool read_number(struct span text, struct number *number)
+static bool read_number(struct excerpt text, struct number *number)
 {
     struct cursor cursor = trimmed(text);
     *number = (struct number){.negative = skip_sign(&cursor)};
@@ -128,7 +128,7 @@ static void add_number(struct number number, struct key *out)
 }
 
 /* Appends one key, or nothing if it is blank. False if it is not UTF-8. */
-static bool add_key(struct span text, u32 keep, struct key *out)
+static bool add_key(struct excerpt text, u32 keep, struct key *out)
 {
     struct number number;
     if (read_number(text, &number)) {
@@ -143,8 +143,8 @@ static bool add_key(struct span text, u32 keep, struct key *out)
     if (!add_folded(text, keep, out))
         return false;
     /* What folds to a number is one, such as (2001), or that in full-width digits. */
-    struct span folded = {out->bytes + start + NUMBER_ROOM / 2,
-                          out->length - start - NUMBER_ROOM / 2};
+    struct excerpt folded = {out->bytes + start + NUMBER_ROOM / 2,
+                             out->length - start - NUMBER_ROOM / 2};
     out->length = start;
     if (read_number(folded, &number)) {
         number.negative |= negative;
@@ -165,7 +165,7 @@ bool key_read(struct key *key, const struct source *source, u32 record, u32 keep
     bool blank = false;
     key->length = 0;
     for (u32 k = 0; k < input->key_count; k++) {
-        struct span text = column_span(&input->keys[k], row_of(source, record));
+        struct excerpt text = column_excerpt(&input->keys[k], row_of(source, record));
         u64 before = key->length;
         u64 room = before + text.length * MAX_EXPANSION + NUMBER_ROOM;
         if (room > key->capacity && !array_reserve(&key->bytes, &key->capacity, room, 1))

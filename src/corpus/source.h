@@ -34,15 +34,16 @@ static inline u32 left_records(const struct source *source)
     return (u32)source->inputs[0].count;
 }
 
-struct span {
+struct excerpt {
     const u8 *bytes;
     u64 length;
 };
 
-static inline struct span column_span(const ssjoin_column *column, u64 row)
+static inline struct excerpt column_excerpt(const ssjoin_column *column, u64 row)
 {
     u64 length = column->offsets[row + 1] - column->offsets[row] - column->gap;
-    return (struct span){(const u8 *)(length ? column->bytes + column->offsets[row] : ""), length};
+    return (struct excerpt){(const u8 *)(length ? column->bytes + column->offsets[row] : ""),
+                            length};
 }
 
 static inline const ssjoin_input *input_of(const struct source *source, u32 record)
@@ -55,9 +56,9 @@ static inline u32 row_of(const struct source *source, u32 record)
     return record >= left_records(source) ? record - left_records(source) : record;
 }
 
-static inline struct span record_text(const struct source *source, u32 record)
+static inline struct excerpt record_text(const struct source *source, u32 record)
 {
-    return column_span(&input_of(source, record)->text, row_of(source, record));
+    return column_excerpt(&input_of(source, record)->text, row_of(source, record));
 }
 
 static inline bool is_mapped(const struct source *source)

@@ -54,7 +54,7 @@ static bool is_integer(const u8 *word, u64 length)
 /* The device found the record. This finds the word in it to quote. */
 static void report_bad_integer(const struct builder *builder, u32 record)
 {
-    struct span text = record_text(builder->request->source, record);
+    struct excerpt text = record_text(builder->request->source, record);
     u64 start = 0;
     u64 end = 0;
     for (; start < text.length; start = end + 1) {

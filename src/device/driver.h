@@ -4,7 +4,7 @@
 
 #include <CL/cl.h>
 
-#include "device/launch.h"
+#include "device/device.h"
 
 #define STAGING_BYTES (2 * MIB)
 #define STAGING_SLOTS 8

@@ -1,4 +1,6 @@
 /* Hands a kernel its arguments, and keeps each launch short. */
+#include "device/launch.h"
+
 #include "device/driver.h"
 #include "device/embedded.h"
 
@@ -25,7 +27,7 @@ static void set_arrays(struct device *device, enum kernel kernel, const void *ar
                        u64 block[ARGUMENT_WORDS])
 {
     const struct kernel_info *info = &kernel_infos[kernel];
-    bool dispatched = device->tuning.group == 1;
+    bool dispatched = device->tuning.dispatch;
     u32 count = dispatched ? program_infos[info->program].most_arrays : info->array_count;
     program_require(device, info->program);
     memcpy(block, arguments, info->size);
@@ -52,7 +54,7 @@ static void enqueue(struct device *device, enum kernel kernel, u64 items,
 {
     const struct kernel_info *info = &kernel_infos[kernel];
     set_argument(device, kernel, 0,
-                 device->tuning.group == 1 ? ARGUMENT_WORDS * sizeof(u64) : info->size, block);
+                 device->tuning.dispatch ? ARGUMENT_WORDS * sizeof(u64) : info->size, block);
     cl_event *event = device_ok(device) ? command_next(device, info->name, kernel) : NULL;
     if (!device_ok(device))
         return;

@@ -76,8 +76,9 @@ static void make_kernel(struct device *device, struct recipe *recipe, enum kerne
     size_t group = 0;
     cl_ulong local = 0;
     cl_int code;
-    driver->kernels[k] = clCreateKernel(driver->programs[recipe->program],
-                                        wanted == 1 ? "dispatch" : kernel_infos[k].name, &code);
+    driver->kernels[k] =
+        clCreateKernel(driver->programs[recipe->program],
+                       device->tuning.dispatch ? "dispatch" : kernel_infos[k].name, &code);
     if (code == CL_SUCCESS)
         code = clGetKernelWorkGroupInfo(driver->kernels[k], driver->id, CL_KERNEL_WORK_GROUP_SIZE,
                                         sizeof group, &group, NULL);

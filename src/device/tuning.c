@@ -79,6 +79,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
     u64 local = limits->local_memory;
     struct tuning tuning = {.group = group, .simulated = limits->simulator};
     if (group == 1) {
+        tuning.dispatch = strstr(limits->platform, "Portable Computing Language") != NULL;
         tuning.team = 1;
         tuning.segment = 8192;
         tuning.long_record = 512;
@@ -121,10 +122,11 @@ void tuning_build_options(const struct tuning *tuning, u32 variant,
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u -DVARIANT=%u %s",
+                   "-DQUEUE=%u -DDISPATCH=%d -DVARIANT=%u %s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
-                   tuning->stage, tuning->queue, variant, tuning->simulated ? simulator : "");
+                   tuning->stage, tuning->queue, tuning->dispatch, variant,
+                   tuning->simulated ? simulator : "");
 }
 
 u64 memory_budget(const struct limits *limits, u64 requested)

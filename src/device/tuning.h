@@ -78,8 +78,9 @@ struct tuning {
     u32 radix_bits;
     u32 cache_slots; /* tokens that a group's histogram counts in local memory */
     u32 tile_rows;
-    u32 stage; /* columns that a filter holds at a time; a multiple of 32 */
-    u32 queue; /* survivors that it gathers before a flush */
+    u32 stage;     /* columns that a filter holds at a time; a multiple of 32 */
+    u32 queue;     /* survivors that it gathers before a flush */
+    bool dispatch; /* see kernels/common.cl */
     bool simulated;
 };
 

@@ -1,5 +1,7 @@
 #include "run/unit.h"
 
+#include "corpus/build.h"
+
 static struct corpus_request request_for(const struct answer *answer, struct records records)
 {
     return (struct corpus_request){answer->source, records, answer->question->tokenization,

@@ -4,7 +4,7 @@
 #define SSJOIN_SEARCH_SWEEP_H
 
 #include "search/index.h"
-#include "search/search.h"
+#include "search/terms.h"
 
 struct sweep {
     const struct index *rows;

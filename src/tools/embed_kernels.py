@@ -117,7 +117,7 @@ def opening(kernel: Kernel) -> str:
 
 def dispatcher(kernels: list[Kernel]) -> str:
     """One entry for all of a program's kernels; see ENTRY in kernels/common.cl."""
-    lines = ["#if GROUP == 1", f"union arguments {{ u64 words[{BLOCK_WORDS}];"]
+    lines = ["#if DISPATCH", f"union arguments {{ u64 words[{BLOCK_WORDS}];"]
     lines += [f"struct {k.name}_arguments {k.name};" for k in kernels]
     most = max(len(k.arrays()) for k in kernels)
     lines += ["};", f"struct block {{ u64 words[{BLOCK_WORDS}]; }};"]

@@ -1,4 +1,5 @@
 /* The index, signature, filter and verification kernels against plain C. */
+#include "corpus/build.h"
 #include "kernels/rig.h"
 #include "search/sweep.h"
 

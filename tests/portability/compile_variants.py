@@ -106,7 +106,7 @@ def intel_compiler(target):
 
 
 def check_tensor_filter(variants_tool, folder, target):
-    """clang turns it into PTX, with built-ins left as calls. ptxas, if it is there, assembles that."""
+    """clang makes PTX of it, with built-ins left as calls. ptxas, if there, assembles that."""
     clang = next(filter(shutil.which, AMD_COMPILERS), None)
     if not clang:
         print("skipped: clang is not installed")

@@ -1,3 +1,5 @@
+#include "corpus/build.h"
+
 #include "corpus/steps.h"
 
 struct builder builder_start(struct device *device, const struct corpus_request *request)

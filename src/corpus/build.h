@@ -1,0 +1,16 @@
+/* Builds corpora. Failures are left in the device. */
+#ifndef SSJOIN_CORPUS_BUILD_H
+#define SSJOIN_CORPUS_BUILD_H
+
+#include "corpus/corpus.h"
+
+struct corpus corpus_build(struct device *device, const struct corpus_request *request);
+
+/* Writes each record's set size. */
+void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes);
+
+/* Every record's set, by size alone. Blocks share no token. */
+struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,
+                                    u32 *quad_count);
+
+#endif
