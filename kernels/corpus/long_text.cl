@@ -36,13 +36,16 @@ INLINE u32 find_first(u32 wanted, GLOBAL const u8 *x, GLOBAL const u8 *y, u32 li
         *shared = limit;
     SYNC();
     for (u32 base = 0; base < found; base += GROUP * STRETCH) {
-        for (u32 i = base + LOCAL_ID; i < min(base + GROUP * STRETCH, limit); i += GROUP) {
-            if (wanted == FIND_SPACE ? x[i] == ' '
-                                     : x[i] != (wanted == FIND_NOT_ZERO ? '0' : y[i])) {
-                LOCAL_MIN(shared, i);
-                break;
-            }
+        /* With no early exit, the loads overlap. */
+        u32 mine = limit;
+#pragma unroll 16
+        for (u32 k = STRETCH; k-- > 0;) {
+            u32 i = min(base + k * GROUP + LOCAL_ID, limit - 1);
+            u32 other = wanted == FIND_SPACE ? ' ' : wanted == FIND_NOT_ZERO ? '0' : y[i];
+            mine = (x[i] == other) == (wanted == FIND_SPACE) ? i : mine;
         }
+        if (mine < limit)
+            LOCAL_MIN(shared, mine);
         SYNC();
         found = *shared;
         SYNC();
@@ -80,6 +83,7 @@ INLINE u32 find_long(struct spellings known, GLOBAL const u8 *text, u32 start, u
 {
     struct table table = known.table;
     u32 hash = 0;
+#pragma unroll 16
     for (u32 i = LOCAL_ID; i < length; i += GROUP)
         hash += mix_bits(i * 0x9E3779B1U + text[start + i]);
     u32 place = add_up(hash, shared) & table.mask;
