@@ -12,58 +12,72 @@
 /* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
 #define SPIN_MS 1.0
 
+/* Items are numbered through all loops, and taken without the lock, which is only for sleeping. */
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t work_came;
     pthread_cond_t work_ended;
     unsigned started;
-    bool closing;
-    atomic_uint loops; /* so far; a change calls the threads */
+    atomic_bool closing;
+    atomic_uint sleepers;
+    atomic_bool caller_sleeps;
 
+    /* The loop at hand. Set before `end` moves, and left alone until its items are finished. */
     pool_fn *fn;
     void *context;
-    size_t count;
-    size_t taken;
+    size_t first;
+
+    atomic_size_t end;
+    atomic_size_t taken;
     atomic_size_t finished;
 
     pthread_t threads[];
 };
 
-/* Called and returns with the lock held. */
+static bool has_work(const struct pool *pool)
+{
+    return pool->taken < pool->end;
+}
+
+static void wake(struct pool *pool, pthread_cond_t *condition)
+{
+    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(condition);
+}
+
 static void take_items(struct pool *pool)
 {
-    while (pool->taken < pool->count) {
-        size_t item = pool->taken++;
-        pthread_mutex_unlock(&pool->lock);
-        pool->fn(pool->context, item);
-        pthread_mutex_lock(&pool->lock);
-        if (atomic_fetch_add(&pool->finished, 1) + 1 == pool->count)
-            pthread_cond_signal(&pool->work_ended);
+    for (size_t item = pool->taken; item < pool->end;) {
+        if (!atomic_compare_exchange_weak(&pool->taken, &item, item + 1))
+            continue;
+        pool->fn(pool->context, item - pool->first);
+        if (++pool->finished == pool->end && pool->caller_sleeps)
+            wake(pool, &pool->work_ended);
+        item = pool->taken;
     }
 }
 
 static void *serve(void *argument)
 {
     struct pool *pool = argument;
-    pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         take_items(pool);
-        unsigned seen = atomic_load(&pool->loops);
-        pthread_mutex_unlock(&pool->lock);
-        for (double start = now_ms();
-             atomic_load(&pool->loops) == seen && now_ms() - start < SPIN_MS;)
+        for (double start = now_ms(); !has_work(pool) && now_ms() - start < SPIN_MS;)
             sched_yield();
-        pthread_mutex_lock(&pool->lock);
-        if (atomic_load(&pool->loops) != seen || pool->closing)
+        if (has_work(pool))
             continue;
-        pthread_cond_wait(&pool->work_came, &pool->lock);
-        /* Each thread wakes two more, so that the caller pays for only one. */
-        pthread_mutex_unlock(&pool->lock);
-        pthread_cond_signal(&pool->work_came);
-        pthread_cond_signal(&pool->work_came);
         pthread_mutex_lock(&pool->lock);
+        pool->sleepers++;
+        bool sleeps = !has_work(pool) && !pool->closing;
+        if (sleeps)
+            pthread_cond_wait(&pool->work_came, &pool->lock);
+        pool->sleepers--;
+        pthread_mutex_unlock(&pool->lock);
+        /* Each thread wakes two more, so that the caller pays for only one. */
+        for (int i = 0; sleeps && i < 2; i++)
+            pthread_cond_signal(&pool->work_came);
     }
-    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -73,7 +87,7 @@ struct pool *pool_create(unsigned most)
     struct pool *pool = calloc(1, sizeof *pool + wanted * sizeof(pthread_t));
     if (!pool)
         return NULL;
-    system_make_brief_mutex(&pool->lock);
+    pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_came, NULL);
     pthread_cond_init(&pool->work_ended, NULL);
     while (pool->started + 1 < wanted &&
@@ -105,23 +119,23 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
             fn(context, item);
         return;
     }
-    pthread_mutex_lock(&pool->lock);
     pool->fn = fn;
     pool->context = context;
-    pool->count = count;
-    pool->taken = 0;
-    atomic_store(&pool->finished, 0);
-    atomic_fetch_add(&pool->loops, 1);
-    pthread_cond_signal(&pool->work_came);
+    pool->first = pool->end;
+    pool->end += count;
+    if (pool->sleepers)
+        wake(pool, &pool->work_came);
     take_items(pool);
-    pthread_mutex_unlock(&pool->lock);
-    for (double start = now_ms();
-         atomic_load(&pool->finished) < count && now_ms() - start < SPIN_MS;)
+    for (double start = now_ms(); pool->finished < pool->end && now_ms() - start < SPIN_MS;)
         sched_yield();
+    if (pool->finished == pool->end)
+        return;
     /* An item can take long, as when it writes to a pipe that nobody reads for a while. */
     pthread_mutex_lock(&pool->lock);
-    while (atomic_load(&pool->finished) < count)
+    pool->caller_sleeps = true;
+    while (pool->finished < pool->end)
         pthread_cond_wait(&pool->work_ended, &pool->lock);
+    pool->caller_sleeps = false;
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -3,7 +3,6 @@
 #ifndef SSJOIN_BASE_SYSTEM_H
 #define SSJOIN_BASE_SYSTEM_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,9 +15,6 @@
 
 /* How many threads this process can run at once; at least 1. */
 unsigned system_cores(void);
-
-/* Makes a mutex that spins a little before it sleeps, where there are such. */
-void system_make_brief_mutex(pthread_mutex_t *mutex);
 
 /* ---- Memory ---- */
 

@@ -28,17 +28,6 @@ unsigned system_cores(void)
                                                           : (unsigned)CPU_COUNT(&allowed);
 }
 
-void system_make_brief_mutex(pthread_mutex_t *mutex)
-{
-    pthread_mutexattr_t spinning;
-    pthread_mutexattr_init(&spinning);
-#ifdef __GLIBC__
-    pthread_mutexattr_settype(&spinning, PTHREAD_MUTEX_ADAPTIVE_NP);
-#endif
-    pthread_mutex_init(mutex, &spinning);
-    pthread_mutexattr_destroy(&spinning);
-}
-
 uint64_t system_memory(void)
 {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

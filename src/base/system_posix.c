@@ -22,11 +22,6 @@ unsigned system_cores(void)
     return cores > 1 ? (unsigned)cores : 1;
 }
 
-void system_make_brief_mutex(pthread_mutex_t *mutex)
-{
-    pthread_mutex_init(mutex, NULL);
-}
-
 uint64_t system_memory(void)
 {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
