@@ -156,7 +156,10 @@ typedef enum ssjoin_measure {
     SSJOIN_COSINE = 1,      /* c / sqrt(a * b) */
     SSJOIN_DICE = 2,        /* 2c / (a + b) */
     SSJOIN_CONTAINMENT = 3, /* c / min(a, b) */
-    SSJOIN_OVERLAP = 4      /* c */
+    SSJOIN_OVERLAP = 4,     /* c */
+    /* The cosine of weights. A token weighs its count in the record times 1 + ln((1 + n) / (1 + f))
+     * in whole 256ths, where f of the n records that are not empty, in both inputs, have it. */
+    SSJOIN_TFIDF = 5
 } ssjoin_measure;
 
 /* A record without tokens is empty, and matches nothing. */

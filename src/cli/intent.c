@@ -7,9 +7,13 @@
 #define MIN_MEMORY (4 * MIB)
 #define BIT(option) ((uint64_t)1 << OPTION_##option)
 
-static const struct choice measures[] = {
-    {"jaccard", SSJOIN_JACCARD},         {"cosine", SSJOIN_COSINE},   {"dice", SSJOIN_DICE},
-    {"containment", SSJOIN_CONTAINMENT}, {"overlap", SSJOIN_OVERLAP}, {NULL, 0}};
+static const struct choice measures[] = {{"jaccard", SSJOIN_JACCARD},
+                                         {"cosine", SSJOIN_COSINE},
+                                         {"dice", SSJOIN_DICE},
+                                         {"containment", SSJOIN_CONTAINMENT},
+                                         {"overlap", SSJOIN_OVERLAP},
+                                         {"tfidf", SSJOIN_TFIDF},
+                                         {NULL, 0}};
 
 static const struct choice token_kinds[] = {{"qgrams", SSJOIN_TOKENS_QGRAMS},
                                             {"words", SSJOIN_TOKENS_WORDS},
