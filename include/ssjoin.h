@@ -197,7 +197,10 @@ typedef enum ssjoin_answer {
     SSJOIN_ANSWER_SIZES = 6,
     /* One input only, which must fit the device, and no join. A row for each token of each record:
      * right is the token's id, from 0, rarest first. By set size, then record, then id. */
-    SSJOIN_ANSWER_SETS = 7
+    SSJOIN_ANSWER_SETS = 7,
+    /* No join and no rows; the summary has the `frequencies` of the inputs' tokens, added to any
+     * that the options have. */
+    SSJOIN_ANSWER_FREQUENCIES = 8
 } ssjoin_answer;
 
 /* From 1 to about a million rows, valid during the callback. */
@@ -225,7 +228,9 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 typedef struct ssjoin_options {
     size_t struct_size;
     /* An exact number, such as "0.8", "8e-1" or "4/5": above 0 and at most 1; NULL is 0.8.
-     * SSJOIN_OVERLAP needs a number of tokens, at least 1. */
+     * SSJOIN_OVERLAP needs a number of tokens, at least 1, and SSJOIN_TFIDF takes up to 18
+     * decimals. SSJOIN_ANSWER_TOP also takes 0, for every score above 0, and leaves `pairs`
+     * uncounted. */
     const char *threshold;
     ssjoin_measure measure;
     ssjoin_tokens tokens;
@@ -252,6 +257,12 @@ typedef struct ssjoin_options {
     void *user;
 
     uint64_t flags; /* such as SSJOIN_MAY_SKIP */
+
+    /* For a join of some parts of a larger input: what SSJOIN_TFIDF weighs by, in place of these
+     * inputs' own frequencies. Those of several summaries add up if they are laid end to end. They
+     * need the same tokens and the same version of the library, so they are not for storing. */
+    const void *frequencies;
+    size_t frequencies_size;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -296,6 +307,8 @@ typedef struct ssjoin_summary {
      * `join_ms` and `phases` (ms each). Its other members, and the names of the phases, may change.
      */
     const char *json;
+    const void *frequencies; /* SSJOIN_ANSWER_FREQUENCIES */
+    size_t frequencies_size;
 } ssjoin_summary;
 
 /* Describes the last run, or is NULL if that failed. Valid until the context's next call. */

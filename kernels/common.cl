@@ -6,7 +6,7 @@
  * src/tools/embed_kernels.py rewrites each `KERNEL name(parameters)` as an ENTRY. With
  * DISPATCH that is a plain function, and a program has one real kernel that dispatches to them,
  * since PoCL takes longer to set up and link a kernel than to compile most of ours. */
-#include "layout.h"
+#include "types.h"
 
 #define GROUPED __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #if DISPATCH

@@ -14,10 +14,16 @@ programs = {
   'long_text': ['corpus/long_text.cl'],
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
+  'accumulate': [
+    'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
+    'search/settle.cl',
+  ],
+  'weights': ['corpus/weights.cl', 'answer/weighted_keys.cl'],
   'rows': ['answer/rows.cl'],
   'groups': ['search/seed.cl', 'answer/groups.cl'],
   'top': ['answer/top.cl'],
   'histogram': ['answer/histogram.cl'],
+  'weighted_bands': ['answer/weighted_bands.cl'],
 }
 
 program_recipes = []

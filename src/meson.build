@@ -25,10 +25,10 @@ foreach folder, names : {
     'primitives', 'program', 'transfer', 'tuning'],
   'measure': ['threshold'],
   'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'source',
-    'tokenize'],
-  'search': ['index', 'planner', 'search', 'sweep'],
+    'tokenize', 'vectors', 'vocabulary', 'weights'],
+  'search': ['accumulate', 'courier', 'index', 'invert', 'planner', 'search', 'sweep'],
   'answer': ['answer', 'clusters', 'collector', 'greedy', 'histogram', 'join', 'one_to_one',
-    'output', 'pairs', 'sorter', 'top', 'unmatched'],
+    'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
   'run': ['parts', 'schedule', 'unit'],
   'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'statistics'],
 }

@@ -19,8 +19,8 @@ KERNEL count_bands(RANGE, struct matches matches, struct roster roster, u32 meas
         struct set x = roster.sets[pair.x];
         struct set y = roster.sets[pair.y];
         struct score score = score_of(measure, overlap, x.size, y.size);
-        u32 band = 0;
-        for (u32 count = bands; count > 1; count -= count / 2)
+        u32 band = roster.squares ? overlap - 1 : 0; /* from find_weighted_bands */
+        for (u32 count = bands; count > 1 && !roster.squares; count -= count / 2)
             band += score_reaches(score, floors[band + count / 2]) ? count / 2 : 0;
         add_wide_local(counts + 2 * band, pair.x == pair.y ? (u64)x.records * (x.records - 1) / 2
                                                            : (u64)x.records * y.records);

@@ -2,18 +2,20 @@
 #ifndef SSJOIN_ANSWER_LAYOUT_H
 #define SSJOIN_ANSWER_LAYOUT_H
 
-#include "measure/score.h"
+#include "measure/weighted.h"
 #include "search/layout.h"
 
 /* The sets of a search, numbered as in its matches, with their records as the run numbers them. */
 struct roster {
     ARRAY(struct set) sets;
+    OPTIONAL ARRAY(struct amount) squares; /* under TF-IDF */
     struct members members;
     u32 count;
     u32 left_records; /* of the run; its other records are of the right input */
 };
 
-/* Two records that match. */
+/* Two records that match. Under TF-IDF it has their dot product and their sums of squares, and is
+ * followed by as many more of these as those have higher words: a row has one to MAX_LIMBS. */
 struct row {
     u32 left;
     u32 right;
@@ -21,6 +23,30 @@ struct row {
     u32 left_size;
     u32 right_size;
 };
+
+#define MAX_LIMBS 3
+
+INLINE u32 amount_limb(struct amount x, u32 limb)
+{
+    return limb < 2 ? (u32)(x.low >> 32 * limb) : x.high;
+}
+
+INLINE struct weighted_score weighted_row(GLOBAL const struct row *row, u32 limbs)
+{
+    struct weighted_score score = {
+        {row->overlap, 0, 0}, {row->left_size, 0, 0}, {row->right_size, 0, 0}};
+    if (limbs > 1) {
+        score.dot.low |= (u64)row[1].overlap << 32;
+        score.left.low |= (u64)row[1].left_size << 32;
+        score.right.low |= (u64)row[1].right_size << 32;
+    }
+    if (limbs > 2) {
+        score.dot.high = row[2].overlap;
+        score.left.high = row[2].left_size;
+        score.right.high = row[2].right_size;
+    }
+    return score;
+}
 
 /* Which pairs of records a match of two sets becomes. */
 struct expansion {
@@ -69,6 +95,7 @@ struct shortlists {
     ARRAY(u32) selves;  /* where each is in its set's list, or past its end */
     ARRAY(u64) places;  /* of each one's rows */
     u32 count;          /* of members */
+    u32 limbs;
 };
 
 #define MAX_BANDS 42

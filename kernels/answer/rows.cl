@@ -13,6 +13,8 @@ KERNEL pack_matches(RANGE, struct matches matches, u32 first_match, struct match
         u32 place = atomic_inc(count);
         packed.pairs[place] = matches.pairs[first_match + k];
         packed.overlaps[place] = overlap;
+        if (packed.dots)
+            packed.dots[place] = matches.dots[first_match + k];
     }
 }
 
@@ -36,14 +38,14 @@ KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct roster 
 /* Takes the scan of `count` such numbers. Writes their row first_row + i to rows[place + i]. */
 KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster roster,
               struct expansion expansion, GLOBAL const u64 *row_starts, u32 count, u64 first_row,
-              u32 place, GLOBAL struct row *rows)
+              u32 place, u32 limbs, GLOBAL struct row *rows)
 {
     u32 k = 0;
     FOR_EACH (i) {
         k = lower_bound64_from(row_starts, k, count, first_row + i + 1) - 1;
         u32 match = first_match + (k >> expansion.directed);
         uint2 pair = k & expansion.directed ? matches.pairs[match].yx : matches.pairs[match];
-        uint2 sizes = (uint2)(roster.sets[pair.x].size, roster.sets[pair.y].size);
+        uint2 sets = pair;
         u64 row = first_row + i - row_starts[k];
         GLOBAL const u32 *lefts = roster.members.records + roster.members.starts[pair.x];
         GLOBAL const u32 *rights = roster.members.records + roster.members.starts[pair.y];
@@ -58,20 +60,29 @@ KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster rost
             if (pair.x == pair.y)
                 y = expansion.most == NONE ? (x + y + 1) % height : y + (y >= x);
             pair = (uint2)(lefts[x], rights[y]);
-            sizes = pair.x > pair.y ? sizes.yx : sizes;
+            sets = pair.x > pair.y ? sets.yx : sets;
             pair = pair.x > pair.y ? pair.yx : pair;
         }
-        struct row out = {pair.x, pair.y, matches.overlaps[match], sizes.x, sizes.y};
-        rows[place + i] = out;
+        struct row out = {pair.x, pair.y, matches.overlaps[match], roster.sets[sets.x].size,
+                          roster.sets[sets.y].size};
+        ROLLED
+        for (u32 limb = 0; limb < limbs; limb++) {
+            if (roster.squares) {
+                out.overlap = amount_limb(matches.dots[match], limb);
+                out.left_size = amount_limb(roster.squares[sets.x], limb);
+                out.right_size = amount_limb(roster.squares[sets.y], limb);
+            }
+            rows[(place + i) * limbs + limb] = out;
+        }
     }
 }
 
 /* Writes the key of each row in `order`. Higher scores get lower keys. */
-KERNEL list_sort_keys(RANGE, GLOBAL const struct row *rows, OPTIONAL GLOBAL const u32 *order,
-                      struct sort_key key, GLOBAL u32 *keys)
+KERNEL list_sort_keys(RANGE, GLOBAL const struct row *rows, u32 limbs,
+                      OPTIONAL GLOBAL const u32 *order, struct sort_key key, GLOBAL u32 *keys)
 {
     FOR_EACH (i) {
-        GLOBAL const struct row *row = rows + (order ? order[i] : i);
+        GLOBAL const struct row *row = rows + (order ? order[i] : i) * limbs;
         if (key.field == KEY_SCORE) {
             struct score score =
                 score_of(key.measure, row->overlap, row->left_size, row->right_size);
@@ -84,10 +95,12 @@ KERNEL list_sort_keys(RANGE, GLOBAL const struct row *rows, OPTIONAL GLOBAL cons
 }
 
 /* Writes the rows in `order`; with `places`, the scan of flag_leading, only the flagged ones. */
-KERNEL gather_rows(RANGE, GLOBAL const struct row *rows, GLOBAL const u32 *order,
+KERNEL gather_rows(RANGE, GLOBAL const struct row *rows, u32 limbs, GLOBAL const u32 *order,
                    OPTIONAL GLOBAL const u32 *places, GLOBAL struct row *out)
 {
     FOR_EACH (i)
         if (!places || places[i] < places[i + 1])
-            out[places ? places[i] : i] = rows[order[i]];
+            ROLLED
+    for (u32 limb = 0; limb < limbs; limb++)
+        out[(places ? places[i] : i) * limbs + limb] = rows[order[i] * limbs + limb];
 }

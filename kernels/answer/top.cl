@@ -97,15 +97,19 @@ KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct ros
             continue;
         uint2 pair = matches.pairs[first_match + i / 2];
         pair = i % 2 ? pair.yx : pair;
-        if ((i % 2 && pair.x == pair.y) || first_record(roster, pair.x) >= roster.left_records)
+        if ((i % 2 && (pair.x == pair.y || matches.one_way)) ||
+            first_record(roster, pair.x) >= roster.left_records)
             continue;
         struct set set = roster.sets[pair.x];
         struct set partner = roster.sets[pair.y];
-        struct bid bid = make_bid(ranking, overlap, set.size, partner.size);
         GLOBAL const u32 *records = roster.members.records + roster.members.starts[pair.y];
         u32 floor = podium.floors[pair.x];
         u32 most = min(partner.records, ranking.top + (pair.x == pair.y));
-        u32 wanted = floor ? 0 : most;
+        counts[i] = most;
+        if (floor == 0)
+            continue;
+        struct bid bid = make_bid(ranking, overlap, set.size, partner.size);
+        u32 wanted = 0;
         while (wanted < most && key_for(ranking, bid, records[wanted]) >= floor)
             wanted++;
         counts[i] = wanted;
@@ -135,10 +139,10 @@ KERNEL flag_leading(RANGE, GLOBAL const u32 *keys, u32 most, GLOBAL u32 *flags)
 KERNEL find_shortlists(RANGE, struct shortlists lists, u32 count)
 {
     FOR_EACH (i) {
-        u32 set = lists.rows[i].left;
-        if (i == 0 || lists.rows[i - 1].left != set)
+        u32 set = lists.rows[i * lists.limbs].left;
+        if (i == 0 || lists.rows[(i - 1) * lists.limbs].left != set)
             lists.spans[2 * set] = i;
-        if (i + 1 == count || lists.rows[i + 1].left != set)
+        if (i + 1 == count || lists.rows[(i + 1) * lists.limbs].left != set)
             lists.spans[2 * set + 1] = i + 1;
     }
 }
@@ -161,7 +165,7 @@ KERNEL count_shortlisted(RANGE, struct shortlists lists, u32 top)
         u32 start = lists.spans[2 * lists.sets[m]];
         u32 length = lists.spans[2 * lists.sets[m] + 1] - start;
         u32 self = 0;
-        while (self < length && lists.rows[start + self].right != lists.records[m])
+        while (self < length && lists.rows[(start + self) * lists.limbs].right != lists.records[m])
             self++;
         lists.selves[m] = self;
         lists.places[m] = min(length - (self < length), top);
@@ -175,7 +179,10 @@ KERNEL copy_shortlisted(RANGE, struct shortlists lists, u64 first_row, GLOBAL st
     FOR_EACH (i) {
         m = lower_bound64_from(lists.places, m, lists.count, first_row + i + 1) - 1;
         u32 place = (u32)(first_row + i - lists.places[m]);
-        out[i] = lists.rows[lists.spans[2 * lists.sets[m]] + place + (place >= lists.selves[m])];
-        out[i].left = lists.records[m];
+        u32 row = lists.spans[2 * lists.sets[m]] + place + (place >= lists.selves[m]);
+        ROLLED
+        for (u32 limb = 0; limb < lists.limbs; limb++)
+            out[i * lists.limbs + limb] = lists.rows[row * lists.limbs + limb];
+        out[i * lists.limbs].left = lists.records[m];
     }
 }

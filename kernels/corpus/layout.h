@@ -2,7 +2,7 @@
 #ifndef SSJOIN_CORPUS_LAYOUT_H
 #define SSJOIN_CORPUS_LAYOUT_H
 
-#include "layout.h"
+#include "types.h"
 
 #define END_OF_RECORD 0xFF /* closes a folded record; never occurs in UTF-8 */
 
@@ -23,6 +23,7 @@ enum {
     STATUS_SINGLES, /* tokens that one record alone has; they take the lowest ranks */
     STATUS_LONGEST, /* the most token slots of a record */
     STATUS_LARGEST, /* the largest set size */
+    STATUS_FILLED,  /* records that have a token */
     STATUS_WORDS
 };
 
@@ -93,7 +94,7 @@ struct sorted_records {
     u32 count;
 };
 
-/* A distinct set. */
+/* A distinct set. Under TF-IDF it is a *bag*, which has a token as often as its records do. */
 struct set {
     u32 start; /* of its rising tokens, in quads; NONE fills the last quad */
     u32 size;
@@ -108,6 +109,23 @@ struct sets {
     OPTIONAL ARRAY(u32) blocks;
     u32 count;
 };
+
+/* Sets as vectors. Those of set s have their distinct shared tokens, rising and less FIRST_RANK,
+ * from starts[s] up to starts[s + 1]. */
+struct vectors {
+    ARRAY(u32) starts;
+    ARRAY(u32) tokens;
+    ARRAY(u32) counts;
+    ARRAY(float) tails;           /* the norm of the part from each token on */
+    ARRAY(struct amount) squares; /* by set: their sum, with its root, the norm */
+    /* By token, and after those by the id of one that the reference lacks. NULL: all are 1. */
+    OPTIONAL ARRAY(u32) weights;
+};
+
+INLINE u32 weight_index(u32 rank_or_id, u32 ranked)
+{
+    return rank_or_id < FIRST_RANK ? ranked + rank_or_id : rank_or_id - FIRST_RANK;
+}
 
 /* The records of set s, rising, are from starts[s] up to starts[s + 1]. */
 struct members {

@@ -124,7 +124,7 @@ KERNEL find_long_tokens(RANGE, GLOBAL const uint2 *deferred, GLOBAL const u8 *te
             start = integer_start(text, start);
             if (start == NONE)
                 atomic_max(&status[STATUS_BAD_INTEGER], ~owner(slot_starts, records, index));
-            length = start == NONE ? 0 : shingle_length(text, start, 1);
+            length = start == NONE ? 0 : shingle_length(text, start, 1, LONG_WALK);
             id = length ? find_text(known, text, start, length, true) : NONE;
         }
         if (LOCAL_ID == 0)

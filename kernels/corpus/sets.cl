@@ -134,8 +134,10 @@ KERNEL count_quads(RANGE, GLOBAL const u32 *sizes, GLOBAL const u32 *order, GLOB
     }
 }
 
-/* Writes the distinct tokens of each record, rising, to its place among the sorted ones. */
-KERNEL sort_sets(RANGE, struct slots in, GLOBAL const u32 *places, struct sorted_records sorted)
+/* Writes the tokens of each record, rising, to its place among the sorted ones. They are distinct,
+ * or else `repeats` has the number of each. */
+KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
+                 GLOBAL const u32 *places, struct sorted_records sorted)
 {
     FOR_EACH (item) {
         /* A CPU reads records as they lie. A GPU's neighbours wait for each other, so it takes
@@ -160,6 +162,8 @@ KERNEL sort_sets(RANGE, struct slots in, GLOBAL const u32 *places, struct sorted
 #define COUNT_SMALLER(token) smaller += as_int4(as_uint4(SIGNED(token) - mine) >> 31)
 #endif
             FOR_TOKENS(COUNT_SMALLER, in.tokens, in.starts[r], in.starts[r] + slots);
+            if (repeats)
+                smaller += SIGNED_LANES(LOAD_LANES(repeats + in.starts[r] + base));
             int ranks[LANES];
             STORE_LANES(smaller, ranks);
 #if GROUP > 1

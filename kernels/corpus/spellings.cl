@@ -1,12 +1,11 @@
-/* Where a token ends in the folded text, and how it is found in a table of spellings.
+/* How a token is found in a table of spellings.
  *
  * A hash picks the place; the place holds the position of the token's first occurrence, and the
  * text is compared, so a collision never changes an id. A token of up to three bytes is held in the
- * place itself. Every token's bytes show where it ends, so equal bytes mean equal tokens. */
+ * place itself. */
 #include "corpus/segments.cl"
+#include "corpus/spelling.h"
 #include "corpus/table.cl"
-
-#define SHORT_TOKEN 0x80000000U
 
 INLINE u32 short_key(u32 bytes, u32 length)
 {
@@ -68,41 +67,6 @@ INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u
     return NONE;
 }
 
-/* The bytes in the gram that starts at `at`, or 0 if there is none. A record too short for a gram
- * is one token, with its END_OF_RECORD. */
-INLINE u32 gram_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
-{
-    bool leads = text[at - 1] == END_OF_RECORD;
-    if (leads && grammar.spaces && text[at + grammar.spaces] == END_OF_RECORD)
-        return 0;
-    u32 end = at;
-#pragma unroll 1
-    for (u32 i = 0; i < grammar.length; i++) {
-        if (text[end] == END_OF_RECORD)
-            return leads ? end + 1 - at : 0;
-        end += sequence_length(text[end]);
-    }
-    /* pg_trgm gives a word two spaces before it, but only one after. */
-    if (grammar.spaces == 2 && text[end - 1] == ' ' && text[end - 2] == ' ')
-        return 0;
-    return end - at;
-}
-
-/* Likewise for a run of words, with the space after each; NONE if it is a long token. */
-INLINE u32 shingle_length(GLOBAL const u8 *text, u32 at, u32 words)
-{
-    u32 end = at;
-    for (u32 i = 0; i < words; i++) {
-        if (text[end] == END_OF_RECORD)
-            return text[at - 2] == END_OF_RECORD ? end + 1 - at : 0;
-        while (text[end] != ' ' && end - at < LONG_WALK)
-            end++;
-        if (++end - at > LONG_WALK)
-            return NONE;
-    }
-    return end - at;
-}
-
 /* Where the digits of the word at `at` start, after a plus and leading zeros; NONE if it is no
  * unsigned 64-bit integer. Among very many zeros it gives up, and returns `at`: a long token. */
 INLINE u32 integer_start(GLOBAL const u8 *text, u32 at)
@@ -123,10 +87,10 @@ INLINE u32 integer_start(GLOBAL const u8 *text, u32 at)
     return at;
 }
 
+/* NONE for a long token. */
 INLINE u32 token_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
 {
-    return grammar.split == SPLIT_GRAMS ? gram_length(text, at, grammar)
-                                        : shingle_length(text, at, grammar.length);
+    return spelling_length(text, at, grammar, LONG_WALK);
 }
 
 /* Leaves the long token at `start` to find_long_tokens, which writes its id to `index`. */

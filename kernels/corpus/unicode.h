@@ -7,7 +7,7 @@
 #ifndef SSJOIN_UNICODE_H
 #define SSJOIN_UNICODE_H
 
-#include "layout.h"
+#include "types.h"
 
 enum {
     /* Variants 0 to 7 are the default folding, numbered by their SSJOIN_KEEP_* bits. */

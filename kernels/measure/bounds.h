@@ -6,7 +6,7 @@
 #ifndef SSJOIN_BOUNDS_H
 #define SSJOIN_BOUNDS_H
 
-#include "layout.h"
+#include "types.h"
 
 #define MAX_SET_SIZE (1U << 29)
 
@@ -15,8 +15,14 @@ enum {
     MEASURE_COSINE,
     MEASURE_DICE,
     MEASURE_CONTAINMENT,
-    MEASURE_OVERLAP
+    MEASURE_OVERLAP,
+    MEASURE_TFIDF /* sizes bound nothing, and any overlap may match; see weighted.h */
 };
+
+INLINE bool is_angular(u32 measure)
+{
+    return measure == MEASURE_COSINE || measure == MEASURE_TFIDF;
+}
 
 /* The threshold is num / den; for the cosine, that is its square. */
 struct rule {
@@ -52,6 +58,8 @@ INLINE u32 required_overlap(struct rule rule, u32 a, u32 b)
         return (u32)divide_up(rule.num * (a + b), 2 * rule.den);
     case MEASURE_CONTAINMENT:
         return (u32)divide_up(rule.num * b, rule.den);
+    case MEASURE_TFIDF:
+        return 1;
     default:
         return (u32)rule.num;
     }
@@ -68,6 +76,7 @@ INLINE u32 smallest_partner(struct rule rule, u32 a)
     case MEASURE_DICE:
         return (u32)divide_up(rule.num * a, 2 * rule.den - rule.num);
     case MEASURE_CONTAINMENT:
+    case MEASURE_TFIDF:
         return 1;
     default:
         return (u32)rule.num;

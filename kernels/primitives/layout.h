@@ -2,7 +2,7 @@
 #ifndef SSJOIN_PRIMITIVES_LAYOUT_H
 #define SSJOIN_PRIMITIVES_LAYOUT_H
 
-#include "layout.h"
+#include "types.h"
 
 #define FEW_KEYS 16 /* that a group of sort_few places at a time */
 

@@ -38,6 +38,17 @@ struct skips {
 };
 #define FLOOR_SCALE 65536
 
+#ifdef __OPENCL_VERSION__
+INLINE bool is_skipped(struct skips skips, uint2 pair)
+{
+    if (!skips.groups)
+        return false;
+    u32 x = skips.groups[pair.x];
+    u32 y = skips.groups[pair.y];
+    return x == y || max(x, y) == NONE;
+}
+#endif
+
 /* Which entries an index has, and their order; see index.cl. */
 struct shape {
     u32 dense;
@@ -109,8 +120,10 @@ struct party {
  * one set twice means that the records of that set match each other. */
 struct matches {
     ARRAY(uint2) pairs;
-    OPTIONAL ARRAY(u32) overlaps; /* NULL while they are only counted */
+    OPTIONAL ARRAY(u32) overlaps;       /* NULL while they are only counted; under TF-IDF, flags */
+    OPTIONAL ARRAY(struct amount) dots; /* from the accumulators, each with its score */
     u32 count;
+    u32 one_way; /* the second set is among the first's best; the other way round comes by itself */
 };
 
 #endif

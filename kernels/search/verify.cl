@@ -3,6 +3,7 @@
  *
  * Where sets are verified many times, the COMMON_TOKENS highest ranks of each are also a bitmap, in
  * `commons`. Those take a few loads, and the merge stops before them. */
+#include "measure/estimate.cl"
 #include "measure/score.h"
 #include "primitives/wide.cl"
 #include "search/layout.h"
@@ -63,7 +64,6 @@ INLINE u32 count_bits(ulong4 x)
 }
 
 #define LARGE_SET 1024
-#define ROUNDING_MARGIN 0.99999F /* OpenCL keeps the few steps before it within a fifth of this */
 
 INLINE u32 token_before(GLOBAL const uint4 *quads, struct set set, u32 token)
 {
@@ -95,21 +95,7 @@ INLINE float wanted_score(struct rule rule, float threshold, struct skips skips,
  * it can spare the divisions of required_overlap. */
 INLINE u32 least_overlap(u32 measure, float score, float a, float b)
 {
-    float overlap = measure == MEASURE_JACCARD       ? score * (a + b) / (1 + score)
-                    : measure == MEASURE_COSINE      ? sqrt(score * a * b)
-                    : measure == MEASURE_DICE        ? score * (a + b) / 2
-                    : measure == MEASURE_CONTAINMENT ? score * min(a, b)
-                                                     : score;
-    return max((u32)ceil(overlap * ROUNDING_MARGIN), 1U);
-}
-
-INLINE bool is_skipped(struct skips skips, uint2 pair)
-{
-    if (!skips.groups)
-        return false;
-    u32 x = skips.groups[pair.x];
-    u32 y = skips.groups[pair.y];
-    return x == y || max(x, y) == NONE;
+    return max((u32)ceil(overlap_for(measure, score, a, b) * ROUNDING_MARGIN), 1U);
 }
 
 /* The overlap of two sets if it is wanted and none of it is below `token`, or else 0. */

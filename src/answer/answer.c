@@ -33,8 +33,9 @@ struct answer *answer_create(struct answer base)
         return unmatched_answer(base);
     case SSJOIN_ANSWER_HISTOGRAM:
         return histogram_answer(base);
-    case SSJOIN_ANSWER_SIZES: /* these two search nothing, and the run writes their rows */
+    case SSJOIN_ANSWER_SIZES: /* these search nothing, and the run writes their results */
     case SSJOIN_ANSWER_SETS:
+    case SSJOIN_ANSWER_FREQUENCIES:
         break;
     }
     return answer_allocate(base, sizeof base);

@@ -5,8 +5,11 @@
 #define MIN_ROWS 1024
 #define MAX_ROWS (512 * MIB)  /* keeps their words within 32-bit offsets */
 #define MAX_COUNTS (16 * MIB) /* matches that are expanded at a time */
-/* A row, its sorted copy and the sort's four arrays, twice over for fragmentation. */
-#define DEVICE_BYTES_PER_ROW (2 * (2 * sizeof(struct row) + 4 * sizeof(u32)))
+
+static struct row_format format_of(const struct collector *collector)
+{
+    return collector->sorter->answer->output->format;
+}
 
 static u32 most_rows(const struct collector *collector)
 {
@@ -17,8 +20,11 @@ static u32 most_rows(const struct collector *collector)
     /* A CPU's rows count against the host's limit too. */
     if (device->limits.shares_host_memory)
         bytes = min64(bytes, collector->sorter->answer->question->options.max_memory / 2);
+    /* A row, its sorted copy and the sort's four arrays, twice over for fragmentation. */
+    u64 size = row_bytes(format_of(collector));
     u64 rows =
-        min64(bytes / DEVICE_BYTES_PER_ROW, device->limits.max_allocation / sizeof(struct row));
+        min64(bytes / (2 * (2 * size + 4 * sizeof(u32))), device->limits.max_allocation / size);
+    rows = min64(rows, MAX_ROWS / format_of(collector).limbs);
     /* Long sorted runs save merging. Otherwise the consumer can start sooner with less. */
     return (u32)clamp64(rows, MIN_ROWS, collector->sorter->order == AS_FOUND ? MIB : MAX_ROWS);
 }
@@ -34,8 +40,13 @@ static void sort_by(struct sorting *sorting, struct sort_key key)
 {
     struct device *device = sorting->collector->join->device;
     u32 count = sorting->collector->held;
-    FOR_ITEMS(device, list_sort_keys, count, .rows = sorting->collector->rows,
-              .order = sorting->order, .key = key, .keys = sorting->keys);
+    u32 limbs = format_of(sorting->collector).limbs;
+    if (key.measure == MEASURE_TFIDF)
+        FOR_RANGE(device, list_weighted_keys, 0, count, limbs, .rows = sorting->collector->rows,
+                  .limbs = limbs, .order = sorting->order, .key = key, .keys = sorting->keys);
+    else
+        FOR_ITEMS(device, list_sort_keys, count, .rows = sorting->collector->rows, .limbs = limbs,
+                  .order = sorting->order, .key = key, .keys = sorting->keys);
     sort_by_key(device, &sorting->keys, &sorting->order, count, key.to - key.from);
 }
 
@@ -45,6 +56,9 @@ static void sort_by_score(struct sorting *sorting)
     u64 largest = max64(search->sides[0]->largest, search->sides[1]->largest);
     u32 measure = search->rule.measure;
     u32 digits = score_digit_count(measure, largest, largest);
+    /* Of the four sums of squares in two cosines, two are the same if their left records are. */
+    if (measure == MEASURE_TFIDF)
+        digits = (sorting->collector->sorter->order == BY_LEFT_SCORE ? 3 : 4) * square_bits(search);
     for (u32 to = digits; to > 0; to -= (u32)min64(to, 32))
         sort_by(sorting, (struct sort_key){KEY_SCORE, measure, digits, to > 32 ? to - 32 : 0, to});
 }
@@ -73,9 +87,11 @@ static void sort_rows(struct collector *collector, bool last)
     }
     buffer_free(device, &sorting.keys);
     collector->capacity = last ? collector->held : collector->capacity;
-    struct buffer *sorted = buffer_new(device, collector->capacity, sizeof(struct row));
-    FOR_ITEMS(device, gather_rows, count, .rows = collector->rows, .order = sorting.order,
-              .places = places, .out = sorted);
+    struct buffer *sorted =
+        buffer_new(device, collector->capacity, row_bytes(format_of(collector)));
+    FOR_ITEMS(device, gather_rows, count, .rows = collector->rows,
+              .limbs = format_of(collector).limbs, .order = sorting.order, .places = places,
+              .out = sorted);
     BUFFERS_FREE(device, &sorting.order, &places, &collector->rows);
     collector->rows = sorted;
 }
@@ -85,12 +101,13 @@ static void stream_rows(struct collector *collector, struct buffer *sorted, u32 
     struct device *device = collector->join->device;
     struct answer *answer = collector->sorter->answer;
     u64 step = min64(answer->output->capacity, total);
-    struct row *rows = pages_allocate(step * sizeof *rows);
+    size_t size = row_bytes(format_of(collector));
+    struct row *rows = pages_allocate(step * size);
     if (!rows)
         error_no_memory(&device->error);
     for (u64 first = 0; first < total && device_ok(device); first += step) {
         u64 count = min64(step, total - first);
-        buffer_read(device, sorted, first * sizeof *rows, count * sizeof *rows, rows);
+        buffer_read(device, sorted, first * size, count * size, rows);
         if (!device_ok(device))
             break;
         pthread_mutex_lock(&answer->monitor->lock);
@@ -101,7 +118,7 @@ static void stream_rows(struct collector *collector, struct buffer *sorted, u32 
         pthread_mutex_unlock(&answer->monitor->lock);
         device_progress(device, device->meter.done);
     }
-    pages_free(rows, step * sizeof *rows);
+    pages_free(rows, step * size);
 }
 
 void collector_hand_on(struct collector *collector, struct buffer *rows, u32 count, bool last)
@@ -142,9 +159,10 @@ static void make_room(struct collector *collector, u64 rows)
     u64 wanted = collector->held + rows;
     if (wanted > collector->capacity && collector->capacity < collector->most) {
         u32 capacity = (u32)min64(2 * wanted, collector->most);
-        struct buffer *larger = buffer_new(device, capacity, sizeof(struct row));
-        FOR_ITEMS(device, copy, collector->held * (sizeof(struct row) / sizeof(u32)),
-                  .in = collector->rows, .addend = 0, .place = 0, .out = larger);
+        size_t size = row_bytes(format_of(collector));
+        struct buffer *larger = buffer_new(device, capacity, size);
+        FOR_ITEMS(device, copy, collector->held * (size / sizeof(u32)), .in = collector->rows,
+                  .addend = 0, .place = 0, .out = larger);
         buffer_free(device, &collector->rows);
         collector->rows = larger;
         collector->capacity = capacity;
@@ -171,7 +189,8 @@ static void add_some(struct collector *collector, struct matches matches, u32 fi
         u32 rows = (u32)min64(total - row, collector->capacity - collector->held);
         FOR_ITEMS(device, expand, rows, .matches = matches, .first_match = first, .roster = roster,
                   .expansion = collector->expansion, .row_starts = starts, .count = ways,
-                  .first_row = row, .place = collector->held, .rows = collector->rows);
+                  .first_row = row, .place = collector->held, .limbs = format_of(collector).limbs,
+                  .rows = collector->rows);
         collector->held += rows;
         row += rows;
     }
@@ -183,21 +202,22 @@ static void add_packed(struct collector *collector, struct matches matches, u32 
 {
     struct device *device = collector->join->device;
     struct matches packed = {buffer_new(device, count, 2 * sizeof(u32)), words_new(device, count),
-                             0};
+                             matches.dots ? buffer_new(device, count, sizeof(struct amount)) : NULL,
+                             0, matches.one_way};
     struct buffer *counter = words_zeroed(device, 1);
     FOR_ITEMS(device, pack_matches, count, .matches = matches, .first_match = first,
               .packed = packed, .count = counter);
     packed.count = buffer_read32(device, counter, 0);
     if (packed.count)
         add_some(collector, packed, 0, packed.count);
-    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &counter);
+    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &packed.dots, &counter);
 }
 
 void collector_add(struct collector *collector, struct matches matches)
 {
     struct device *device = collector->join->device;
     u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation / 2);
-    u32 step = (u32)clamp64(room / (4 * sizeof(u64)), 1, MAX_COUNTS);
+    u32 step = (u32)clamp64(room / (6 * sizeof(u64)), 1, MAX_COUNTS);
     for (u32 first = 0; first < matches.count && device_ok(device); first += step)
         (collector->sparse || device->overrides.rows ? add_packed : add_some)(
             collector, matches, first, (u32)min64(step, matches.count - first));

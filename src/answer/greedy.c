@@ -12,7 +12,8 @@ void greedy_start(struct greedy *greedy, struct answer *answer)
     *greedy = (struct greedy){.answer = answer};
     greedy->taken = answer_array(answer, records, 1);
     greedy->next_copy = answer_array(answer, records, sizeof(u32));
-    greedy->chosen = answer_array(answer, left_records(answer->source), sizeof(struct row));
+    greedy->chosen =
+        answer_array(answer, left_records(answer->source), row_bytes(answer->output->format));
 }
 
 void greedy_free(struct greedy *greedy)
@@ -44,39 +45,43 @@ static u32 next_free(struct greedy *greedy, u32 record)
 static bool is_before(const void *x, const void *y, const void *context)
 {
     const struct greedy *greedy = context;
-    return row_before(BY_SCORE, greedy->answer->question->rule.measure, x, y);
+    return row_before(BY_SCORE, greedy->answer->output->format, x, y);
 }
 
 static struct heap_order waiting_order(const struct greedy *greedy)
 {
-    return (struct heap_order){sizeof(struct row), is_before, greedy};
+    return (struct heap_order){row_bytes(greedy->answer->output->format), is_before, greedy};
 }
 
-static void put_off(struct greedy *greedy, struct row row)
+static void put_off(struct greedy *greedy, struct row *row)
 {
-    if (row.left > row.right)
-        row = (struct row){row.right, row.left, row.overlap, row.right_size, row.left_size};
-    if (array_reserve(&greedy->waiting, &greedy->capacity, greedy->count + 1, sizeof row))
-        heap_push(waiting_order(greedy), greedy->waiting, greedy->count++, &row);
+    struct heap_order order = waiting_order(greedy);
+    /* A score is the same either way round. */
+    if (row->left > row->right)
+        *row = (struct row){row->right, row->left, row->overlap, row->left_size, row->right_size};
+    if (array_reserve(&greedy->waiting, &greedy->capacity, greedy->count + 1, order.size))
+        heap_push(order, greedy->waiting, greedy->count++, row);
     else
         error_no_memory(&greedy->answer->monitor->error);
 }
 
-static void consider(struct greedy *greedy, struct row row)
+/* May overwrite the row. */
+static void consider(struct greedy *greedy, struct row *row)
 {
+    struct row_format format = greedy->answer->output->format;
     u8 *taken = greedy->taken;
-    if (!taken[row.left] && !taken[row.right]) {
-        taken[row.left] = taken[row.right] = true;
-        greedy->chosen[row.left] = row;
+    if (!taken[row->left] && !taken[row->right]) {
+        taken[row->left] = taken[row->right] = true;
+        memcpy(greedy->chosen + (size_t)row->left * format.limbs, row, row_bytes(format));
     }
-    if (taken[row.left]) {
-        row.left = next_free(greedy, row.left);
-        if (row.left == 0)
+    if (taken[row->left]) {
+        row->left = next_free(greedy, row->left);
+        if (row->left == 0)
             return;
     }
-    while (row.right && (taken[row.right] || row.right == row.left))
-        row.right = next_free(greedy, row.right);
-    if (row.right)
+    while (row->right && (taken[row->right] || row->right == row->left))
+        row->right = next_free(greedy, row->right);
+    if (row->right)
         put_off(greedy, row);
 }
 
@@ -93,10 +98,12 @@ static bool goes_on(struct greedy *greedy)
 static void catch_up(struct greedy *greedy, const struct row *row)
 {
     while (greedy->count && (!row || is_before(greedy->waiting, row, greedy)) && goes_on(greedy)) {
-        struct row first = greedy->waiting[0];
+        struct row_format format = greedy->answer->output->format;
+        struct row first[MAX_LIMBS];
+        memcpy(first, greedy->waiting, row_bytes(format));
         greedy->count--;
         heap_replace_first(waiting_order(greedy), greedy->waiting, greedy->count,
-                           &greedy->waiting[greedy->count]);
+                           &greedy->waiting[greedy->count * format.limbs]);
         consider(greedy, first);
     }
 }
@@ -105,9 +112,10 @@ static void choose(void *context, struct row *rows, size_t count, struct pool *p
 {
     (void)pool;
     struct greedy *greedy = context;
-    for (const struct row *row = rows; row < rows + count && goes_on(greedy); row++) {
+    u32 limbs = greedy->answer->output->format.limbs;
+    for (struct row *row = rows; count-- > 0 && goes_on(greedy); row += limbs) {
         catch_up(greedy, row);
-        consider(greedy, *row);
+        consider(greedy, row);
     }
 }
 

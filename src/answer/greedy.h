@@ -12,7 +12,7 @@ struct greedy {
     struct answer *answer;
     u8 *taken;          /* by record */
     u32 *next_copy;     /* by record: a later one with its set and none free between; or 0 */
-    struct row *chosen; /* by left record; an overlap of 0 is none */
+    struct row *chosen; /* by left record; a right record of 0 is none */
     struct row *waiting;
     size_t count;
     size_t capacity;

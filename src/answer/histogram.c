@@ -90,14 +90,13 @@ static void offer_rows(void *context, struct row *rows, size_t count, struct poo
 {
     (void)pool;
     struct histogram *histogram = context;
-    u32 measure = histogram->answer.question->rule.measure;
-    for (const struct row *row = rows; row < rows + count; row++) {
-        struct score score = row_score(measure, row);
+    struct row_format format = histogram->answer.output->format;
+    for (const struct row *row = rows; count-- > 0; row += format.limbs) {
         u32 band = 0;
-        while (band + 1 < histogram->count && score_reaches(score, histogram->floors[band + 1]))
+        while (band + 1 < histogram->count && row_reaches(format, row, histogram->floors[band + 1]))
             band++;
         offer(&histogram->examples[band], row->left,
-              row->right - histogram->answer.output->first_right, score_value(measure, score));
+              row->right - histogram->answer.output->first_right, row_similarity(format, row));
     }
 }
 
@@ -114,6 +113,9 @@ static bool take(void *user, struct matches matches)
 {
     struct census *census = user;
     const struct join *join = census->collector.join;
+    if (join->roster.squares)
+        FOR_ITEMS(join->device, find_weighted_bands, matches.count, .matches = matches,
+                  .roster = join->roster, .floors = census->floors, .bands = census->bands);
     FOR_ITEMS(join->device, count_bands, matches.count, .matches = matches, .roster = join->roster,
               .measure = join->search.rule.measure, .floors = census->floors,
               .bands = census->bands, .podium = census->podium, .counters = census->counters);

@@ -8,13 +8,15 @@ struct roster roster_make(const struct search *search, u32 left_records)
     struct device *device = search->device;
     const struct corpus *const *sides = search->sides;
     if (is_self_join(search))
-        return (struct roster){sides[0]->sets.at, sides[0]->members, sides[0]->sets.count,
-                               left_records};
+        return (struct roster){sides[0]->sets.at, sides[0]->vectors.squares, sides[0]->members,
+                               sides[0]->sets.count, left_records};
     const u32 set_words = sizeof(struct set) / sizeof(u32);
+    const u32 square_words = sizeof(struct amount) / sizeof(u32);
     u32 count = sides[0]->sets.count + sides[1]->sets.count;
     u32 members = sides[0]->members.count + sides[1]->members.count;
     struct roster roster = {
         buffer_new(device, count, sizeof(struct set)),
+        sides[0]->vectors.squares ? buffer_new(device, count, sizeof(struct amount)) : NULL,
         {words_new(device, count + (u64)1), words_new(device, members), members},
         count,
         left_records};
@@ -24,6 +26,10 @@ struct roster roster_make(const struct search *search, u32 left_records)
         u32 before = side ? sides[0]->members.count : 0;
         FOR_ITEMS(device, copy, corpus->sets.count * set_words, .in = corpus->sets.at, .addend = 0,
                   .place = base * set_words, .out = roster.sets);
+        if (roster.squares)
+            FOR_ITEMS(device, copy, corpus->sets.count * square_words,
+                      .in = corpus->vectors.squares, .addend = 0, .place = base * square_words,
+                      .out = roster.squares);
         FOR_ITEMS(device, copy, corpus->sets.count + side, .in = corpus->members.starts,
                   .addend = before, .place = base, .out = roster.members.starts);
         FOR_ITEMS(device, copy, corpus->members.count, .in = corpus->members.records, .addend = 0,

@@ -108,11 +108,13 @@ static void finish(struct answer *answer, ssjoin_summary *summary)
     (void)summary;
     struct one_to_one *links = (struct one_to_one *)answer;
     struct row *chosen = links->greedy.chosen;
+    struct row_format format = answer->output->format;
     size_t count = 0;
     choose_collected(links);
-    for (u32 left = 0; left < left_records(answer->source); left++)
-        if (links->greedy.taken[left] && chosen[left].overlap)
-            chosen[count++] = chosen[left];
+    for (size_t left = 0; left < left_records(answer->source); left++)
+        if (links->greedy.taken[left] && chosen[left * format.limbs].right)
+            memmove(chosen + count++ * format.limbs, chosen + left * format.limbs,
+                    row_bytes(format));
     output_matches(answer->output, chosen, count, NULL);
 }
 

@@ -9,7 +9,11 @@ bool output_open(struct output *output, const struct question *question,
                  const struct source *source, struct monitor *monitor)
 {
     size_t capacity = clamp64(question->options.max_memory / 32 / ROW_BYTES, KIB, 512 * KIB);
-    *output = (struct output){question, monitor, source->two_inputs ? left_records(source) : 0,
+    u32 measure = question->rule.measure;
+    *output = (struct output){question,
+                              monitor,
+                              {measure, measure == MEASURE_TFIDF ? MAX_LIMBS : 1},
+                              source->two_inputs ? left_records(source) : 0,
                               .capacity = capacity};
     output->left = pages_allocate(capacity * ROW_BYTES);
     if (!output->left)
@@ -53,11 +57,11 @@ static void convert(void *context, size_t piece)
 {
     const struct conversion *c = context;
     const struct output output = *c->output;
-    u32 measure = output.question->rule.measure;
     for (size_t i = piece * PIECE_ROWS; i < min64((piece + 1) * PIECE_ROWS, c->count); i++) {
-        output.left[output.count + i] = c->rows[i].left;
-        output.right[output.count + i] = c->rows[i].right - output.first_right;
-        output.similarity[output.count + i] = score_value(measure, row_score(measure, &c->rows[i]));
+        const struct row *row = c->rows + i * output.format.limbs;
+        output.left[output.count + i] = row->left;
+        output.right[output.count + i] = row->right - output.first_right;
+        output.similarity[output.count + i] = row_similarity(output.format, row);
     }
 }
 
@@ -67,7 +71,7 @@ void output_matches(struct output *output, const struct row *rows, size_t count,
         struct conversion conversion = {output, rows,
                                         min64(count, output->capacity - output->count)};
         pool_run(pool, divide_up(conversion.count, PIECE_ROWS), convert, &conversion);
-        rows += conversion.count;
+        rows += conversion.count * output->format.limbs;
         count -= conversion.count;
         output->count += conversion.count;
         if (output->count == output->capacity)

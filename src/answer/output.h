@@ -11,7 +11,8 @@
 struct output {
     const struct question *question;
     struct monitor *monitor;
-    u32 first_right; /* the record that the user knows as right row 0 */
+    struct row_format format; /* its limbs may fall, until there is a row */
+    u32 first_right;          /* the record that the user knows as right row 0 */
     u64 *left;
     u64 *right;
     double *similarity;

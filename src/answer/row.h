@@ -14,27 +14,67 @@ enum row_order {
     BY_LEFT_SCORE /* left, falling score, then right */
 };
 
+/* How to read a run's rows. */
+struct row_format {
+    u32 measure;
+    u32 limbs; /* see struct row */
+};
+
+static inline size_t row_bytes(struct row_format format)
+{
+    return format.limbs * sizeof(struct row);
+}
+
 static inline struct score row_score(u32 measure, const struct row *row)
 {
     return score_of(measure, row->overlap, row->left_size, row->right_size);
 }
 
-/* The similarity, for the user. */
-static inline double score_value(u32 measure, struct score score)
+static inline double amount_double(struct amount x)
 {
-    double value = (double)(int64_t)score.num / (double)(int64_t)score.den;
-    return measure == MEASURE_COSINE ? sqrt(value) : value;
+    return (double)x.high * 0x1P64 + (double)x.low;
 }
 
-static inline bool row_before(enum row_order order, u32 measure, const struct row *x,
+/* The similarity, for the user. */
+static inline double row_similarity(struct row_format format, const struct row *row)
+{
+    if (format.measure == MEASURE_TFIDF) {
+        struct weighted_score score = weighted_row(row, format.limbs);
+        double dot = amount_double(score.dot);
+        double square = dot * dot / (amount_double(score.left) * amount_double(score.right));
+        return square < 1 ? sqrt(square) : 1;
+    }
+    struct score score = row_score(format.measure, row);
+    double value = (double)(int64_t)score.num / (double)(int64_t)score.den;
+    return format.measure == MEASURE_COSINE ? sqrt(value) : value;
+}
+
+/* `least` is as a rule's fraction: for the plain cosine, a square. */
+static inline bool row_reaches(struct row_format format, const struct row *row, struct score least)
+{
+    return format.measure == MEASURE_TFIDF
+               ? weighted_reaches(weighted_row(row, format.limbs), least)
+               : score_reaches(row_score(format.measure, row), least);
+}
+
+static inline int compare_scores(struct score x, struct score y)
+{
+    return (int)score_reaches(x, y) - (int)score_reaches(y, x);
+}
+
+/* The sign of x - y. */
+int compare_weighted(struct weighted_score x, struct weighted_score y);
+
+static inline bool row_before(enum row_order order, struct row_format format, const struct row *x,
                               const struct row *y)
 {
     if (order == BY_SCORE || (order == BY_LEFT_SCORE && x->left == y->left)) {
-        struct score mine = row_score(measure, x);
-        struct score other = row_score(measure, y);
-        bool reaches = score_reaches(mine, other);
-        if (reaches != score_reaches(other, mine))
-            return reaches;
+        int sign =
+            format.measure == MEASURE_TFIDF
+                ? compare_weighted(weighted_row(x, format.limbs), weighted_row(y, format.limbs))
+                : compare_scores(row_score(format.measure, x), row_score(format.measure, y));
+        if (sign)
+            return sign > 0;
     }
     return x->left != y->left ? x->left < y->left : x->right < y->right;
 }

@@ -11,8 +11,8 @@
 static void end_run(struct sorter *sorter, u64 size, ssjoin_error *error)
 {
     const struct row *first = (const struct row *)(void *)(sorter->rows.bytes + sorter->rows.size);
-    if (sorter->rows.size &&
-        row_before(sorter->order, sorter->answer->question->rule.measure, first - 1, first))
+    struct row_format format = sorter->answer->output->format;
+    if (sorter->rows.size && row_before(sorter->order, format, first - format.limbs, first))
         sorter->ends.size -= sizeof(u64);
     if (area_push(sorter->answer->store, &sorter->ends, (sorter->rows.size + size) / sizeof *first,
                   error))
@@ -23,7 +23,7 @@ void sorter_add(struct sorter *sorter, struct device *device, struct buffer *row
 {
     struct store *store = sorter->answer->store;
     struct area *area = &sorter->rows;
-    u64 size = count * sizeof(struct row);
+    u64 size = count * row_bytes(sorter->answer->output->format);
     u64 step = clamp64(store->window / 2, STORE_STRIDE, 64 * MIB);
     pthread_mutex_lock(&sorter->answer->monitor->lock);
     bool room = device_ok(device) && area_reserve(store, area, size, &device->error);
@@ -44,7 +44,7 @@ struct cursor {
 static bool cursor_before(const void *x, const void *y, const void *context)
 {
     const struct sorter *sorter = context;
-    return row_before(sorter->order, sorter->answer->question->rule.measure,
+    return row_before(sorter->order, sorter->answer->output->format,
                       ((const struct cursor *)x)->next, ((const struct cursor *)y)->next);
 }
 
@@ -53,20 +53,22 @@ static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
 {
     const struct heap_order order = {sizeof *heap, cursor_before, sorter};
     const struct row *rows = (const struct row *)(void *)sorter->rows.bytes;
+    u32 limbs = sorter->answer->output->format.limbs;
     const u64 *ends = area_numbers(&sorter->ends);
     for (size_t i = 0; i < count; i++)
         heap_push(order, heap, i, &(struct cursor){rows + (i ? ends[i - 1] : 0), rows + ends[i]});
     for (size_t walked = 0; count && monitor_ok(sorter->answer->monitor);) {
         struct row chunk[CHUNK_ROWS];
         size_t taken = 0;
-        while (taken < CHUNK_ROWS && count) {
+        while (taken + limbs <= CHUNK_ROWS && count) {
             struct cursor first = heap[0];
-            chunk[taken++] = *first.next++;
+            for (u32 limb = 0; limb < limbs; limb++)
+                chunk[taken++] = *first.next++;
             if (first.next == first.end)
                 first = heap[--count];
             heap_replace_first(order, heap, count, &first);
         }
-        consumer.take(consumer.context, chunk, taken, NULL);
+        consumer.take(consumer.context, chunk, taken / limbs, NULL);
         store_walked(sorter->answer->store, &walked, sizeof chunk);
     }
 }

@@ -9,7 +9,7 @@ struct sorter {
     struct answer *answer;
     enum row_order order;
     struct area rows;
-    struct area ends; /* of the runs, in rows */
+    struct area ends; /* of the runs, in limbs */
 };
 
 /* Downloads a run, under the monitor's lock. Leaves failures in the device. */

@@ -30,17 +30,18 @@ static void write_rows(void *context, struct row *rows, size_t count, struct poo
 static void write_best(void *context, struct row *rows, size_t count, struct pool *pool)
 {
     struct top *top = context;
+    size_t limbs = top->answer.output->format.limbs;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count * limbs; i += limbs) {
         top->written = rows[i].left == top->left ? top->written : 0;
         top->left = rows[i].left;
         if (top->written < top->answer.question->options.top) {
             top->written++;
-            if (kept++ != i)
-                rows[kept - 1] = rows[i];
+            for (size_t limb = 0; limb < limbs; limb++)
+                rows[kept++] = rows[i + limb];
         }
     }
-    output_matches(top->answer.output, rows, kept, pool);
+    output_matches(top->answer.output, rows, kept / limbs, pool);
 }
 
 static void count_top_rows(void *user, struct matches matches, u32 first, u32 count,
@@ -59,6 +60,7 @@ static void unfold(void *user, bool last)
     struct collector *collector = &contest->collector;
     struct device *device = collector->join->device;
     struct roster roster = collector->join->roster;
+    struct row_format format = collector->sorter->answer->output->format;
     u32 count = roster.members.count;
     struct shortlists lists = {collector->rows,
                                words_zeroed(device, 2 * (u64)roster.count),
@@ -66,7 +68,8 @@ static void unfold(void *user, bool last)
                                words_new(device, count),
                                words_new(device, count),
                                buffer_new(device, count + (u64)1, sizeof(u64)),
-                               count};
+                               count,
+                               format.limbs};
     FOR_ITEMS(device, find_shortlists, collector->held, .lists = lists, .count = collector->held);
     FOR_ITEMS(device, list_holders, count, .roster = roster, .lists = lists);
     sort_by_key(device, &lists.records, &lists.sets, count, contest->ranking.record_bits);
@@ -76,7 +79,7 @@ static void unfold(void *user, bool last)
     scan64(device, lists.places, count);
     u64 total = buffer_read64(device, lists.places, count);
     u64 step = min64(total, min64(collector->most, UNFOLDED_ROWS));
-    struct buffer *rows = buffer_new(device, step, sizeof(struct row));
+    struct buffer *rows = buffer_new(device, step, row_bytes(format));
     for (u64 first = 0; first < total && device_ok(device); first += step) {
         u32 some = (u32)min64(step, total - first);
         FOR_ITEMS(device, copy_shortlisted, some, .lists = lists, .first_row = first, .out = rows);
@@ -99,18 +102,20 @@ static bool take(void *user, struct matches matches)
 {
     struct contest *contest = user;
     const struct join *join = contest->collector.join;
-    if (contest->podium.depth)
+    if (contest->podium.depth && !matches.one_way) {
         FOR_ITEMS(join->device, raise_floors, matches.count, .matches = matches,
                   .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium);
-    publish(contest);
+        publish(contest);
+    }
     collector_add(&contest->collector, matches);
     return true;
 }
 
-static struct podium podium_for(struct device *device, u32 sets, u32 top)
+static struct podium podium_for(struct device *device, u32 sets, u32 top, bool wanted)
 {
     u64 room = min64(device_free_bytes(device) / 4, device->limits.max_allocation);
-    bool fits = top <= MAX_DEPTH && (u64)sets * top <= min64(room / sizeof(u32), INT32_MAX);
+    bool fits =
+        wanted && top <= MAX_DEPTH && (u64)sets * top <= min64(room / sizeof(u32), INT32_MAX);
     return (struct podium){words_zeroed(device, sets),
                            words_zeroed(device, fits ? (u64)sets * (top - 1) : 0), fits ? top : 0};
 }
@@ -121,8 +126,11 @@ static void reduce(struct answer *answer, struct join *join)
     struct rule rule = answer->question->rule;
     u32 best = (u32)min64(answer->question->options.top, 2 * MAX_CORPUS_RECORDS);
     /* Dice's partners can be the largest. The other two measures' scores ignore the larger size. */
-    bool bounded = rule.measure != MEASURE_CONTAINMENT && rule.measure != MEASURE_OVERLAP;
+    bool bounded = rule.measure <= MEASURE_DICE;
     u32 reach = bounded ? (u32)min64(divide_up(2 * rule.den, rule.num), MAX_SET_SIZE) : 1;
+    /* A podium has no keys for weights, so their pairs are counted by a search of their own. */
+    bool weighted = rule.measure == MEASURE_TFIDF;
+    bool podium = !weighted && !answer->question->no_threshold;
     struct contest contest = {
         .collector = {join,
                       &top->sorter,
@@ -134,14 +142,23 @@ static void reduce(struct answer *answer, struct join *join)
                       .user = &contest,
                       .sparse = true},
         .ranking = {rule.measure, reach, bit_length(answer->source->records), best},
-        .podium = podium_for(join->device, join->roster.count, best),
-        .published = answer->skips ? words_new(join->device, join->roster.count) : NULL};
+        .podium = podium_for(join->device, join->roster.count, best, podium),
+        .published = answer->skips && podium ? words_new(join->device, join->roster.count) : NULL};
     publish(&contest);
     struct search search = join->search;
+    u64 counted = 0;
+    if (weighted && !answer->skips) {
+        search.share = 0.5;
+        counted = search_run(&search);
+        search.share = 1;
+    }
+    search.top = answer->skips || weighted ? best : 0;
+    search.both_ways = !answer->source->two_inputs;
     search.take = take;
     search.user = &contest;
     search.skips.floors = contest.published;
-    join->pairs = search_run(&search);
+    u64 found = search_run(&search);
+    join->pairs = weighted ? counted : found;
     BUFFERS_FREE(join->device, &contest.podium.floors, &contest.podium.higher, &contest.published);
     collector_finish(&contest.collector);
 }
@@ -150,7 +167,7 @@ static void finish(struct answer *answer, ssjoin_summary *summary)
 {
     (void)summary;
     struct top *top = (struct top *)answer;
-    answer->output->expected_rows = top->sorter.rows.size / sizeof(struct row);
+    answer->output->expected_rows = top->sorter.rows.size / row_bytes(answer->output->format);
     sorter_drain(&top->sorter, (struct consumer){write_best, top});
 }
 
@@ -161,7 +178,7 @@ static void release(struct answer *answer)
 
 struct answer *top_answer(struct answer base)
 {
-    base.skips = may_skip(base.question);
+    base.skips = may_skip(base.question) || base.question->no_threshold;
     base.reduce = reduce;
     base.finish = finish;
     base.release = release;

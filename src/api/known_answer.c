@@ -41,6 +41,7 @@ struct check {
 
 #define FILTER(width, kind) .forced = {.plan = FORCE_BUCKETS, .bits = (width), .filter = (kind)}
 #define BASIC .bits = 64
+#define ACCUMULATORS BASIC, .plan = FORCE_ACCUMULATORS
 #define PAIRS SSJOIN_ANSWER_PAIRS
 
 /* clang-format off */
@@ -74,6 +75,16 @@ static const struct check checks[] = {
      .forced = {BASIC}},
     {PROGRAM_histogram, "histogram", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_HISTOGRAM, ROWS,
      .forced = {BASIC}},
+    {PROGRAM_accumulate, "accumulators", SSJOIN_JACCARD, 20, PAIRS, 0, .forced = {ACCUMULATORS}},
+    {PROGRAM_accumulate, "accumulators, best matches", SSJOIN_JACCARD, 5, SSJOIN_ANSWER_TOP,
+     ROWS | SKIPPING, .forced = {ACCUMULATORS}},
+    {PROGRAM_weights, "TF-IDF", SSJOIN_TFIDF, 40, PAIRS, 0, .forced = {0}},
+    {PROGRAM_weights, "TF-IDF, best matches", SSJOIN_TFIDF, 0, SSJOIN_ANSWER_TOP, ROWS | SKIPPING,
+     .forced = {0}},
+    {PROGRAM_weighted_bands, "TF-IDF histogram", SSJOIN_TFIDF, 60, SSJOIN_ANSWER_HISTOGRAM, ROWS,
+     .forced = {0}},
+    {SELF_TEST_ONLY, "TF-IDF, two inputs, blocks", SSJOIN_TFIDF, 50, SSJOIN_ANSWER_ONE_TO_ONE,
+     ROWS | TWO_INPUTS | BLOCKED, .forced = {0}},
     {SELF_TEST_ONLY, "Jaccard at 1", SSJOIN_JACCARD, 100, PAIRS, ROWS, .forced = {0}},
     {SELF_TEST_ONLY, "Jaccard at 0.2", SSJOIN_JACCARD, 20, PAIRS, ROWS, .forced = {0}},
     {SELF_TEST_ONLY, "containment", SSJOIN_CONTAINMENT, 90, PAIRS, ROWS, .forced = {0}},

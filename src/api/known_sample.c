@@ -1,10 +1,12 @@
 #include "api/known_sample.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/store.h"
 
 #define LETTERS 7 /* the first is the space */
+#define TRIGRAMS (LETTERS * LETTERS * LETTERS)
 #define BITMAP_WORDS 6
 #define MAX_LETTERS 72
 #define LONG_RECORD 4   /* the one that takes the path for long records */
@@ -25,6 +27,8 @@ struct sample_record {
     u8 letters[MAX_LETTERS];
     u32 length;
     u64 trigrams[BITMAP_WORDS];
+    u32 bag[TRIGRAMS]; /* each one's count, times its weight once all are spelled */
+    double squares;
 };
 
 static u32 next_random(u64 *state, u32 limit)
@@ -55,13 +59,32 @@ static void spell(struct sample *sample, u32 r, u32 repeats, u64 *state)
     u32 length = record->length * repeats;
     u32 trigram = 0;
     memset(record->trigrams, 0, sizeof record->trigrams);
+    memset(record->bag, 0, sizeof record->bag);
     for (u32 i = 0; length && i <= length; i++) {
         u32 letter = i < length ? record->letters[i % record->length] : 0;
         const char *spelling = spellings[letter][next_random(state, 3)];
         text_add(&sample->text, spelling, strlen(spelling));
-        trigram = (trigram * LETTERS + letter) % (LETTERS * LETTERS * LETTERS);
-        if (i > 0)
-            record->trigrams[trigram / 64] |= (u64)1 << trigram % 64;
+        trigram = (trigram * LETTERS + letter) % TRIGRAMS;
+        record->trigrams[trigram / 64] |= (u64)(i > 0) << trigram % 64;
+        record->bag[trigram] += i > 0;
+    }
+}
+
+static void weigh(struct sample *sample)
+{
+    struct sample_record *end = sample->records + sample->count;
+    for (u32 trigram = 0; trigram < TRIGRAMS; trigram++) {
+        double filled = 1;
+        double having = 1;
+        for (const struct sample_record *record = sample->records; record < end; record++) {
+            filled += record->length > 0;
+            having += record->bag[trigram] > 0;
+        }
+        u32 weight = (u32)nearbyint(256 * (log(filled / having) + 1));
+        for (struct sample_record *record = sample->records; record < end; record++) {
+            record->bag[trigram] *= weight;
+            record->squares += (double)record->bag[trigram] * record->bag[trigram];
+        }
     }
 }
 
@@ -91,18 +114,29 @@ bool sample_make(struct sample *sample, u32 count, bool long_record, ssjoin_erro
         sample->offsets[r + 1] = sample->text.length;
         sample->key_offsets[r + 1] = r + 1;
     }
+    weigh(sample);
     return !sample->text.failed || error_no_memory(error);
 }
 
 struct known_pair {
     u32 left;
     u32 right;
-    u32 common;
-    u32 all; /* the size of their union */
+    double score; /* Jaccard's or TF-IDF's. Doubles are enough to order these. */
 };
 
-static bool reaches(struct sample_join join, const u64 *x, const u64 *y, struct known_pair *pair)
+static double weighted_cosine(const struct sample_record *x, const struct sample_record *y)
 {
+    u64 dot = 0;
+    for (u32 trigram = 0; trigram < TRIGRAMS; trigram++)
+        dot += (u64)x->bag[trigram] * y->bag[trigram];
+    return dot ? sqrt((double)dot * (double)dot / (x->squares * y->squares)) : 0;
+}
+
+static bool reaches(struct sample_join join, const struct sample_record *left,
+                    const struct sample_record *right, struct known_pair *pair)
+{
+    const u64 *x = left->trigrams;
+    const u64 *y = right->trigrams;
     u64 a = 0;
     u64 b = 0;
     u64 c = 0;
@@ -111,8 +145,7 @@ static bool reaches(struct sample_join join, const u64 *x, const u64 *y, struct 
         b += (u64)__builtin_popcountll(y[w]);
         c += (u64)__builtin_popcountll(x[w] & y[w]);
     }
-    pair->common = (u32)c;
-    pair->all = (u32)(a + b - c);
+    pair->score = c ? (double)c / (double)(a + b - c) : 0;
     u64 t = join.percent;
     switch (join.measure) {
     case SSJOIN_COSINE:
@@ -123,12 +156,15 @@ static bool reaches(struct sample_join join, const u64 *x, const u64 *y, struct 
         return c && 100 * c >= t * min64(a, b);
     case SSJOIN_OVERLAP:
         return 100 * c >= t;
+    case SSJOIN_TFIDF:
+        pair->score = weighted_cosine(left, right);
+        return c && 100 * pair->score >= (double)t;
     default:
         return c && 100 * c >= t * (a + b - c);
     }
 }
 
-/* The matches in order, and a zeroed word for each record. */
+/* The matches in order, and SAMPLE_TOP zeroed words for each record. */
 struct truth {
     struct known_pair *pairs;
     size_t count;
@@ -141,22 +177,27 @@ static int by_score(const void *x, const void *y)
 {
     const struct known_pair *a = x;
     const struct known_pair *b = y;
-    int sign = (int)(b->common * a->all) - (int)(a->common * b->all);
+    int sign = (b->score > a->score) - (b->score < a->score);
     return sign ? sign : a->left != b->left ? (int)(a->left - b->left) : (int)(a->right - b->right);
 }
 
+/* Going through the matches from the best, each record notes its first few partners. */
 static void digest_top(struct truth *truth, struct digest *digest)
 {
+    u32(*partners)[SAMPLE_TOP] = (u32(*)[SAMPLE_TOP])truth->marks; /* plus one */
     qsort(truth->pairs, truth->count, sizeof *truth->pairs, by_score);
-    for (u32 record = 0; record < truth->lefts; record++) {
-        for (size_t i = 0, found = 0; i < truth->count && found < SAMPLE_TOP; i++) {
-            struct known_pair pair = truth->pairs[i];
-            if (pair.left == record || pair.right == record) {
-                digest_row(digest, record, pair.left + pair.right - record - truth->split);
-                found++;
-            }
-        }
+    for (size_t i = 0; i < 2 * truth->count; i++) {
+        struct known_pair pair = truth->pairs[i / 2];
+        u32 *noted = partners[i % 2 ? pair.right : pair.left];
+        u32 place = 0;
+        while (place < SAMPLE_TOP && noted[place])
+            place++;
+        if (place < SAMPLE_TOP)
+            noted[place] = (i % 2 ? pair.left : pair.right) + 1;
     }
+    for (u32 record = 0; record < truth->lefts; record++)
+        for (u32 i = 0; i < SAMPLE_TOP && partners[record][i]; i++)
+            digest_row(digest, record, partners[record][i] - 1 - truth->split);
 }
 
 static void digest_links(struct truth *truth, struct digest *digest)
@@ -203,7 +244,7 @@ static void digest_bands(const struct truth *truth, u32 percent, struct digest *
     for (u32 low = percent; low <= 100; low += 5) {
         u64 count = 0;
         for (size_t i = 0; i < truth->count; i++)
-            count += 20 * truth->pairs[i].common / truth->pairs[i].all == low / 5;
+            count += (u32)(20 * truth->pairs[i].score + 1e-9) == low / 5;
         digest_row(digest, low, count);
     }
 }
@@ -216,10 +257,9 @@ static bool list_pairs(const struct sample *sample, struct sample_join join, str
             if (!array_reserve(&truth->pairs, &capacity, truth->count + 1, sizeof *truth->pairs))
                 return false;
             struct known_pair *pair = &truth->pairs[truth->count];
-            *pair = (struct known_pair){i, j, 0, 0};
-            truth->count +=
-                (!join.blocked || sample->keys[i] == sample->keys[j]) &&
-                reaches(join, sample->records[i].trigrams, sample->records[j].trigrams, pair);
+            *pair = (struct known_pair){i, j, 0};
+            truth->count += (!join.blocked || sample->keys[i] == sample->keys[j]) &&
+                            reaches(join, &sample->records[i], &sample->records[j], pair);
         }
     }
     return truth->pairs != NULL;
@@ -228,7 +268,7 @@ static bool list_pairs(const struct sample *sample, struct sample_join join, str
 bool sample_answer(const struct sample *sample, struct sample_join join, struct digest *digest,
                    ssjoin_error *error)
 {
-    struct truth truth = {.marks = calloc(sample->count, sizeof(u32)),
+    struct truth truth = {.marks = calloc(sample->count, SAMPLE_TOP * sizeof(u32)),
                           .lefts = join.split ? join.split : sample->count,
                           .split = join.split};
     bool ok = truth.marks && list_pairs(sample, join, &truth);

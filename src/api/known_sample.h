@@ -1,5 +1,5 @@
 /* Records whose answers are known. They are seeded strings over a tiny alphabet, so that a set fits
- * a bitmap and each answer comes from plain bit counting, which shares nothing with the kernels. */
+ * a bitmap and each answer comes from plain counting, which shares nothing with the kernels. */
 #ifndef SSJOIN_API_KNOWN_SAMPLE_H
 #define SSJOIN_API_KNOWN_SAMPLE_H
 
@@ -21,7 +21,7 @@ struct sample {
 bool sample_make(struct sample *sample, u32 count, bool long_record, ssjoin_error *error);
 void sample_free(struct sample *sample);
 
-/* Answers that rank pairs are known only for Jaccard. */
+/* Answers that rank pairs are known only for Jaccard and TF-IDF. */
 struct sample_join {
     ssjoin_measure measure;
     u32 percent;

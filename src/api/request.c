@@ -11,7 +11,7 @@
 #define KEEP_ALL (SSJOIN_KEEP_CASE | SSJOIN_KEEP_ACCENTS | SSJOIN_KEEP_PUNCTUATION)
 #define MIN_MEMORY MIB
 
-_Static_assert((int)SSJOIN_OVERLAP == MEASURE_OVERLAP && (int)SSJOIN_COSINE == MEASURE_COSINE,
+_Static_assert((int)SSJOIN_TFIDF == MEASURE_TFIDF && (int)SSJOIN_COSINE == MEASURE_COSINE,
                "the public measures are the kernels'");
 
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error)
@@ -78,7 +78,7 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
     bool one_input = o->answer == SSJOIN_ANSWER_CLUSTERS || o->answer == SSJOIN_ANSWER_SIZES ||
                      o->answer == SSJOIN_ANSWER_SETS;
     bool adds_up = o->answer == SSJOIN_ANSWER_PAIRS || o->answer == SSJOIN_ANSWER_HISTOGRAM;
-    if ((u32)o->answer > SSJOIN_ANSWER_SETS)
+    if ((u32)o->answer > SSJOIN_ANSWER_FREQUENCIES)
         return error_misuse(error, "unknown answer: %d", (int)o->answer);
     if (one_input && two_inputs)
         return error_misuse(error, "clusters, sizes and sets are of one input, not two");
@@ -91,6 +91,27 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
                             "a shard gives only pairs, their count or their histogram, since other "
                             "answers depend on all the pairs");
     return true;
+}
+
+static bool read_measure(struct question *question, ssjoin_error *error)
+{
+    const ssjoin_options *o = &question->options;
+    if ((u32)o->measure > SSJOIN_TFIDF)
+        return error_misuse(error, "unknown measure: %d", (int)o->measure);
+    bool joins = o->answer != SSJOIN_ANSWER_SIZES && o->answer != SSJOIN_ANSWER_SETS;
+    bool weighted = (o->measure == SSJOIN_TFIDF && joins) || o->answer == SSJOIN_ANSWER_FREQUENCIES;
+    question->tokenization.weighted = weighted;
+    question->tokenization.multiset = o->multiset || weighted;
+    if (o->frequencies_size && !o->frequencies)
+        return error_misuse(error, "frequencies_size is set but frequencies is NULL");
+    question->no_threshold = threshold_is_zero(o->threshold);
+    if (!question->no_threshold)
+        return rule_from_threshold(o->threshold, o->measure, &question->rule, error);
+    question->rule = rule_above_zero(o->measure);
+    return o->answer == SSJOIN_ANSWER_TOP ||
+           error_misuse(error,
+                        "the threshold must be above 0, or nearly every pair would match; for each "
+                        "record's best matches with no threshold, use --top K or --link");
 }
 
 uint64_t ssjoin_default_max_memory(void)
@@ -118,10 +139,7 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
     if (o->flags & ~(u64)SSJOIN_MAY_SKIP)
         return error_misuse(error,
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
-    question->tokenization.multiset = o->multiset;
-    if ((u32)o->measure > SSJOIN_OVERLAP)
-        return error_misuse(error, "unknown measure: %d", (int)o->measure);
-    return rule_from_threshold(o->threshold, o->measure, &question->rule, error) &&
+    return read_measure(question, error) &&
            read_grammar(o, &question->tokenization.grammar, error) &&
            check_answer(o, two_inputs, error);
 }

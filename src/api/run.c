@@ -11,6 +11,7 @@ void report_clear(struct report *report)
     free(report->answer);
     free(report->devices.bytes);
     free(report->json.bytes);
+    free(report->frequencies.bytes);
     *report = (struct report){0};
 }
 
@@ -32,15 +33,38 @@ static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summ
     monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
 }
 
+static void report_frequencies(const struct vocabulary *vocabulary, const struct answer *answer,
+                               struct report *report)
+{
+    vocabulary_write(vocabulary, answer->question->tokenization.grammar, &report->frequencies);
+    report->summary.frequencies = report->frequencies.bytes;
+    report->summary.frequencies_size = report->frequencies.length;
+    if (report->frequencies.failed)
+        error_no_memory(&answer->monitor->error);
+}
+
 static void answer_on(struct worker *workers, u32 count, struct answer base, struct report *report)
 {
+    const ssjoin_options *options = &base.question->options;
+    struct tokenization tokenization = base.question->tokenization;
+    struct vocabulary vocabulary = {.store = base.store};
     struct answer *answer = report->answer = answer_create(base);
-    for (u32 i = 0; i < count; i++)
+    for (u32 i = 0; i < count; i++) {
         workers[i].answer = answer;
-    if (answer && monitor_ok(base.monitor) && schedule_run(workers, count))
+        workers[i].vocabulary = tokenization.weighted ? &vocabulary : NULL;
+    }
+    if (tokenization.weighted)
+        vocabulary_read(&vocabulary, tokenization.grammar,
+                        (struct excerpt){options->frequencies, options->frequencies_size},
+                        &base.monitor->error);
+    if (answer && monitor_ok(base.monitor) && schedule_run(workers, count)) {
+        if (options->answer == SSJOIN_ANSWER_FREQUENCIES)
+            report_frequencies(&vocabulary, answer, report);
         write_answer(workers, count, &report->summary);
+    }
     if (answer && answer->release)
         answer->release(answer);
+    vocabulary_free(&vocabulary);
 }
 
 static void run_on(struct worker *workers, u32 count, const struct question *question,

@@ -12,6 +12,7 @@ struct report {
     struct answer *answer; /* holds the bands */
     struct text devices;
     struct text json;
+    struct text frequencies;
 };
 
 void report_clear(struct report *report);

@@ -53,11 +53,16 @@ static void add_plan(struct text *json, const struct worker *worker)
     if (plan.ms <= 0)
         return;
     const char *filter = worker->device->tuning.group == 1 ? "cpu" : "portable";
-    text_format(json, ",\"plan\":{\"index\":\"%s\",\"filter\":\"%s\"",
-                plan.shape.dense ? "dense" : "buckets", plan.tensor ? "tensor" : filter);
+    text_format(json, ",\"plan\":{\"index\":\"%s\"",
+                plan.accumulates   ? "postings"
+                : plan.shape.dense ? "dense"
+                                   : "buckets");
     if (plan.shape.grouped)
         text_format(json, ",\"grouped\":true");
-    add_count(json, "signature_bits", (u64)64 << plan.width);
+    if (!plan.accumulates) {
+        text_format(json, ",\"filter\":\"%s\"", plan.tensor ? "tensor" : filter);
+        add_count(json, "signature_bits", (u64)64 << plan.width);
+    }
     add_count(json, "expected_survivors", (u64)plan.survivors);
     add_ms(json, ",", "expected_ms", plan.ms);
     text_format(json, "}");

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "layout.h"
+#include "types.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define KIB ((u64)1024)

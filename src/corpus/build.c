@@ -1,6 +1,7 @@
 #include "corpus/build.h"
 
 #include "corpus/steps.h"
+#include "corpus/vectors.h"
 
 struct builder builder_start(struct device *device, const struct corpus_request *request)
 {
@@ -41,6 +42,8 @@ struct corpus corpus_build(struct device *device, const struct corpus_request *r
     corpus.mean_size =
         (u32)min64(4 * (u64)quad_count / max64(corpus.sets.count, 1), corpus.largest);
     buffer_free(device, &builder.status);
+    if (request->tokenization.weighted)
+        corpus.vectors = vectors_make(device, &corpus, &corpus.square_bits);
     return corpus;
 }
 
@@ -49,6 +52,8 @@ void corpus_measure(struct device *device, const struct corpus_request *request,
     struct builder builder = builder_start(device, request);
     struct record_sets sets = read_records(&builder);
     buffer_read(device, sets.sizes, 0, builder.records * sizeof(u32), sizes);
+    if (request->vocabulary)
+        enrol_tokens(&builder, count_frequencies(&builder, &sets));
 }
 
 struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,

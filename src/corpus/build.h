@@ -6,7 +6,7 @@
 
 struct corpus corpus_build(struct device *device, const struct corpus_request *request);
 
-/* Writes each record's set size. */
+/* Writes each record's set size, and adds its tokens to any vocabulary. */
 void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes);
 
 /* Every record's set, by size alone. Blocks share no token. */

@@ -7,6 +7,7 @@
 #define SSJOIN_CORPUS_CORPUS_H
 
 #include "corpus/source.h"
+#include "corpus/vocabulary.h"
 #include "device/device.h"
 
 #define MAX_CORPUS_RECORDS (1U << 27)
@@ -15,6 +16,7 @@
 struct tokenization {
     struct grammar grammar;
     bool multiset;
+    bool weighted; /* by frequency; a multiset is then a bag */
 };
 
 /* From a token's text to its id, for a multiset on to the id of each repeat, and then to a rank. */
@@ -27,6 +29,8 @@ struct dictionary {
 struct corpus {
     struct sets sets;
     struct members members; /* if asked for */
+    struct vectors vectors; /* if weighted */
+    u32 square_bits;        /* in the largest of their sums of squares */
     u32 first_shared;       /* the lowest rank that a partner can have too */
     u32 end_rank;
     u32 largest; /* no set has more tokens */
@@ -43,7 +47,14 @@ struct corpus_request {
     bool is_reference;
     const struct corpus *reference; /* for a probe */
     const struct rule *rule;        /* may be NULL; else a probe leaves out what cannot reach it */
+    struct vocabulary *vocabulary;  /* for weights; NULL if these records are all there are */
 };
+
+/* For launches whose items walk over a set: how many usual ones an item is worth. */
+static inline u64 set_weight(const struct corpus *corpus)
+{
+    return divide_up(max64(corpus->mean_size, 1), 256);
+}
 
 /* For a reference that will get no more probes. All other buffers go with device_reset. */
 void dictionary_free(struct device *device, struct dictionary *dictionary);

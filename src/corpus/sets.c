@@ -46,7 +46,9 @@ static void drop_repeats(struct builder *builder, struct record_sets *sets)
               .in = *slots, .multiset = multiset, .marks = marks, .sizes = sets->sizes);
     if (sets->long_slots)
         mark_long_repeats(builder, sets, marks);
-    if (multiset) {
+    if (multiset && builder->request->tokenization.weighted) {
+        sets->repeats = marks;
+    } else if (multiset) {
         tag_tokens(builder, slots, marks);
     } else if (!in_place) {
         buffer_free(device, &slots->tokens);
@@ -72,6 +74,9 @@ struct record_sets make_sets(struct builder *builder, struct slots slots)
         buffer_free(device, &sets.long_starts);
     }
     drop_repeats(builder, &sets);
+    if (builder->request->tokenization.weighted)
+        FOR_ITEMS(device, count_filled, builder->records, .sizes = sets.sizes,
+                  .status = builder->status);
     FOR_ITEMS(device, find_largest, builder->records, .blocks = builder->blocks,
               .sizes = sets.sizes, .status = builder->status);
     return sets;
@@ -129,9 +134,10 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
 
     sorted.quads = buffer_new(device, *quad_count, 4 * sizeof(u32));
     FOR_RANGE(device, sort_sets, 0, (u64)sorted.count * device->tuning.team, sets->weight,
-              .in = sets->slots, .places = places, .sorted = sorted);
+              .in = sets->slots, .repeats = sets->repeats, .places = places, .sorted = sorted);
     if (sets->long_slots)
         write_long_sets(builder, sets, sorted, places);
-    BUFFERS_FREE(device, &places, &sets->slots.tokens, &sets->slots.starts, &sets->long_starts);
+    BUFFERS_FREE(device, &places, &sets->slots.tokens, &sets->slots.starts, &sets->repeats,
+                 &sets->long_starts);
     return sorted;
 }

@@ -1,6 +1,6 @@
 /* The steps that build a corpus, a file for each. For this folder and its tests.
  *
- *   load -> tokenize -> sets -> rank -> sort -> collapse
+ *   load -> tokenize -> sets -> rank -> sort -> collapse -> vectors
  *
  * A step frees the buffers that it uses up. The host waits only for the numbers that size the next
  * buffers. Failures are left in the device's error. */
@@ -54,9 +54,10 @@ struct table *last_table(struct builder *builder);
 
 /* ---- sets.c ---- */
 
-/* Token slots in which no record has a token twice. */
+/* Token slots in which no record has a token twice, unless they are bags. */
 struct record_sets {
     struct slots slots;
+    struct buffer *repeats; /* of bags, by slot: how often its record has had its token before */
     struct buffer *sizes;
     struct buffer *long_starts; /* the scan of count_long */
     u32 long_slots;
@@ -73,9 +74,20 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
 
 /* ---- rank.c ---- */
 
-/* Replaces ids by ranks, rarest first, or for a probe by the reference's. Sets the corpus's ranks
- * and `largest`. */
+/* By id, the records that have it. */
+struct buffer *count_frequencies(struct builder *builder, const struct record_sets *sets);
+
+/* Replaces ids by ranks, rarest first, or for a probe by the reference's. Sets the corpus's ranks,
+ * `largest` and any weights. */
 void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus);
+
+/* ---- weights.c ---- */
+
+/* Each id's weight, or 0 if it is not in use. `frequencies` are needed only with no vocabulary. */
+struct buffer *weigh_ids(const struct builder *builder, struct buffer *frequencies);
+
+/* Adds the records and their tokens to the request's vocabulary. */
+void enrol_tokens(const struct builder *builder, struct buffer *frequencies);
 
 /* ---- collapse.c ---- */
 

@@ -147,7 +147,7 @@ struct slots tokenize(struct builder *builder)
     if (request->reference)
         look_up(builder, deferred);
     BUFFERS_FREE(device, &folded.offsets, &deferred);
-    if (!request->is_reference)
+    if (!request->is_reference && !request->vocabulary)
         buffer_free(device, &known->text);
     return slots;
 }

@@ -21,6 +21,7 @@ static const struct {
     OVERRIDE(group), OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
     OVERRIDE(plan),  OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
     OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
+    OVERRIDE(knob),  OVERRIDE(knob2), OVERRIDE(knob3),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)
@@ -89,6 +90,8 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.tile_rows = 256;
         tuning.stage = 256;
         tuning.queue = 1024;
+        tuning.stretches = 64;
+        tuning.stretch_words = 128;
     } else {
         tuning.team = 8;
         tuning.segment = 16;
@@ -100,6 +103,9 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         /* A staged column takes up to 68 bytes, and a queued survivor 8. */
         tuning.stage = (u32)power_of_two_down(clamp64(local / 128, 32, group));
         tuning.queue = (u32)power_of_two_down(min64(local / 32, 4 * (u64)group));
+        /* Two thirds of the local memory are for sums. */
+        tuning.stretches = group;
+        tuning.stretch_words = (u32)power_of_two_down(clamp64(local / 6 / group, 4, 32));
     }
     if (tiny) {
         tuning.segment = 5;
@@ -110,6 +116,8 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.tile_rows = group == 1 ? 8 : group;
         tuning.stage = 32;
         tuning.queue = 64;
+        tuning.stretches = group == 1 ? 4 : group;
+        tuning.stretch_words = group == 1 ? 8 : 4;
     }
     return tuning;
 }
@@ -122,11 +130,11 @@ void tuning_build_options(const struct tuning *tuning, u32 variant,
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u -DDISPATCH=%d -DVARIANT=%u %s",
+                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DVARIANT=%u %s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
-                   tuning->stage, tuning->queue, tuning->dispatch, variant,
-                   tuning->simulated ? simulator : "");
+                   tuning->stage, tuning->queue, tuning->stretches, tuning->stretch_words,
+                   tuning->dispatch, variant, tuning->simulated ? simulator : "");
 }
 
 u64 memory_budget(const struct limits *limits, u64 requested)

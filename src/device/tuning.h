@@ -47,11 +47,15 @@ struct overrides {
     u64 table;
     u64 slice;
     u64 profile;
+    u64 knob;
+    u64 knob2;
+    u64 knob3;
 };
 
 enum {
     FORCE_BUCKETS = 1,
-    FORCE_DENSE = 2
+    FORCE_DENSE = 2,
+    FORCE_ACCUMULATORS = 3
 };
 
 enum {
@@ -80,6 +84,8 @@ struct tuning {
     u32 tile_rows;
     u32 stage;     /* columns that a filter holds at a time; a multiple of 32 */
     u32 queue;     /* survivors that it gathers before a flush */
+    u32 stretches; /* in a panel of the accumulators */
+    u32 stretch_words;
     bool dispatch; /* see kernels/common.cl */
     bool simulated;
 };
@@ -98,7 +104,7 @@ u32 resident_items(const struct limits *limits, u32 group);
 
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
-#define BUILD_OPTIONS_SIZE 256
+#define BUILD_OPTIONS_SIZE 320
 void tuning_build_options(const struct tuning *tuning, u32 variant,
                           char options[BUILD_OPTIONS_SIZE]);
 

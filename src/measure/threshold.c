@@ -2,14 +2,10 @@
 
 #include <math.h>
 
+#include "measure/big.h"
+
 #define MAX_DIGITS 60
-#define LIMBS 16 /* room for the square of 10^(2 * MAX_DIGITS), times 64 bits */
-
-__extension__ typedef unsigned __int128 u128;
-
-struct big {
-    u64 limbs[LIMBS];
-};
+#define MAX_WEIGHTED_DECIMALS 18
 
 struct big_fraction {
     struct big num;
@@ -21,38 +17,10 @@ struct fraction {
     u64 den;
 };
 
-static struct big big_of(u64 value)
-{
-    return (struct big){{value}};
-}
-
-/* x * y + addend */
-static struct big multiply_add(struct big x, struct big y, u64 addend)
-{
-    struct big sum = big_of(addend);
-    for (int i = 0; i < LIMBS; i++) {
-        u128 carry = 0;
-        for (int j = 0; y.limbs[i] && i + j < LIMBS; j++) {
-            carry += (u128)x.limbs[j] * y.limbs[i] + sum.limbs[i + j];
-            sum.limbs[i + j] = (u64)carry;
-            carry >>= 64;
-        }
-    }
-    return sum;
-}
-
-static int compare(struct big x, struct big y)
-{
-    for (int i = LIMBS; i-- > 0;)
-        if (x.limbs[i] != y.limbs[i])
-            return x.limbs[i] < y.limbs[i] ? -1 : 1;
-    return 0;
-}
-
 /* The sign of num / den - t. */
 static int compare_with(u64 num, u64 den, const struct big_fraction *t)
 {
-    return compare(multiply_add(t->den, big_of(num), 0), multiply_add(t->num, big_of(den), 0));
+    return big_compare(big_product(t->den, big_of(num), 0), big_product(t->num, big_of(den), 0));
 }
 
 /* Appends the digits at *text to `value`, and returns how many there were. */
@@ -60,14 +28,14 @@ static size_t read_digits(const char **text, struct big *value)
 {
     size_t count = 0;
     for (; **text >= '0' && **text <= '9'; ++*text, count++)
-        *value = multiply_add(*value, big_of(10), (u64)(**text - '0'));
+        *value = big_product(*value, big_of(10), (u64)(**text - '0'));
     return count;
 }
 
 static void shift_decimal(struct big *value, u64 places)
 {
     for (u64 i = 0; i < places; i++)
-        *value = multiply_add(*value, big_of(10), 0);
+        *value = big_product(*value, big_of(10), 0);
 }
 
 static bool read_exponent(const char **text, struct big_fraction *t)
@@ -89,7 +57,7 @@ static bool parse(const char *text, struct big_fraction *t)
     if (*text == '/') {
         text++;
         t->den = big_of(0);
-        if (read_digits(&text, &t->den) > MAX_DIGITS || compare(t->den, big_of(0)) == 0)
+        if (read_digits(&text, &t->den) > MAX_DIGITS || big_compare(t->den, big_of(0)) == 0)
             return false;
     } else {
         if (*text == '.') {
@@ -155,36 +123,57 @@ static u32 tight_slope(struct rule rule)
     return (u32)(2 * value / (1 + value) * 65536);
 }
 
+bool threshold_is_zero(const char *text)
+{
+    struct big_fraction t;
+    return text && parse(text, &t) && compare_with(0, 1, &t) == 0;
+}
+
+/* The largest denominator that a score can have, or for TF-IDF that a threshold can. */
+static u64 denominator_limit(u32 measure)
+{
+    return measure == MEASURE_TFIDF    ? INT64_MAX
+           : measure == MEASURE_COSINE ? (u64)MAX_SET_SIZE * MAX_SET_SIZE
+                                       : 2 * (u64)MAX_SET_SIZE;
+}
+
+struct rule rule_above_zero(u32 measure)
+{
+    return measure == MEASURE_TFIDF     ? (struct rule){0, 1, measure, 0}
+           : measure == MEASURE_OVERLAP ? (struct rule){1, 1, measure, 0}
+                                        : (struct rule){1, denominator_limit(measure), measure, 0};
+}
+
 bool rule_from_threshold(const char *text, u32 measure, struct rule *rule, ssjoin_error *error)
 {
     struct big_fraction t;
-    if (!parse(text ? text : "0.8", &t))
-        return error_set(error, SSJOIN_ERROR_ARGUMENT,
-                         "the threshold must be a positive number such as 0.8 or 4/5, of up to %d "
-                         "digits, not '%.80s'",
-                         MAX_DIGITS, text ? text : "");
+    text = text ? text : "0.8";
+    if (!parse(text, &t))
+        return error_misuse(
+            error,
+            "the threshold must be a positive number such as 0.8 or 4/5, of up to %d "
+            "digits, not '%.80s'",
+            MAX_DIGITS, text);
     *rule = (struct rule){.den = 1, .measure = measure};
     if (measure == MEASURE_OVERLAP) {
         rule->num = round_up_to_tokens(&t);
         return compare_with(1, 1, &t) <= 0 ||
-               error_set(error, SSJOIN_ERROR_ARGUMENT,
-                         "the overlap measure needs a threshold that is a number of tokens, at "
-                         "least 1");
+               error_misuse(error,
+                            "the overlap measure needs a threshold that is a number of tokens, at "
+                            "least 1");
     }
     if (compare_with(0, 1, &t) == 0 || compare_with(1, 1, &t) < 0)
-        return error_set(error, SSJOIN_ERROR_ARGUMENT,
-                         "the threshold must be above 0 and at most 1, not %.80s",
-                         text ? text : "");
-    u64 limit = 2 * (u64)MAX_SET_SIZE;
-    if (measure == MEASURE_COSINE) {
-        t = (struct big_fraction){multiply_add(t.num, t.num, 0), multiply_add(t.den, t.den, 0)};
-        limit = (u64)MAX_SET_SIZE * MAX_SET_SIZE;
-    }
-    struct fraction least = least_at_or_above(&t, limit);
+        return error_misuse(error, "the threshold must be above 0 and at most 1, not %.80s", text);
+    if (measure == MEASURE_COSINE)
+        t = (struct big_fraction){big_product(t.num, t.num, 0), big_product(t.den, t.den, 0)};
+    struct fraction least = least_at_or_above(&t, denominator_limit(measure));
     rule->num = least.num;
     rule->den = least.den;
     rule->slope = tight_slope(*rule);
-    return true;
+    return measure != MEASURE_TFIDF || compare_with(least.num, least.den, &t) == 0 ||
+           error_misuse(error,
+                        "a threshold for tfidf can have up to %d decimals, and %.80s has more",
+                        MAX_WEIGHTED_DECIMALS, text);
 }
 
 struct rule rule_at_least(struct rule rule, u32 level, u32 levels, u32 largest)

@@ -11,6 +11,11 @@
  * NULL for the default. */
 bool rule_from_threshold(const char *text, u32 measure, struct rule *rule, ssjoin_error *error);
 
+bool threshold_is_zero(const char *text);
+
+/* What every score but 0 reaches. */
+struct rule rule_above_zero(u32 measure);
+
 /* The stricter of `rule` and the one for `level` out of `levels` (at most 2^14) of the best score.
  * For an overlap, that is `largest`. */
 struct rule rule_at_least(struct rule rule, u32 level, u32 levels, u32 largest);

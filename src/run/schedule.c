@@ -221,7 +221,7 @@ static void *work(void *argument)
 static bool run_in_pieces(struct worker *workers, u32 count, u64 first_most)
 {
     const struct answer *answer = workers[0].answer;
-    if (!measure_sizes(&workers[0], MEASURING_SHARE))
+    if (!workers[0].sizes && !measure_sizes(&workers[0], MEASURING_SHARE))
         return false;
     struct scheduler scheduler = {.queue = {answer->question, answer->source, workers[0].sizes,
                                             answer->store, .monitor = answer->monitor},
@@ -275,7 +275,8 @@ bool schedule_run(struct worker *workers, u32 count)
     if (options->answer == SSJOIN_ANSWER_SIZES)
         return measure_sizes(first, JOINED_PROGRESS) && write_sizes(first);
     /* With an empty input nothing matches, but bad records in the other are still errors. */
-    if (source->two_inputs && !(whole.sides[0].count && whole.sides[1].count))
+    if (options->answer == SSJOIN_ANSWER_FREQUENCIES ||
+        (source->two_inputs && !(whole.sides[0].count && whole.sides[1].count)))
         return measure_sizes(first, JOINED_PROGRESS);
 
     u64 bytes = run_bytes(first->answer, whole.sides[0]) + run_bytes(first->answer, whole.sides[1]);
@@ -283,7 +284,17 @@ bool schedule_run(struct worker *workers, u32 count)
         return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first, &whole);
     u64 most = most_bytes(first);
     if (count == 1 && options->shards == 1 && bytes <= most) {
+        struct vocabulary *vocabulary = first->vocabulary;
+        /* One corpus has the frequencies of the whole input by itself. */
+        if (vocabulary && !has_frequencies(first->answer->question)) {
+            whole.share -= source->two_inputs ? MEASURING_SHARE : 0;
+            if (!source->two_inputs)
+                first->vocabulary = NULL;
+            else if (!measure_sizes(first, MEASURING_SHARE))
+                return false;
+        }
         enum outcome outcome = attempt(first, &whole, bytes, unit_join);
+        first->vocabulary = vocabulary;
         if (outcome != TOO_LARGE)
             return outcome == DONE || give_up(first, &whole);
         shrink(first, bytes, &most);

@@ -2,11 +2,15 @@
 
 #include "corpus/build.h"
 
-static struct corpus_request request_for(const struct answer *answer, struct records records)
+static struct corpus_request request_for(const struct worker *worker, struct records records)
 {
-    return (struct corpus_request){answer->source, records, answer->question->tokenization,
+    const struct answer *answer = worker->answer;
+    return (struct corpus_request){answer->source,
+                                   records,
+                                   answer->question->tokenization,
                                    .with_members = answer->needs_members,
-                                   .rule = &answer->question->rule};
+                                   .rule = &answer->question->rule,
+                                   .vocabulary = worker->vocabulary};
 }
 
 static bool finish(struct worker *worker)
@@ -32,12 +36,12 @@ static void build_corpora(const struct worker *worker, const struct unit *unit,
                           struct corpus corpora[2])
 {
     u32 side = is_cross(unit) ? reference_side(worker->answer->source, unit) : 0;
-    struct corpus_request request = request_for(worker->answer, unit->sides[side]);
+    struct corpus_request request = request_for(worker, unit->sides[side]);
     request.is_reference = is_cross(unit);
     corpora[side] = corpus_build(worker->device, &request);
     if (!is_cross(unit))
         return;
-    request = request_for(worker->answer, unit->sides[!side]);
+    request = request_for(worker, unit->sides[!side]);
     request.reference = &corpora[side];
     corpora[!side] = corpus_build(worker->device, &request);
     dictionary_free(worker->device, &corpora[side].dictionary);
@@ -55,6 +59,8 @@ bool unit_join(struct worker *worker, const struct unit *unit)
                                    &worker->tally,
                                    .share = 1},
                         .whole = unit->whole};
+    if (unit->whole && device_ok(worker->device))
+        answer->output->format.limbs = (u32)divide_up(max64(square_bits(&join.search), 1), 32);
     if (answer->needs_members)
         join.roster = roster_make(&join.search, left_records(answer->source));
     if (device_ok(worker->device))
@@ -70,7 +76,9 @@ bool unit_join(struct worker *worker, const struct unit *unit)
 
 bool unit_measure(struct worker *worker, const struct unit *unit)
 {
-    struct corpus_request request = request_for(worker->answer, unit->sides[0]);
+    struct corpus_request request = request_for(worker, unit->sides[0]);
+    if (has_frequencies(worker->answer->question))
+        request.vocabulary = NULL;
     corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
     return finish(worker);
 }
@@ -79,7 +87,7 @@ bool unit_export(struct worker *worker, const struct unit *unit)
 {
     struct device *device = worker->device;
     struct answer *answer = worker->answer;
-    struct corpus_request request = request_for(answer, unit->sides[0]);
+    struct corpus_request request = request_for(worker, unit->sides[0]);
     u32 quads;
     struct sorted_records sorted = corpus_export(device, &request, &quads);
     u64 words = 2 * (u64)sorted.count + 4 * (u64)quads;

@@ -2,7 +2,15 @@
 
 #include "device/primitives.h"
 
-/* The sets by block and then group. */
+void order_by_block(struct device *device, struct sets sets, struct buffer **order)
+{
+    if (!sets.blocks)
+        return;
+    struct buffer *keys = words_gathered(device, sets.blocks, *order, sets.count);
+    sort_by_key(device, &keys, order, sets.count, 32);
+    buffer_free(device, &keys);
+}
+
 static struct buffer *order_by_group(struct device *device, const struct listing *listing)
 {
     u32 count = listing->sets.count;
@@ -10,12 +18,8 @@ static struct buffer *order_by_group(struct device *device, const struct listing
     struct buffer *order = NULL;
     FOR_ITEMS(device, list_groups, count, .listing = *listing, .keys = keys);
     sort_by_key(device, &keys, &order, count, bit_length(2 * MAX_CORPUS_RECORDS));
-    if (listing->sets.blocks) {
-        FOR_ITEMS(device, gather, count, .table = listing->sets.blocks, .indexes = order,
-                  .out = keys);
-        sort_by_key(device, &keys, &order, count, 32);
-    }
     buffer_free(device, &keys);
+    order_by_block(device, listing->sets, &order);
     return order;
 }
 

@@ -15,6 +15,9 @@ struct index {
     struct buffer *signatures;
 };
 
+/* Sorts an order of the sets by their blocks, if they have any, stably. */
+void order_by_block(struct device *device, struct sets sets, struct buffer **order);
+
 /* All of an index but its signatures. `groups` and `base` are as in struct listing. */
 struct index index_draft(struct device *device, const struct corpus *corpus, struct rule rule,
                          struct shape shape, struct buffer *groups, u32 base);

@@ -11,15 +11,23 @@ struct costs {
     double entry;      /* drafting one */
     double sample;
     double start_ms; /* of building and sampling any index */
+    /* Of the accumulators. */
+    double posting;
+    double query;
+    double sum;
+    double addition;
+    double match_token;
 };
 
-static const struct costs gpu_costs = {0.01, 0.07, 6, 0.17, 0.6, 30, 100, 0.3};
-static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 80, 800, 0.5};
+static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6,  30, 100,
+                                       0.3,  20,   5000, 0.04, 0.15, 1};
+static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 80, 800, 0.5, 40, 2000, 0.03, 0.45, 6};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
 
 #define LAUNCH_MS 0.01
+#define POSTING_BYTES 32 /* with its share of the vectors, while it is sorted */
 
 static const struct costs *costs_of(const struct planner *planner)
 {
@@ -42,7 +50,8 @@ static struct plan estimate(const struct planner *planner, const struct workload
     double ns = tests * test + load->survivors[width] * costs->survivor +
                 load->survivor_tokens[width] * costs->survivor_token +
                 (double)load->entries * words * costs->entry_word;
-    return (struct plan){load->shape, tensor, width, to_ms(planner, ns), load->survivors[width]};
+    return (struct plan){load->shape, tensor, width, to_ms(planner, ns), load->survivors[width],
+                         false};
 }
 
 static bool is_allowed(const struct planner *planner, u32 width, bool tensor)
@@ -115,4 +124,23 @@ bool plan_should_seed(const struct planner *planner, const struct workload *load
     if (planner->overrides->seed)
         return planner->overrides->seed == FORCE_ON;
     return to_ms(planner, saved) > costs->start_ms + 2 * to_ms(planner, spent);
+}
+
+struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load)
+{
+    const struct costs *costs = costs_of(planner);
+    double ns = load->postings * costs->posting + load->queries * costs->query +
+                load->sums * costs->sum + load->additions * costs->addition +
+                load->matches * (costs->survivor + load->size * costs->match_token);
+    return (struct plan){.ms = to_ms(planner, ns), .survivors = load->matches, .accumulates = true};
+}
+
+bool plan_should_accumulate(const struct planner *planner, const struct accumulator_load *load,
+                            double ms, u64 free_bytes)
+{
+    if (planner->overrides->plan)
+        return planner->overrides->plan == FORCE_ACCUMULATORS;
+    return load->postings * POSTING_BYTES < (double)free_bytes &&
+           load->postings * sizeof(u32) < (double)planner->limits->max_allocation &&
+           2 * costs_of(planner)->start_ms + 1.2 * plan_accumulators(planner, load).ms < ms;
 }

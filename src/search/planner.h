@@ -12,6 +12,7 @@ struct plan {
     u32 width;        /* a signature has 2^width words */
     double ms;        /* expected; 0 if there is no plan */
     double survivors; /* expected */
+    bool accumulates; /* and so has no shape, width or tensor */
 };
 
 /* The indexes of one search, before they have signatures. */
@@ -22,6 +23,16 @@ struct workload {
     double range_tests;             /* of those, the ones inside their row's range */
     double survivors[WIDTHS];       /* with 1, 2, 4 and 8 words */
     double survivor_tokens[WIDTHS]; /* the sum of their larger sets' sizes */
+};
+
+/* A search by the accumulators. */
+struct accumulator_load {
+    double postings;
+    double queries;
+    double sums; /* that are scanned */
+    double additions;
+    double matches;
+    double size; /* of a set */
 };
 
 struct planner {
@@ -46,5 +57,11 @@ bool plan_should_try_buckets(const struct planner *planner, const struct plan *b
 
 /* Whether so many pairs match that to verify a few for each entry, and draft again, costs less. */
 bool plan_should_seed(const struct planner *planner, const struct workload *load);
+
+struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load);
+
+/* Whether those fit, and are sure enough to take less than the tiles' `ms`. */
+bool plan_should_accumulate(const struct planner *planner, const struct accumulator_load *load,
+                            double ms, u64 free_bytes);
 
 #endif

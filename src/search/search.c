@@ -1,7 +1,10 @@
-/* Drafts the indexes that could be fastest, and sweeps the one that the planner expects to be. */
+/* Drafts the indexes that could be fastest, and sweeps the one that the planner expects to be,
+ * unless it expects more of the accumulators. */
 #include "search/search.h"
 
 #include "device/primitives.h"
+#include "measure/threshold.h"
+#include "search/accumulate.h"
 #include "search/sweep.h"
 
 #define SEED_ROUNDS 3
@@ -17,11 +20,6 @@ struct draft {
     struct plan plan;
 };
 
-static struct planner planner_of(const struct device *device)
-{
-    return (struct planner){&device->limits, &device->overrides, device->tensor};
-}
-
 static struct sweep sweep_of(const struct draft *draft, u32 side)
 {
     return (struct sweep){&draft->indexes[side], &draft->indexes[draft->sides - 1 - side],
@@ -30,19 +28,19 @@ static struct sweep sweep_of(const struct draft *draft, u32 side)
 
 static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload *load)
 {
-    struct device *device = sweeper->search->device;
+    struct device *device = sweeper->courier->search->device;
     struct planner planner = planner_of(device);
     double tests = (double)sweep.tiles.work * device->tuning.tile_rows;
     if (sweep.tiles.work == 0)
         return;
     u32 samples = plan_samples(&planner, tests);
     u32 counters[COUNT_WORDS];
-    words_fill(device, sweeper->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
+    words_fill(device, sweeper->courier->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
     FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
               .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
               .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-              .counters = sweeper->counters);
-    words_read(device, sweeper->counters, COUNT_WORDS, counters);
+              .counters = sweeper->courier->counters);
+    words_read(device, sweeper->courier->counters, COUNT_WORDS, counters);
     double scale = tests / samples;
     load->tile_tests += tests;
     load->range_tests += counters[COUNT_SAMPLE_TESTS] * scale;
@@ -60,7 +58,7 @@ static void make_plan(const struct device *device, struct draft *draft)
 
 static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
 {
-    const struct search *search = sweeper->search;
+    const struct search *search = sweeper->courier->search;
     struct draft draft = {.sides = is_self_join(search) ? 1 : 2, .load.shape = {dense, grouped}};
     for (u32 side = 0; side < draft.sides; side++) {
         draft.indexes[side] =
@@ -100,7 +98,7 @@ static void keep_faster(struct device *device, struct draft *best, struct draft 
  * each set, and drafts again without those. */
 static void seed(struct sweeper *sweeper, struct draft *draft)
 {
-    const struct search *search = sweeper->search;
+    const struct search *search = sweeper->courier->search;
     struct planner planner = planner_of(search->device);
     for (u32 round = 0; round < SEED_ROUNDS && plan_should_seed(&planner, &draft->load); round++) {
         bool dense = draft->load.shape.dense;
@@ -114,7 +112,7 @@ static void seed(struct sweeper *sweeper, struct draft *draft)
 
 static struct draft choose_draft(struct sweeper *sweeper)
 {
-    const struct search *search = sweeper->search;
+    const struct search *search = sweeper->courier->search;
     struct device *device = search->device;
     struct planner planner = planner_of(device);
     const struct corpus *const *sides = search->sides;
@@ -137,18 +135,16 @@ static struct draft choose_draft(struct sweeper *sweeper)
     bool grouped = buckets.load.shape.grouped;
     keep_faster(device, &best, buckets);
 
-    double pairs =
-        (double)sides[0]->sets.count * sides[1]->sets.count / (is_self_join(search) ? 2 : 1);
     if (!forced && (!blocked || grouped) &&
         device_free_bytes(device) > sets * DENSE_BYTES_PER_SET &&
-        plan_should_try_dense(&planner, &best.plan, sets, pairs))
+        plan_should_try_dense(&planner, &best.plan, sets, set_pairs(search)))
         keep_faster(device, &best, make_draft(sweeper, true, grouped));
     return best;
 }
 
 static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double from, double to)
 {
-    const struct search *search = sweeper->search;
+    const struct search *search = sweeper->courier->search;
     struct device *device = search->device;
     u64 work = draft->tiles[0].work + draft->tiles[1].work;
     if (work == 0)
@@ -176,17 +172,34 @@ static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double fro
         search->tally->plan = draft->plan;
 }
 
+/* Returns false, with nothing found but seeds, if the accumulators would be faster. */
+static bool search_tiles(struct courier *courier, double from, double to)
+{
+    const struct search *search = courier->search;
+    struct sweeper sweeper = {.courier = courier};
+    struct draft draft = choose_draft(&sweeper);
+    bool sweeps = !accumulators_beat(search, draft.plan.ms);
+    if (sweeps)
+        sweep_draft(&sweeper, &draft, from, to);
+    draft_free(search->device, &draft);
+    if (sweeps && is_self_join(search) && search->sides[0]->has_copies)
+        sweep_copies(&sweeper);
+    sweeper_free(&sweeper);
+    return sweeps;
+}
+
 u64 search_run(const struct search *search)
 {
     struct device *device = search->device;
-    double from = device->meter.done;
-    double span = (1 - from) * search->share;
+    double span = (1 - device->meter.done) * search->share;
+    double from = device->meter.done + PREPARATION_SHARE * span;
+    double to = device->meter.done + span;
+    u64 forced = device->overrides.plan;
+    bool unbounded = same_rule(search->rule, rule_above_zero(search->rule.measure));
     device_enter(device, PHASE_INDEX);
-    struct sweeper sweeper = sweeper_start(search);
-    struct draft draft = choose_draft(&sweeper);
-    sweep_draft(&sweeper, &draft, from + PREPARATION_SHARE * span, from + span);
-    draft_free(device, &draft);
-    if (is_self_join(search) && search->sides[0]->has_copies)
-        sweep_copies(&sweeper);
-    return sweeper_finish(&sweeper);
+    struct courier courier = courier_start(search);
+    if (search->rule.measure == MEASURE_TFIDF || (search->top && unbounded && !forced) ||
+        !search_tiles(&courier, from, to))
+        search_accumulators(&courier, from, to);
+    return courier_finish(&courier);
 }

@@ -3,8 +3,8 @@
 #ifndef SSJOIN_SEARCH_SWEEP_H
 #define SSJOIN_SEARCH_SWEEP_H
 
+#include "search/courier.h"
 #include "search/index.h"
-#include "search/terms.h"
 
 struct sweep {
     const struct index *rows;
@@ -13,17 +13,12 @@ struct sweep {
     u32 side; /* of the rows */
 };
 
-/* What the sweeps of one search share. */
+/* What the sweeps of one search share. Set the first member, and zero the rest. */
 struct sweeper {
-    const struct search *search;
-    struct buffer *counters; /* COUNT_WORDS words */
-    struct matches matches;  /* with the count that they have room for */
+    struct courier *courier;
     struct buffer *commons[2];
     u32 first_common;
-    bool stopped; /* by the answer */
 };
-
-struct sweeper sweeper_start(const struct search *search);
 
 /* Makes room for the survivors that the plan expects of tiles with this much work. */
 void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work);
@@ -38,8 +33,7 @@ void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round);
 /* The matches of a self-join's sets with themselves. */
 void sweep_copies(struct sweeper *sweeper);
 
-/* Frees it, and returns the pairs of records that it verified. */
-u64 sweeper_finish(struct sweeper *sweeper);
+void sweeper_free(struct sweeper *sweeper);
 
 /* One launch of the plan's filter. */
 void launch_filter(struct device *device, const struct plan *plan,

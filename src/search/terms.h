@@ -31,15 +31,36 @@ struct search {
     take_fn *take; /* NULL: only count */
     void *user;
     struct skips skips;
+    /* If not 0, only each set's best matches are wanted: those of the first side's sets, and with
+     * `both_ways` the second's, up to this many records. The corpora have members. */
+    u32 top;
+    bool both_ways;
     /* Hearing of a match twice does no harm, and each one tends to merge or drop groups. */
     bool seedable;
     /* Groups merge, and any two sets of the two sides could be compared as well as those across. */
     bool groupable;
 };
 
+static inline struct planner planner_of(const struct device *device)
+{
+    return (struct planner){&device->limits, &device->overrides, device->tensor};
+}
+
 static inline bool is_self_join(const struct search *search)
 {
     return search->sides[0] == search->sides[1];
+}
+
+static inline double set_pairs(const struct search *search)
+{
+    return (double)search->sides[0]->sets.count * search->sides[1]->sets.count /
+           (is_self_join(search) ? 2 : 1);
+}
+
+/* Under TF-IDF, the bits in the largest sum of squares. */
+static inline u32 square_bits(const struct search *search)
+{
+    return (u32)max64(search->sides[0]->square_bits, search->sides[1]->square_bits);
 }
 
 /* Where a side's sets start in the matches. */

@@ -5,7 +5,7 @@ static void vary_device(struct device *device, u64 *seed)
 {
     struct overrides *forced = &device->overrides;
     device->limits.compute_units = 1 + random_below(seed, 5);
-    forced->plan = random_below(seed, 3);
+    forced->plan = random_below(seed, 4);
     forced->bits = random_below(seed, 5) ? 64U << random_below(seed, 4) : 0;
     forced->filter = random_below(seed, 3);
     forced->seed = random_below(seed, 3);

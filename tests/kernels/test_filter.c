@@ -171,7 +171,7 @@ static u64 check_verify(const struct match_up *m, struct filtering f, const u64 
     struct device *device = rig->device;
     const struct corpus *corpus = &m->rows->corpus;
     struct entries rows = m->rows->index.entries;
-    struct matches matches = {f.survivors, words_new(device, count), count};
+    struct matches matches = {f.survivors, words_new(device, count), .count = count};
     u32 first_common = (u32)max64(corpus->end_rank - random_below(&rig->seed, COMMON_TOKENS + 1),
                                   corpus->first_shared) *
                        random_below(&rig->seed, 2);

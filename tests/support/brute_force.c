@@ -81,31 +81,35 @@ void assert_rows_equal(const struct rows *found, const struct rows *expected)
              y.similarity);
 }
 
-static void as_fraction(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 fraction[2])
+__extension__ typedef unsigned __int128 wide;
+
+/* For TF-IDF, `common` is the dot product, and `a` and `b` are the sums of squares. */
+static void as_fraction(ssjoin_measure measure, wide common, wide a, wide b, wide fraction[2])
 {
-    const u64 all[][2] = {
+    const wide all[][2] = {
         [SSJOIN_JACCARD] = {common, a + b - common},
         [SSJOIN_COSINE] = {common * common, a * b},
         [SSJOIN_DICE] = {2 * common, a + b},
         [SSJOIN_CONTAINMENT] = {common, a < b ? a : b},
         [SSJOIN_OVERLAP] = {common, 1},
+        [SSJOIN_TFIDF] = {common * common, a * b},
     };
     memcpy(fraction, all[measure], sizeof all[0]);
 }
 
 static double similarity(ssjoin_measure measure, u64 common, u64 a, u64 b)
 {
-    u64 fraction[2];
+    wide fraction[2];
     as_fraction(measure, common, a, b, fraction);
     double value = (double)fraction[0] / (double)fraction[1];
-    return measure == SSJOIN_COSINE ? sqrt(value) : value;
+    return measure == SSJOIN_COSINE || measure == SSJOIN_TFIDF ? sqrt(value) : value;
 }
 
 bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den)
 {
-    u64 fraction[2];
+    wide fraction[2];
     as_fraction(measure, common, a, b, fraction);
-    if (measure == SSJOIN_COSINE) {
+    if (measure == SSJOIN_COSINE || measure == SSJOIN_TFIDF) {
         num *= num;
         den *= den;
     }
@@ -124,6 +128,42 @@ u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count)
     return common;
 }
 
+/* By id. The bags are sorted. */
+static u64 *weigh(const struct ids *bags, u32 count, u32 ids)
+{
+    u64 *weights = allocate(ids, sizeof *weights);
+    double filled = 0;
+    for (const struct ids *bag = bags; bag < bags + count; bag++) {
+        filled += bag->count > 0;
+        for (u32 i = 0; i < bag->count; i++)
+            weights[bag->at[i]] += i == 0 || bag->at[i] != bag->at[i - 1];
+    }
+    for (u32 id = 0; id < ids; id++)
+        weights[id] = (u64)nearbyint(256 * (log((1 + filled) / (1 + (double)weights[id])) + 1));
+    return weights;
+}
+
+static u64 dot_product(struct ids x, struct ids y, const u64 *weights)
+{
+    u64 dot = 0;
+    for (u32 i = 0, j = 0; i < x.count && j < y.count;) {
+        u32 least = x.at[i] < y.at[j] ? x.at[i] : y.at[j];
+        u64 in_x = 0;
+        u64 in_y = 0;
+        for (; i < x.count && x.at[i] == least; i++)
+            in_x += weights[least];
+        for (; j < y.count && y.at[j] == least; j++)
+            in_y += weights[least];
+        dot += in_x * in_y;
+    }
+    return dot;
+}
+
+static int by_id(const void *x, const void *y)
+{
+    return (*(const u32 *)x > *(const u32 *)y) - (*(const u32 *)x < *(const u32 *)y);
+}
+
 struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
                               const ssjoin_options *options)
 {
@@ -132,30 +172,41 @@ struct rows brute_force_pairs(const struct texts *left, const struct texts *righ
     u64 den = strtoull(slash + 1, NULL, 10);
     u32 split = left->records.count;
     u32 count = split + (right ? right->records.count : 0);
+    bool weighted = options->measure == SSJOIN_TFIDF;
     struct twin_dictionary dictionary = {0};
     struct ids *sets = allocate(count, sizeof *sets);
     u32 *keys = allocate(count, sizeof *keys);
+    u64 *sizes = allocate(count, sizeof *sizes);
     for (u32 r = 0; r < count; r++) {
         const struct texts *texts = r < split || !right ? left : right;
-        sets[r] = twin_set(&dictionary, options, &texts->records, r < split ? r : r - split);
+        sets[r] = (weighted ? twin_tokens : twin_set)(&dictionary, options, &texts->records,
+                                                      r < split ? r : r - split);
+        if (weighted && sets[r].count)
+            qsort(sets[r].at, sets[r].count, sizeof(u32), by_id);
         keys[r] = twin_key(&dictionary, options->keep, texts, r < split ? r : r - split);
     }
+    u64 *weights = weighted ? weigh(sets, count, dictionary.count) : NULL;
+    for (u32 r = 0; r < count; r++)
+        sizes[r] = weighted ? dot_product(sets[r], sets[r], weights) : sets[r].count;
     struct rows pairs = {0};
     for (u32 i = 0; i < split; i++) {
-        for (u32 j = right ? split : i + 1; j < count; j++) {
-            u32 common = count_common(sets[i].at, sets[i].count, sets[j].at, sets[j].count);
-            if (keys[i] == NONE || keys[i] != keys[j] ||
-                !reaches(options->measure, common, sets[i].count, sets[j].count, num, den))
-                continue;
-            rows_add(&pairs, (struct plain_row){i, right ? j - split : j,
-                                                similarity(options->measure, common, sets[i].count,
-                                                           sets[j].count)});
+        for (u32 j = right ? split : i + 1; keys[i] != NONE && j < count; j++) {
+            u64 common = keys[i] != keys[j] ? 0
+                         : weighted
+                             ? dot_product(sets[i], sets[j], weights)
+                             : count_common(sets[i].at, sets[i].count, sets[j].at, sets[j].count);
+            if (reaches(options->measure, common, sizes[i], sizes[j], num, den))
+                rows_add(&pairs, (struct plain_row){
+                                     i, right ? j - split : j,
+                                     similarity(options->measure, common, sizes[i], sizes[j])});
         }
     }
     for (u32 r = 0; r < count; r++)
         free(sets[r].at);
     free(sets);
     free(keys);
+    free(sizes);
+    free(weights);
     twin_dictionary_free(&dictionary);
     return pairs;
 }

@@ -79,7 +79,7 @@ void trial_check(struct trial *trial)
         rows_sort(&trial->rows);
     bool skips = options->flags & SSJOIN_MAY_SKIP && options->answer != SSJOIN_ANSWER_PAIRS &&
                  options->answer != SSJOIN_ANSWER_HISTOGRAM;
-    u64 counted = skips ? SSJOIN_UNCOUNTED : pairs.count;
+    u64 counted = skips || options->threshold[0] == '0' ? SSJOIN_UNCOUNTED : pairs.count;
     if (!rows_equal(&trial->rows, &expected) || summary->pairs != counted)
         print_error("answer %d, measure %d at %s, tokens %d: %s\n", options->answer,
                     options->measure, options->threshold, options->tokens, summary->json);
@@ -110,7 +110,7 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
 {
     ssjoin_options options = {.struct_size = sizeof options, .threshold = threshold};
     options.tokens = random_below(seed, 7) % 5;
-    options.measure = random_below(seed, 6) % 5;
+    options.measure = random_below(seed, 12) % 6;
     options.multiset = random_below(seed, 4) == 0;
     if (options.tokens == SSJOIN_TOKENS_QGRAMS || options.tokens == SSJOIN_TOKENS_PY_STRINGMATCHING)
         options.qgram = random_below(seed, 2) ? 3 : 1 + random_below(seed, 7);
@@ -122,10 +122,12 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
     u32 den = options.measure == SSJOIN_OVERLAP ? 1 : 2 + random_below(seed, 19);
     u32 num = den == 1 ? 1 + random_below(seed, 12)
                        : den - random_below(seed, 1 + random_below(seed, den));
-    (void)snprintf(threshold, 16, "%u/%u", num, den);
     do
         options.answer = random_below(seed, 7) % 6;
     while (two_inputs && options.answer == SSJOIN_ANSWER_CLUSTERS);
+    if (options.answer == SSJOIN_ANSWER_TOP && random_below(seed, 3) == 0)
+        num = 0;
+    (void)snprintf(threshold, 16, "%u/%u", num, den);
     options.top = 1 + random_below(seed, random_below(seed, 8) ? 5 : 600);
     options.flags = random_below(seed, 2) ? SSJOIN_MAY_SKIP : 0;
     options.unsorted = random_below(seed, 4) == 0;

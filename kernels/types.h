@@ -1,7 +1,7 @@
 /* Types and arithmetic that the host and the kernels share. Like every header in this folder, it is
  * valid as C11 and as OpenCL C. docs/architecture.md has a glossary. */
-#ifndef SSJOIN_LAYOUT_H
-#define SSJOIN_LAYOUT_H
+#ifndef SSJOIN_TYPES_H
+#define SSJOIN_TYPES_H
 
 /* A struct with ARRAY members holds buffers on the host, and pointers once a kernel is given it.
  * An OPTIONAL array may be NULL. */
@@ -9,10 +9,12 @@
 
 #ifdef __OPENCL_VERSION__
 typedef uchar u8;
+typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
 #define GLOBAL __global
 #define ARRAY(type) GLOBAL type *
+#define ROLLED _Pragma("unroll 1")
 #ifdef SIMULATED
 #define INLINE static /* Oclgrind 21.10 cannot run what its inliner emits */
 #else
@@ -22,17 +24,26 @@ typedef ulong u64;
 #include <stdbool.h>
 #include <stdint.h>
 typedef uint8_t u8;
+typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
 struct buffer;
 #define GLOBAL
 #define ARRAY(type) struct buffer *
+#define ROLLED
 #define INLINE static inline
 #endif
 
 #define NONE 0xFFFFFFFFU   /* no token, record or key; sorts last */
 #define NO_ARRAY (~(u64)0) /* the offset of an OPTIONAL array that is NULL */
 #define PADDING 32         /* elements past its end that a kernel may read of a padded array */
+
+/* A whole number of up to 96 bits, with a float that is near it or derived from it. */
+struct amount {
+    u64 low;
+    u32 high;
+    float value;
+};
 
 INLINE u64 high_product(u64 x, u64 y)
 {
@@ -52,6 +63,17 @@ INLINE bool product_reaches(u64 w, u64 x, u64 y, u64 z)
     u64 left = high_product(w, x);
     u64 right = high_product(y, z);
     return left != right ? left > right : w * x >= y * z;
+}
+
+INLINE void add_product(struct amount *sum, u64 x, u64 y)
+{
+    sum->low += x * y;
+    sum->high += (sum->low < x * y) + ((x | y) >> 32 ? (u32)high_product(x, y) : 0);
+}
+
+INLINE float amount_float(struct amount x)
+{
+    return (float)x.high * 0x1P64F + (float)x.low;
 }
 
 /* The bits that it takes to write x. */

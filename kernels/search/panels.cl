@@ -1,0 +1,29 @@
+/* Where a position's sum lies.
+ *
+ * A panel has STRETCHES stretches of STRETCH_WORDS words. A GPU's work-item takes one stretch, four
+ * words at a time, so those of a group are interleaved. */
+#include "search/postings.h"
+
+#define PANEL_WORDS (STRETCHES * STRETCH_WORDS)
+
+INLINE u32 stretch_size(u32 wide)
+{
+    return 2 * STRETCH_WORDS >> wide;
+}
+
+INLINE u32 panel_size(u32 wide)
+{
+    return 2 * PANEL_WORDS >> wide;
+}
+
+INLINE u32 word_place(u32 stretch, u32 word)
+{
+    return GROUP == 1 ? stretch * STRETCH_WORDS + word
+                      : (word / 4 * STRETCHES + stretch) * 4 + word % 4;
+}
+
+/* The lowest level of a profile that holds `token`. */
+INLINE u32 tail_level(u32 token, u32 tokens)
+{
+    return min(bit_length((tokens - 1 - token) / FIRST_TAIL), TAIL_LEVELS - 1U);
+}

@@ -1,0 +1,185 @@
+/* One query's pass over one panel: what it adds, and what its sums then tell; see accumulate.cl. */
+#include "search/query.cl"
+
+struct pass {
+    u32 panel;
+    u32 first; /* position */
+    u32 cut;
+    u32 level;     /* of the profiles, that holds the skipped tokens */
+    float skipped; /* their norm */
+    float scale;   /* a sum is at least this many times its part of the dot product */
+};
+
+/* Sums stay below this bit of theirs, so that adding to a word compares them. */
+INLINE u32 top_bit(u32 wide)
+{
+    return wide ? 1U << 31 : 1U << 15;
+}
+
+INLINE bool is_weighted(const struct accumulation *a)
+{
+    return a->rule.measure == MEASURE_TFIDF;
+}
+
+/* Whether sizes alone rule out all sets between two norms. */
+INLINE bool is_hopeless(const struct accumulation *a, const struct query *query, float floor,
+                        float2 norms)
+{
+    float most = min(query->norm, norms.y);
+    return !is_weighted(a) && dot_for(a->rule.measure, floor, query->norm, norms.x) > most * most;
+}
+
+/* The panels of a query, outward from its home. */
+struct route {
+    u32 low; /* those from here up to `high` are done */
+    u32 high;
+};
+
+/* NONE after the last. */
+INLINE u32 next_panel(const struct accumulation *a, const struct query *query, float floor,
+                      struct route *route)
+{
+    u32 size = panel_size(a->postings.wide);
+    for (;;) {
+        bool down = route->low * size > query->aim.low;
+        bool up = route->high * size < query->aim.high;
+        if (!down && !up)
+            return NONE;
+        u32 panel =
+            up && (!down || (route->high - route->low) % 2 == 0) ? route->high++ : --route->low;
+        if (!is_hopeless(a, query, floor, a->postings.panel_norms[panel]))
+            return panel;
+    }
+}
+
+INLINE u32 first_panel(const struct accumulation *a, const struct query *query, float floor,
+                       struct route *route)
+{
+    route->low = route->high = query->aim.home / panel_size(a->postings.wide);
+    return query->aim.low < query->aim.high ? next_panel(a, query, floor, route) : NONE;
+}
+
+INLINE struct pass start_pass(const struct accumulation *a, const struct query *query, u32 cut,
+                              u32 panel)
+{
+    struct pass pass = {panel, panel * panel_size(a->postings.wide), cut, 0, 0, 1};
+    if (cut < query->length) {
+        pass.level = tail_level(a->queries.tokens[query->start + cut], a->postings.tokens);
+        pass.skipped = a->queries.tails[query->start + cut];
+    }
+    /* No dot product is above that of the norms, and each addition is rounded up by less than 1. */
+    if (is_weighted(a))
+        pass.scale = (float)(top_bit(a->postings.wide) - 1 - a->postings.largest) *
+                     ROUNDING_MARGIN / query->norm / a->postings.panel_norms[panel].y;
+    return pass;
+}
+
+/* A token's postings in a panel, and what each adds. */
+struct list {
+    u32 start;
+    u32 end;
+    u32 gain;
+};
+
+INLINE struct list list_of(const struct accumulation *a, const struct query *query,
+                           const struct pass *pass, u32 i)
+{
+    const struct postings *postings = &a->postings;
+    u32 token = a->queries.tokens[query->start + i];
+    struct list list = {0, 0, 1};
+    if (token >= postings->first_listed) {
+        GLOBAL const u32 *entry = postings->directory + pass->panel +
+                                  (token - postings->first_listed) * (postings->panels + 1);
+        list.start = entry[0];
+        list.end = entry[1];
+    } else {
+        u32 end = postings->starts[token + 1];
+        list.start = lower_bound(postings->positions, postings->starts[token], end, pass->first);
+        list.end = lower_bound_from(postings->positions, list.start, end,
+                                    pass->first + panel_size(postings->wide));
+    }
+    if (is_weighted(a)) {
+        float weight = (float)a->queries.weights[token];
+        float gain = pass->scale * weight * weight * (float)a->queries.counts[query->start + i];
+        list.gain = (u32)min(gain, 0x1P31F) + 1;
+    }
+    return list;
+}
+
+/* For weights: the least cosine that the added tokens must make by themselves. What a partner
+ * spends on those, it cannot spend on the skipped ones. */
+INLINE float least_added(const struct query *query, const struct pass *pass, float floor)
+{
+    float skipped = pass->skipped / query->norm;
+    if (skipped >= floor)
+        return 0;
+    float added = sqrt(1 - skipped * skipped);
+    return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
+}
+
+/* What to add to each word of a stretch, so that the sums that may matter get their top bit. */
+INLINE u32 bias_for(const struct accumulation *a, const struct query *query,
+                    const struct pass *pass, float floor, float added, u32 stretch)
+{
+    u32 top = top_bit(a->postings.wide);
+    float2 norms = a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
+    float least = is_weighted(a) ? added * pass->scale * query->norm * norms.x
+                                 : dot_for(a->rule.measure, floor, query->norm, norms.x) -
+                                       pass->skipped * pass->skipped;
+    u32 bar = least > 0 ? (u32)min(least, (float)(top / 2) * 2) : 0;
+    bar += (float)bar < least || (bar == 0 && pass->skipped == 0);
+    u32 bias = is_hopeless(a, query, floor, norms) ? 0 : sub_sat(top, bar);
+    return a->postings.wide ? bias : bias * 0x10001;
+}
+
+INLINE u32 top_bits(u32 wide)
+{
+    return wide ? 0x80000000U : 0x80008000U;
+}
+
+/* Whether a stretch has only partners of the query. */
+INLINE bool can_seed(const struct accumulation *a, const struct query *query,
+                     const struct pass *pass, u32 stretch)
+{
+    u32 size = stretch_size(a->postings.wide);
+    u32 first = pass->first + stretch * size;
+    return first >= query->aim.low && min(first + size, a->postings.count) <= query->aim.high &&
+           first < a->postings.count &&
+           (a->query_base != a->partner_base || query->aim.home - first >= size);
+}
+
+/* A score that the stretch's set with this sum is sure to reach, as its bits. */
+INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
+                     const struct pass *pass, u32 stretch, u32 sum)
+{
+    float norm = a->postings.stretch_norms[pass->panel * STRETCHES + stretch].y;
+    float rounding =
+        is_weighted(a)
+            ? min(sqrt((float)pass->cut) * norm / WEIGHT_UNIT, (float)a->postings.largest) + 1
+            : 0;
+    float dot = ((float)sum * ROUNDING_MARGIN - rounding) / pass->scale;
+    return dot > 0 ? as_uint(estimate_score(a->rule.measure, dot, query->norm, norm)) : 0;
+}
+
+/* Takes a word of a stretch, and which of its top bits is set: 1 for the highest, else 0. Returns
+ * the set whose sum that is, if its profile lets it reach the floor, or else NONE. */
+INLINE u32 sift(const struct accumulation *a, const struct query *query, const struct pass *pass,
+                float floor, u32 stretch, u32 index, u32 upper, u32 word)
+{
+    u32 wide = a->postings.wide;
+    u32 position = pass->first + ((2 * (stretch * STRETCH_WORDS + index) + upper) >> wide);
+    if (position < query->aim.low || position >= query->aim.high)
+        return NONE;
+    GLOBAL const struct profile *profile = a->postings.profiles + position;
+    float norm = profile->norm;
+    float tail = norm * (float)profile->tails[pass->level] * (1.0F / TAIL_SCALE);
+    float shared = min(tail, pass->skipped);
+    float sum = (float)(wide ? word : word >> 16 * upper & 0xFFFF);
+    float most = sum + pass->scale * (is_weighted(a) ? tail * pass->skipped : shared * shared);
+    if (most < pass->scale * dot_for(a->rule.measure, floor, query->norm, norm) || most == 0)
+        return NONE;
+    u32 set = a->postings.sets[position];
+    uint2 pair = (uint2)(a->query_base + query->aim.set, a->partner_base + set);
+    bool wanted = pair.x == pair.y ? a->partner_sets[set].records > 1 : !is_skipped(a->skips, pair);
+    return wanted ? set : NONE;
+}

@@ -1,0 +1,114 @@
+/* Builds postings, and aims queries at them. */
+#include "search/panels.cl"
+
+/* Keys that order sets by norm. */
+KERNEL list_norms(RANGE, GLOBAL const struct amount *squares, GLOBAL u32 *keys)
+{
+    FOR_EACH (s)
+        keys[s] = as_uint(squares[s].value);
+}
+
+/* Writes each position's profile, and its number of postings. */
+KERNEL describe_positions(RANGE, struct sets sets, struct vectors vectors, GLOBAL const u32 *order,
+                          u32 tokens, GLOBAL struct profile *profiles, GLOBAL u32 *counts)
+{
+    FOR_EACH (position) {
+        u32 s = order[position];
+        u32 at = vectors.starts[s];
+        u32 end = vectors.starts[s + 1];
+        float norm = vectors.squares[s].value;
+        counts[position] = sets.at[s].size - sets.at[s].unshared;
+        profiles[position].norm = norm;
+        ROLLED
+        for (u32 level = TAIL_LEVELS; level-- > 0;) {
+            if (level < TAIL_LEVELS - 1)
+                at = lower_bound_from(vectors.tokens, at, end,
+                                      sub_sat(tokens, (u32)FIRST_TAIL << level));
+            float tail = at < end ? vectors.tails[at] / norm * TAIL_SCALE + 1 : 0;
+            profiles[position].tails[level] = (u8)min(tail, (float)TAIL_SCALE);
+        }
+    }
+}
+
+KERNEL measure_stretches(RANGE, struct postings postings)
+{
+    u32 size = stretch_size(postings.wide);
+    FOR_EACH (stretch) {
+        float2 norms = (float2)(MAXFLOAT, 0);
+        ROLLED
+        for (u32 i = stretch * size; i < min((stretch + 1) * size, postings.count); i++) {
+            float norm = postings.profiles[i].norm;
+            norms = (float2)(min(norms.x, norm), max(norms.y, norm));
+        }
+        postings.stretch_norms[stretch] = norms;
+    }
+}
+
+KERNEL measure_panels(RANGE, struct postings postings)
+{
+    FOR_EACH (panel) {
+        float2 norms = (float2)(MAXFLOAT, 0);
+        for (u32 i = 0; i < STRETCHES; i++) {
+            float2 more = postings.stretch_norms[panel * STRETCHES + i];
+            norms = (float2)(min(norms.x, more.x), max(norms.y, more.y));
+        }
+        postings.panel_norms[panel] = norms;
+    }
+}
+
+/* Takes the scan of the positions' counts. Writes each posting's token and position. */
+KERNEL list_postings(RANGE, struct sets sets, GLOBAL const u32 *order, GLOBAL const u32 *starts,
+                     GLOBAL u32 *keys, GLOBAL u32 *positions)
+{
+    u32 position = 0;
+    FOR_EACH (i) {
+        position = lower_bound_from(starts, position, sets.count, i + 1) - 1;
+        struct set set = sets.at[order[position]];
+        GLOBAL const u32 *tokens = (GLOBAL const u32 *)(sets.quads + set.start);
+        keys[i] = tokens[set.unshared + i - starts[position]] - FIRST_RANK;
+        positions[i] = position;
+    }
+}
+
+KERNEL place_postings(RANGE, struct postings postings)
+{
+    FOR_EACH (i) {
+        u32 half_word = (postings.positions[i] << postings.wide) % (2 * PANEL_WORDS);
+        u32 word = word_place(half_word / 2 / STRETCH_WORDS, half_word / 2 % STRETCH_WORDS);
+        postings.places[i] = (u16)(4 * word + 2 * (half_word % 2));
+    }
+}
+
+KERNEL fill_directory(RANGE, struct postings postings)
+{
+    FOR_EACH (i) {
+        u32 token = postings.first_listed + i / (postings.panels + 1);
+        postings.directory[i] =
+            lower_bound(postings.positions, postings.starts[token], postings.starts[token + 1],
+                        i % (postings.panels + 1) * panel_size(postings.wide));
+    }
+}
+
+/* The queries are the postings' own sets if they are the `same`. With `once`, each then takes only
+ * the positions up to its own. */
+KERNEL aim_queries(RANGE, struct sets queries, GLOBAL const struct amount *squares,
+                   struct sets partners, struct postings postings, u32 same, u32 once,
+                   GLOBAL struct aim *aims)
+{
+    FOR_EACH (i) {
+        struct aim aim = {same ? postings.sets[i] : i, 0, partners.count, i};
+        if (queries.blocks) {
+            u32 block = queries.blocks[aim.set];
+            aim.low = lower_bound(partners.blocks, 0, partners.count, block);
+            aim.high = lower_bound(partners.blocks, aim.low, partners.count, block + 1);
+        }
+        if (!same) {
+            aim.home = aim.low;
+            for (u32 count = aim.high - aim.low; count > 1; count -= count / 2)
+                if (postings.profiles[aim.home + count / 2].norm <= squares[i].value)
+                    aim.home += count / 2;
+        }
+        aim.high = same && once ? i + 1 : aim.high;
+        aims[i] = aim;
+    }
+}

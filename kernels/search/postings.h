@@ -1,0 +1,79 @@
+/* What the accumulators search, and how; see accumulate.cl. */
+#ifndef SSJOIN_SEARCH_POSTINGS_H
+#define SSJOIN_SEARCH_POSTINGS_H
+
+#include "measure/bounds.h"
+#include "search/layout.h"
+
+#define TAIL_LEVELS 12
+#define FIRST_TAIL 16 /* tokens */
+#define TAIL_SCALE 255
+
+/* Level i has the share of a vector's norm that the FIRST_TAIL << i commonest tokens make, rounded
+ * up. The last is that of all shared tokens. */
+struct profile {
+    float norm;
+    u8 tails[TAIL_LEVELS];
+};
+
+/* For each token, the sets that have it, once for each time that they do. Sets have *positions*, by
+ * block and then norm, which are cut into panels, and those into stretches. */
+struct postings {
+    ARRAY(u32) sets;                /* by position */
+    ARRAY(struct profile) profiles; /* likewise */
+    ARRAY(float2) stretch_norms;    /* the least and the greatest of each */
+    ARRAY(float2) panel_norms;
+    ARRAY(u32) starts;    /* of each token's postings */
+    ARRAY(u32) positions; /* those, rising */
+    ARRAY(u16) places;    /* the same, as the byte offsets of their sums in a panel; padded */
+    ARRAY(u32) directory; /* for each token from `first_listed`, where its panels start and end */
+    u32 count;            /* of sets */
+    u32 tokens;
+    u32 first_listed;
+    u32 panels;
+    u32 wide;    /* sums have 32 bits, not 16, so a stretch has half as many */
+    u32 largest; /* no set has more postings */
+};
+
+/* A set to search for, and the positions to search. */
+struct aim {
+    u32 set;
+    u32 low;
+    u32 high;
+    u32 home; /* the one that is closest to its norm */
+};
+
+/* A launch. Step i takes aim i * stride mod count, so that any run of steps is a fair sample. */
+struct accumulation {
+    ARRAY(struct aim) aims;
+    struct vectors queries;
+    struct vectors partners;
+    struct postings postings;
+    ARRAY(struct set) partner_sets;
+    OPTIONAL ARRAY(u32) member_starts; /* of the partners, with `top` */
+    OPTIONAL ARRAY(u32) members;
+    OPTIONAL ARRAY(float) heaps; /* `top` scores for each group */
+    ARRAY(float) floors;         /* gets the last of each query's set */
+    struct skips skips;
+    struct matches matches; /* with the count that they have room for */
+    ARRAY(u32) counters;
+    struct rule rule;
+    u32 query_base; /* as in struct party; the two are equal in a self-join */
+    u32 partner_base;
+    u32 top; /* 0: all that reach the threshold */
+    u32 count;
+    u32 stride;
+    u32 first_step;
+    u32 last_step;
+    u32 knob;
+    u32 knob2;
+};
+
+/* Words of the counters of sample_overlaps. */
+enum {
+    SAMPLED_ADDITIONS,
+    SAMPLED_MATCHES,
+    SAMPLED_WORDS
+};
+
+#endif

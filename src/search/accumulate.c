@@ -1,0 +1,165 @@
+#include "search/accumulate.h"
+
+#include <math.h>
+
+#include "corpus/vectors.h"
+#include "device/primitives.h"
+#include "search/invert.h"
+
+#define SAMPLES 4096
+#define MATCHES_PER_BEST 6 /* that a query finds before its floor has risen, about */
+
+/* The work of a search, if sets have no token in common and none match. */
+static struct accumulator_load bare_load(const struct search *search)
+{
+    const struct corpus *const *sides = search->sides;
+    bool twice = search->top && (is_self_join(search) || search->both_ways);
+    double queries = sides[0]->sets.count;
+    double postings = (double)sides[1]->sets.count * sides[1]->mean_size;
+    if (!is_self_join(search))
+        postings += queries * sides[0]->mean_size;
+    return (struct accumulator_load){.postings = postings,
+                                     .queries = queries,
+                                     .sums = set_pairs(search) * (twice ? 2 : 1),
+                                     .size = sides[0]->mean_size};
+}
+
+static double best_matches(const struct search *search, u32 queries)
+{
+    return (double)queries * MATCHES_PER_BEST * search->top;
+}
+
+bool accumulators_beat(const struct search *search, double ms)
+{
+    struct device *device = search->device;
+    struct planner planner = planner_of(device);
+    struct accumulator_load load = bare_load(search);
+    if (load.sums == 0 || !plan_should_accumulate(&planner, &load, ms, device_free_bytes(device)))
+        return false;
+    u32 sampled[SAMPLED_WORDS];
+    struct buffer *counters = words_zeroed(device, SAMPLED_WORDS);
+    FOR_ITEMS(device, sample_overlaps, SAMPLES, .queries = search->sides[0]->sets,
+              .partners = search->sides[1]->sets, .rule = search->rule, .counters = counters);
+    words_read(device, counters, SAMPLED_WORDS, sampled);
+    buffer_free(device, &counters);
+    load.additions = load.sums * sampled[SAMPLED_ADDITIONS] / SAMPLES;
+    load.matches = load.sums * sampled[SAMPLED_MATCHES] / SAMPLES;
+    if (search->top)
+        load.matches = fmin(load.matches, best_matches(search, search->sides[0]->sets.count));
+    return plan_should_accumulate(&planner, &load, ms, device_free_bytes(device));
+}
+
+/* One side's sets as queries against the other's. */
+struct inquiry {
+    struct device *device;
+    struct accumulation accumulation;
+    struct buffer *query_sets;
+    u32 groups; /* that have a heap */
+};
+
+static void accumulate_steps(void *context, u32 first_step, u32 last_step)
+{
+    struct inquiry *inquiry = context;
+    inquiry->accumulation.first_step = first_step;
+    inquiry->accumulation.last_step = last_step;
+    LAUNCH(inquiry->device, accumulate,
+           min64(last_step - first_step, inquiry->groups) * inquiry->device->tuning.group,
+           .a = inquiry->accumulation);
+}
+
+static void settle(void *context, u32 count)
+{
+    const struct inquiry *inquiry = context;
+    FOR_ITEMS(inquiry->device, settle_matches, count, .a = inquiry->accumulation,
+              .query_sets = inquiry->query_sets);
+}
+
+static void give_heaps(struct inquiry *inquiry)
+{
+    struct device *device = inquiry->device;
+    struct accumulation *a = &inquiry->accumulation;
+    struct grid grid = get_grid_config(&device->limits, device->tuning.group, UINT32_MAX);
+    u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation);
+    inquiry->groups = (u32)min64(grid.global / grid.local, a->count);
+    if (a->top == 0)
+        return;
+    inquiry->groups = (u32)clamp64(room / sizeof(float) / a->top, 1, inquiry->groups);
+    a->heaps = buffer_new(device, (u64)inquiry->groups * a->top, sizeof(float));
+}
+
+static void inquire(struct courier *courier, const struct vectors vectors[2], u32 side, double from,
+                    double to)
+{
+    const struct search *search = courier->search;
+    struct device *device = search->device;
+    const struct corpus *queries = search->sides[side];
+    const struct corpus *partners = search->sides[!side];
+    u32 count = queries->sets.count;
+    device_enter(device, PHASE_INDEX);
+    struct inquiry inquiry = {.device = device, .query_sets = queries->sets.at};
+    struct accumulation *a = &inquiry.accumulation;
+    *a =
+        (struct accumulation){.queries = vectors[side],
+                              .partners = vectors[!side],
+                              .postings = postings_make(device, partners, vectors[!side]),
+                              .partner_sets = partners->sets.at,
+                              .member_starts = partners->members.starts,
+                              .members = partners->members.records,
+                              .skips = search->skips,
+                              .counters = courier->counters,
+                              .rule = search->rule,
+                              .query_base = side_base(search, side),
+                              .partner_base = side_base(search, !side),
+                              .top = search->top < partners->members.count ? search->top : 0,
+                              .count = count,
+                              .stride = device->overrides.knob3 ? 1 : scattering_stride(count),
+                              .knob = device->overrides.knob ? (u32)device->overrides.knob : 65,
+                              .knob2 = device->overrides.knob2 ? (u32)device->overrides.knob2 : 16};
+    a->aims = buffer_new(device, count, sizeof(struct aim));
+    a->floors = buffer_new(device, count, sizeof(float));
+    FOR_ITEMS(device, aim_queries, count, .queries = queries->sets,
+              .squares = vectors[side].squares, .partners = partners->sets, .postings = a->postings,
+              .same = is_self_join(search), .once = !search->top, .aims = a->aims);
+    give_heaps(&inquiry);
+
+    /* A pair is taken to share a tenth of its tokens, until the clock knows better. */
+    struct planner planner = planner_of(device);
+    struct accumulator_load load = bare_load(search);
+    load.additions = load.sums * load.size / 10;
+    load.matches = fmin(search->top ? best_matches(search, count) : 4.0 * count, 2 * load.sums);
+    struct plan plan = plan_accumulators(&planner, &load);
+    courier_reserve(courier, (u64)(2 * load.matches) + min64((u64)load.sums, MIB),
+                    partners->sets.count, true);
+    courier->matches.one_way = search->top != 0;
+    a->matches = courier->matches;
+    courier_run(courier,
+                (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry},
+                from, to);
+
+    search->tally->tests += (u64)count * partners->sets.count;
+    if (plan.ms >= search->tally->plan.ms)
+        search->tally->plan = plan;
+    postings_free(device, &a->postings);
+    BUFFERS_FREE(device, &a->aims, &a->floors, &a->heaps);
+}
+
+void search_accumulators(struct courier *courier, double from, double to)
+{
+    const struct search *search = courier->search;
+    struct device *device = search->device;
+    bool weighted = search->rule.measure == MEASURE_TFIDF;
+    u32 corpora = is_self_join(search) ? 1 : 2;
+    if (search->sides[0]->sets.count == 0 || search->sides[1]->sets.count == 0)
+        return;
+    struct vectors vectors[2];
+    for (u32 side = 0, bits; side < corpora; side++)
+        vectors[side] = weighted ? search->sides[side]->vectors
+                                 : vectors_make(device, search->sides[side], &bits);
+    vectors[1] = vectors[corpora - 1];
+    u32 ways = search->top && search->both_ways ? corpora : 1;
+    for (u32 side = 0; side < ways && courier_goes_on(courier); side++)
+        inquire(courier, vectors, side, from + (to - from) * side / ways,
+                from + (to - from) * (side + 1) / ways);
+    for (u32 side = 0; side < corpora && !weighted; side++)
+        vectors_free(device, &vectors[side]);
+}

@@ -1,0 +1,51 @@
+/* Carries a search's matches to its answer. It cuts the search into launches that stay short, and
+ * whose survivors fit its array. */
+#ifndef SSJOIN_SEARCH_COURIER_H
+#define SSJOIN_SEARCH_COURIER_H
+
+#include "search/terms.h"
+
+#define MAX_STEPS (1U << 30)
+
+struct courier {
+    const struct search *search;
+    struct buffer *counters; /* COUNT_WORDS words */
+    struct matches matches;  /* with the count that they have room for */
+    bool stopped;            /* by the answer */
+};
+
+struct courier courier_start(const struct search *search);
+
+static inline bool courier_goes_on(const struct courier *courier)
+{
+    return !courier->stopped && device_ok(courier->search->device);
+}
+
+/* Makes room for at least `least` matches, and returns how much there is. */
+u32 courier_reserve(struct courier *courier, u64 wanted, u32 least, bool with_dots);
+
+/* Gives the first `count` to the answer. */
+void courier_deliver(struct courier *courier, u32 count);
+
+/* Work in steps, of which any run is a fair sample, and none alone fills the array. */
+struct errand {
+    u32 steps;
+    double ms; /* expected of all, and likewise */
+    double survivors;
+    /* Adds to COUNT_SURVIVORS, and sets COUNT_OVERFLOW if they do not fit. */
+    void (*launch)(void *context, u32 first_step, u32 last_step);
+    /* Turns that many into matches. */
+    void (*verify)(void *context, u32 count);
+    void *context;
+};
+
+/* Takes the device's progress from `from` to `to`. */
+void courier_run(struct courier *courier, struct errand errand, double from, double to);
+
+/* For taking `count` things in the order i * stride mod count. */
+u32 scattering_stride(u32 count);
+
+/* Frees it, and returns the pairs of records that were verified. */
+u64 courier_finish(struct courier *courier);
+
+#endif

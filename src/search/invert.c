@@ -1,0 +1,81 @@
+#include "search/invert.h"
+
+#include "device/primitives.h"
+#include "search/index.h"
+
+/* The most postings of a set that leave a sum of 16 bits exact, or with weights, precise enough. */
+#define NARROW_COUNTS 32767
+#define NARROW_WEIGHTS 4096
+
+static struct buffer *order_by_norm(struct device *device, struct sets sets, struct vectors vectors)
+{
+    struct buffer *keys = words_new(device, sets.count);
+    struct buffer *order = NULL;
+    FOR_ITEMS(device, list_norms, sets.count, .squares = vectors.squares, .keys = keys);
+    sort_by_key(device, &keys, &order, sets.count, 31);
+    buffer_free(device, &keys);
+    order_by_block(device, sets, &order);
+    return order;
+}
+
+/* Fills `starts`, `positions` and `places`, and returns how many postings there are. */
+static u32 list_by_token(struct device *device, struct sets sets, struct buffer **counts,
+                         struct postings *postings)
+{
+    scan32(device, *counts, sets.count);
+    u32 count = buffer_read32(device, *counts, sets.count);
+    struct buffer *keys = words_new(device, count);
+    postings->positions = words_new(device, count);
+    FOR_ITEMS(device, list_postings, count, .sets = sets, .order = postings->sets,
+              .starts = *counts, .keys = keys, .positions = postings->positions);
+    buffer_free(device, counts);
+    if (count)
+        sort_by_key(device, &keys, &postings->positions, count, bit_length(postings->tokens));
+    postings->starts = words_new(device, postings->tokens + (u64)1);
+    FOR_ITEMS(device, find_starts, postings->tokens + (u64)1, .keys = keys, .count = count,
+              .starts = postings->starts);
+    buffer_free(device, &keys);
+    postings->places = padded_new(device, count / 2, 1);
+    return count;
+}
+
+struct postings postings_make(struct device *device, const struct corpus *corpus,
+                              struct vectors vectors)
+{
+    struct sets sets = corpus->sets;
+    u32 narrow = vectors.weights ? NARROW_WEIGHTS : NARROW_COUNTS;
+    struct postings postings = {.sets = order_by_norm(device, sets, vectors),
+                                .profiles = buffer_new(device, sets.count, sizeof(struct profile)),
+                                .count = sets.count,
+                                .tokens = corpus->end_rank - FIRST_RANK,
+                                .wide = corpus->largest > (device->overrides.tiny ? 40 : narrow),
+                                .largest = corpus->largest};
+    struct buffer *counts = words_new(device, sets.count + (u64)1);
+    FOR_ITEMS(device, describe_positions, sets.count, .sets = sets, .vectors = vectors,
+              .order = postings.sets, .tokens = postings.tokens, .profiles = postings.profiles,
+              .counts = counts);
+    u32 count = list_by_token(device, sets, &counts, &postings);
+
+    const struct tuning *tuning = &device->tuning;
+    postings.panels =
+        (u32)divide_up(sets.count, 2 * tuning->stretches * tuning->stretch_words >> postings.wide);
+    u64 stretches = (u64)postings.panels * tuning->stretches;
+    /* The directory is no larger than the postings. Tokens that it leaves out have few. */
+    u32 listed = (u32)min64(postings.tokens, count / (postings.panels + 1));
+    postings.first_listed = postings.tokens - listed;
+    postings.directory = words_new(device, listed * (postings.panels + (u64)1));
+    postings.stretch_norms = buffer_new(device, stretches, 2 * sizeof(float));
+    postings.panel_norms = buffer_new(device, postings.panels, 2 * sizeof(float));
+    FOR_ITEMS(device, measure_stretches, stretches, .postings = postings);
+    FOR_ITEMS(device, measure_panels, postings.panels, .postings = postings);
+    FOR_ITEMS(device, place_postings, count, .postings = postings);
+    FOR_ITEMS(device, fill_directory, listed * (postings.panels + (u64)1), .postings = postings);
+    return postings;
+}
+
+void postings_free(struct device *device, struct postings *postings)
+{
+    BUFFERS_FREE(device, &postings->sets, &postings->profiles, &postings->stretch_norms,
+                 &postings->panel_norms, &postings->starts, &postings->positions, &postings->places,
+                 &postings->directory);
+}
