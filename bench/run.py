@@ -30,6 +30,7 @@ def prepare(args: argparse.Namespace, work: Path) -> Sitting:
         selection=Selection(picked, args.only, args.thresholds, args.sizes, args.all_cells),
         runner=Runner(store, args.repeats, args.time_limit, reads_pairs=not args.counts_only),
         peers=options.peer_runners(args),
+        sample_seconds=args.sample_seconds,
         out=out,
         earlier=results.load(saved) if saved.exists() else [],
     )

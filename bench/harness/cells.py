@@ -23,6 +23,11 @@ ANSWERS = {  # by kind of device
         )
     ),
 }
+NEAREST = {  # by kind of device
+    "gpu": list(product(("dblp-titles", "place-names", "debian-paths"), ["0"])),
+    "cpu": list(product(("dblp-titles", "place-names"), ["0"])),
+}
+NEAREST_TOP = 10
 EXAMPLE = ("sample", "0.7")
 
 STARTUP_LINES = 1000

@@ -5,6 +5,7 @@ import lzma
 import random
 import re
 import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,6 +17,7 @@ from .process import BenchError, run
 
 GROWN_FROM = "dblp-titles"
 EXAMPLE_FILE = Path(__file__).resolve().parents[2] / "docs/sample.txt"
+MATRIX_SCRIPT = Path(__file__).resolve().parents[1] / "tfidf_matrix.py"
 # Its numbers are so small a part of it that any two lines match at the default threshold.
 LOG_LINE = (
     "May 14 09:30:00 gateway proxy[2114]: warning, upstream timed out while reading the response"
@@ -175,6 +177,12 @@ class Store:
             run([command, self.text(data), "--tokens", data.tokens, "--export-sets", target])
 
         return self._made(f"{data.name}.sets", export)
+
+    def tfidf_matrix(self, data: DataSet) -> Path:
+        def weigh(target: Path) -> None:
+            run([sys.executable, MATRIX_SCRIPT, self.text(data), target])
+
+        return self._made(f"{data.name}.tfidf.npz", weigh)
 
     def counted_sets(self, data: DataSet) -> Path:
         """The sets as Fier's join reads them: totals first, a size on each line, ids from 0."""

@@ -11,6 +11,11 @@ def figure(value: float) -> str:
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 1 else 3}f}"
 
 
+def join_time(row: Row) -> str:
+    scaled = f" (scaled from {row.scaled_from:,} rows)" if row.scaled_from else ""
+    return f"{figure(row.join):>6} ms{scaled}"
+
+
 class Labels:
     """Tells machines apart by number, and devices of one name by their drivers."""
 
@@ -33,8 +38,8 @@ class Labels:
 
 
 def is_compared(row: Row) -> bool:
-    """Whether it only counts, as the peers do."""
-    return row.is_peer or (row.program == OURS and row.mode in COMPARED_MODES)
+    """Whether it only counts, as most peers do."""
+    return not row.question if row.is_peer else row.program == OURS and row.mode in COMPARED_MODES
 
 
 class Comparison:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .cells import BLOCK_ROWS, QUERY_LINES
+from .cells import BLOCK_ROWS, NEAREST_TOP, QUERY_LINES
 
 Source = Literal["text", "sets", "table", "keyed", "queries"]
 Pairs = Iterable[tuple[int, int]]
@@ -55,6 +55,9 @@ ANSWERS = [
     ONE_TO_ONE,
 ]
 DEDUP = without_stats(_answer("dedup"))
+NEAREST = Mode(
+    "nearest", ("--measure", "tfidf", "--top", str(NEAREST_TOP)), result="rows", question="nearest"
+)
 
 
 def _blocks(rows: int) -> Mode:

@@ -93,6 +93,7 @@ def parse(description: str | None) -> argparse.Namespace:
     add("--peer", type=_peer_path, action="append", default=[], metavar="NAME=PATH")
     add("--parameters", type=_peer_parameters, action="append", default=[], metavar="NAME=LIST")
     add("--peer-repeats", type=_positive, metavar="N", help="default: as --repeats")
+    add("--sample-seconds", type=_positive, default=1, metavar="S", help="of a sampled peer")
     return parser.parse_intermixed_args()
 
 

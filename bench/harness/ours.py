@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from . import scores
 from .cells import QUERY_LINES
 from .data import DataSet, Store
 from .machine import Device
@@ -29,6 +30,7 @@ class Join:
     mode: Mode
     data: DataSet
     threshold: str
+    peer_scores: dict[str, scores.Scores] = field(default_factory=dict)  # to agree with, by peer
 
 
 def _stats(done: Finished) -> dict[str, Any]:
@@ -40,13 +42,13 @@ def _stats(done: Finished) -> dict[str, Any]:
     raise BenchError("--stats printed no JSON object")
 
 
-def _record(row: Row, done: Finished) -> int:
-    """Returns the run's number of pairs."""
+def _record(row: Row, done: Finished) -> int | None:
+    """Returns the run's number of pairs, if it counted them."""
     stats = _stats(done)
     row.add_run(done)
     row.join_ms.append(stats["join_ms"])
     row.stats.append(stats)
-    return int(stats["pairs"])
+    return None if stats["pairs"] is None else int(stats["pairs"])
 
 
 def _summed_up(file: Path) -> dict[str, int]:
@@ -62,6 +64,14 @@ def _require(row: Row, check: str, got: object, wanted: object) -> None:
     if got != wanted:
         raise BenchError(f"wrong answer: {check} is {got}, and should be {wanted}")
     row.checked.append(check)
+
+
+def _compare_scores(join: Join, row: Row, output: Path) -> None:
+    for peer, theirs in join.peer_scores.items():
+        if wrong := scores.differences(scores.read(output, theirs), theirs):
+            share = f"{len(wrong):,} of {len(theirs):,} rows"
+            raise BenchError(f"wrong answer: {share} differ from {peer}'s; {wrong[0]}")
+        row.checked.append(f"{len(theirs):,} rows' scores by {peer}")
 
 
 @dataclass
@@ -124,7 +134,7 @@ class Runner:
             else:
                 row.add_run(once())
         if len(counts := {stats["pairs"] for stats in row.stats}) > 1:
-            raise BenchError(f"wrong answer: the repeats found {sorted(counts)} pairs")
+            raise BenchError(f"wrong answer: the repeats found {sorted(counts, key=str)} pairs")
 
     def _discard(self, join: Join, command: list[str], row: Row) -> None:
         """The pairs are read in one more run, which the checker may slow down."""
@@ -151,6 +161,8 @@ class Runner:
                 with output.open("wb") as out:
                     done = run(command, self.limit, out, caches)
                 earlier, row.answer = row.answer, _summed_up(output)
+                if not earlier:
+                    _compare_scores(join, row, output)
             if earlier and earlier != row.answer:
                 raise BenchError("wrong answer: the repeats wrote different bytes")
             return done
@@ -175,7 +187,7 @@ class Runner:
 
         def run_shards(pipe: IO[bytes]) -> None:
             shards = [[*command, f"--shard={i + 1}/{SHARD_COUNT}"] for i in range(SHARD_COUNT)]
-            row.pairs = sum(_record(row, run(shard, self.limit, pipe)) for shard in shards)
+            row.pairs = sum(_record(row, run(shard, self.limit, pipe)) or 0 for shard in shards)
 
         row.answer = self._check_pipe(join, run_shards)
 

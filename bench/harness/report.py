@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
-from . import chart, results, targets
-from .labels import Comparison, Labels, figure
+from . import chart, modes, results, targets
+from .labels import Comparison, Labels, figure, join_time
 from .results import OURS, Row
 
 RESULTS_FILE = "results.json"
@@ -45,6 +45,30 @@ def _comparison(title: str, grid: Comparison, value: Callable[[Row], float]) -> 
     return _table(title, ["data", "t", *grid.columns], lines)
 
 
+def _nearest(rows: list[Row], labels: Labels) -> str:
+    asked = [row for row in rows if row.question == modes.NEAREST.question]
+
+    def speed_ups(peer: Row) -> str:
+        return "; ".join(
+            f"{labels.device(row)}: {figure(peer.join / max(row.join, targets.SHORTEST_MS))}x"
+            for row in asked
+            if (row.program, row.machine, row.cell, row.error)
+            == (OURS, peer.machine, peer.cell, "")
+        )
+
+    def result(row: Row) -> list[str]:
+        if row.error:
+            return [row.error, "-"]
+        return [join_time(row).strip(), speed_ups(row) if row.is_peer else "-"]
+
+    lines = [
+        [row.data, labels.device(row), row.parameters, *result(row)]
+        for row in sorted(asked, key=lambda row: (row.data, row.is_peer))
+    ]
+    header = ["data", "device or peer", "flags or version", "join time", "our speed-up"]
+    return _table("Nearest matches by TF-IDF", header, lines)
+
+
 def _runs(rows: list[Row], labels: Labels) -> str:
     header = ["device", "data", "t", "mode", "pairs", "runs", "join ms", "process ms", "peak MiB"]
     lines = [
@@ -54,12 +78,13 @@ def _runs(rows: list[Row], labels: Labels) -> str:
             str(len(row.wall_ms)),
             figure(row.join) if row.join_ms else "-",
             *map(figure, (row.wall, row.peak / targets.MIB)),
+            figure(row.device_bytes / targets.MIB) if row.stats else "-",
             ", ".join(row.checked),
         ]
         for row in rows
         if row.program == OURS and not row.error
     ]
-    return _table("Runs of ssjoin-cl", [*header, "checked"], lines)
+    return _table("Runs of ssjoin-cl", [*header, "device MiB", "checked"], lines)
 
 
 def _phases(rows: list[Row], labels: Labels) -> str:
@@ -94,7 +119,7 @@ def _peers(rows: list[Row], labels: Labels) -> str:
             *(str(len(row.wall_ms)), row.parameters, trials(row)),
         ]
         for row in rows
-        if row.is_peer
+        if row.is_peer and not row.question
     ]
     return _table("Runs of the peers", header, lines)
 
@@ -109,6 +134,7 @@ def to_markdown(rows: list[Row], labels: Labels, grid: Comparison) -> str:
             _comparison("Join time in ms, count only", grid, lambda row: row.join),
             "![Join times](chart.svg)\n\n" if grid.cells else "",
             _comparison("Whole process in ms, count only", grid, lambda row: row.wall),
+            _nearest(rows, labels),
             _phases(rows, labels),
             _runs(rows, labels),
             _peers(rows, labels),
@@ -141,7 +167,10 @@ def progress_line(row: Row) -> str:
     checked = f" (checked: {', '.join(row.checked)})" if row.checked else ""
     if not row.join_ms:
         return f"{start} {process}{checked}"
-    return f"{start} join {figure(row.join):>6} ms, {process}, {row.pairs:,} pairs{checked}"
+    if row.scaled_from:  # its process says nothing of a whole run
+        return f"{start} join {join_time(row)}"
+    pairs = "" if row.pairs is None else f", {row.pairs:,} pairs"
+    return f"{start} join {join_time(row)}, {process}{pairs}{checked}"
 
 
 def conclude(rows: list[Row], folder: Path) -> int:

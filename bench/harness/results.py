@@ -42,6 +42,7 @@ class Row:
     peak_bytes: list[int] = field(default_factory=list)
     stats: list[dict[str, Any]] = field(default_factory=list)  # from --stats
     trials: dict[str, float | str] = field(default_factory=dict)  # a peer's ms by parameters
+    scaled_from: int = 0  # the rows that a peer searched for, if its time is scaled up to all
     answer: dict[str, int] = field(default_factory=dict)  # what its output sums up to
     checked: list[str] = field(default_factory=list)  # the checks that it passed
     error: str = ""  # why the row has no valid time
@@ -73,6 +74,10 @@ class Row:
     @property
     def peak(self) -> float:
         return median(self.peak_bytes)
+
+    @property
+    def device_bytes(self) -> int:
+        return max((run.get("device_bytes", 0) for run in self.stats), default=0)
 
     def add_run(self, done: Finished) -> None:
         self.wall_ms.append(round(done.wall_ms, 3))

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from . import report
+from . import report, sampled_peers
 from .data import DataSet, Store
 from .machine import Device
-from .modes import Mode
+from .modes import NEAREST, Mode
 from .ours import Join, Runner
 from .peers import PeerRunner
 from .process import BenchError, run
 from .results import OPENER, OURS, Row, merged
+from .scores import Scores
 
 MOST_PAIRS_ON_A_CPU = 100_000_000
 MOST_LINES_ON_A_CPU = 10_000_000
@@ -36,9 +37,11 @@ class Sitting:
     selection: Selection
     runner: Runner
     peers: dict[str, PeerRunner]
+    sample_seconds: int
     out: Path
     earlier: list[Row]  # already in `out`
     rows: list[Row] = field(default_factory=list)
+    _peer_scores: dict[tuple[str, str], dict[str, Scores]] = field(default_factory=dict)
 
     @property
     def store(self) -> Store:
@@ -51,7 +54,8 @@ class Sitting:
         self, mode: Mode, data: DataSet, threshold: str, devices: Iterable[Device] | None = None
     ) -> None:
         for device in self.selection.devices if devices is None else devices:
-            job = Join(device, mode, data, threshold)
+            peer_scores = self._peer_scores.get((mode.question, data.name), {})
+            job = Join(device, mode, data, threshold, peer_scores)
             if self._is_too_heavy(job):
                 say(f"{data.name} at {threshold}: skipped on a CPU without --all-cells")
                 continue
@@ -64,6 +68,23 @@ class Sitting:
             if name in self.peers:
                 row = Row(self.machine, name, data=data.name, threshold=threshold)
                 self._measure(row, partial(self.peers[name].measure, self.store, data))
+
+    def run_sampled_peers(self, names: Iterable[str], data: DataSet, threshold: str) -> None:
+        """Our later searches for the nearest matches in `data` must agree with their scores."""
+        scores = self._peer_scores.setdefault((NEAREST.question, data.name), {})
+
+        def measure(row: Row) -> None:
+            scores[row.program] = sampled_peers.measure(
+                self.store, data, self.sample_seconds, self.runner.limit, row
+            )
+
+        for name in names:
+            if missing := sampled_peers.missing_packages(name):
+                say(f"{name} on {data.name}: skipped, as Python lacks {' and '.join(missing)}")
+                continue
+            row = Row(self.machine, name, data=data.name, threshold=threshold)
+            row.question = NEAREST.question
+            self._measure(row, measure)
 
     def open_devices(self) -> None:
         def measure(device: Device, row: Row) -> None:

@@ -10,6 +10,7 @@ from .sitting import Sitting, say
 
 GPU_PEERS = ("fgssjoin", "bitmap")
 CPU_PEERS = ("fier", "mann")
+NEAREST_PEERS = {"gpu": ("sparse_dot_topn", "torch"), "cpu": ("sparse_dot_topn",)}
 
 Cells = Iterator[tuple[DataSet, str]]
 
@@ -97,6 +98,15 @@ def answers(sitting: Sitting) -> None:
             for mode in modes.ANSWERS:
                 sitting.join(mode, data, threshold, devices)
                 sitting.join(modes.without_stats(mode), data, threshold, devices)
+
+
+def nearest(sitting: Sitting) -> None:
+    """each record's ten nearest by TF-IDF, against sparse_dot_topn and PyTorch"""
+    for kind, wanted in cells.NEAREST.items():
+        devices = sitting.devices(kind)
+        for data, threshold in _named(sitting, wanted if devices else []):
+            sitting.run_sampled_peers(NEAREST_PEERS[kind], data, threshold)
+            sitting.join(modes.NEAREST, data, threshold, devices)
 
 
 def sorted_pairs(sitting: Sitting) -> None:
@@ -189,6 +199,7 @@ SUITES: dict[str, Callable[[Sitting], None]] = {
     "cpu": cpu,
     "output": output,
     "answers": answers,
+    "nearest": nearest,
     "sorted": sorted_pairs,
     "logs": logs,
     "blocks": blocks,

@@ -49,9 +49,9 @@ class DeviceRows:
         wanted = (mode.name, lines, threshold)
         return [row for row in self.own if (row.mode, row.generated_lines, row.threshold) == wanted]
 
-    def peer_ms(self, names: tuple[str, ...], cell: Cell) -> float | None:
-        times = [row.join for row in self.machine if row.program in names and row.cell == cell]
-        return min(times, default=None)
+    def best_peer(self, names: tuple[str, ...], cell: Cell) -> Row | None:
+        peers = [row for row in self.machine if row.program in names and row.cell == cell]
+        return min(peers, key=lambda row: row.join, default=None)
 
     def on(self, kind: str, met: bool) -> bool | None:
         return met if self.kind == kind else None
@@ -74,22 +74,32 @@ _RACES = [
     _Race("portable against fgSSJoin", "gpu", modes.PORTABLE, cells.HEADLINE, ("fgssjoin",), 15),
     _Race("small against fgSSJoin", "gpu", modes.FROM_SETS, cells.SMALL, ("fgssjoin",), least=1),
     _Race("process against CPU peers", "cpu", modes.COUNT, cells.CPU, ("mann", "fier"), 5, 1, True),
+    _Race(
+        "nearest, process against sparse_dot_topn",
+        "cpu",
+        modes.NEAREST,
+        cells.NEAREST["cpu"],
+        ("sparse_dot_topn",),
+        least=10,
+        whole_process=True,
+    ),
 ]
 
 
 def _race(rows: DeviceRows, race: _Race) -> Outcomes:
-    ratios = []
+    ratios, scaled = [], False
     for cell in race.cells:
-        ours, theirs = rows.ours(race.mode, cell), rows.peer_ms(race.peers, cell)
-        if ours and theirs is not None:
+        ours, theirs = rows.ours(race.mode, cell), rows.best_peer(race.peers, cell)
+        if ours and theirs:
             our_ms = ours.wall if race.whole_process else ours.join
-            ratios.append(max(theirs, SHORTEST_MS) / max(our_ms, SHORTEST_MS))
+            ratios.append(max(theirs.join, SHORTEST_MS) / max(our_ms, SHORTEST_MS))
+            scaled |= theirs.scaled_from > 0
     if not ratios or rows.kind != race.kind:
         return
     mean, least = geometric_mean(ratios), min(ratios)
     goals = {"geometric mean": race.mean, "least": race.least}
     yield Outcome(
-        race.target,
+        race.target + (" (scaled)" if scaled else ""),
         f"geometric mean {mean:.1f}x, least {least:.1f}x, {len(ratios)} of {len(race.cells)} cells",
         ", ".join(f"{name} {times}x" for name, times in goals.items() if times),
         mean >= race.mean and least >= race.least if len(ratios) == len(race.cells) else None,
@@ -105,7 +115,12 @@ def _seconds(
 ) -> Outcome:
     seconds = _MEASURES[measure](row) / 1000
     goal = f"{most} s on a {kind.upper()}"
-    return Outcome(_title(row, measure), f"{seconds:.2f} s", goal, rows.on(kind, seconds <= most))
+    return Outcome(
+        _title(row, measure),
+        f"{seconds:.{3 if most < 0.5 else 2}f} s",
+        goal,
+        rows.on(kind, seconds <= most),
+    )
 
 
 def _times(row: Row, base: Row, base_name: str, measure: str, most: float) -> Outcome:
@@ -114,9 +129,9 @@ def _times(row: Row, base: Row, base_name: str, measure: str, most: float) -> Ou
     return Outcome(target, f"{ratio:.2f}x", f"{most}x", ratio <= most)
 
 
-def _memory(target: str, row: Row, most: float, why: str) -> Outcome:
+def _memory(target: str, used: float, most: float, why: str) -> Outcome:
     goal = f"{most / MIB:,.0f} MiB ({why})"
-    return Outcome(target, f"{row.peak / MIB:,.0f} MiB", goal, row.peak <= most)
+    return Outcome(target, f"{used / MIB:,.0f} MiB", goal, used <= most)
 
 
 def _fixed_goals(rows: DeviceRows) -> Outcomes:
@@ -126,7 +141,9 @@ def _fixed_goals(rows: DeviceRows) -> Outcomes:
         yield _seconds(rows, row, 4)
         if rows.kind == "gpu":  # a CPU device's buffers are host memory too
             most = 3 * row.input_bytes + GIB
-            yield _memory(f"{row.data}: host memory", row, most, "3 times the input, and 1 GiB")
+            yield _memory(
+                f"{row.data}: host memory", row.peak, most, "3 times the input, and 1 GiB"
+            )
     for row in rows.generated(modes.DEVICE_8G, cells.HUGE_LINES, cells.HUGE_THRESHOLD):
         yield _seconds(rows, row, 180)
         wanted, missing = row.answer["expected"], row.answer["missing"]
@@ -136,6 +153,14 @@ def _fixed_goals(rows: DeviceRows) -> Outcomes:
         yield _seconds(rows, row, 1.5, measure=JOIN)
     if row := rows.ours(modes.FIRST_RUN, cells.EXAMPLE):
         yield _seconds(rows, row, 3 if rows.kind == "gpu" else 8, rows.kind)
+
+
+def _nearest(rows: DeviceRows) -> Outcomes:
+    for cell, most in zip(cells.NEAREST["gpu"], (0.12, 0.15, 1.5), strict=True):
+        if row := rows.ours(modes.NEAREST, cell):
+            yield _seconds(rows, row, most, measure=JOIN)
+    if row := rows.ours(modes.NEAREST, cells.NEAREST["gpu"][-1]):
+        yield _memory(_title(row, "device memory"), row.device_bytes, 4 * GIB, "a small card")
 
 
 def _logs(rows: DeviceRows) -> Outcomes:
@@ -190,7 +215,7 @@ def _limits(rows: DeviceRows) -> Outcomes:
     row, count = rows.ours(modes.HOST_64M, cells.SPILL), rows.ours(modes.COUNT, cells.SPILL)
     if row and count:
         target = f"{row.data} at {row.threshold}, {row.mode}: host memory"
-        yield _memory(target, row, count.peak + 64 * MIB, "a count's peak, and 64 MiB")
+        yield _memory(target, row.peak, count.peak + 64 * MIB, "a count's peak, and 64 MiB")
 
 
 def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
@@ -202,6 +227,7 @@ def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
         for group in (
             *races,
             _fixed_goals(rows),
+            _nearest(rows),
             _logs(rows),
             _startup(rows),
             _ratios(rows),

@@ -1,9 +1,10 @@
-"""bench/python_peers.py, with brute force as the peer."""
+"""The scripts in bench/ that run Python peers, with brute force as the peer."""
 
 import argparse
 import importlib
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import reference
@@ -41,3 +42,40 @@ def test_a_differing_answer_is_reported(benchmark, monkeypatch):
     options = argparse.Namespace(threshold=0.6, device=None, sample_seconds=60)
     row = benchmark.compare(Path("names.txt"), texts, "pytest", options)
     assert (row.records, row.peer_missed, row.peer_extra) == (len(texts), 2, 1)
+
+
+@pytest.fixture
+def sampled(benchmark):
+    return importlib.import_module("tfidf_peers")
+
+
+@pytest.mark.parametrize("records, count", [(10, 10), (700, 700), (10**6, 1016)])
+def test_only_what_grows_with_the_rows_is_scaled_up(sampled, monkeypatch, records, count):
+    monkeypatch.setattr(sampled, "timed", lambda search, rows: (3 + len(rows) / 1000, None))
+    found = sampled.estimate(None, range(records), seconds=1)
+    assert found[:2] == (pytest.approx(3 + records / 1000), count)
+
+
+def test_a_row_is_not_its_own_match_even_among_its_copies(sampled):
+    matches = [[(1, 0.2), (0, 1.0), (2, 0.7)], [(0, 1.0), (2, 1.0), (3, 1.0)], [(2, 1.0)], []]
+    found = sampled.measure(lambda rows: lambda n: matches[rows[n]], 4, top=2, seconds=1)
+    assert found["scores"] == {1: [0.7, 0.2], 2: [1.0, 1.0], 3: [], 4: []}
+
+
+def test_differing_nearest_scores_are_reported(benchmark, monkeypatch):
+    nearest = importlib.import_module("python_nearest")
+
+    def join(left, right, **options):
+        assert options == {"measure": "tfidf", "top": 10, "threshold": 0, "device": None}
+        assert sorted(left + right) == list("ABCDEF")
+        return pa.table({"left": [0, 0, 1], "similarity": [0.9, 0.5, 0.4]})
+
+    def peer(left, right):
+        assert sorted(left + right) == [f" {letter} " for letter in "abcdef"]
+        return lambda: {0: [0.9005, 0.5], 1: [0.402], 2: [0.1]}
+
+    monkeypatch.setattr(nearest.ssjoin_cl, "join", join)
+    monkeypatch.setattr(nearest, "peer", peer)
+    row = nearest.compare("letters", list("ABCDEF"), 2000, None)
+    assert (row.rows, row.differing_rows) == (3, 2)
+    assert nearest.describe(row).endswith("| 2 rows differ |")
