@@ -51,11 +51,15 @@ static const struct option_info table[OPTION_END] = {
     OPTION(EXPORT_SETS, "export-sets", "FILE", "write the token sets for other joins, and stop"),
     OPTION(COUNT, "count", NULL, "print only how many pairs, clusters or rows"),
 
-    OPTION(OUTPUT, "output", "FILE", "write here, whole or not at all", 'o', "Output"),
+    OPTION(OUTPUT, "output", "FILE",
+           "write here, whole or not at all; with --dedup or\n"
+           "--unmatched, FOLDER/ gets each shard by its name",
+           'o', "Output"),
     OPTION(OUTPUT_FORMAT, "output-format", "NAME",
            "tsv, csv, jsonl (default: by extension, or tsv)"),
     OPTION(TEXT, "text", NULL, "add the records' text"),
     OPTION(SHOW, "show", "COL", "add this column (repeatable)"),
+    OPTION(ORIGIN, "origin", NULL, "add each record's file, and its row there"),
     OPTION(UNSORTED, "unsorted", NULL, "stream pairs in any order"),
     OPTION(STATS, "stats", NULL, "print counts and times as JSON on standard error"),
     OPTION(QUIET, "quiet", NULL, "no progress bar and no summary"),
@@ -100,6 +104,8 @@ void arguments_print_help(FILE *file)
           "\n"
           "Finds every pair of similar records, exactly, on a GPU or CPU. A file holds\n"
           "lines, CSV, TSV or JSON, and may be compressed; - is standard input.\n"
+          "A folder, or a pattern in quotes, is one input made of those shards.\n"
+          "Installed with pip, the command also reads and writes Parquet.\n"
           "Prints left, right and similarity, with records counted from 1.\n",
           file);
     for (size_t i = 0; i < OPTION_END; i++)
@@ -107,7 +113,8 @@ void arguments_print_help(FILE *file)
     fputs("\nExamples:\n"
           "  ssjoin-cl names.txt -t 0.7 --text\n"
           "  ssjoin-cl customers.csv --column name --column city --dedup -o clean.csv\n"
-          "  ssjoin-cl ours.csv theirs.csv --column title --id id --one-to-one -o links.csv\n",
+          "  ssjoin-cl ours.csv theirs.csv --column title --id id --one-to-one -o links.csv\n"
+          "  ssjoin-cl 'corpus/*.zst' --column text --tokens words --dedup -o clean/\n",
           file);
 }
 
@@ -174,21 +181,62 @@ static bool take_option(struct arguments *arguments, ssjoin_error *error, int ar
     return true;
 }
 
+/* What the files' names have in common, from which a pattern is made. */
+struct likeness {
+    const char *first;
+    size_t head; /* the bytes at their starts */
+    size_t tail; /* and at their ends, after those */
+    size_t shortest;
+};
+
+static void note_file(struct likeness *likeness, const char *name)
+{
+    size_t size = strlen(name);
+    if (!likeness->first)
+        *likeness = (struct likeness){name, size, size, size};
+    const char *first_end = likeness->first + strlen(likeness->first);
+    size_t head = 0;
+    size_t tail = 0;
+    likeness->shortest = min64(likeness->shortest, size);
+    while (head < likeness->head && name[head] == likeness->first[head])
+        head++;
+    while (tail < min64(likeness->tail, size) && name[size - 1 - tail] == *(first_end - 1 - tail))
+        tail++;
+    likeness->head = head;
+    likeness->tail = tail;
+}
+
+static bool fail_third(ssjoin_error *error, const char *third, const struct likeness *likeness)
+{
+    const char *first = likeness->first;
+    size_t head = likeness->head;
+    const char *tail = first + strlen(first) - min64(likeness->tail, likeness->shortest - head);
+    /* The wildcard stands for whole numbers and whole extensions. */
+    while (head > 0 &&
+           ((first[head - 1] >= '0' && first[head - 1] <= '9') || (first[head - 1] & 0x80)))
+        head--;
+    tail += strcspn(tail, "./");
+    return error_misuse(error,
+                        "'%s' is a third input; give one FILE, or LEFT and RIGHT. To read many "
+                        "files as one input, give their folder, or a pattern in quotes: '%.*s*%s'",
+                        third, (int)head, first, tail);
+}
+
 bool arguments_split(struct arguments *arguments, ssjoin_error *error, int argc, char **argv)
 {
     bool only_files = false;
+    struct likeness likeness = {0};
     for (int at = 1; at < argc; at++) {
         const char *word = argv[at];
         if (only_files || word[0] != '-' || word[1] == '\0') {
-            if (arguments->files.count == 2)
-                return error_misuse(
-                    error, "'%s' is a third input; give one FILE, or LEFT and RIGHT", word);
-            arguments->files.items[arguments->files.count++] = word;
+            note_file(&likeness, word);
+            if (arguments->files.count < 3)
+                arguments->files.items[arguments->files.count++] = word;
         } else if (strcmp(word, "--") == 0) {
             only_files = true;
         } else if (!take_option(arguments, error, argc, argv, &at)) {
             return false;
         }
     }
-    return true;
+    return arguments->files.count < 3 || fail_third(error, arguments->files.items[2], &likeness);
 }

@@ -3,12 +3,17 @@
 #include "console.h"
 #include "io/digits.h"
 #include "io/escape.h"
+#include "io/parquet.h"
 #include "io/unicode.h"
 #include "result_table.h"
 
 #define BAR_WIDTH 30
 #define EXAMPLE_WIDTH 64 /* characters of each record */
 #define EXAMPLES 2
+
+static const struct parquet_column columns[] = {
+    {"low", "double"},        {"high", "double"},         {"pairs", "int64"},
+    {"at_or_above", "int64"}, {"left_example", "string"}, {"right_example", "string"}};
 
 struct band_layout {
     struct writer *writer;
@@ -67,11 +72,9 @@ static void draw_band(const struct band_layout *layout, const ssjoin_band *band,
 static void tabulate_band(const struct band_layout *layout, const ssjoin_band *band,
                           uint64_t from_here)
 {
-    static const char *const names[] = {"low",         "high",         "pairs",
-                                        "at_or_above", "left_example", "right_example"};
     struct writer *writer = layout->writer;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        result_table_before_cell(writer, layout->format, i, names[i]);
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        result_table_before_cell(writer, layout->format, i, columns[i].name);
         char *out = writer_room(writer, DIGITS_MAX);
         if (i < 2)
             writer_advance(writer, digits_similarity(out, i == 0 ? band->low : band->high));
@@ -96,7 +99,7 @@ static int decimals_for(double low)
     return decimals;
 }
 
-void bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
+bool bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
                  const struct input *left, const struct input *right)
 {
     struct band_layout layout = {
@@ -109,6 +112,11 @@ void bands_write(struct writer *writer, const struct intent *intent, const ssjoi
         if (summary->bands[i].pairs > layout.tallest)
             layout.tallest = summary->bands[i].pairs;
     }
+    if (layout.format == FORMAT_PARQUET) {
+        layout.format = FORMAT_JSONL;
+        if (!parquet_convert(writer->output, columns, COUNT_OF(columns)))
+            return false;
+    }
     if (layout.format == FORMAT_CSV)
         writer_put_string(writer, "low,high,pairs,at_or_above,left_example,right_example\n");
     else if (layout.format == FORMAT_UNKNOWN)
@@ -117,4 +125,5 @@ void bands_write(struct writer *writer, const struct intent *intent, const ssjoi
         (layout.format ? tabulate_band : draw_band)(&layout, &summary->bands[i], from_here);
         from_here -= summary->bands[i].pairs;
     }
+    return true;
 }

@@ -5,7 +5,7 @@
 #include "io/writer.h"
 
 /* Draws the bands, or writes them as a table if the command line names an output format. */
-void bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
+bool bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
                  const struct input *left, const struct input *right);
 
 #endif

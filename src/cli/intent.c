@@ -1,6 +1,7 @@
 #include "intent.h"
 
 #include "io/encoding.h"
+#include "io/helper.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static const struct choice formats[] = {{"lines", FORMAT_LINES},
                                         {NULL, 0}};
 
 #define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_ID))
-#define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(OUTPUT_FORMAT))
+#define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(ORIGIN) | BIT(OUTPUT_FORMAT))
 #define AFTER_CLUSTERS                                                                             \
     (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
 
@@ -46,7 +47,7 @@ static const uint64_t conflicts[OPTION_END] = {
     [OPTION_CLUSTERS] = AFTER_CLUSTERS,
     [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | RESULT_SHAPE,
     [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | RESULT_SHAPE,
-    [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW),
+    [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW) | BIT(ORIGIN),
     [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(COUNT) | BIT(OUTPUT) | BIT(SHARD) | RESULT_SHAPE,
     [OPTION_LIST_DEVICES] = BIT(SELF_TEST) | BIT(OUTPUT),
     [OPTION_SELF_TEST] = BIT(OUTPUT),
@@ -129,8 +130,23 @@ static ssjoin_answer choose_answer(const struct values *from)
     return given(from, OPTION_EXPORT_SETS) ? SSJOIN_ANSWER_SETS : SSJOIN_ANSWER_PAIRS;
 }
 
+static bool check_parquet_output(const struct values *from, const char *path)
+{
+    enum option text_only = first_given(from, BIT(COUNT) | BIT(EXPORT_SETS) | BIT(OUTPUT_FORMAT));
+    if (text_only != OPTION_END)
+        return error_misuse(from->error, "cannot write %s: --%s writes text, not Parquet", path,
+                            option_name(text_only));
+    if (compression_of_path(path))
+        return error_misuse(
+            from->error,
+            "cannot write %s: Parquet has its compression within; end the name in .parquet", path);
+    return helper_exists() || error_misuse(from->error, "cannot write %s: " HELPER_ADVICE, path);
+}
+
 static bool check_output_name(const struct values *from, const char *path)
 {
+    if (path && format_of_path(path) == FORMAT_PARQUET)
+        return check_parquet_output(from, path);
     const char *extension = path ? format_not_written(path) : NULL;
     return !extension ||
            error_misuse(from->error,
@@ -148,6 +164,7 @@ static bool read_answer(const struct values *from, struct intent *intent)
     intent->unmatched = given(from, OPTION_UNMATCHED);
     intent->count = given(from, OPTION_COUNT);
     intent->text = given(from, OPTION_TEXT);
+    intent->origin = given(from, OPTION_ORIGIN);
     intent->stats = given(from, OPTION_STATS);
     intent->output_path = argument(
         from->arguments, join->answer == SSJOIN_ANSWER_SETS ? OPTION_EXPORT_SETS : OPTION_OUTPUT);
@@ -190,13 +207,6 @@ static bool read_left(const struct values *from, struct intent *intent)
                   "is for tables, not for --format lines");
 }
 
-/* Beside a table, a file of no known format may be a plain list, unless names are meant for it. */
-static bool may_be_lines(const struct input_spec *spec, const struct input_spec *other)
-{
-    return !spec->format && !format_of_path(spec->path) && format_of_path(other->path) &&
-           spec->blocks.count == 0;
-}
-
 static bool read_right(const struct values *from, struct intent *intent)
 {
     const struct arguments *arguments = from->arguments;
@@ -211,9 +221,10 @@ static bool read_right(const struct values *from, struct intent *intent)
         right->blocks = arguments->values[OPTION_RIGHT_BLOCK];
     if (given(from, OPTION_RIGHT_ID))
         right->id = argument(arguments, OPTION_RIGHT_ID);
-    left->may_be_lines = may_be_lines(left, right) &&
-                         !(given(from, OPTION_COLUMN) && given(from, OPTION_RIGHT_COLUMN));
-    right->may_be_lines = may_be_lines(right, left) && first_given(from, RIGHT_NAMES) == OPTION_END;
+    bool is_open = !left->format && left->blocks.count == 0;
+    left->may_be_lines =
+        is_open && !(given(from, OPTION_COLUMN) && given(from, OPTION_RIGHT_COLUMN));
+    right->may_be_lines = is_open && first_given(from, RIGHT_NAMES) == OPTION_END;
     return right->blocks.count == left->blocks.count ||
            error_misuse(from->error, "give one --right-block for each --block");
 }

@@ -17,7 +17,7 @@ struct intent {
     uint32_t devices[MAX_DEVICES];
     ssjoin_context_options context;
     ssjoin_options join; /* without its callbacks; `max_memory` is the whole command's, or 0 */
-    struct input_spec inputs[2];
+    struct input_spec inputs[2]; /* `may_be_lines` as far as the options tell */
     uint32_t input_count;
 
     bool dedup;
@@ -26,6 +26,7 @@ struct intent {
     const char *output_path;        /* NULL: standard output */
     enum file_format output_format; /* FORMAT_UNKNOWN if nothing names one */
     bool text;
+    bool origin;
     bool stats;
     bool quiet;
 };

@@ -1,7 +1,6 @@
 #include "invocation.h"
 
 #include "console.h"
-#include "io/pipeline.h"
 #include "signals.h"
 
 #include <inttypes.h>
@@ -10,22 +9,50 @@
 #define FIRST_TICK 250 /* ms; a quicker join shows no bar */
 #define TICK 100
 
+/* Beside a table, a file of no known format may be a plain list. */
+static bool list_inputs(struct invocation *invocation)
+{
+    struct dataset *inputs = invocation->inputs;
+    uint32_t count = invocation->intent.input_count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!dataset_list(&inputs[i], &invocation->io, &invocation->intent.inputs[i]))
+            return false;
+    for (uint32_t i = 0; i < count; i++)
+        inputs[i].spec.may_be_lines &=
+            !listing_format(&inputs[i].listing) && listing_format(&inputs[count - 1 - i].listing);
+    return true;
+}
+
 static bool open_output(struct invocation *invocation)
 {
     const struct intent *intent = &invocation->intent;
     const char *path = intent->output_path;
-    for (uint32_t i = 0; i < intent->input_count; i++)
-        if (outfile_is_input(path, intent->inputs[i].path))
-            return error_misuse(&invocation->io.error, "%s is also an input; write to another file",
-                                path ? path : "standard output");
-    return outfile_open(&invocation->output, &invocation->io, path);
+    if (intent_copies_rows(intent) && outfolder_is_meant(path)) {
+        invocation->printer.folder = &invocation->folder;
+        return outfolder_open(&invocation->folder, &invocation->io, path, invocation->inputs,
+                              intent->input_count);
+    }
+    for (uint32_t i = 0; i < intent->input_count; i++) {
+        const struct listing *listing = &invocation->inputs[i].listing;
+        for (size_t shard = 0; shard < listing->count; shard++)
+            if (outfile_is_input(path, listing->shards[shard].path))
+                return error_misuse(&invocation->io.error,
+                                    "%s is also an input; write to another file",
+                                    path ? path : "standard output");
+    }
+    if (outfile_open(&invocation->output, &invocation->io, path))
+        return true;
+    if (outfolder_is_meant(path))
+        error_append(&invocation->io.error,
+                     "; only the rows of --dedup and --unmatched go into a folder");
+    return false;
 }
 
 /* With two inputs, each column to show must be in at least one. */
 static bool check_shown_columns(struct invocation *invocation)
 {
-    const struct input *left = &invocation->inputs[0];
-    const struct input *right = &invocation->inputs[1];
+    const struct input *left = &invocation->inputs[0].all;
+    const struct input *right = &invocation->inputs[1].all;
     const struct names *shows = &left->spec->shows;
     for (size_t i = 0; i < shows->count && invocation->intent.input_count == 2; i++)
         if (!left->shows[i].offsets && !right->shows[i].offsets)
@@ -39,15 +66,18 @@ static bool read_inputs(struct invocation *invocation)
 {
     double start = now_ms();
     for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
-        if (input_read(&invocation->inputs[i], &invocation->io, &invocation->intent.inputs[i]))
+        if (dataset_read(&invocation->inputs[i], &invocation->io, &invocation->crew,
+                         i == 0 && invocation->printer.folder))
             continue;
         if (invocation->io.error.status == SSJOIN_ERROR_MEMORY)
             error_append(&invocation->io.error,
                          "; a lower --max-memory moves more to temporary files");
         return false;
     }
+    io_end_helper(&invocation->io); /* the join can use its memory */
     invocation->timings.read_ms = now_ms() - start;
-    input_warn_of_markers(invocation->inputs, invocation->intent.input_count);
+    input_warn_of_markers(&invocation->inputs[0].all,
+                          invocation->intent.input_count == 2 ? &invocation->inputs[1].all : NULL);
     return check_shown_columns(invocation);
 }
 
@@ -79,7 +109,7 @@ static uint64_t library_memory(const struct invocation *invocation)
     uint64_t ours = store_footprint(&invocation->io.store) +
                     invocation->printer.writer.threads * WRITER_CAPACITY;
     if (invocation->printer.marks)
-        ours += invocation->inputs[0].count / 8;
+        ours += invocation->inputs[0].all.count / 8;
     return invocation->io.max_memory - min64(ours, invocation->io.max_memory / 4 * 3);
 }
 
@@ -89,10 +119,7 @@ static bool fail_join(struct invocation *invocation, const ssjoin_error *error)
         return false; /* the output has said why */
     if (error->status != SSJOIN_ERROR_INPUT)
         return error_copy(&invocation->io.error, error);
-    const struct input *input = &invocation->inputs[error->input];
-    return input_check_unchanged(input) &&
-           error_set(&invocation->io.error, SSJOIN_ERROR_INPUT, "%s, line %" PRIu64 ": %s",
-                     input->name, input_line_of_record(input, error->record), error->message);
+    return dataset_fail_record(&invocation->inputs[error->input], error->record, error->message);
 }
 
 static bool join(struct invocation *invocation)
@@ -101,8 +128,8 @@ static bool join(struct invocation *invocation)
     if (!printer_begin(&invocation->printer, &invocation->intent, &invocation->inputs[0],
                        &invocation->inputs[two], &invocation->output))
         return false;
-    ssjoin_input left = input_for_library(&invocation->inputs[0]);
-    ssjoin_input right = input_for_library(&invocation->inputs[two]);
+    ssjoin_input left = input_for_library(&invocation->inputs[0].all);
+    ssjoin_input right = input_for_library(&invocation->inputs[two].all);
     ssjoin_options options = invocation->intent.join;
     options.max_memory = library_memory(invocation);
     options.on_batch = printer_needs_rows(&invocation->intent) ? on_batch : NULL;
@@ -122,9 +149,12 @@ static bool finish(struct invocation *invocation, double run_start)
 {
     const ssjoin_summary *summary = ssjoin_last_summary(invocation->opener.context);
     double start = now_ms();
-    printer_finish(&invocation->printer, summary);
-    if (!input_check_unchanged(&invocation->inputs[0]) ||
-        !input_check_unchanged(&invocation->inputs[1]) || !outfile_commit(&invocation->output))
+    /* A folder's shards appear as they are written, so the right input is checked first. */
+    if (!input_check_unchanged(&invocation->inputs[1].all) ||
+        !printer_finish(&invocation->printer, summary) ||
+        !input_check_unchanged(&invocation->inputs[1].all) ||
+        !input_check_unchanged(&invocation->inputs[0].all) ||
+        (!invocation->printer.folder && !outfile_commit(&invocation->output)))
         return false;
     double now = now_ms();
     invocation->timings.open_ms = invocation->opener.open_ms;
@@ -139,13 +169,15 @@ bool invocation_run(struct invocation *invocation)
     double start = now_ms();
     uint64_t asked = invocation->intent.join.max_memory;
     io_open(&invocation->io, asked ? asked : ssjoin_default_max_memory(), NULL);
-    signals_watch(invocation->inputs, &invocation->output);
-    bool ok = open_output(invocation);
+    signals_watch(invocation->inputs, &invocation->crew, &invocation->output);
+    bool ok = list_inputs(invocation) && open_output(invocation);
     if (ok)
         opener_start(&invocation->opener, &invocation->intent.context);
     ok = ok && read_inputs(invocation) && opener_wait(&invocation->opener, &invocation->io.error) &&
          join(invocation) && finish(invocation, start);
     outfile_close(&invocation->output);
+    if (!ok)
+        outfolder_close(&invocation->folder);
     return ok;
 }
 
@@ -153,7 +185,7 @@ void invocation_free(struct invocation *invocation)
 {
     opener_close(&invocation->opener);
     printer_free(&invocation->printer);
-    input_free(&invocation->inputs[0]);
-    input_free(&invocation->inputs[1]);
+    dataset_free(&invocation->inputs[0]);
+    dataset_free(&invocation->inputs[1]);
     io_close(&invocation->io);
 }

@@ -9,8 +9,10 @@ struct invocation {
     struct io io;
     struct intent intent;
     struct opener opener;
-    struct input inputs[2];
-    struct outfile output;
+    struct crew crew;
+    struct dataset inputs[2];
+    struct outfile output; /* stays closed if there is a folder */
+    struct outfolder folder;
     struct printer printer;
     struct timings timings;
     double join_start; /* from now_ms, like next_tick */

@@ -3,6 +3,7 @@
 #include "bands.h"
 #include "io/digits.h"
 #include "io/rows.h"
+#include "io/sift.h"
 
 #include <stdlib.h>
 
@@ -11,34 +12,22 @@ bool printer_needs_rows(const struct intent *intent)
     return !intent->count && intent->join.answer != SSJOIN_ANSWER_HISTOGRAM;
 }
 
-static void warn_of_other_format(const struct printer *printer, const struct outfile *output)
-{
-    enum file_format named = printer->intent->output_format;
-    enum file_format actual = printer->left->format;
-    /* A table's delimiter is found by content, so CSV and TSV are not told apart here. */
-    if (named && (named == FORMAT_JSONL) != (actual == FORMAT_JSONL))
-        io_warn(output->io, "%s gets the rows of %s as they are, whatever its extension says",
-                output->name, printer->left->name);
-}
-
-bool printer_begin(struct printer *printer, const struct intent *intent, const struct input *left,
-                   const struct input *right, struct outfile *output)
+bool printer_begin(struct printer *printer, const struct intent *intent, const struct dataset *left,
+                   const struct dataset *right, struct outfile *output)
 {
     printer->intent = intent;
     printer->left = left;
     printer->right = right;
-    if (!writer_open(&printer->writer, output))
+    if (!printer->folder && !writer_open(&printer->writer, output))
         return false;
     if (intent_copies_rows(intent)) {
-        if (!rows_check(left))
+        if (!printer->folder && !sift_check(left, output, intent->output_format))
             return false;
-        warn_of_other_format(printer, output);
-        printer->marks = calloc(left->count / 8 + 1, 1);
-        return printer->marks || error_no_memory(&output->io->error);
+        printer->marks = calloc(left->all.count / 8 + 1, 1);
+        return printer->marks || error_no_memory(&left->all.io->error);
     }
-    if (printer_needs_rows(intent) && intent->join.answer != SSJOIN_ANSWER_SETS)
-        result_table_begin(&printer->table, &printer->writer, intent, left, right);
-    return true;
+    return !printer_needs_rows(intent) || intent->join.answer == SSJOIN_ANSWER_SETS ||
+           result_table_begin(&printer->table, &printer->writer, intent, left, right);
 }
 
 /* Marks the records to keep, but with --one-to-one those that found a partner. */
@@ -81,27 +70,31 @@ uint64_t printer_count(const struct printer *printer, const ssjoin_summary *summ
     if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS)
         return summary->clusters;
     if (intent->unmatched && intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE)
-        return printer->left->count - summary->rows * (printer->right == printer->left ? 2 : 1);
+        return printer->left->all.count - summary->rows * (printer->right == printer->left ? 2 : 1);
     return summary->rows;
 }
 
-void printer_finish(struct printer *printer, const ssjoin_summary *summary)
+bool printer_finish(struct printer *printer, const ssjoin_summary *summary)
 {
     const struct intent *intent = printer->intent;
     struct writer *writer = &printer->writer;
+    bool dropped = intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE;
+    bool ok = true;
+    if (printer->folder)
+        return sift_to_folder(printer->left, printer->marks, dropped, printer->folder);
     if (intent->count) {
         uint64_t count = printer_count(printer, summary);
         writer_advance(writer, digits_integer(writer_room(writer, DIGITS_MAX), count));
         writer_put_byte(writer, '\n');
     } else if (printer->marks) {
-        rows_write(writer, printer->left, printer->marks,
-                   intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE);
+        ok = sift_to_file(printer->left, printer->marks, dropped, writer);
     } else if (intent->join.answer == SSJOIN_ANSWER_HISTOGRAM) {
-        bands_write(writer, intent, summary, printer->left, printer->right);
+        ok = bands_write(writer, intent, summary, &printer->left->all, &printer->right->all);
     } else if (printer->set_record > 0) {
         writer_put_byte(writer, '\n');
     }
     writer_flush(writer);
+    return ok;
 }
 
 void printer_free(struct printer *printer)

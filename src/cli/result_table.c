@@ -2,6 +2,7 @@
 
 #include "io/digits.h"
 #include "io/escape.h"
+#include "io/parquet.h"
 
 /* Few enough rows that a slice seldom fills its buffer and has to wait for its turn. */
 #define NUMBER_ROWS 8192
@@ -57,6 +58,28 @@ static void choose_columns(struct result_table *table, const struct intent *inte
     }
 }
 
+static void add_origin(struct result_table *table, const char *prefix, enum result_source source,
+                       const struct dataset *dataset)
+{
+    for (int i = 0; i < 2; i++) {
+        add_column(table, prefix, i == 0 ? "file" : "row", source, NULL);
+        table->columns[table->column_count - 1].origin = dataset;
+        table->columns[table->column_count - 1].is_file = i == 0;
+    }
+}
+
+static bool begin_parquet(const struct result_table *table)
+{
+    struct parquet_column columns[RESULT_MAX_COLUMNS];
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct result_column *column = &table->columns[i];
+        const char *number = column->source == RESULT_SIMILARITY ? "double" : "int64";
+        columns[i] = (struct parquet_column){
+            column->name, column->strings || column->is_file ? "string" : number};
+    }
+    return parquet_convert(table->writer->output, columns, table->column_count);
+}
+
 void result_table_before_cell(struct writer *writer, enum file_format format, size_t index,
                               const char *name)
 {
@@ -76,21 +99,31 @@ void result_table_end_row(struct writer *writer, enum file_format format)
     writer_put_byte(writer, '\n');
 }
 
-void result_table_begin(struct result_table *table, struct writer *writer,
-                        const struct intent *intent, const struct input *left,
-                        const struct input *right)
+bool result_table_begin(struct result_table *table, struct writer *writer,
+                        const struct intent *intent, const struct dataset *left,
+                        const struct dataset *right)
 {
     table->writer = writer;
     table->format = intent->output_format ? intent->output_format : FORMAT_TSV;
-    choose_columns(table, intent, left, right);
+    bool pairs = intent->join.answer != SSJOIN_ANSWER_CLUSTERS;
+    choose_columns(table, intent, &left->all, &right->all);
+    if (intent->origin)
+        add_origin(table, pairs ? "left_" : "", RESULT_LEFT, left);
+    if (intent->origin && pairs)
+        add_origin(table, "right_", RESULT_RIGHT, right);
+    if (table->format == FORMAT_PARQUET) {
+        table->format = FORMAT_JSONL;
+        return begin_parquet(table);
+    }
     if (table->format != FORMAT_CSV)
-        return;
+        return true;
     for (size_t i = 0; i < table->column_count; i++) {
         const char *name = table->columns[i].name;
         result_table_before_cell(writer, FORMAT_CSV, i, name);
         escape_cell(writer, (struct span){name, strlen(name)}, FORMAT_CSV);
     }
     result_table_end_row(writer, FORMAT_CSV);
+    return true;
 }
 
 static void write_row(const struct result_table *table, struct writer *writer, size_t row)
@@ -100,6 +133,13 @@ static void write_row(const struct result_table *table, struct writer *writer, s
         const struct result_column *column = &table->columns[i];
         uint64_t record = column->source == RESULT_LEFT ? batch->left[row] : batch->right[row];
         result_table_before_cell(writer, table->format, i, column->name);
+        if (column->origin) {
+            const char *path = dataset_locate(column->origin, record, &record)->path;
+            if (column->is_file) {
+                escape_cell(writer, (struct span){path, strlen(path)}, table->format);
+                continue;
+            }
+        }
         if (column->strings) {
             escape_cell(writer, column_string(column->strings, record), table->format);
             continue;

@@ -1,11 +1,12 @@
-/* The answer as a table, in TSV, CSV or JSON Lines. */
+/* The answer as a table, in TSV, CSV or JSON Lines, which may then be converted to Parquet. */
 #ifndef CLI_RESULT_TABLE_H
 #define CLI_RESULT_TABLE_H
 
 #include "intent.h"
+#include "io/dataset.h"
 #include "io/writer.h"
 
-#define RESULT_MAX_COLUMNS (5 + 2 * INPUT_MAX_NAMES)
+#define RESULT_MAX_COLUMNS (9 + 2 * INPUT_MAX_NAMES)
 
 enum result_source {
     RESULT_LEFT,
@@ -17,6 +18,8 @@ struct result_column {
     char name[256];
     enum result_source source;
     const ssjoin_column *strings; /* NULL: the record's number, or the similarity */
+    const struct dataset *origin; /* if not NULL: the record's file there, or its row in that */
+    bool is_file;
 };
 
 struct result_table {
@@ -29,9 +32,9 @@ struct result_table {
 };
 
 /* Chooses the columns and writes any header. With one input, `right` is `left`. */
-void result_table_begin(struct result_table *table, struct writer *writer,
-                        const struct intent *intent, const struct input *left,
-                        const struct input *right);
+bool result_table_begin(struct result_table *table, struct writer *writer,
+                        const struct intent *intent, const struct dataset *left,
+                        const struct dataset *right);
 
 void result_table_batch(struct result_table *table, const ssjoin_batch *batch);
 

@@ -5,13 +5,22 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct input *watched_inputs;
+static const struct dataset *watched_inputs;
+static const struct crew *watched_crew;
 static const struct outfile *watched_output;
+
+static void remove_draft(const struct outfile *output)
+{
+    if (output->has_draft)
+        unlink(output->draft);
+}
 
 static void tidy_up(void)
 {
-    if (watched_output && watched_output->has_draft)
-        unlink(watched_output->draft);
+    if (watched_output)
+        remove_draft(watched_output);
+    for (size_t i = 0; watched_crew && i < IO_MAX_THREADS; i++)
+        remove_draft(&watched_crew->outputs[i]);
     console_clear();
 }
 
@@ -33,7 +42,7 @@ static void say(const char *text)
     io_write_error(text, strlen(text));
 }
 
-static _Noreturn void result_table_lost_input(const char *name)
+static _Noreturn void report_lost_input(const char *name)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&reported))
@@ -49,19 +58,23 @@ static _Noreturn void result_table_lost_input(const char *name)
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    for (size_t i = 0; i < 2; i++) {
-        const struct area *file = &watched_inputs[i].file;
+    for (size_t i = 0; i < 2 + CREW_SLOTS; i++) {
+        const struct input *input =
+            i < 2 ? &watched_inputs[i].all : &watched_crew->slots[i - 2].input;
+        const struct area *file = &input->file;
         if (file->kind == AREA_FILE &&
             (uintptr_t)info->si_addr - (uintptr_t)file->bytes < file->size)
-            result_table_lost_input(watched_inputs[i].name);
+            report_lost_input(input->name);
     }
     signals_die(number);
 }
 
-void signals_watch(const struct input inputs[2], const struct outfile *output)
+void signals_watch(const struct dataset inputs[2], const struct crew *crew,
+                   const struct outfile *output)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
     watched_inputs = inputs;
+    watched_crew = crew;
     watched_output = output;
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         struct sigaction before;

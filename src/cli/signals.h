@@ -2,12 +2,12 @@
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 
-#include "io/input.h"
-#include "io/outfile.h"
+#include "io/dataset.h"
 
-/* The handlers remove the output's draft, and name an input that shrinks while it is mapped. Both
+/* The handlers remove the outputs' drafts, and name an input that shrinks while it is mapped. The
  * arguments must last as long as the process. */
-void signals_watch(const struct input inputs[2], const struct outfile *output);
+void signals_watch(const struct dataset inputs[2], const struct crew *crew,
+                   const struct outfile *output);
 
 /* Ends the process by a signal's default action, which is how a shell learns the cause. */
 _Noreturn void signals_die(int number);

@@ -1,6 +1,5 @@
 /* CSV and TSV: binds the wanted columns to the header, and collects their cells. */
 #include "csv_layout.h"
-#include "names.h"
 #include "stages.h"
 
 #include <inttypes.h>
@@ -10,7 +9,7 @@ struct csv_reader {
     struct table_reader table;
     struct csv_parser parser;
     size_t usual_width;               /* of the first rows */
-    size_t columns[TABLE_MAX_WANTED]; /* of each wanted one */
+    size_t columns[INPUT_MAX_WANTED]; /* of each wanted one */
 };
 
 static void warn_at(const struct csv_reader *reader, const char *at, const char *text)
@@ -48,33 +47,6 @@ static void check_first_row(const struct csv_reader *reader, const char *start)
     }
 }
 
-/* The parser holds the header, if there is one. */
-static bool bind_column(struct csv_reader *reader, size_t index)
-{
-    const struct input *input = reader->table.input;
-    struct wanted *wanted = &reader->table.wanted[index];
-    size_t *column = &reader->columns[index];
-    bool has_header = !input->spec->no_header;
-    size_t matches = 0;
-    if (!wanted->name.bytes) {
-        matches = input->width == 1;
-    } else {
-        size_t number = name_as_number(wanted->name);
-        matches = has_header ? csv_find_column(&reader->parser, wanted->name, column) : 0;
-        if (matches == 0 && number >= 1 && number <= input->width) {
-            *column = number - 1;
-            matches = 1;
-        }
-    }
-    if (matches > 1)
-        return error_misuse(
-            &input->io->error,
-            "%s has %zu columns named '%s'; choose by number, such as %zu for the first",
-            input->name, matches, wanted->name.bytes, *column + 1);
-    wanted->found = matches == 1;
-    return wanted->found || wanted->optional || table_fail_column(&reader->table, wanted);
-}
-
 static bool read_header(struct csv_reader *reader, const struct csv_layout *layout)
 {
     struct input *input = reader->table.input;
@@ -89,9 +61,11 @@ static bool read_header(struct csv_reader *reader, const struct csv_layout *layo
     reader->parser.table_width = input->width;
     table_list_columns(&reader->table, input->spec->no_header ? NULL : reader->parser.cells,
                        input->width);
-    for (size_t i = 0; i < reader->table.wanted_count; i++)
-        if (!bind_column(reader, i))
-            return false;
+    if (!table_bind_columns(&reader->table, reader->parser.cells,
+                            input->spec->no_header ? 0 : reader->parser.width, reader->columns))
+        return false;
+    if (!input->spec->no_header)
+        input->header_end = (size_t)(reader->parser.at - input->text.bytes);
     if (layout->title)
         warn_at(reader, layout->first_row, "this is the header; the text above is not joined");
     return input->spec->no_header ||

@@ -34,22 +34,6 @@ struct row_sample {
     bool has_names;
 };
 
-size_t csv_find_column(const struct csv_parser *parser, struct span name, size_t *column)
-{
-    enum name_match best = NAME_ALIKE;
-    size_t count = 0;
-    for (size_t i = parser->width; i-- > 0;) {
-        char buffer[NAME_MAX_SIZE];
-        enum name_match match = name_compare(name_of_cell(&parser->cells[i], buffer), name);
-        if (match >= best) {
-            count = match > best ? 1 : count + 1;
-            best = match;
-            *column = i;
-        }
-    }
-    return count;
-}
-
 /* Whether the last row has every wanted name, and there is one. A number need not be a name. */
 static bool row_has_names(const struct table_reader *table, const struct csv_parser *parser)
 {
@@ -59,7 +43,7 @@ static bool row_has_names(const struct table_reader *table, const struct csv_par
         size_t column = 0;
         if (!wanted->name.bytes || wanted->optional || name_as_number(wanted->name))
             continue;
-        if (!csv_find_column(parser, wanted->name, &column))
+        if (!name_find(parser->cells, parser->width, wanted->name, &column))
             return false;
         any = true;
     }

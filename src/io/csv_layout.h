@@ -17,7 +17,4 @@ struct csv_layout {
 struct csv_layout csv_find_layout(const struct table_reader *table,
                                   const struct csv_parser *parser);
 
-/* How many cells of the parser's last row match `name` best. Sets `*column` to the first. */
-size_t csv_find_column(const struct csv_parser *parser, struct span name, size_t *column);
-
 #endif

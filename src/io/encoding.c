@@ -216,7 +216,7 @@ static bool fail_binary(const struct input *input, size_t offset)
     } kinds[] = {
         {{"PK\3\4", 4}, "it is a zip archive or a spreadsheet: unpack it, or save it as CSV"},
         {{"\xd0\xcf\x11\xe0", 4}, "it is an Office document: save it as CSV"},
-        {{"PAR1", 4}, "it is Parquet, which the Python package reads"},
+        {{"PAR1", 4}, "it starts as Parquet does, but its end is missing"},
         {{"BZh", 3}, "it is a bzip2 archive: pipe it through bzcat"},
     };
     const char *advice = "if it is text after all, name its encoding with --encoding";

@@ -34,10 +34,11 @@ static const struct extension compressions[] = {{".gz", COMPRESSION_GZIP},
                                                 {".xz", COMPRESSION_XZ},
                                                 {NULL, COMPRESSION_NONE}};
 
-static const struct extension formats[] = {{".csv", FORMAT_CSV},    {".tsv", FORMAT_TSV},
-                                           {".tab", FORMAT_TSV},    {".jsonl", FORMAT_JSONL},
-                                           {".json", FORMAT_JSONL}, {".ndjson", FORMAT_JSONL},
-                                           {NULL, FORMAT_UNKNOWN}};
+static const struct extension formats[] = {{".csv", FORMAT_CSV},         {".tsv", FORMAT_TSV},
+                                           {".tab", FORMAT_TSV},         {".jsonl", FORMAT_JSONL},
+                                           {".json", FORMAT_JSONL},      {".ndjson", FORMAT_JSONL},
+                                           {".parquet", FORMAT_PARQUET}, {".parq", FORMAT_PARQUET},
+                                           {".pq", FORMAT_PARQUET},      {NULL, FORMAT_UNKNOWN}};
 
 enum compression compression_of_path(const char *path)
 {
@@ -52,16 +53,24 @@ enum file_format format_of_path(const char *path)
     return (enum file_format)take_extension(path, &length, formats);
 }
 
+const char *format_extensions(const char *path)
+{
+    size_t length = strlen(path);
+    take_extension(path, &length, compressions);
+    take_extension(path, &length, formats);
+    return path + length;
+}
+
 const char *format_not_written(const char *path)
 {
     /* Tables, databases and archives that no reader would open if they held text. */
     static const char *const extensions[] = {
-        ".parquet", ".parq",     ".pq",     ".feather", ".arrow", ".arrows", ".ipc",     ".orc",
-        ".avro",    ".xlsx",     ".xlsm",   ".xlsb",    ".xls",   ".ods",    ".numbers", ".sqlite",
-        ".sqlite3", ".db",       ".duckdb", ".mdb",     ".accdb", ".dbf",    ".h5",      ".hdf5",
-        ".npy",     ".npz",      ".pkl",    ".pickle",  ".rds",   ".rda",    ".rdata",   ".dta",
-        ".sav",     ".sas7bdat", ".mat",    ".docx",    ".pdf",   ".zip",    ".7z",      ".rar",
-        ".tar",     ".tgz",      ".bz2",    ".lz4",     ".lzma",  ".br",     ".snappy"};
+        ".feather", ".arrow", ".arrows", ".ipc",     ".orc",    ".avro",    ".xlsx",     ".xlsm",
+        ".xlsb",    ".xls",   ".ods",    ".numbers", ".sqlite", ".sqlite3", ".db",       ".duckdb",
+        ".mdb",     ".accdb", ".dbf",    ".h5",      ".hdf5",   ".npy",     ".npz",      ".pkl",
+        ".pickle",  ".rds",   ".rda",    ".rdata",   ".dta",    ".sav",     ".sas7bdat", ".mat",
+        ".docx",    ".pdf",   ".zip",    ".7z",      ".rar",    ".tar",     ".tgz",      ".bz2",
+        ".lz4",     ".lzma",  ".br",     ".snappy"};
     size_t length = strlen(path);
     take_extension(path, &length, compressions);
     for (size_t i = 0; i < COUNT_OF(extensions); i++)

@@ -33,6 +33,15 @@ bool input_fail_at(const struct input *input, struct span text, size_t offset, c
                      input_line_at(input, text, offset), problem);
 }
 
+bool input_fail_record(const struct input *input, uint64_t record, const char *problem)
+{
+    bool has_lines = input->format != FORMAT_PARQUET;
+    return input_check_unchanged(input) &&
+           error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s, %s %" PRIu64 ": %s", input->name,
+                     has_lines ? "line" : "row",
+                     has_lines ? input_line_of_record(input, record) : record + 1, problem);
+}
+
 bool input_fail_long_line(const struct input *input, struct span text, size_t offset)
 {
     input_fail_at(input, text, offset, "the line is longer than the limit");
@@ -47,32 +56,38 @@ bool input_check_count(const struct input *input, uint64_t count)
                      "%s has more records than the limit of %u", input->name, SSJOIN_MAX_RECORDS);
 }
 
-bool input_check_unchanged(const struct input *input)
+bool input_fail_changed(const struct input *input)
 {
-    const struct stat *then = &input->file_status;
-    struct stat now;
-    if (input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0)
-        return true;
-    bool touched = system_modified_ns(&now) != system_modified_ns(then);
-    return (now.st_size == then->st_size && !touched) ||
-           error_set(&input->io->error, SSJOIN_ERROR_INPUT,
-                     "%s changed while it was being read; join a copy of it", input->name);
+    return error_set(&input->io->error, SSJOIN_ERROR_INPUT, INPUT_CHANGED, input->name);
 }
 
-void input_warn_of_markers(const struct input *inputs, size_t count)
+bool input_check_status(const struct input *input, const struct stat *then, const struct stat *now)
+{
+    return (now->st_size == then->st_size && system_modified_ns(now) == system_modified_ns(then)) ||
+           input_fail_changed(input);
+}
+
+bool input_check_unchanged(const struct input *input)
+{
+    struct stat now;
+    return input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0 ||
+           input_check_status(input, &input->file_status, &now);
+}
+
+void input_warn_of_markers(const struct input *first, const struct input *second)
 {
     for (size_t i = 0; i < MISSING_MARKERS; i++) {
-        uint64_t left = inputs[0].markers.of[i];
-        uint64_t right = count > 1 ? inputs[1].markers.of[i] : 0;
+        uint64_t left = first->markers.of[i];
+        uint64_t right = second ? second->markers.of[i] : 0;
         if (left + right < 2)
             continue;
         const char *marker = missing_markers[i];
         const char *quote = strpbrk(marker, "\\#<(") ? "'" : ""; /* for the shell */
-        io_warn(inputs->io,
+        io_warn(first->io,
                 "%s%s%s: %" PRIu64 " compared values are just %s, and are compared as that text; "
                 "if they are missing values, add --na %s%s%s",
-                left ? inputs[0].name : "", left && right ? " and " : "",
-                right ? inputs[1].name : "", left + right, marker, quote, marker, quote);
+                left ? first->name : "", left && right ? " and " : "", right ? second->name : "",
+                left + right, marker, quote, marker, quote);
     }
 }
 

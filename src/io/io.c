@@ -2,18 +2,32 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
 {
     io->max_memory = max_memory;
+    /* The join has not begun, so a decoder may have most of its share. */
+    io->decoder_memory = max_memory / 8 * 5;
     io->store.budget = max_memory / 4;
     io->store.window = max_memory / 16;
     io->store.directory = temp_dir ? temp_dir : temp_default_directory();
 }
 
+void io_end_helper(struct io *io)
+{
+    if (!io->helper)
+        return;
+    close(io->helper_socket);
+    while (waitpid(io->helper, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    io->helper = 0;
+}
+
 void io_close(struct io *io)
 {
+    io_end_helper(io);
     pool_destroy(io->pool);
     io->pool = NULL;
 }
@@ -27,7 +41,7 @@ bool io_fail_system(struct io *io, const char *verb, const char *name, int numbe
 
 void io_run(struct io *io, size_t lanes, size_t count, pool_lane_fn *fn, void *context)
 {
-    if (!io->pool && lanes > 1 && count > 1)
+    if (!io->pool && !io->is_lane && lanes > 1 && count > 1)
         io->pool = pool_create(IO_MAX_THREADS);
     pool_run_lanes(io->pool, min64(lanes, pool_size(io->pool)), count, fn, context);
 }

@@ -5,6 +5,8 @@
 #include "base/pool.h"
 #include "base/store.h"
 
+#include <sys/types.h>
+
 #define IO_MAX_THREADS 16
 #define IO_QUOTE(text) #text
 #define IO_TEXT(macro) IO_QUOTE(macro)
@@ -13,13 +15,20 @@ struct io {
     ssjoin_error error;
     struct messenger messenger;
     uint64_t max_memory;
+    uint64_t decoder_memory; /* the most that unpacking an archive may take */
     struct store store;
     struct pool *pool; /* NULL until a loop needs it */
+    bool is_lane;      /* one of several that work at once, so it starts no threads */
+    pid_t helper;      /* see helper.h; 0 until it is needed */
+    int helper_socket;
 };
 
 /* Shares `max_memory` out. `io` starts zeroed, but for its messenger. */
 void io_open(struct io *io, uint64_t max_memory, const char *temp_dir);
 void io_close(struct io *io);
+
+/* Closes the helper's socket, which ends it, and waits for that. */
+void io_end_helper(struct io *io);
 
 #define io_warn(io, ...) message(&(io)->messenger, SSJOIN_MESSAGE_WARNING, __VA_ARGS__)
 

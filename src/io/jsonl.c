@@ -17,7 +17,7 @@ struct member_lookup {
 
 struct jsonl_reader {
     struct table_reader table;
-    struct member_lookup lookups[TABLE_MAX_WANTED]; /* in this row */
+    struct member_lookup lookups[INPUT_MAX_WANTED]; /* in this row */
     struct cell keys[TABLE_MAX_LISTED + 1];         /* those seen so far */
     size_t key_count;
 };
@@ -96,7 +96,7 @@ static bool add_row(struct jsonl_reader *reader, const char *start, const char *
     struct table_reader *table = &reader->table;
     if (!table->wanted[0].name.bytes && reader->key_count > 1) {
         table_list_columns(table, reader->keys, reader->key_count);
-        return table_fail_column(table, &table->wanted[0]);
+        return table_miss_column(table, &table->wanted[0]);
     }
     for (size_t i = 0; i < table->wanted_count; i++) {
         table->wanted[i].cell = reader->lookups[i].cell;
@@ -198,8 +198,8 @@ bool jsonl_read(struct input *input)
     for (size_t i = 0; i < table->wanted_count && input->count > 0; i++) {
         struct wanted *wanted = &table->wanted[i];
         wanted->found |= !wanted->name.bytes;
-        if (!wanted->found && !wanted->optional)
-            return table_fail_column(table, wanted);
+        if (!wanted->found && !table_miss_column(table, wanted))
+            return false;
     }
     table_finish(table);
     return true;

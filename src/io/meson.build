@@ -8,9 +8,10 @@ io_deps = [
     not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
 ]
 io_sources = files(
-  'codec.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'encoding.c', 'escape.c', 'format.c', 'input.c',
-  'io.c', 'json.c', 'jsonl.c', 'lines.c', 'missing.c', 'names.c', 'outfile.c', 'pipeline.c',
-  'raw.c', 'rows.c', 'survey.c', 'table.c', 'writer.c',
+  'codec.c', 'crew.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c', 'encoding.c', 'escape.c',
+  'format.c', 'gather.c', 'helper.c', 'input.c', 'io.c', 'json.c', 'jsonl.c', 'lines.c',
+  'listing.c', 'missing.c', 'names.c', 'outfile.c', 'outfolder.c', 'parquet.c', 'pipeline.c',
+  'raw.c', 'rows.c', 'sift.c', 'survey.c', 'table.c', 'writer.c',
 )
 
 io_dep = declare_dependency(

@@ -18,6 +18,9 @@ struct span name_of_cell(const struct cell *cell, char buffer[NAME_MAX_SIZE]);
 
 enum name_match name_compare(struct span a, struct span b);
 
+/* How many of `names` match `name` best. Sets `*column` to the first. */
+size_t name_find(const struct cell *names, size_t width, struct span name, size_t *column);
+
 /* The column number, from 1, that a name spells, or 0. */
 size_t name_as_number(struct span name);
 

@@ -171,13 +171,18 @@ static bool open_path(struct outfile *output, const char *path)
 
 bool outfile_open(struct outfile *output, struct io *io, const char *path)
 {
+    return outfile_open_as(output, io, path, path ? compression_of_path(path) : COMPRESSION_NONE);
+}
+
+bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
+                     enum compression compression)
+{
     output->io = io;
     output->name = is_standard(path) ? "standard output" : path;
     if (is_standard(path))
         return adopt(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), OUTFILE_STREAM);
     if (!open_path(output, path))
         return false;
-    enum compression compression = compression_of_path(path);
     if (compression == COMPRESSION_NONE)
         return true;
     output->encoder = codec_open_encoder(compression);
@@ -211,12 +216,20 @@ static void write_encoded(struct outfile *output, struct codec_buffers buffers)
     }
 }
 
-void outfile_write(struct outfile *output, const char *bytes, size_t size)
+void outfile_write_converted(struct outfile *output, const char *bytes, size_t size)
 {
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = bytes, .in_size = size});
     else
         write_all(output, bytes, size);
+}
+
+void outfile_write(struct outfile *output, const char *bytes, size_t size)
+{
+    if (!output->convert)
+        outfile_write_converted(output, bytes, size);
+    else if (size > 0 && !output->failed && !output->convert(output, bytes, size))
+        output->failed = true;
 }
 
 bool outfile_poll(struct outfile *output)
@@ -247,6 +260,8 @@ static void sync_folder(const struct outfile *output)
 
 bool outfile_commit(struct outfile *output)
 {
+    if (output->convert && !output->failed && !output->convert(output, NULL, 0))
+        output->failed = true;
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)

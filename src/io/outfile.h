@@ -2,6 +2,7 @@
 #ifndef IO_OUTFILE_H
 #define IO_OUTFILE_H
 
+#include "format.h"
 #include "io.h"
 
 #include <limits.h>
@@ -23,6 +24,8 @@ struct outfile {
     bool reader_gone; /* the failure is a closed pipe */
     atomic_bool failed;
     struct codec *encoder;
+    /* If set, takes what is written, and NULL at the end. It calls outfile_write_converted. */
+    bool (*convert)(struct outfile *output, const char *bytes, size_t size);
     char target[PATH_MAX];
     char draft[PATH_MAX + 64];
     volatile sig_atomic_t has_draft; /* a signal handler should unlink `draft` */
@@ -31,11 +34,16 @@ struct outfile {
 /* `path` NULL or "-" is standard output. `output` starts zeroed; always call outfile_close. */
 bool outfile_open(struct outfile *output, struct io *io, const char *path);
 
+/* The same for a path, whose extension does not choose the compression. */
+bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
+                     enum compression compression);
+
 /* Whether writing to the output `path` would change the input `input_path`. */
 bool outfile_is_input(const char *path, const char *input_path);
 
 /* After a failure, does nothing. One thread at a time. */
 void outfile_write(struct outfile *output, const char *bytes, size_t size);
+void outfile_write_converted(struct outfile *output, const char *bytes, size_t size);
 
 /* Fails the output if it is a pipe that nobody reads any more. Returns whether it is still good. */
 bool outfile_poll(struct outfile *output);

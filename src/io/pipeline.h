@@ -2,7 +2,8 @@
  *
  *     file -> raw.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
  *
- * A stage that has nothing to change hands its bytes on without a copy. */
+ * Parquet goes from raw.c to parquet.c. A stage that has nothing to change hands its bytes on
+ * without a copy. */
 #ifndef IO_PIPELINE_H
 #define IO_PIPELINE_H
 
@@ -14,6 +15,9 @@ bool input_read(struct input *input, struct io *io, const struct input_spec *spe
 /* The same for bytes in memory, which must outlive the input. */
 bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
                  struct span bytes);
+
+/* Frees what the results do not need. Fails if the file has changed. */
+bool input_keep_only_results(struct input *input);
 
 void input_free(struct input *input);
 

@@ -89,13 +89,14 @@ void raw_close(struct input *input)
     area_free(&input->io->store, &input->file);
 }
 
-static bool fail_archive(const struct input *input, enum compression compression,
+static bool fail_archive(struct input *input, enum compression compression,
                          enum codec_status status)
 {
     const char *name = compression_name(compression);
     if (status == CODEC_NO_MEMORY)
         return error_no_memory(&input->io->error);
-    if (status == CODEC_OVER_LIMIT)
+    input->needs_memory = status == CODEC_OVER_LIMIT;
+    if (input->needs_memory)
         return error_set(&input->io->error, SSJOIN_ERROR_INPUT,
                          "%s: this %s archive needs a higher --max-memory to unpack", input->name,
                          name);
@@ -135,8 +136,8 @@ bool raw_unpack(struct input *input)
     enum compression compression = compression_of_bytes(input->raw.bytes, input->raw.size);
     if (compression == COMPRESSION_NONE)
         return true;
-    /* The join has not begun, so the decoder may have most of its share. */
-    struct codec *codec = codec_open_decoder(compression, input->io->max_memory / 8 * 5);
+    input->compression = compression;
+    struct codec *codec = codec_open_decoder(compression, input->io->decoder_memory);
     if (!codec)
         return error_no_memory(&input->io->error);
     bool ok = unpack(input, codec, compression);

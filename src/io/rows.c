@@ -9,6 +9,8 @@ struct paired_offsets {
     size_t text;
     size_t raw;
     size_t since_trim;
+    bool as_text;   /* the text is copied, not the raw bytes */
+    bool open_line; /* what was copied does not end in a line break */
 };
 
 /* Rows start and end beside these two characters, of which converted text has as many as the raw
@@ -73,12 +75,17 @@ static void move_to(struct paired_offsets *place, size_t offset)
     const struct input *input = place->input;
     if (offset == input->text.size)
         place->raw = input->raw.size;
-    else if (!input->unit_size)
+    else if (!input->unit_size || place->as_text)
         place->raw = input->mark_size + offset;
     else
         while (place->text < offset)
             pass_landmark(place, offset);
     place->text = offset;
+}
+
+static bool is_line_break(char byte)
+{
+    return byte == '\n' || byte == '\r';
 }
 
 /* `is_last` text gets a line break if it lacks one. */
@@ -99,36 +106,71 @@ static void copy_to(struct writer *writer, struct paired_offsets *place, size_t 
     const struct input *input = place->input;
     struct paired_offsets from = *place;
     move_to(place, offset);
-    if (writer->output->is_terminal)
-        show(writer, (struct span){input->text.bytes + from.text, offset - from.text},
-             offset == input->text.size);
-    else
-        writer_put(writer, input->raw.bytes + from.raw, place->raw - from.raw);
+    struct span text = {input->text.bytes + from.text, offset - from.text};
+    if (writer->output->is_terminal) {
+        show(writer, text, offset == input->text.size);
+        return;
+    }
+    struct span rest =
+        place->as_text ? text : (struct span){input->raw.bytes + from.raw, place->raw - from.raw};
+    if (place->as_text && text.size > 0)
+        place->open_line = !is_line_break(text.bytes[text.size - 1]);
+    /* The writer trims its own store, which need not be the input's. */
+    for (size_t at = 0; at < rest.size; at += STORE_STRIDE) {
+        size_t size = min64(rest.size - at, STORE_STRIDE);
+        writer_put(writer, rest.bytes + at, size);
+        store_walked(&input->io->store, &place->since_trim, size);
+    }
 }
 
-void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,
-                bool dropped)
+static void copy_rows(struct writer *writer, struct paired_offsets *place,
+                      const unsigned char *marks, bool dropped)
 {
+    const struct input *input = place->input;
     const uint64_t *starts = area_numbers(&input->starts);
     const uint64_t *ends = input->format == FORMAT_LINES ? starts + 1 : area_numbers(&input->ends);
-    struct paired_offsets place = {.input = input, .raw = input->mark_size};
-    if (!writer->output->is_terminal)
-        writer_put(writer, input->raw.bytes, input->mark_size);
     uint64_t previous = 0;
     bool any_kept = false;
     for (uint64_t record = 0; record < input->count && !writer->output->failed; record++) {
-        if (rows_is_marked(marks, record) != dropped) {
+        if (rows_is_marked(marks, input->first + record) != dropped) {
             any_kept = true;
             continue;
         }
         /* An array's object takes the comma before it along, or failing that the one after. */
         bool comma_before = input->is_array && any_kept;
         bool comma_after = input->is_array && !any_kept && record + 1 < input->count;
-        copy_to(writer, &place, comma_before ? ends[record - 1] : starts[record]);
-        move_to(&place, comma_after ? starts[record + 1] : min64(ends[record], input->text.size));
-        store_walked(&input->io->store, &place.since_trim,
+        copy_to(writer, place, comma_before ? ends[record - 1] : starts[record]);
+        move_to(place, comma_after ? starts[record + 1] : min64(ends[record], input->text.size));
+        store_walked(&input->io->store, &place->since_trim,
                      (record - previous) * 2 * sizeof *starts);
         previous = record;
     }
-    copy_to(writer, &place, input->text.size);
+    copy_to(writer, place, input->text.size);
+}
+
+void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,
+                bool dropped)
+{
+    struct paired_offsets place = {.input = input, .raw = input->mark_size};
+    if (!writer->output->is_terminal)
+        writer_put(writer, input->raw.bytes, input->mark_size);
+    copy_rows(writer, &place, marks, dropped);
+}
+
+void rows_append(struct writer *writer, const struct input *input, const unsigned char *marks,
+                 bool dropped, bool is_first)
+{
+    struct paired_offsets place = {
+        .input = input, .text = is_first ? 0 : input->header_end, .as_text = true};
+    copy_rows(writer, &place, marks, dropped);
+    if (place.open_line)
+        writer_put_byte(writer, '\n');
+}
+
+struct span rows_header(const struct input *input)
+{
+    struct span header = {input->text.bytes, input->header_end};
+    while (header.size > 0 && is_line_break(header.bytes[header.size - 1]))
+        header.size--;
+    return header;
 }

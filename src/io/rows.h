@@ -23,4 +23,12 @@ bool rows_check(const struct input *input);
 void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,
                 bool dropped);
 
+/* The same as a part of a longer file: in UTF-8, ending in a line break, and with the header only
+ * if it `is_first`. A JSON array can only be the sole part. */
+void rows_append(struct writer *writer, const struct input *input, const unsigned char *marks,
+                 bool dropped, bool is_first);
+
+/* The text up to the end of a table's header, without the line break. */
+struct span rows_header(const struct input *input);
+
 #endif

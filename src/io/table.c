@@ -43,6 +43,39 @@ bool table_begin(struct table_reader *table, struct input *input)
            area_push(&input->io->store, &input->cell_field.offsets, 0, &input->io->error);
 }
 
+static bool bind_column(struct table_reader *table, struct wanted *wanted, const struct cell *names,
+                        size_t count, size_t *column)
+{
+    const struct input *input = table->input;
+    size_t matches = 0;
+    if (!wanted->name.bytes) {
+        matches = input->width == 1;
+    } else {
+        size_t number = name_as_number(wanted->name);
+        matches = name_find(names, count, wanted->name, column);
+        if (matches == 0 && number >= 1 && number <= input->width) {
+            *column = number - 1;
+            matches = 1;
+        }
+    }
+    if (matches > 1)
+        return error_misuse(
+            &input->io->error,
+            "%s has %zu columns named '%s'; choose by number, such as %zu for the first",
+            input->name, matches, wanted->name.bytes, *column + 1);
+    wanted->found = matches == 1;
+    return wanted->found || table_miss_column(table, wanted);
+}
+
+bool table_bind_columns(struct table_reader *table, const struct cell *names, size_t count,
+                        size_t columns[INPUT_MAX_WANTED])
+{
+    for (size_t i = 0; i < table->wanted_count; i++)
+        if (!bind_column(table, &table->wanted[i], names, count, &columns[i]))
+            return false;
+    return true;
+}
+
 /* Writes a cell's value after the area's bytes and `gap` more, and leaves the area's size alone. */
 static inline bool decode_cell(struct io *io, struct area *bytes, size_t gap,
                                const struct cell *cell, struct span *value)
@@ -121,7 +154,8 @@ bool table_add_row(struct table_reader *table, const char *start, const char *en
     table->inner_empty_rows = table->empty_rows;
     store_walked(&io->store, &table->since_trim,
                  2 * size + (table->wanted_count + 2) * sizeof(uint64_t));
-    return add_cells(table) && area_push(&io->store, &input->starts, offset, &io->error) &&
+    return (input->spec->skip_values || add_cells(table)) &&
+           area_push(&io->store, &input->starts, offset, &io->error) &&
            (!input->spec->keep_rows ||
             area_push(&io->store, &input->ends, offset + size, &io->error));
 }
@@ -146,7 +180,7 @@ void table_finish(struct table_reader *table)
     struct input *input = table->input;
     for (size_t i = table->text_count - 1; i < table->wanted_count; i++) {
         struct wanted *wanted = &table->wanted[i];
-        if (wanted->found || input->count == 0)
+        if (wanted->found || !wanted->optional || input->count == 0)
             *wanted->result = field_finish(input->io, wanted->field);
     }
     input->cells = field_finish(input->io, &input->cell_field);
@@ -180,9 +214,15 @@ void table_list_columns(const struct table_reader *table, const struct cell *nam
         snprintf(out, (size_t)(end - out), count == 0 ? "none" : " and more");
 }
 
-bool table_fail_column(const struct table_reader *table, const struct wanted *missing)
+bool table_miss_column(const struct table_reader *table, const struct wanted *missing)
 {
-    const struct input *input = table->input;
+    struct input *input = table->input;
+    if (missing->optional)
+        return true;
+    if (missing->name.bytes && input->spec->may_lack) {
+        input->lacks[missing - table->wanted] = missing->name.bytes;
+        return true;
+    }
     if (missing->name.bytes)
         error_misuse(&input->io->error, "%s has no column '%s'", input->name, missing->name.bytes);
     else

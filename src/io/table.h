@@ -4,7 +4,6 @@
 
 #include "input.h"
 
-#define TABLE_MAX_WANTED (3 * INPUT_MAX_NAMES + 1)
 #define TABLE_MAX_LISTED 100 /* names in a message */
 
 struct wanted {
@@ -18,7 +17,7 @@ struct wanted {
 
 struct table_reader {
     struct input *input;
-    struct wanted wanted[TABLE_MAX_WANTED];
+    struct wanted wanted[INPUT_MAX_WANTED];
     size_t wanted_count;
     size_t text_count; /* the first wanted columns make up the joined text */
     size_t since_trim;
@@ -28,6 +27,10 @@ struct table_reader {
 };
 
 bool table_begin(struct table_reader *table, struct input *input);
+
+/* Finds each wanted column among `count` names, or else by its number within the input's width. */
+bool table_bind_columns(struct table_reader *table, const struct cell *names, size_t count,
+                        size_t columns[INPUT_MAX_WANTED]);
 
 /* Adds a record from the cells of the wanted columns. The row includes its line break. */
 bool table_add_row(struct table_reader *table, const char *start, const char *end);
@@ -43,8 +46,9 @@ void table_finish(struct table_reader *table);
 /* Notes the columns for messages. `names` holds the first TABLE_MAX_LISTED of them, or is NULL. */
 void table_list_columns(const struct table_reader *table, const struct cell *names, size_t count);
 
-/* Fails because `missing` is not among the columns, or is "the only column" of several. */
-bool table_fail_column(const struct table_reader *table, const struct wanted *missing);
+/* For a column that is not among the input's, or is "the only column" of several. Fails unless the
+ * input may do without it. */
+bool table_miss_column(const struct table_reader *table, const struct wanted *missing);
 
 /* Fails with a problem at a place in the text. */
 bool table_fail_at(const struct table_reader *table, const char *at, const char *problem);

@@ -21,7 +21,7 @@ bool writer_open(struct writer *writer, struct outfile *output)
 {
     size_t affordable = output->io->max_memory / 32 / WRITER_CAPACITY;
     size_t threads = min64(min64(system_cores(), MAX_THREADS), affordable);
-    if (threads == 0)
+    if (threads == 0 || output->io->is_lane)
         threads = 1;
     *writer = (struct writer){
         .output = output, .bytes = malloc(threads * WRITER_CAPACITY), .threads = threads};

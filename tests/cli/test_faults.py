@@ -20,6 +20,10 @@ def attempt(faulty, args, fail_at):
     ("line", "expected"),
     [
         ("table.csv --column name --id id --dedup --max-memory 24M", "id,name,x\n1,é,{}\n"),
+        (
+            "l*.txt *.jsonl --right-column t --origin",
+            "1\t1\t1.000000\tlines.txt\t1\trows.jsonl\t1\n",
+        ),
         ("lines.txt rows.jsonl --right-column t", "1\t1\t1.000000\n"),
     ],
 )

@@ -4,6 +4,8 @@ import os
 import random
 from pathlib import Path
 
+import pytest
+
 MIB = 1 << 20
 
 
@@ -16,11 +18,16 @@ def peak_while_waiting(process, fifo):
     return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
 
-def test_reading_stays_within_the_budget(ssjoin):
+@pytest.mark.parametrize("input_name", ["large.jsonl.gz", "shards"])
+def test_reading_stays_within_the_budget(ssjoin, input_name):
     """Without a driver, whose memory would hide the command's."""
     row = json.dumps({"text": "many words " * 20}) + "\n"
     Path("small.jsonl").write_text(row)
-    Path("large.jsonl.gz").write_bytes(gzip.compress(row.encode() * 4000, 1) * 80)  # 75 MB
+    piece = gzip.compress(row.encode() * 4000, 1)
+    Path("large.jsonl.gz").write_bytes(piece * 80)  # 75 MB
+    os.mkdir("shards")
+    for i in range(41):
+        Path(f"shards/{i}.jsonl.gz").write_bytes(piece * (40 if i == 7 else 1))
     os.mkfifo("right.jsonl")
     os.mkdir("none")
     env = {"OCL_ICD_VENDORS": os.path.abspath("none"), "OCL_ICD_FILENAMES": ""}
@@ -28,7 +35,7 @@ def test_reading_stays_within_the_budget(ssjoin):
         peak_while_waiting(
             ssjoin.start(left, "right.jsonl", "--max-memory", "16M", env=env), "right.jsonl"
         )
-        for left in ("small.jsonl", "large.jsonl.gz")
+        for left in ("small.jsonl", input_name)
     )
     assert large - small < 16 * MIB
 

@@ -62,7 +62,7 @@ def test_options_take_every_usual_form(ssjoin, twins):
 
 def test_an_unreadable_input_is_named(ssjoin):
     assert "cannot read gone.txt: No such file" in ssjoin.fails(1, "gone.txt")
-    assert "cannot read .: Is a directory" in ssjoin.fails(1, ".")
+    assert ". has no file to read" in ssjoin.fails(1, ".")
 
 
 def test_a_device_that_does_not_exist_gets_the_list(ssjoin, twins):

@@ -37,9 +37,9 @@ _ssjoin_cl() {
         words='--threshold --measure --tokens --qgram --shingle --multiset --keep --column --block
             --id --right-column --right-block --right-id --format --delimiter --no-header
             --no-quotes --na --encoding --top --one-to-one --clusters --dedup --unmatched --histogram
-            --export-sets --count --output --output-format --text --show --unsorted --stats --quiet
-            --device --max-memory --max-device-memory --shard --portable --list-devices --self-test
-            --help --version'
+            --export-sets --count --output --output-format --text --show --origin --unsorted --stats
+            --quiet --device --max-memory --max-device-memory --shard --portable --list-devices
+            --self-test --help --version'
         ;;
     esac
     compopt +o default 2>/dev/null

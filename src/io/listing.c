@@ -1,0 +1,237 @@
+#include "listing.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+static const char *last_name(const char *path)
+{
+    const char *name = path;
+    for (const char *at = path; *at; at++)
+        if (at[0] == '/' && at[1] && at[1] != '/')
+            name = at + 1;
+    return name;
+}
+
+static bool is_among(const char *word, size_t length, const char *const *words)
+{
+    for (; *words; words++)
+        if (strlen(*words) == length && strncasecmp(word, *words, length) == 0)
+            return true;
+    return false;
+}
+
+/* What lies beside shards and is none: the markers of Hadoop and Spark, notes and checksums. */
+static bool is_passed_over(const char *name)
+{
+    static const char *const stems[] = {"readme",  "license",    "licence",
+                                        "md5sums", "sha256sums", NULL};
+    static const char *const extensions[] = {".md", ".crc", ".md5", ".sha1", ".sha256", NULL};
+    const char *extension = strrchr(name, '.');
+    return name[0] == '.' || name[0] == '_' ||
+           (extension && is_among(extension, strlen(extension), extensions)) ||
+           (!format_of_path(name) && is_among(name, strcspn(name, "."), stems));
+}
+
+static bool add_shard(struct listing *listing, struct io *io, const char *path, size_t name_start,
+                      const struct stat *status)
+{
+    size_t size = strlen(path) + 1;
+    if (!array_reserve(&listing->shards, &listing->capacity, listing->count + 1,
+                       sizeof *listing->shards))
+        return error_no_memory(&io->error);
+    char *copy = malloc(size);
+    if (!copy)
+        return error_no_memory(&io->error);
+    memcpy(copy, path, size);
+    listing->shards[listing->count++] = (struct shard){copy, copy + name_start, *status};
+    return true;
+}
+
+static bool add_path(struct listing *listing, struct io *io, const char *path, size_t name_start);
+
+static const char *separator_after(const char *folder)
+{
+    return folder[strlen(folder) - 1] == '/' ? "" : "/";
+}
+
+static bool add_folder(struct listing *listing, struct io *io, const char *path, size_t name_start)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return io_fail_system(io, "read", path, errno);
+    struct text inner = {0};
+    bool ok = true;
+    while (ok) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            ok = errno == 0 || io_fail_system(io, "read", path, errno);
+            break;
+        }
+        if (is_passed_over(entry->d_name))
+            continue;
+        inner.length = 0;
+        text_format(&inner, "%s%s%s", path, separator_after(path), entry->d_name);
+        ok = inner.failed ? error_no_memory(&io->error)
+                          : add_path(listing, io, inner.bytes, name_start);
+    }
+    free(inner.bytes);
+    closedir(folder);
+    return ok;
+}
+
+/* Links are followed. One that leads in a circle ends in ELOOP. */
+static bool add_path(struct listing *listing, struct io *io, const char *path, size_t name_start)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return io_fail_system(io, "read", path, errno);
+    if (S_ISDIR(status.st_mode))
+        return add_folder(listing, io, path, name_start);
+    if (!S_ISREG(status.st_mode))
+        return error_set(&io->error, SSJOIN_ERROR_IO,
+                         "cannot read %s as a shard: it is not a regular file", path);
+    return add_shard(listing, io, path, name_start, &status);
+}
+
+/* The first character that glob expands, or NULL. */
+static const char *find_wildcard(const char *pattern)
+{
+    for (const char *at = pattern; *at; at++) {
+        if (strchr("*?[", *at))
+            return at;
+        at += at[0] == '\\' && at[1];
+    }
+    return NULL;
+}
+
+/* The length in `match` of the folders that `pattern` spells out before its first wildcard. */
+static size_t fixed_length(const char *pattern, const char *match)
+{
+    const char *wildcard = find_wildcard(pattern);
+    const char *name = match;
+    for (const char *at = pattern; at < wildcard; at++) {
+        if (at[0] == '/' && at[1] != '/') {
+            name += strcspn(name, "/");
+            name += strspn(name, "/");
+        }
+    }
+    return (size_t)(name - match);
+}
+
+/* A folder that cannot be read would hide shards. */
+static int stops_matching(const char *path, int number)
+{
+    (void)path;
+    return number != ENOENT && number != ENOTDIR;
+}
+
+static bool add_matches(struct listing *listing, struct io *io, const char *pattern)
+{
+    /* Other programs search all levels for it, so one level would leave shards out unnoticed. */
+    if (strstr(pattern, "**/"))
+        return error_misuse(&io->error,
+                            "%s: ** is not understood; give a folder, which is read with all that "
+                            "lies below it, or a * for each level",
+                            pattern);
+    glob_t matches = {0};
+    int result = glob(pattern, GLOB_NOSORT, stops_matching, &matches);
+    bool ok = result == 0;
+    if (result == GLOB_NOMATCH) {
+        io_fail_system(io, "read", pattern, ENOENT);
+        error_append(&io->error, ", and nothing matches it as a pattern");
+    } else if (!ok) {
+        io_fail_system(io, "list the folders of", pattern, errno);
+    }
+    /* A pattern such as *.md asks for what is otherwise passed over. */
+    bool takes_all = is_passed_over(last_name(pattern));
+    for (size_t i = 0; ok && i < matches.gl_pathc; i++) {
+        const char *match = matches.gl_pathv[i];
+        const char *name = last_name(match);
+        bool is_dots = name[0] == '.' && name[strspn(name, "./")] == '\0';
+        if (!is_dots && (takes_all || !is_passed_over(name)))
+            ok = add_path(listing, io, match, fixed_length(pattern, match));
+    }
+    globfree(&matches);
+    return ok;
+}
+
+int listing_compare_names(const char *a, const char *b)
+{
+    const char *x = a;
+    const char *y = b;
+    while (*x || *y) {
+        size_t size = 1;
+        if (strspn(x, DIGITS) && strspn(y, DIGITS)) {
+            x += strspn(x, "0");
+            y += strspn(y, "0");
+            size = strspn(x, DIGITS);
+            if (size != strspn(y, DIGITS))
+                return size < strspn(y, DIGITS) ? -1 : 1;
+        } else if (!strspn(x, DIGITS) != !strspn(y, DIGITS) && *x && *y) {
+            return strspn(x, DIGITS) ? -1 : 1; /* a number comes before any other character */
+        }
+        int order = memcmp(x, y, size);
+        if (order)
+            return order;
+        x += size;
+        y += size;
+    }
+    return strcmp(a, b);
+}
+
+static int compare_shards(const void *a, const void *b)
+{
+    return listing_compare_names(((const struct shard *)a)->path, ((const struct shard *)b)->path);
+}
+
+bool listing_make(struct listing *listing, struct io *io, const char *path)
+{
+    struct stat status = {0};
+    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    listing->is_folder = exists && S_ISDIR(status.st_mode);
+    listing->is_lone = exists ? !listing->is_folder : !find_wildcard(path);
+    if (listing->is_lone)
+        return add_shard(listing, io, path, (size_t)(last_name(path) - path), &status);
+    if (exists ? !add_folder(listing, io, path, strlen(path) + strlen(separator_after(path)))
+               : !add_matches(listing, io, path))
+        return false;
+    if (listing->count == 0)
+        return error_set(&io->error, SSJOIN_ERROR_IO,
+                         "%s has no file to read; notes, checksums and names that start with . or "
+                         "_ are passed over",
+                         path);
+    qsort(listing->shards, listing->count, sizeof *listing->shards, compare_shards);
+    return true;
+}
+
+bool listing_check_formats(const struct listing *listing, struct io *io)
+{
+    const struct shard *table = NULL;
+    const struct shard *other = NULL;
+    for (size_t i = listing->count; i-- > 0;)
+        *(format_of_path(listing->shards[i].path) ? &table : &other) = &listing->shards[i];
+    if (!table || !other)
+        return true;
+    const char *name = last_name(table->path);
+    return error_misuse(&io->error,
+                        "%s is named as a table, but %s is not; choose the shards with a pattern "
+                        "in quotes, such as '%.*s*%s', or read them all with --format",
+                        table->path, other->path, (int)(name - table->path), table->path,
+                        format_extensions(name));
+}
+
+void listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->shards[i].path);
+    free(listing->shards);
+    *listing = (struct listing){0};
+}
