@@ -69,6 +69,7 @@ def main() -> None:
             load_opencl()
         except RuntimeError as error:
             sys.exit(f"ssjoin-cl: {error}")
+    os.environ["_SSJOIN_CL_PYTHON"] = sys.executable  # for Parquet; see src/io/helper.c
     # Python ignores these two, and the command would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

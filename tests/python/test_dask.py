@@ -364,3 +364,29 @@ def test_a_worker_killed_on_the_way(client, watch, function, fatal):
     killed = seen.finished[fatal][0]
     assert killed not in client.scheduler_info()["workers"]
     client.wait_for_workers(2, timeout=120)
+
+
+def test_text_shards_are_partitions(client, tmp_path):
+    (tmp_path / "part-2.csv").write_text("name,n\noak,1\nelm,2\n")
+    (tmp_path / "part-3.csv").touch()
+    (tmp_path / "part-10.csv").write_text("city,name\nLeeds,OAK\nYork,yew\n")
+    (tmp_path / "_SUCCESS").touch()
+    kept = ssjoin_cl.dask.dedup(tmp_path, column="name")
+    assert kept.npartitions == 3
+    assert kept.compute().fillna("-").to_dict("list") == {
+        "name": ["oak", "elm", "yew"],
+        "n": ["1", "2", "-"],
+        "city": ["-", "-", "York"],
+    }
+    with pytest.warns(RuntimeWarning, match="'city' is missing"):
+        pairs = ssjoin_cl.dask.join(f"{tmp_path}/part-*", column="name", show="city")
+    assert pairs.compute().to_numpy().tolist() == [[0, 2, 1.0, "", "Leeds"]]
+
+
+def test_a_pattern_of_parquet_files(client, tmp_path):
+    (tmp_path / "_SUCCESS").touch()
+    for number, names in ((10, ["elm", "OAK"]), (9, ["oak"])):
+        pq.write_table(pa.table({"name": names}), tmp_path / f"{number}.parquet")
+    for pattern in ("*", "**/*.parquet"):
+        pairs = ssjoin_cl.dask.join(f"{tmp_path}/{pattern}")
+        assert pairs.compute().to_numpy().tolist() == [[0, 2, 1.0]]

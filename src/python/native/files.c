@@ -4,6 +4,7 @@
 
 #include "base/machine.h"
 #include "io/encoding.h"
+#include "io/listing.h"
 #include "io/pipeline.h"
 
 typedef struct reading {
@@ -39,6 +40,7 @@ static const named_field spec_fields[] = {
     SPEC(columns, field_names),       SPEC(blocks, field_names),
     SPEC(shows, field_names),         SPEC(shows_optional, field_number),
     SPEC(may_be_lines, field_number), SPEC(keep_cells, field_number),
+    SPEC(may_lack, field_number),
 };
 
 /* A failure leaves an exception set, which is raised when the reading ends. */
@@ -95,6 +97,26 @@ static PyObject *columns_to_python(const ssjoin_column *columns, size_t width, u
     return list;
 }
 
+/* Appends `item`, which it consumes, or on failure clears the list. */
+static void append(PyObject **list, PyObject *item)
+{
+    if (!item || PyList_Append(*list, item) != 0) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
+}
+
+static PyObject *lacks_to_python(const struct input *input)
+{
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < INPUT_MAX_WANTED; i++) {
+        if (input->lacks[i]) {
+            append(&list, text_to_python(input->lacks[i]));
+        }
+    }
+    return list;
+}
+
 static PyObject *input_to_python(const struct input *input)
 {
     const struct input_spec *spec = input->spec;
@@ -107,8 +129,9 @@ static PyObject *input_to_python(const struct input *input)
         return NULL;
     }
     const size_t cell_offsets = input->cell_field.offsets.size / sizeof(uint64_t);
-    return Py_BuildValue("iNnN", (int)input->format, list, (Py_ssize_t)input->width,
-                         column_to_python(&input->cells, cell_offsets ? cell_offsets - 1 : 0));
+    return Py_BuildValue("iNnNNN", (int)input->format, list, (Py_ssize_t)input->width,
+                         column_to_python(&input->cells, cell_offsets ? cell_offsets - 1 : 0),
+                         lacks_to_python(input), text_to_python(input->column_list));
 }
 
 static PyObject *read_input(reading *job, const char *temp_dir)
@@ -120,6 +143,7 @@ static PyObject *read_input(reading *job, const char *temp_dir)
     }
     job->spec.may_be_lines &= !job->spec.format && !format_of_path(job->spec.path);
     job->io.messenger = (struct messenger){on_warning, job->warnings};
+    job->io.is_lane = job->spec.may_lack; /* shards are read on several threads already */
     io_open(&job->io, machine_memory() / 2, temp_dir);
     PyThreadState *thread = PyEval_SaveThread();
     const bool ok = input_read(&job->input, &job->io, &job->spec);
@@ -150,6 +174,35 @@ static PyObject *read_file(PyObject *Py_UNUSED(module), PyObject *args)
     return result;
 }
 
+static PyObject *listing_to_python(const struct listing *listing, struct io *io)
+{
+    PyObject *paths = PyList_New(0);
+    for (size_t i = 0; paths && i < listing->count; i++) {
+        append(&paths, PyBytes_FromString(listing->shards[i].path));
+    }
+    const struct shard *first = &listing->shards[0];
+    const char *objection = listing_check_formats(listing, io) ? "" : io->error.message;
+    return paths ? Py_BuildValue("NnN", paths, (Py_ssize_t)(first->name - first->path),
+                                 text_to_python(objection))
+                 : NULL;
+}
+
+static PyObject *list_shards(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *path = NULL;
+    if (!PyArg_ParseTuple(args, "y", &path)) {
+        return NULL;
+    }
+    struct io io = {0};
+    struct listing listing = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    const bool ok = listing_make(&listing, &io, path);
+    PyEval_RestoreThread(thread);
+    PyObject *result = ok ? listing_to_python(&listing, &io) : raise_message(&io.error);
+    listing_free(&listing);
+    return result;
+}
+
 static PyObject *markers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 {
     PyObject *words = PyList_New(MISSING_MARKERS);
@@ -164,6 +217,7 @@ static PyObject *markers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
 
 static PyMethodDef methods[] = {
     {"read", read_file, METH_VARARGS, NULL},
+    {"shards", list_shards, METH_VARARGS, NULL},
     {"markers", markers, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

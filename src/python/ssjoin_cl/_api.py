@@ -6,6 +6,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 
 from ._columns import whole
 from ._engine import PAIRS, Band, Run
-from ._inputs import open_inputs
+from ._inputs import list_warnings, open_inputs
 from ._missing import marker_warnings
 from ._options import (
     Answer,
@@ -24,6 +25,7 @@ from ._options import (
     make_options,
     refuse_unknown,
 )
+from ._origins import LABELS, locate, with_origins
 from ._records import has_token_sets, identify, label_pairs, read_records, select
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ class _Job:
         keywords: Mapping[str, Any],
         whole_rows: bool = False,
     ) -> None:
+        for text in list_warnings(inputs):
+            warnings.warn(text, RuntimeWarning, stacklevel=3)
         frames = open_inputs(inputs, keywords, whole_rows)
         selections = select({frame.side: frame.names() for frame in frames}, keywords)
         markers: Counter[str] = Counter()
@@ -50,10 +54,17 @@ class _Job:
         said = [text for frame in frames for text in frame.warnings]
         for text in said + marker_warnings(markers):
             warnings.warn(text, RuntimeWarning, stacklevel=3)
+        if keywords.get("origin"):
+            tables = with_origins(frames, tables)
         token_sets = has_token_sets([table.schema for table in tables])
         options = make_options(threshold, answer, keywords, token_sets)
         self.frame, self.left, self.right = frames[0], tables[0], tables[-1]
-        self.run = Run(dict(zip(inputs, tables, strict=True)), options, keywords)
+        self.run = Run(
+            dict(zip(inputs, tables, strict=True)),
+            options,
+            keywords,
+            locate=partial(locate, frames),
+        )
 
     def label(self, pairs: pa.Table) -> pa.Table:
         return label_pairs(pairs, self.left, self.right)
@@ -141,8 +152,8 @@ def join(
     """Finds every pair of records whose similarity is at or above `threshold`.
 
     `left` and `right` are lists of strings or of token sets; NumPy, pandas, Polars or PyArrow
-    columns or frames; or paths of Parquet, CSV, TSV, JSON or text files. Without `right`, `left` is
-    joined with itself.
+    columns or frames; or paths of Parquet, CSV, TSV, JSON or text files. A folder or a pattern
+    such as "corpus/*.zst" is one input. Without `right`, `left` is joined with itself.
 
     Returns a PyArrow table of `left`, `right` (positions from 0) and `similarity`, sorted by left
     and then right. `batches` returns a RecordBatchReader instead, `count` the number of rows,
@@ -188,9 +199,13 @@ def clusters(
     refuse_unknown("clusters", keywords, ClusterKeywords)
     job = _Job({"data": data}, threshold, Answer.CLUSTERS, keywords)
     rows = job.run.table()
-    return pa.table(
-        {"record": identify(rows["left"], job.left), "cluster": identify(rows["right"], job.left)}
-    )
+    named = {
+        "record": identify(rows["left"], job.left),
+        "cluster": identify(rows["right"], job.left),
+    }
+    if keywords.get("origin"):
+        named |= {label.removeprefix("show "): job.left[label] for label in LABELS}
+    return pa.table(named)
 
 
 @overload

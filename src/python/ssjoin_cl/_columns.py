@@ -1,13 +1,18 @@
 """Arrow columns: their types, and the strings that the library reads of them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._text import CONVERSION_ERRORS, TEXT, compared_text, first_refused, key_text
+
+# The columns in which pandas and Dask save an index that has no name.
+UNNAMED_INDEXES = ("__index_level_0__", "__null_dask_index__")
 
 _FOR_VIEWS = {pa.string_view(): TEXT, pa.binary_view(): pa.large_binary()}
 
@@ -74,6 +79,35 @@ def _common_field(fields: Sequence[pa.Field]) -> pa.Field:
             alone = [pa.schema([field]) for field in attempt]
             return pa.unify_schemas(alone, promote_options="permissive")[0]
     return fields[0].with_type(TEXT)
+
+
+def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Gives a table the columns of a common_schema. Those that it lacks are null."""
+    if table.schema == schema:
+        return table
+    for name in table.column_names:
+        if table.column_names.count(name) > 1:
+            raise ValueError(f"the shards' columns differ, and several are named {name!r}")
+    columns = [
+        _cast(table[field.name], field.type)
+        if field.name in table.column_names
+        else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    """Arrow casts no list or struct to text, and not every struct to a wider one."""
+    if not pa.types.is_nested(column.type):
+        return column.cast(kind)
+    with suppress(*CONVERSION_ERRORS):
+        return column.cast(kind)
+    values = column.to_pylist()
+    if kind == TEXT:
+        write = partial(json.dumps, ensure_ascii=False, default=str)
+        values = [None if value is None else write(value) for value in values]
+    return pa.array(values, kind)
 
 
 def is_token_sets(column: pa.Array | pa.ChunkedArray) -> bool:

@@ -8,7 +8,7 @@ import json
 import queue
 import threading
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -61,7 +61,8 @@ def _to_table(columns: tuple[bytes, bytes, bytes]) -> pa.Table:
 class Run:
     """One join. Call one of table(), count() and stream(); then `bands` is filled in.
 
-    The library's warnings are issued, unless there is a list to add them to.
+    The library's warnings are issued, unless there is a list to add them to. `locate` turns an
+    input's number and a record's into the place and the number that a message should give.
     """
 
     def __init__(
@@ -70,10 +71,12 @@ class Run:
         options: Options,
         keywords: Mapping[str, Any],
         warned: list[str] | None = None,
+        locate: Callable[[int, int], tuple[str, int]] | None = None,
     ) -> None:
         _library.claim_driver()
         _library.check_options(options, len(inputs))
-        self._sides = list(inputs)
+        sides = list(inputs)
+        self._locate = locate or (lambda side, record: (sides[side], record))
         self._columns = library_columns(list(inputs.values()))
         self._options = options
         self._devices = choose_devices(keywords)
@@ -164,7 +167,7 @@ class Run:
             except ValueError as error:
                 match error.args:
                     case (message, int(side), record):
-                        raise RecordError(message, self._sides[side], record) from None
+                        raise RecordError(message, *self._locate(side, record)) from None
                 raise
         text, self._rows, empty_keys, clusters, largest, bands = summary
         self.bands = [Band(low, high, pairs, _to_table(rows)) for low, high, pairs, rows in bands]

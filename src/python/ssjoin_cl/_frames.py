@@ -25,6 +25,10 @@ class Frame:
     def names(self) -> list[Any] | None:
         return None
 
+    def files(self) -> list[tuple[str, int]]:
+        """The path and the number of rows of each file that it was read from."""
+        return []
+
     def place(self, name: Any) -> str:
         return self.side if name is None else f"{self.side}, column {name!r}"
 

@@ -85,10 +85,12 @@ class LocalKeywords(MatchKeywords, total=False):
 class JoinKeywords(PairKeywords, LocalKeywords, total=False):
     one_to_one: bool
     shard: str | None
+    origin: bool
 
 
 class ClusterKeywords(LocalKeywords, total=False):
     id: str | None
+    origin: bool
 
 
 class DaskClusterKeywords(MatchKeywords, total=False):
@@ -133,6 +135,7 @@ class FileSpec:
     shows_optional: bool
     may_be_lines: bool
     keep_cells: bool
+    may_lack: bool
 
 
 class DeviceChoice(NamedTuple):

@@ -1,5 +1,6 @@
 """A Parquet file, or a folder of them whose columns need not be the same."""
 
+import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +9,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from ._columns import common_schema
+from ._columns import UNNAMED_INDEXES, common_schema
 from ._frames import Frame
-
-# The columns in which pandas and Dask save an index that has no name.
-_UNNAMED_INDEXES = ("__index_level_0__", "__null_dask_index__")
+from ._shards import Shards
 
 
 class Layout(NamedTuple):
@@ -33,9 +32,9 @@ def _key_field(guess: pa.Field, paths: Sequence[str]) -> pa.Field:
     return guess.with_type(pa.string()) if loses else guess
 
 
-def find_layout(source: str | list[str], filesystem: Any = None) -> Layout:
-    """Reads the footer of every file."""
-    guessed = ds.dataset(source, None, "parquet", filesystem, "hive")
+def find_layout(source: str | list[str], filesystem: Any = None, base: str | None = None) -> Layout:
+    """Reads the footer of every file. Only folders below `base` can be keys."""
+    guessed = ds.dataset(source, None, "parquet", filesystem, "hive", base)
     files = sorted(guessed.get_fragments(), key=_natural_order)
     with ThreadPoolExecutor() as threads:
         schemas = list(threads.map(lambda file: file.physical_schema, files))
@@ -50,24 +49,35 @@ def find_layout(source: str | list[str], filesystem: Any = None) -> Layout:
 class Parquet(Frame):
     """Only the columns that are asked for are read."""
 
-    def __init__(self, path: str, side: str) -> None:
+    def __init__(self, path: str, shards: Shards | None, side: str) -> None:
+        source: str | list[str] = path
+        base = None
+        if shards:
+            self._paths = list(filter(os.path.getsize, shards.paths)) or shards.paths
+            source, base = list(map(os.path.abspath, self._paths)), os.path.abspath(shards.base)
         try:
-            layout = find_layout(path)
+            layout = find_layout(source, base=base)
         except FileNotFoundError:
             raise FileNotFoundError(
                 f"{side}: there is no Parquet file {path!r:.200}, nor a text file; give records "
                 "as a list"
             ) from None
-        data = ds.dataset(
-            path, layout.schema, "parquet", partitioning=ds.partitioning(layout.keys, flavor="hive")
-        )
-        files = sorted(data.get_fragments(), key=_natural_order)
+        keys = ds.partitioning(layout.keys, flavor="hive")
+        data = ds.dataset(source, layout.schema, "parquet", None, keys, base)
+        files = list(data.get_fragments())
+        if not shards:  # it may be a folder that only Arrow can list
+            files.sort(key=_natural_order)
+            self._paths = [file.path for file in files]
         super().__init__(
             ds.FileSystemDataset(files, data.schema, data.format, data.filesystem), side
         )
 
     def names(self) -> list[Any]:
-        return [name for name in self.data.schema.names if name not in _UNNAMED_INDEXES]
+        return [name for name in self.data.schema.names if name not in UNNAMED_INDEXES]
+
+    def files(self) -> list[tuple[str, int]]:
+        rows = (file.count_rows() for file in self.data.get_fragments())
+        return list(zip(self._paths, rows, strict=True))
 
     def column(self, name: Any) -> pa.ChunkedArray:
         return self.data.to_table(columns=[name])[0]

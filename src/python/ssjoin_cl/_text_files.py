@@ -3,21 +3,27 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from . import _files
+from ._columns import conform
 from ._frames import Frame
 from ._options import FORMATS, file_spec, names, own_names, temp_dir
 from ._text import CONVERSION_ERRORS, TEXT
 
-_KEYWORDS = {"--no-quotes": "no_quotes=True", "--encoding": "encoding=", "--column": "column="}
+_KEYWORDS = {
+    "--no-quotes": "no_quotes=True",
+    "--encoding": "encoding=",
+    "--column": "column=",
+    "--format": "format=",
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def _with_keywords(message: str) -> str:
+def with_keywords(message: str) -> str:
     for option, keyword in _KEYWORDS.items():
         message = message.replace(f" {option}", f" {keyword}")
     return message
@@ -28,14 +34,34 @@ def _to_array(column: tuple[bytes, bytes]) -> pa.Array:
     return pa.Array.from_buffers(TEXT, count, [None, *map(pa.py_buffer, column)])
 
 
+class Facts(NamedTuple):
+    """What the other shards of an input need to know of one."""
+
+    path: str
+    rows: int
+    names: list[Any] | None
+    lacks: list[str]  # the named columns that it does not have, which are empty
+    columns: str  # all that it has, for messages
+    warnings: list[str]
+
+
 class TextFile(Frame):
     """The columns that the keywords name, since the reader finds the header by them.
 
-    None names the only column of a table. With `whole_rows`, take() can be called.
+    None names the only column of a table. With `whole_rows`, take() can be called. A shard may
+    lack columns.
     """
 
+    schema: pa.Schema | None = None  # set it to make take() give these columns
+
     def __init__(
-        self, path: str, side: str, keywords: Mapping[str, Any], alone: bool, whole_rows: bool
+        self,
+        path: str,
+        side: str,
+        keywords: Mapping[str, Any],
+        alone: bool,
+        whole_rows: bool,
+        is_shard: bool = False,
     ) -> None:
         text, keys, ids = (own_names(keywords, name, side) for name in ("column", "block", "id"))
         others = [*text[1:], *keys, *ids]
@@ -49,26 +75,41 @@ class TextFile(Frame):
             shows_optional=not alone,
             may_be_lines=not (alone or keys or _has_own_names(keywords, side)),
             keep_cells=whole_rows,
+            may_lack=is_shard,
         )
         said: list[str] = []
         try:
-            kind, columns, self._width, cells = _files.read(spec, temp_dir(keywords), said)
+            found = _files.read(spec, temp_dir(keywords), said)
         except ValueError as error:
-            raise ValueError("; ".join(map(_with_keywords, [*said, str(error)]))) from None
+            raise ValueError("; ".join(map(with_keywords, [*said, str(error)]))) from None
+        kind, columns, self._width, cells, lacks, listed = found
         named = zip([*(text[:1] or [None]), *others, *shown], columns, strict=True)
         super().__init__({name: _to_array(column) for name, column in named if column}, side)
-        self.warnings = list(map(_with_keywords, said))
+        self.warnings = list(map(with_keywords, said))
         self._format = FORMATS[kind - 1]
         self._has_header = not spec.no_header
         self._cells = _to_array(cells) if cells else pa.array([], TEXT)
+        self.is_shard = is_shard
+        self.facts = Facts(path, len(self.column(None)), self.names(), lacks, listed, self.warnings)
 
     def names(self) -> list[Any] | None:
         return None if self._format == "lines" else list(self.data)
 
+    def files(self) -> list[tuple[str, int]]:
+        return [(self.facts.path, self.facts.rows)]
+
     def column(self, name: Any) -> pa.Array:
-        return next(iter(self.data.values())) if name is None else self.data[name]
+        if name is None:
+            return next(iter(self.data.values()))
+        if name in self.data:
+            return self.data[name]
+        return pa.repeat(pa.scalar("", TEXT), self.facts.rows)  # only other shards have it
 
     def take(self, rows: pa.Array) -> pa.Table:
+        own = self._take_own(rows)
+        return own if self.schema is None else conform(own, self.schema)
+
+    def _take_own(self, rows: pa.Array) -> pa.Table:
         if self._format == "lines":
             return pa.table({"text": self.column(None).take(rows)})
         if self._format == "jsonl":

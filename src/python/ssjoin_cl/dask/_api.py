@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import dask.dataframe as dd
 from distributed import Future, get_client
 
-from .._inputs import refuse_file_keywords
+from .._inputs import is_text, refuse_file_keywords
 from .._missing import marker_warnings
 from .._options import (
     Answer,
@@ -24,7 +24,7 @@ from .._options import (
 from .._records import select
 from . import _plan, _tasks
 from ._parts import Input
-from ._sources import as_given, open_source, submit
+from ._sources import as_given, find_source_shards, open_source, submit
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,10 +51,12 @@ class _Job:
             raise RuntimeError("start a dask.distributed.Client first") from None
         self.task = _tasks.Settings(threshold, dict(keywords))
         self.is_self_join = len(inputs) == 1
-        refuse_file_keywords(inputs, keywords)
+        found = [find_source_shards(data, keywords) for data in inputs.values()]
+        refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
+        how = (self.task.keywords, self.is_self_join, whole_rows)
         self.sources = [
-            open_source(self.client, data, side, self.task.keywords, self.is_self_join, whole_rows)
-            for side, data in inputs.items()
+            open_source(self.client, data, shards, side, *how)
+            for (side, data), shards in zip(inputs.items(), found, strict=True)
         ]
         sources = dict(zip(inputs, self.sources, strict=True))
         selections = select({side: each.names for side, each in sources.items()}, keywords)

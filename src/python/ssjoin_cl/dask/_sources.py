@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from operator import attrgetter, methodcaller
+from copy import copy
+from operator import attrgetter
 from typing import Any
 
 import dask
 import dask.dataframe as dd
 import fsspec  # type: ignore[import-untyped]
+import pyarrow as pa
 from distributed import Client, Future
 
-from .._inputs import is_text_file
+from .._inputs import is_text
 from .._parquet import find_layout
+from .._shards import PARQUET_EXTENSIONS, Shards, find_shards, review, shared_schema
 from .._text_files import TextFile
 from . import _tasks
-
-_PARQUET_EXTENSIONS = (".parq", ".parquet", ".pq")  # the files of a folder that Dask reads
 
 
 def as_given() -> Any:
@@ -50,26 +51,55 @@ class Collection:
         return self._frame._meta
 
 
-class File:
-    """A text file, which one worker reads as one partition."""
+class Files:
+    """Text files, each of which one worker reads as one partition."""
 
-    def __init__(self, client: Client, *arguments: Any) -> None:
+    def __init__(self, client: Client, path: str, shards: Shards | None, *arguments: Any) -> None:
         self._client = client
-        self._file = submit(client, TextFile, *arguments)
-        self.names = submit(client, methodcaller("names"), self._file).result()
-        self.warnings = submit(client, attrgetter("warnings"), self._file).result()
+        self._files = [
+            submit(client, TextFile, os.path.abspath(each), *arguments, shards is not None)
+            for each in (shards.paths if shards else [path])
+        ]
+        self.names, self.warnings = review(path, self._ask(attrgetter("facts")))
+
+    def _ask(self, function: Any) -> list[Any]:
+        return list(self._client.gather([submit(self._client, function, f) for f in self._files]))
 
     def partitions(self, columns: list[Any] | None) -> list[Future[Any]]:
-        return [self._file]
+        if columns is None and len(self._files) > 1:
+            schema = shared_schema(self._ask(_own_schema))
+            self._files = [submit(self._client, _with_schema, f, schema) for f in self._files]
+        return self._files
 
     def meta(self) -> Any:
-        return submit(self._client, _tasks.keep_firsts, None, self._file, range(0)).result()
+        return submit(self._client, _tasks.keep_firsts, None, self._files[0], range(0)).result()
 
 
-def _read_parquet(path: str) -> Any:
+def _own_schema(file: TextFile) -> pa.Schema:
+    return file.take(pa.array([], pa.int64())).schema
+
+
+def _with_schema(file: TextFile, schema: pa.Schema) -> TextFile:
+    file = copy(file)
+    file.schema = schema
+    return file
+
+
+def find_source_shards(data: object, keywords: Mapping[str, Any]) -> Shards | None:
+    """Dask itself understands ** among Parquet files."""
+    if (
+        isinstance(data, str | os.PathLike)
+        and "**/" in (path := os.fspath(data))
+        and path.endswith(PARQUET_EXTENSIONS)
+    ):
+        return None
+    return find_shards(data, keywords)
+
+
+def _read_parquet(path: str | list[str]) -> Any:
     filesystem, _, paths = fsspec.get_fs_token_paths(path)
     if len(paths) == 1 and filesystem.isdir(paths[0]):
-        paths = [each for each in filesystem.find(paths[0]) if each.endswith(_PARQUET_EXTENSIONS)]
+        paths = [each for each in filesystem.find(paths[0]) if each.endswith(PARQUET_EXTENSIONS)]
     # pandas would round long integers to floats where one is missing.
     options: dict[str, Any] = {"arrow_to_pandas": {"integer_object_nulls": True}}
     layout = find_layout(paths, filesystem)
@@ -83,15 +113,18 @@ def _read_parquet(path: str) -> Any:
 
 
 def open_source(
-    client: Client, data: Any, side: str, keywords: Mapping[str, Any], alone: bool, whole_rows: bool
-) -> Collection | File:
-    if is_text_file(data):
-        return File(client, os.path.abspath(data), side, keywords, alone, whole_rows)
+    client: Client, data: Any, shards: Shards | None, side: str, *arguments: Any
+) -> Collection | Files:
+    """The other arguments are those of TextFile."""
+    if is_text(data, shards):
+        return Files(client, os.fspath(data), shards, side, *arguments)
+    if shards and not os.path.isdir(data):
+        return Collection(client, _read_parquet(shards.paths))
     if isinstance(data, str | os.PathLike):
         return Collection(client, _read_parquet(os.fspath(data)))
     if not isinstance(data, dd.DataFrame | dd.Series):
         raise TypeError(
             f"{side}: expected a Dask data frame or series, or the path of a Parquet data set or "
-            f"of a text file, not {type(data).__name__}"
+            f"of text files, not {type(data).__name__}"
         )
     return Collection(client, data)

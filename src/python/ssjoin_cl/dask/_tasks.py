@@ -23,6 +23,7 @@ from .._library import check_options, devices
 from .._options import Answer, Options, Threshold, make_options
 from .._records import Selection, has_token_sets, identify, label_pairs, read_records
 from .._text import TEXT
+from .._text_files import TextFile
 from ._plan import Census, Integers
 
 _MOST_KEYS = 1_000_000  # that one worker gathers to see whether two inputs share any
@@ -68,6 +69,8 @@ def measure(partition: Any, place: str, selection: Selection, task: Settings) ->
 
     What the user may have to hear of goes along in the metadata, for the census.
     """
+    if isinstance(partition, TextFile) and partition.is_shard:
+        place += f" ({partition.facts.path})"
     markers: Counter[str] = Counter()
     warned: list[str] = []
     records = read_records(open_frame(partition, place), selection, markers)
