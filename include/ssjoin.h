@@ -176,6 +176,14 @@ typedef enum ssjoin_tokens {
 #define SSJOIN_KEEP_ACCENTS 2U
 #define SSJOIN_KEEP_PUNCTUATION 4U
 
+/* What folding does besides, in the same places. */
+typedef enum ssjoin_fold {
+    SSJOIN_FOLD_PLAIN = 0,
+    /* Letters with no decomposition become plain ones, as a stroked l does, and dots and
+     * apostrophes inside a word go. */
+    SSJOIN_FOLD_NAMES = 1
+} ssjoin_fold;
+
 /* Every answer is a stream of rows (left, right, similarity); fields not named here are 0. */
 typedef enum ssjoin_answer {
     /* Every matching pair, by left and then right. In a self-join, left < right. */
@@ -209,6 +217,7 @@ typedef struct ssjoin_batch {
     const uint64_t *left;
     const uint64_t *right;
     const double *similarity;
+    const double *confidence; /* with SSJOIN_LINK, from 0 to 1; else NULL */
 } ssjoin_batch;
 
 typedef struct ssjoin_progress {
@@ -224,6 +233,20 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
  * can save nearly all of the time. The summary's `pairs` is then SSJOIN_UNCOUNTED. */
 #define SSJOIN_MAY_SKIP 1U
 #define SSJOIN_UNCOUNTED UINT64_MAX
+
+/* A left join, for pairs, top and one-to-one. A left record that is in no row gets one, in its
+ * place, whose right is SSJOIN_NO_RECORD. With `unsorted`, those come last. */
+#define SSJOIN_ALL_LEFT 2U
+#define SSJOIN_NO_RECORD UINT64_MAX
+
+/* For a top of 1 and for links: no rows are delivered, and the summary has their `bands`. */
+#define SSJOIN_BANDS 4U
+
+/* Two inputs only. The matches are each left record's best partner, if its confidence reaches a
+ * cut: `threshold`, which may be 0, or if that is NULL one chosen from the data. For pairs,
+ * one-to-one and unmatched. The link chooses the measure, tokens and folding, so leave those 0; its
+ * choices may improve between releases. Bands are of the confidence, and `pairs` is uncounted. */
+#define SSJOIN_LINK 8U
 
 typedef struct ssjoin_options {
     size_t struct_size;
@@ -263,6 +286,8 @@ typedef struct ssjoin_options {
      * need the same tokens and the same version of the library, so they are not for storing. */
     const void *frequencies;
     size_t frequencies_size;
+
+    ssjoin_fold fold;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -309,6 +334,7 @@ typedef struct ssjoin_summary {
     const char *json;
     const void *frequencies; /* SSJOIN_ANSWER_FREQUENCIES */
     size_t frequencies_size;
+    double cut; /* SSJOIN_LINK: as a threshold in six decimals, it gives the same rows */
 } ssjoin_summary;
 
 /* Describes the last run, or is NULL if that failed. Valid until the context's next call. */

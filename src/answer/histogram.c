@@ -31,7 +31,8 @@ static void add_band(struct histogram *histogram, struct score floor, double low
 {
     u32 i = histogram->count++;
     struct examples *examples = &histogram->examples[i];
-    examples->batch = (ssjoin_batch){0, examples->left, examples->right, examples->similarity};
+    examples->batch =
+        (ssjoin_batch){0, examples->left, examples->right, examples->similarity, NULL};
     histogram->floors[i] = floor;
     histogram->bands[i] = (ssjoin_band){low, high, 0, &examples->batch};
 }

@@ -32,7 +32,7 @@ void output_flush(struct output *output)
 {
     struct monitor *monitor = output->monitor;
     const ssjoin_options *options = &output->question->options;
-    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity};
+    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity, NULL};
     output->count = 0;
     if (batch.count == 0 || !monitor_ok(monitor))
         return;
