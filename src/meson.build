@@ -27,9 +27,10 @@ foreach folder, names : {
   'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'source',
     'tokenize', 'vectors', 'vocabulary', 'weights'],
   'search': ['accumulate', 'courier', 'index', 'invert', 'planner', 'search', 'sweep'],
-  'answer': ['answer', 'clusters', 'collector', 'greedy', 'histogram', 'join', 'one_to_one',
-    'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
-  'run': ['parts', 'schedule', 'unit'],
+  'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
+    'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
+  'run': ['ask', 'parts', 'schedule', 'unit'],
+  'link': ['choose', 'copies', 'cut', 'link', 'nearest'],
   'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'statistics'],
 }
   foreach name : names

@@ -36,11 +36,13 @@ INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 b
 INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBAL const u8 *text,
                      u32 at, u32 stop, GLOBAL const u32 *table)
 {
-    if (grammar.spaces != 1) {
-        put_byte(f, grammar, write, fold_ascii(table, grammar.fold, text[at]));
+    if (grammar.spaces != 1 || folds_names(grammar.fold)) {
+        u32 byte = fold_ascii(table, grammar.fold, text[at]);
+        if (byte != NONE)
+            put_byte(f, grammar, write, byte);
         return at + 1;
     }
-    /* Most text comes here, where the compiler knows the grammar's spaces. */
+    /* Most text comes here, where the compiler knows the spaces and no character goes. */
     grammar.spaces = 1;
     table += grammar.fold * FOLD_VARIANT_WORDS;
     GLOBAL const u8 *next = text + at;

@@ -1,8 +1,8 @@
 /* UTF-8 decoding and the fold table's format.
  *
  * The table is an array of words. It starts with FOLD_VARIANT_WORDS for each variant: the byte
- * that each ASCII character becomes, then where each page of 256 code points has its entries. An
- * entry is 0 for a code point that stays, or else the byte offset in the table of what it becomes,
+ * that each ASCII character becomes, or NONE if it goes, as only happens with FOLD_NAMES; then where
+ * each page of 256 code points has its entries. An entry is 0 for a code point that stays, or else the byte offset in the table of what it becomes,
  * times FOLD_LENGTHS, plus the length of that. */
 #ifndef SSJOIN_UNICODE_H
 #define SSJOIN_UNICODE_H
@@ -11,7 +11,8 @@
 
 enum {
     /* Variants 0 to 7 are the default folding, numbered by their SSJOIN_KEEP_* bits. */
-    FOLD_PG_TRGM = 8,
+    FOLD_NAMES = 8, /* added to those for SSJOIN_FOLD_NAMES */
+    FOLD_PG_TRGM = 2 * FOLD_NAMES,
     FOLD_BLANKS,
     FOLD_NOTHING,
     FOLD_VARIANTS
@@ -20,6 +21,11 @@ enum {
 #define FOLD_PAGES 0x1100U
 #define FOLD_VARIANT_WORDS (128U + FOLD_PAGES)
 #define FOLD_LENGTHS 64U
+
+INLINE bool folds_names(u32 variant)
+{
+    return variant / FOLD_NAMES == 1;
+}
 
 INLINE bool is_continuation(u32 byte)
 {

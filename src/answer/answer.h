@@ -23,7 +23,7 @@ struct answer {
     void (*reduce)(struct answer *answer, struct join *join);
     /* Writes the rows. `summary` has the number of pairs, and gets the answer's own figures. */
     void (*finish)(struct answer *answer, ssjoin_summary *summary);
-    /* Frees what it points to, if anything. The answer itself lives as long as the summary. */
+    /* Frees what it points to, if anything. */
     void (*release)(struct answer *answer);
 };
 

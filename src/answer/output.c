@@ -2,25 +2,33 @@
 
 #include "base/pages.h"
 
-#define ROW_BYTES (2 * sizeof(u64) + sizeof(double))
+#define ROW_BYTES (2 * sizeof(u64) + 2 * sizeof(double))
 #define PIECE_ROWS 16384 /* for a thread at a time */
 
 bool output_open(struct output *output, const struct question *question,
-                 const struct source *source, struct monitor *monitor)
+                 const struct source *source, struct monitor *monitor, struct store *store,
+                 struct bands *bands)
 {
     size_t capacity = clamp64(question->options.max_memory / 32 / ROW_BYTES, KIB, 512 * KIB);
     u32 measure = question->rule.measure;
     *output = (struct output){question,
+                              source,
                               monitor,
+                              has_bands(question) ? bands : NULL,
                               {measure, measure == MEASURE_TFIDF ? MAX_LIMBS : 1},
                               source->two_inputs ? left_records(source) : 0,
                               .capacity = capacity};
+    if (output->bands)
+        bands_start(bands, question);
     output->left = pages_allocate(capacity * ROW_BYTES);
     if (!output->left)
         return error_no_memory(&monitor->error);
     output->right = output->left + capacity;
     output->similarity = (double *)(output->right + capacity);
-    return true;
+    output->confidence = is_link(question) ? output->similarity + capacity : NULL;
+    if (question->options.flags & SSJOIN_ALL_LEFT)
+        output->has_row = store_allocate(store, left_records(source), 1, &monitor->error);
+    return monitor_ok(monitor);
 }
 
 void output_close(struct output *output)
@@ -32,7 +40,7 @@ void output_flush(struct output *output)
 {
     struct monitor *monitor = output->monitor;
     const ssjoin_options *options = &output->question->options;
-    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity, NULL};
+    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity, output->confidence};
     output->count = 0;
     if (batch.count == 0 || !monitor_ok(monitor))
         return;
@@ -47,6 +55,61 @@ void output_flush(struct output *output)
                             (double)output->expected_rows);
 }
 
+static void add_pair(struct output *output, struct pair pair)
+{
+    if (output->confidence)
+        output->confidence[output->count] = pair.confidence;
+    output_row(output, pair.left, pair.right, pair.similarity);
+}
+
+/* Gives a row to each left record before `end` that has none. */
+static void settle(struct output *output, u64 end)
+{
+    for (; output->settled < end; output->settled++)
+        if (!output->has_row[output->settled])
+            add_pair(output, (struct pair){output->settled, SSJOIN_NO_RECORD, 0, 0});
+}
+
+static void add_to_left_join(struct output *output, struct pair pair)
+{
+    output->has_row[pair.left] = true;
+    /* Such a pair is also its right record's row, and comes before that record's place. */
+    if (!output->source->two_inputs && output->question->options.answer != SSJOIN_ANSWER_TOP)
+        output->has_row[pair.right] = true;
+    if (!in_any_order(output->question))
+        settle(output, pair.left);
+    add_pair(output, pair);
+}
+
+static void add_to_band(struct output *output, u32 band, struct pair pair)
+{
+    output->bands->at[band].pairs++;
+    output->rows++;
+    bands_offer(output->bands, band, pair);
+}
+
+void output_link(struct output *output, u32 left, u32 right, double similarity,
+                 struct score confidence)
+{
+    struct pair pair = {left, right, similarity, (double)confidence.num / (double)confidence.den};
+    if (output->bands)
+        add_to_band(output, band_of_score(output->bands, confidence), pair);
+    else if (output->has_row)
+        add_to_left_join(output, pair);
+    else
+        add_pair(output, pair);
+}
+
+void output_finish(struct output *output, ssjoin_summary *summary)
+{
+    if (output->has_row)
+        settle(output, left_records(output->source));
+    output_flush(output);
+    summary->rows = output->rows;
+    if (output->bands)
+        bands_report(output->bands, summary);
+}
+
 struct conversion {
     const struct output *output;
     const struct row *rows;
@@ -58,15 +121,22 @@ static void convert(void *context, size_t piece)
     const struct conversion *c = context;
     const struct output output = *c->output;
     for (size_t i = piece * PIECE_ROWS; i < min64((piece + 1) * PIECE_ROWS, c->count); i++) {
-        const struct row *row = c->rows + i * output.format.limbs;
-        output.left[output.count + i] = row->left;
-        output.right[output.count + i] = row->right - output.first_right;
-        output.similarity[output.count + i] = row_similarity(output.format, row);
+        struct pair pair = output_convert(&output, c->rows + i * output.format.limbs);
+        output.left[output.count + i] = pair.left;
+        output.right[output.count + i] = pair.right;
+        output.similarity[output.count + i] = pair.similarity;
     }
 }
 
 void output_matches(struct output *output, const struct row *rows, size_t count, struct pool *pool)
 {
+    for (; count > 0 && (output->bands || output->has_row); count--, rows += output->format.limbs) {
+        struct pair pair = output_convert(output, rows);
+        if (output->bands)
+            add_to_band(output, band_of_row(output->bands, output->format, rows), pair);
+        else
+            add_to_left_join(output, pair);
+    }
     while (count > 0) {
         struct conversion conversion = {output, rows,
                                         min64(count, output->capacity - output->count)};

@@ -43,13 +43,13 @@ static void release(struct answer *answer)
 struct answer *pairs_answer(struct answer base)
 {
     const ssjoin_options *options = &base.question->options;
-    base.needs_members = options->on_batch != NULL;
+    base.needs_members = options->on_batch || options->flags & SSJOIN_ALL_LEFT;
     base.reduce = reduce;
     base.finish = finish;
     base.release = release;
     struct pairs *pairs = answer_allocate(base, sizeof *pairs);
     if (pairs)
         pairs->sorter =
-            (struct sorter){&pairs->answer, .order = options->unsorted ? AS_FOUND : BY_RECORDS};
+            (struct sorter){&pairs->answer, .order = in_any_order(base.question) ? AS_FOUND : BY_RECORDS};
     return (struct answer *)pairs;
 }

@@ -3,11 +3,13 @@
 #define SSJOIN_ANSWER_QUESTION_H
 
 #include "corpus/corpus.h"
+#include "corpus/unicode.h"
 
 struct question {
     ssjoin_options options; /* with all defaults filled in */
     struct rule rule;
     bool no_threshold; /* the rule takes every score above 0 */
+    bool has_frequencies; /* all that count are known before the run */
     struct tokenization tokenization;
 };
 
@@ -16,11 +18,30 @@ static inline bool may_skip(const struct question *question)
     return question->options.flags & SSJOIN_MAY_SKIP;
 }
 
-/* Whether the options bring all the frequencies that count. */
-static inline bool has_frequencies(const struct question *question)
+/* The rule of a link is about its confidence. */
+static inline bool is_link(const struct question *question)
 {
-    return question->options.frequencies_size &&
-           question->options.answer != SSJOIN_ANSWER_FREQUENCIES;
+    return question->options.flags & SSJOIN_LINK;
+}
+
+static inline bool has_bands(const struct question *question)
+{
+    return question->options.answer == SSJOIN_ANSWER_HISTOGRAM ||
+           question->options.flags & SSJOIN_BANDS;
+}
+
+/* Rows that are only counted need no order either. */
+static inline bool in_any_order(const struct question *question)
+{
+    const ssjoin_options *options = &question->options;
+    return options->answer == SSJOIN_ANSWER_PAIRS && !is_link(question) &&
+           (options->unsorted || !options->on_batch);
+}
+
+/* The variant of kernels/corpus/unicode.h that folds block keys, and q-grams and words. */
+static inline u32 fold_variant(const ssjoin_options *options)
+{
+    return options->keep + (options->fold == SSJOIN_FOLD_NAMES ? FOLD_NAMES : 0);
 }
 
 #endif

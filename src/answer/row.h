@@ -14,6 +14,14 @@ enum row_order {
     BY_LEFT_SCORE /* left, falling score, then right */
 };
 
+/* A row as the user gets it. */
+struct pair {
+    u64 left;
+    u64 right;
+    double similarity;
+    double confidence;
+};
+
 /* How to read a run's rows. */
 struct row_format {
     u32 measure;

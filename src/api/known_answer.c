@@ -22,7 +22,8 @@ enum {
     BLOCKED = 4,
     SKIPPING = 8,
     LONG_RECORD = 16,
-    MULTISET = 32
+    MULTISET = 32,
+    NAMES = 64
 };
 
 struct check {
@@ -33,8 +34,8 @@ struct check {
     ssjoin_answer answer;
     u32 ways;
     struct overrides forced;
-    /* In place of the sample: four records of words, in which * is a long run of one letter and ~
-     * of accents. With two inputs each has two, and with blocks they alternate. */
+    /* In place of the sample: four records of words, in which * is a long run of one letter, ~
+     * of accents and _ of dots. With two inputs each has two, and with blocks they alternate. */
     const char *records[4];
     u64 known; /* their pairs, or the sum of their exported tokens */
 };
@@ -49,6 +50,8 @@ static const struct check checks[] = {
     {PROGRAM_basic, "Jaccard", SSJOIN_JACCARD, 80, PAIRS, 0, .forced = {BASIC}},
     {PROGRAM_basic, "Dice, dense, blocks", SSJOIN_DICE, 80, PAIRS, BLOCKED,
      .forced = {BASIC, .plan = FORCE_DENSE, .commons = FORCE_ON}},
+    {PROGRAM_basic, "names", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
+     {"I.B.M. \xC5\x81odz", "ibm lo'dz", "i b m lodz", "ib\xE2\x80\x99m lodz."}, 3},
     {PROGRAM_filter, "64 bits", SSJOIN_JACCARD, 75, PAIRS, 0, FILTER(64, FORCE_PORTABLE)},
     {PROGRAM_filter + 1, "128 bits", SSJOIN_JACCARD, 60, PAIRS, 0, FILTER(128, FORCE_PORTABLE)},
     {PROGRAM_filter + 2, "cosine, 256 bits", SSJOIN_COSINE, 85, PAIRS, 0, FILTER(256, FORCE_PORTABLE)},
@@ -59,6 +62,8 @@ static const struct check checks[] = {
     {PROGRAM_long_sets, "a long record", SSJOIN_JACCARD, 70, PAIRS, LONG_RECORD, .forced = {BASIC}},
     {PROGRAM_long_text, "long words", SSJOIN_JACCARD, 50, PAIRS, 0, {BASIC},
      {"*a b~c", "*b bc", "*a bc d", "*a"}, 2},
+    {PROGRAM_long_text, "long runs of dots", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
+     {"a_b c", "ab _c", "a b c", "_ab c_"}, 3},
     {PROGRAM_tags, "multisets", SSJOIN_JACCARD, 60, PAIRS, TWO_INPUTS | MULTISET, {BASIC},
      {"a a b", "a b", "a a a b", "b a a"}, 3},
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
@@ -101,13 +106,11 @@ static bool write_records(const struct check *check, struct sample *sample, ssjo
 {
     sample->text.length = 0;
     for (u32 r = 0; r < sample->count; r++) {
-        for (const char *c = check->records[r]; *c; c++)
-            for (u32 i = 0; i < (*c == '*' || *c == '~' ? LONG_RUN : 1); i++)
-                text_add(&sample->text,
-                         *c == '*'   ? "x"
-                         : *c == '~' ? "\xCC\x81"
-                                     : c,
-                         *c == '~' ? 2 : 1);
+        for (const char *c = check->records[r]; *c; c++) {
+            const char *run = *c == '*' ? "x" : *c == '~' ? "\xCC\x81" : *c == '_' ? "." : NULL;
+            for (u32 i = 0; i < (run ? LONG_RUN : 1); i++)
+                text_add(&sample->text, run ? run : c, run ? strlen(run) : 1);
+        }
         sample->offsets[r + 1] = sample->text.length;
         sample->keys[r] = (char)('x' + r % 2);
     }
@@ -156,7 +159,8 @@ static bool join_sample(struct device *device, const struct sample *sample,
                               .top = SAMPLE_TOP,
                               .on_batch = rows ? add_batch : NULL,
                               .user = found,
-                              .flags = check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0};
+                              .flags = check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0,
+.fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN};
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
     device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */

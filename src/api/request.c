@@ -5,10 +5,12 @@
 
 #include "base/machine.h"
 #include "base/pages.h"
+#include "link/link.h"
 #include "measure/threshold.h"
 
 #define CHECK_CHUNK (1U << 15) /* records */
 #define KEEP_ALL (SSJOIN_KEEP_CASE | SSJOIN_KEEP_ACCENTS | SSJOIN_KEEP_PUNCTUATION)
+#define ALL_FLAGS (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK)
 #define MIN_MEMORY MIB
 
 _Static_assert((int)SSJOIN_TFIDF == MEASURE_TFIDF && (int)SSJOIN_COSINE == MEASURE_COSINE,
@@ -53,12 +55,16 @@ static bool read_grammar(const ssjoin_options *o, struct grammar *grammar, ssjoi
         return error_misuse(error, "unknown bits in keep: %u", o->keep);
     if (o->keep && !folds)
         return error_misuse(error, "keep applies only to q-grams and words");
+    if ((u32)o->fold > SSJOIN_FOLD_NAMES)
+        return error_misuse(error, "unknown fold: %d", (int)o->fold);
+    if (o->fold && !folds)
+        return error_misuse(error, "fold applies only to q-grams and words");
     switch (o->tokens) {
     case SSJOIN_TOKENS_QGRAMS:
-        *grammar = (struct grammar){o->keep, SPLIT_GRAMS, q, 1, 0};
+        *grammar = (struct grammar){fold_variant(o), SPLIT_GRAMS, q, 1, 0};
         return true;
     case SSJOIN_TOKENS_WORDS:
-        *grammar = (struct grammar){o->keep, SPLIT_WORDS, words, 1, 0};
+        *grammar = (struct grammar){fold_variant(o), SPLIT_WORDS, words, 1, 0};
         return true;
     case SSJOIN_TOKENS_INTS:
         *grammar = (struct grammar){FOLD_BLANKS, SPLIT_INTS, 1, 1, 0};
@@ -93,6 +99,56 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
     return true;
 }
 
+static bool check_flags(const ssjoin_options *o, ssjoin_error *error)
+{
+    bool gives_pairs = o->answer == SSJOIN_ANSWER_PAIRS || o->answer == SSJOIN_ANSWER_TOP ||
+                       o->answer == SSJOIN_ANSWER_ONE_TO_ONE;
+    bool gives_best =
+        o->flags & SSJOIN_LINK ? gives_pairs : o->answer == SSJOIN_ANSWER_TOP && o->top == 1;
+    if (o->flags & SSJOIN_BANDS && !gives_best)
+        return error_misuse(error, "bands are of each record's best match, so they need a top of 1 "
+                                   "or the pairs of a link");
+    if (!(o->flags & SSJOIN_ALL_LEFT))
+        return true;
+    if (!gives_pairs || o->flags & SSJOIN_BANDS)
+        return error_misuse(error, "all-left needs rows of pairs: those of pairs, top, one-to-one "
+                                   "or a link");
+    return o->shards == 1 || error_misuse(error, "all-left cannot go with shards, since a record "
+                                                 "may have its match in another shard");
+}
+
+/* The first option that is set to something that a link does not use, or NULL. */
+static const char *contradicts_link(const ssjoin_options *o)
+{
+    return o->measure            ? "measure"
+           : o->tokens           ? "tokens"
+           : o->qgram            ? "qgram"
+           : o->shingle          ? "shingle"
+           : o->keep             ? "keep"
+           : o->multiset         ? "multiset"
+           : o->fold             ? "fold"
+           : o->frequencies_size ? "frequencies"
+                                 : NULL;
+}
+
+/* Checks a link's options, and puts its own choices in them. */
+static bool read_link(ssjoin_options *o, bool two_inputs, ssjoin_error *error)
+{
+    if (!two_inputs)
+        return error_misuse(error, "a link needs two inputs");
+    if (o->answer != SSJOIN_ANSWER_PAIRS && o->answer != SSJOIN_ANSWER_ONE_TO_ONE &&
+        o->answer != SSJOIN_ANSWER_UNMATCHED)
+        return error_misuse(error, "a link's answer must be pairs, one-to-one or unmatched");
+    if (o->shards > 1)
+        return error_misuse(error, "a link cannot go with shards, since it weighs each pair "
+                                   "against all the others");
+    if (contradicts_link(o))
+        return error_misuse(error, "a link chooses its own scoring, so %s cannot be set",
+                            contradicts_link(o));
+    link_choose_scoring(o);
+    return true;
+}
+
 static bool read_measure(struct question *question, ssjoin_error *error)
 {
     const ssjoin_options *o = &question->options;
@@ -104,11 +160,12 @@ static bool read_measure(struct question *question, ssjoin_error *error)
     question->tokenization.multiset = o->multiset || weighted;
     if (o->frequencies_size && !o->frequencies)
         return error_misuse(error, "frequencies_size is set but frequencies is NULL");
-    question->no_threshold = threshold_is_zero(o->threshold);
+    question->has_frequencies = o->frequencies_size && o->answer != SSJOIN_ANSWER_FREQUENCIES;
+    question->no_threshold = o->threshold ? threshold_is_zero(o->threshold) : is_link(question);
     if (!question->no_threshold)
         return rule_from_threshold(o->threshold, o->measure, &question->rule, error);
     question->rule = rule_above_zero(o->measure);
-    return o->answer == SSJOIN_ANSWER_TOP ||
+    return o->answer == SSJOIN_ANSWER_TOP || is_link(question) ||
            error_misuse(error,
                         "the threshold must be above 0, or nearly every pair would match; for each "
                         "record's best matches with no threshold, use --top K or --link");
@@ -136,12 +193,13 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
         o->temp_dir = temp_default_directory();
     if (!*o->temp_dir)
         o->temp_dir = "/tmp";
-    if (o->flags & ~(u64)SSJOIN_MAY_SKIP)
+    if (o->flags & ~(u64)ALL_FLAGS)
         return error_misuse(error,
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
-    return read_measure(question, error) &&
+    return (!is_link(question) || read_link(o, two_inputs, error)) &&
+ read_measure(question, error) &&
            read_grammar(o, &question->tokenization.grammar, error) &&
-           check_answer(o, two_inputs, error);
+           check_answer(o, two_inputs, error) && check_flags(o, error);
 }
 
 struct column_check {

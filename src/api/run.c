@@ -4,66 +4,36 @@
 
 #include "api/request.h"
 #include "corpus/blocks.h"
-#include "run/schedule.h"
+#include "link/link.h"
+#include "run/ask.h"
 
 void report_clear(struct report *report)
 {
-    free(report->answer);
     free(report->devices.bytes);
     free(report->json.bytes);
     free(report->frequencies.bytes);
     *report = (struct report){0};
 }
 
-static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summary)
-{
-    struct answer *answer = workers[0].answer;
-    struct output *output = answer->output;
-    double start = now_ms() - output->callback_ms;
-    summary->records = answer->source->records;
-    for (u32 i = 0; i < count; i++)
-        summary->pairs += workers[i].tally.pairs;
-    if (answer->skips)
-        summary->pairs = SSJOIN_UNCOUNTED;
-    if (answer->finish)
-        answer->finish(answer, summary);
-    output_flush(output);
-    summary->rows = output->rows;
-    workers[0].device->meter.phase_ms[PHASE_ANSWER] = now_ms() - output->callback_ms - start;
-    monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
-}
-
-static void report_frequencies(const struct vocabulary *vocabulary, const struct answer *answer,
-                               struct report *report)
-{
-    vocabulary_write(vocabulary, answer->question->tokenization.grammar, &report->frequencies);
-    report->summary.frequencies = report->frequencies.bytes;
-    report->summary.frequencies_size = report->frequencies.length;
-    if (report->frequencies.failed)
-        error_no_memory(&answer->monitor->error);
-}
-
-static void answer_on(struct worker *workers, u32 count, struct answer base, struct report *report)
+static void run_answer(struct worker *workers, u32 count, struct answer base, struct report *report)
 {
     const ssjoin_options *options = &base.question->options;
     struct tokenization tokenization = base.question->tokenization;
     struct vocabulary vocabulary = {.store = base.store};
-    struct answer *answer = report->answer = answer_create(base);
-    for (u32 i = 0; i < count; i++) {
-        workers[i].answer = answer;
-        workers[i].vocabulary = tokenization.weighted ? &vocabulary : NULL;
+    ssjoin_error *error = &base.monitor->error;
+    struct excerpt given = {options->frequencies, options->frequencies_size};
+    if (is_link(base.question))
+        link_run(workers, count, base, &vocabulary, &report->summary);
+    else if (!tokenization.weighted ||
+             vocabulary_read(&vocabulary, tokenization.grammar, given, error))
+        ask(workers, count, base, &vocabulary, &report->summary);
+    if (options->answer == SSJOIN_ANSWER_FREQUENCIES && monitor_ok(base.monitor)) {
+        vocabulary_write(&vocabulary, tokenization.grammar, &report->frequencies);
+        report->summary.frequencies = report->frequencies.bytes;
+        report->summary.frequencies_size = report->frequencies.length;
+        if (report->frequencies.failed)
+            error_no_memory(error);
     }
-    if (tokenization.weighted)
-        vocabulary_read(&vocabulary, tokenization.grammar,
-                        (struct excerpt){options->frequencies, options->frequencies_size},
-                        &base.monitor->error);
-    if (answer && monitor_ok(base.monitor) && schedule_run(workers, count)) {
-        if (options->answer == SSJOIN_ANSWER_FREQUENCIES)
-            report_frequencies(&vocabulary, answer, report);
-        write_answer(workers, count, &report->summary);
-    }
-    if (answer && answer->release)
-        answer->release(answer);
     vocabulary_free(&vocabulary);
 }
 
@@ -77,10 +47,12 @@ static void run_on(struct worker *workers, u32 count, const struct question *que
     struct output output = {0};
     monitor->on_progress = options->on_progress;
     monitor->user = options->user;
-    if (output_open(&output, question, source, monitor) &&
-        number_blocks(source, options->keep, &store, workers[0].device->pool, monitor,
+    report->summary.records = source->records;
+    report->has_cut = is_link(question);
+    if (output_open(&output, question, source, monitor, &store, &report->bands) &&
+        number_blocks(source, fold_variant(options), &store, workers[0].device->pool, monitor,
                       &report->summary.empty_keys))
-        answer_on(workers, count,
+        run_answer(workers, count,
                   (struct answer){question, source, monitor, &store, .output = &output}, report);
     report->summary.join_ms += now_ms() - output.callback_ms - workers[0].device->meter.loading_ms;
     output_close(&output);

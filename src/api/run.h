@@ -9,7 +9,8 @@
 struct report {
     bool valid;
     ssjoin_summary summary;
-    struct answer *answer; /* holds the bands */
+    bool has_cut;
+    struct bands bands;
     struct text devices;
     struct text json;
     struct text frequencies;

@@ -9,7 +9,7 @@ static void add_count(struct text *json, const char *name, u64 value)
     text_format(json, ",\"%s\":%" PRIu64, name, value);
 }
 
-/* printf would follow the program's locale. */
+/* printf's decimals would follow the program's locale. */
 static void add_ms(struct text *json, const char *separator, const char *name, double ms)
 {
     u64 micro = ms > 0 ? (u64)(ms * 1000 + 0.5) : 0;
@@ -97,6 +97,10 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     else
         add_count(json, "pairs", summary->pairs);
     add_count(json, "rows", summary->rows);
+    if (report->has_cut) {
+        u32 millionths = (u32)(summary->cut * 1e6 + 0.5);
+        text_format(json, ",\"cut\":%u.%06u", millionths / 1000000, millionths % 1000000);
+    }
     add_ms(json, ",", "join_ms", summary->join_ms);
     text_format(json, ",\"phases\":");
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)

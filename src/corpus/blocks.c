@@ -24,7 +24,7 @@ struct lane {
 
 struct numbering {
     struct source *source;
-    u32 keep;
+    u32 fold;
     _Atomic u64 *table; /* the upper half of a hash and then a record + 1, or 0 */
     u64 size;
     u32 first; /* of the round */
@@ -61,7 +61,7 @@ static u32 find_holder(struct numbering *n, struct lane *lane, u32 record, const
         u32 holder = (u32)held - 1;
         if (held >> 32 == mine >> 32 &&
             (spelled_alike(n->source, record, holder) ||
-             (key_read(&lane->other, n->source, holder, n->keep, &lane->error) &&
+             (key_read(&lane->other, n->source, holder, n->fold, &lane->error) &&
               same_bytes(key->bytes, key->length, lane->other.bytes, lane->other.length))))
             return holder;
     }
@@ -79,7 +79,7 @@ static void find_some_holders(struct numbering *n, struct lane *lane, u32 first,
         if (repeats[i])
             continue;
         lane->failed_at = first + i;
-        if (!key_read(key, n->source, first + i, n->keep, &lane->error))
+        if (!key_read(key, n->source, first + i, n->fold, &lane->error))
             return;
         hashes[i] = hash_bytes(key->bytes, key->length, 0);
         __builtin_prefetch(&n->table[high_product(hashes[i], n->size)]);
@@ -186,12 +186,12 @@ static void compare_inputs(const struct source *source, u32 left_blocks, u8 *sha
     free(text.bytes);
 }
 
-bool number_blocks(struct source *source, u32 keep, struct store *store, struct pool *pool,
+bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
                    struct monitor *monitor, u64 *empty_keys)
 {
     if (source->inputs[0].key_count == 0)
         return true;
-    struct numbering n = {.source = source, .keep = keep, .size = source->records * (u64)4 / 3 + 1};
+    struct numbering n = {.source = source, .fold = fold, .size = source->records * (u64)4 / 3 + 1};
     source->blocks = store_allocate(store, source->records, sizeof(u32), &monitor->error);
     void *table = store_allocate(store, n.size, sizeof(u64), &monitor->error);
     n.table = table;

@@ -11,7 +11,7 @@
 /* If the inputs have keys, fills source->blocks: records get the same number exactly if all their
  * keys agree (see key.h). Counts those with an empty key, and warns of two inputs whose keys hardly
  * ever agree. Leaves failures in the monitor. */
-bool number_blocks(struct source *source, u32 keep, struct store *store, struct pool *pool,
+bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
                    struct monitor *monitor, u64 *empty_keys);
 
 #endif

@@ -11,19 +11,20 @@
 #define EXPONENT_DIGITS 3  /* as many as a double's */
 
 /* Appends the folded text. False if it is not UTF-8. */
-static bool add_folded(struct excerpt text, u32 variant, struct key *out)
+static bool add_folded(struct excerpt text, u32 fold, struct key *out)
 {
     u8 *start = out->bytes + out->length;
     u8 *end = start;
     for (u64 at = 0; at < text.length; at += sequence_length(text.bytes[at])) {
-        u8 ascii = (u8)fold_ascii(fold_table, variant, text.bytes[at] & 0x7FU);
+        u32 folded = fold_ascii(fold_table, fold, text.bytes[at] & 0x7FU);
+        u8 ascii = (u8)folded;
         const u8 *bytes = &ascii;
-        u32 length = 1;
+        u32 length = folded != NONE;
         if (text.bytes[at] >= 0x80) {
             u32 code = decode_utf8(text.bytes + at, (u32)min64(text.length - at, 4));
             if (code == NONE)
                 return false;
-            bytes = fold_code(fold_table, variant, code, text.bytes + at, &length);
+            bytes = fold_code(fold_table, fold, code, text.bytes + at, &length);
         }
         for (u32 i = 0; i < length; i++)
             if (bytes[i] != ' ' || (end > start && end[-1] != ' '))
@@ -128,7 +129,7 @@ static void add_number(struct number number, struct key *out)
 }
 
 /* Appends one key, or nothing if it is blank. False if it is not UTF-8. */
-static bool add_key(struct excerpt text, u32 keep, struct key *out)
+static bool add_key(struct excerpt text, u32 fold, struct key *out)
 {
     struct number number;
     if (read_number(text, &number)) {
@@ -140,7 +141,7 @@ static bool add_key(struct excerpt text, u32 keep, struct key *out)
     bool negative = skip_sign(&cursor) && skip_digits(&cursor).length > 0;
     u64 start = out->length;
     out->length += NUMBER_ROOM / 2;
-    if (!add_folded(text, keep, out))
+    if (!add_folded(text, fold, out))
         return false;
     /* What folds to a number is one, such as (2001), or that in full-width digits. */
     struct excerpt folded = {out->bytes + start + NUMBER_ROOM / 2,
@@ -158,7 +159,7 @@ static bool add_key(struct excerpt text, u32 keep, struct key *out)
     return true;
 }
 
-bool key_read(struct key *key, const struct source *source, u32 record, u32 keep,
+bool key_read(struct key *key, const struct source *source, u32 record, u32 fold,
               ssjoin_error *error)
 {
     const ssjoin_input *input = input_of(source, record);
@@ -170,7 +171,7 @@ bool key_read(struct key *key, const struct source *source, u32 record, u32 keep
         u64 room = before + text.length * MAX_EXPANSION + NUMBER_ROOM;
         if (room > key->capacity && !array_reserve(&key->bytes, &key->capacity, room, 1))
             return error_no_memory(error);
-        if (!add_key(text, keep, key))
+        if (!add_key(text, fold, key))
             return record_error(source, record, error, "the block key is not valid UTF-8");
         blank |= key->length == before;
         key->bytes[key->length++] = END_OF_RECORD;

@@ -12,8 +12,8 @@ struct key {
     size_t capacity;
 };
 
-/* All of a record's keys as one. `keep` has SSJOIN_KEEP_* bits. */
-bool key_read(struct key *key, const struct source *source, u32 record, u32 keep,
+/* All of a record's keys as one. `fold` is a variant of kernels/corpus/unicode.h. */
+bool key_read(struct key *key, const struct source *source, u32 record, u32 fold,
               ssjoin_error *error);
 
 #endif

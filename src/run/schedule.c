@@ -286,7 +286,7 @@ bool schedule_run(struct worker *workers, u32 count)
     if (count == 1 && options->shards == 1 && bytes <= most) {
         struct vocabulary *vocabulary = first->vocabulary;
         /* One corpus has the frequencies of the whole input by itself. */
-        if (vocabulary && !has_frequencies(first->answer->question)) {
+        if (vocabulary && !first->answer->question->has_frequencies) {
             whole.share -= source->two_inputs ? MEASURING_SHARE : 0;
             if (!source->two_inputs)
                 first->vocabulary = NULL;

@@ -77,7 +77,7 @@ bool unit_join(struct worker *worker, const struct unit *unit)
 bool unit_measure(struct worker *worker, const struct unit *unit)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
-    if (has_frequencies(worker->answer->question))
+    if (worker->answer->question->has_frequencies)
         request.vocabulary = NULL;
     corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
     return finish(worker);

@@ -9,6 +9,7 @@
 #include "base/util.h"
 #include "corpus/unicode.h"
 #include "ssjoin.h"
+#include "tools/name_letters.h"
 
 #define MAX_WORDS (1U << 20)
 #define INDEX_SIZE (1U << 18)
@@ -73,12 +74,54 @@ static bool is_separator(utf8proc_int32_t code)
     return is_between(code, UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZP);
 }
 
-static struct codes fold_default(utf8proc_int32_t code, u32 keep)
+static bool is_among(utf8proc_int32_t code, const char *characters)
 {
+    char bytes[5] = {0};
+    utf8proc_encode_char(code, (utf8proc_uint8_t *)bytes);
+    return code && strstr(characters, bytes);
+}
+
+static const char *plain_spelling(utf8proc_int32_t code, const struct respelling *list)
+{
+    if (!is_between(code, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LL))
+        return NULL;
+    while (list->plain && !is_among(utf8proc_tolower(code), list->letters))
+        list++;
+    return list->plain;
+}
+
+/* `in` is one character, decomposed. */
+static struct codes fold_name(struct codes in, u32 keep)
+{
+    /* An ellipsis and a double prime are not a dot and an apostrophe. */
+    if (in.count > 1 && in.at[0] == in.at[1])
+        return in;
+    struct codes out = {{0}, 0};
+    for (int i = 0; i < in.count; i++) {
+        utf8proc_int32_t c = in.at[i];
+        const char *plain = plain_spelling(c, other_letters);
+        if (!plain && !(keep & SSJOIN_KEEP_ACCENTS))
+            plain = plain_spelling(c, marked_letters);
+        if (!plain && !is_among(c, name_joiners))
+            out.at[out.count++] = c;
+        for (; plain && *plain; plain++)
+            out.at[out.count++] = utf8proc_tolower(c) == c ? *plain : utf8proc_toupper(*plain);
+    }
+    return out;
+}
+
+static struct codes fold_default(utf8proc_int32_t code, u32 variant)
+{
+    u32 keep = variant % FOLD_NAMES;
+    /* Some of them would decompose into a space and an accent. */
+    if (folds_names(variant) && is_among(code, name_joiners))
+        return (struct codes){{0}, 0};
     const utf8proc_option_t nfkd = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT;
     struct codes in = transform((struct codes){{code}, 1}, nfkd);
     if (!(keep & SSJOIN_KEEP_CASE))
         in = transform(transform(in, UTF8PROC_CASEFOLD), nfkd);
+    if (folds_names(variant))
+        in = fold_name(in, keep);
     struct codes out = {{0}, 0};
     for (int i = 0; i < in.count; i++) {
         utf8proc_int32_t c = in.at[i];
@@ -136,8 +179,8 @@ static void add_variant(struct builder *table, u32 variant)
     u32 *header = table->words + (size_t)variant * FOLD_VARIANT_WORDS;
     for (utf8proc_int32_t code = 0; code < 128; code++) {
         struct codes folded = fold(code, variant);
-        require(folded.count == 1 && folded.at[0] < 128);
-        header[code] = (u32)folded.at[0];
+        require(folded.count == 1 ? folded.at[0] < 128 : folded.count == 0 && folds_names(variant));
+        header[code] = folded.count ? (u32)folded.at[0] : NONE;
     }
     for (u32 page = 0; page < FOLD_PAGES; page++) {
         u32 entries[256];

@@ -1,0 +1,13 @@
+/* One question, from its searches to its last row. */
+#ifndef SSJOIN_RUN_ASK_H
+#define SSJOIN_RUN_ASK_H
+
+#include "run/unit.h"
+
+/* Writes the answer to `base`'s output, and its counts to the summary. A weighted question adds its
+ * tokens to `vocabulary`, unless it has its frequencies there already. The workers may be asked
+ * again, and their tallies then add up. Leaves failures in the monitor. */
+bool ask(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
+         ssjoin_summary *summary);
+
+#endif
