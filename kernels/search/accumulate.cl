@@ -104,9 +104,11 @@ INLINE u64 queue_hits(const struct accumulation *a, const struct query *query,
     while (hits) {
         u32 bit = bit_length(hits) - 1;
         u32 index = bit / 32 * 16 + bit % 16;
-        u32 set = sift(a, query, pass, floor, LOCAL_ID, index, bit / 16 % 2,
-                       ((LOCAL const u32 *)w->sums)[word_place(LOCAL_ID, index)]);
-        if (set != NONE) {
+        struct hit hit = hit_at(a, pass, LOCAL_ID, index, bit / 16 % 2,
+                                ((LOCAL const u32 *)w->sums)[word_place(LOCAL_ID, index)]);
+        bool passes = is_aimed_at(query, hit) && may_reach(a, query, pass, floor, hit);
+        u32 set = passes ? a->postings.sets[hit.position] : NONE;
+        if (passes && is_wanted(a, query, set)) {
             u32 place = atomic_inc(&w->queued);
             if (place >= QUEUED)
                 break;
@@ -191,7 +193,7 @@ INLINE void search_panels(const struct accumulation *a, const struct query *quer
             seed_floor(a, query, &pass, w);
         seeds = false;
         float floor = w->standing.floor;
-        u32 bias = bias_for(a, query, &pass, floor, least_added(query, &pass, floor), LOCAL_ID);
+        u32 bias = bias_for(a, query, &pass, floor, least_added(query, &pass, floor), norms_of(a, &pass, LOCAL_ID));
         u64 hits = find_hits(w, bias, top_bits(a->postings.wide));
         panel = next_panel(a, query, floor, &route);
         u32 queued;

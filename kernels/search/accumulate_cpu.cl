@@ -1,4 +1,5 @@
-/* accumulate.cl for a CPU: one work-item has the whole panel, and scans it in vectors. */
+/* accumulate.cl for a CPU: one work-item has the whole panel, and scans it in vectors. Most of its
+ * time would go to waiting for memory, so each step reads ahead for many lists or sets at once. */
 #include "search/pass.cl"
 
 #if GROUP == 1
@@ -6,11 +7,24 @@
 #define STRETCH_VECTORS (STRETCH_WORDS / 8) /* at most 16 */
 #define LISTS 64                            /* that are looked up before any is added */
 #define MAX_SEEDS 256
+#define HITS 64  /* are sifted together */
+#define QUEUED (a->knob2) /* sets are verified together */
+
+#define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
 
 union sums {
     uint8 vectors[PANEL_WORDS / 8];
     u32 words[PANEL_WORDS];
     u16 halves[2 * PANEL_WORDS];
+};
+
+struct workplace {
+    union sums sums;
+    uint8 spare[STRETCH_VECTORS]; /* is cleared in place of a stretch that is still needed */
+    struct standing standing;
+    struct hit hits[HITS + 2 * STRETCH_WORDS];
+    u32 queue[64];
+    u32 queued;
 };
 
 typedef u16 __attribute__((may_alias)) narrow_sum;
@@ -46,6 +60,10 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
         for (u32 i = 0; i < count; i++)
             lists[i] = list_of(a, query, pass, done + i);
         for (u32 i = 0; i < count; i++)
+#pragma unroll
+            for (u32 line = 0; line < 4; line++)
+                TOUCH(a->postings.places + min(lists[i].start + 32 * line, lists[i].end));
+        for (u32 i = 0; i < count; i++)
             add_list(a, sums, lists[i]);
     }
 }
@@ -76,76 +94,146 @@ INLINE void seed_floor(const struct accumulation *a, const struct query *query,
     take_seeds(a, query, standing, seeds, count);
 }
 
-INLINE void scan_stretch(const struct accumulation *a, const struct query *query,
-                         const struct pass *pass, const union sums *sums, u32 stretch, u32 bias,
-                         struct standing *standing)
+INLINE void verify_queued(const struct accumulation *a, const struct query *query,
+                          struct workplace *w)
+{
+    u32 count = w->queued;
+    for (u32 i = 0; i < count; i++) {
+        u32 set = w->queue[i] = a->postings.sets[w->queue[i]];
+        u32 start = a->partners.starts[set];
+        TOUCH(a->partners.tokens + start);
+        TOUCH(a->partners.counts + start);
+        TOUCH(a->partners.squares + set);
+        TOUCH(a->partner_sets + set);
+        if (a->top)
+            TOUCH(a->members + a->member_starts[set]);
+    }
+    for (u32 i = 0; i < count; i++) {
+        u32 set = w->queue[i];
+        if (!is_wanted(a, query, set))
+            continue;
+        struct finding found = judge(a, query, &w->standing, set, dot_part(a, query, set, 0));
+        if (a->top && found.records && rank_finding(a, query, &w->standing, found))
+            lift_floor(a, query, &w->standing, query->heap[0]);
+    }
+    w->queued = 0;
+}
+
+INLINE void sift_hits(const struct accumulation *a, const struct query *query,
+                      const struct pass *pass, struct workplace *w, u32 count)
+{
+    for (u32 i = 0; i < count; i++)
+        TOUCH(a->postings.profiles + w->hits[i].position);
+    for (u32 i = 0; i < count; i++) {
+        w->queue[w->queued] = w->hits[i].position;
+        w->queued += may_reach(a, query, pass, w->standing.floor, w->hits[i]);
+        if (w->queued == QUEUED)
+            verify_queued(a, query, w);
+    }
+}
+
+INLINE bool is_any(uint8 lanes)
+{
+    ulong2 some = as_ulong4(lanes).lo | as_ulong4(lanes).hi;
+    return (some.x | some.y) != 0;
+}
+
+INLINE void clear_stretch(uint8 *vectors)
+{
+#pragma unroll
+    for (u32 i = 0; i < STRETCH_VECTORS; i++)
+        vectors[i] = 0;
+}
+
+/* Lists the stretches that have a hit, and clears the others. */
+INLINE u32 find_stretches(struct workplace *w, u32 used, u32 bias, u32 tops, u32 *found)
+{
+    u32 count = 0;
+    for (u32 stretch = 0; stretch < used; stretch++) {
+        uint8 *vectors = w->sums.vectors + stretch * STRETCH_VECTORS;
+        uint8 lanes = 0;
+#pragma unroll
+        for (u32 i = 0; i < STRETCH_VECTORS; i++)
+            lanes |= vectors[i] + bias;
+        bool any = is_any(lanes & tops);
+        found[count] = stretch;
+        count += any;
+        clear_stretch(any ? w->spare : vectors);
+    }
+    return count;
+}
+
+/* Adds to the `count` hits, and returns how many there are then. */
+INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
+                     const struct pass *pass, struct workplace *w, u32 stretch, u32 bias, u32 count)
 {
     /* In each lane, a bit for each vector's lower sum, and 16 bits on for its upper. */
     uint8 lanes = 0;
 #pragma unroll
     for (u32 i = 0; i < STRETCH_VECTORS; i++)
-        lanes |=
-            ((sums->vectors[stretch * STRETCH_VECTORS + i] + bias) & top_bits(a->postings.wide)) >>
-            (15 - i);
-    ulong4 pairs = as_ulong4(lanes);
-    ulong2 some = pairs.lo | pairs.hi;
-    if ((some.x | some.y) == 0)
-        return;
-    u64 hits[4];
-    vstore4(pairs, 0, hits);
-    for (u32 left =
-             (hits[0] != 0) | (hits[1] != 0) << 1 | (hits[2] != 0) << 2 | (hits[3] != 0) << 3;
+        lanes |= ((w->sums.vectors[stretch * STRETCH_VECTORS + i] + bias) &
+                  top_bits(a->postings.wide)) >> (15 - i);
+    u64 bits[4];
+    vstore4(as_ulong4(lanes), 0, bits);
+    for (u32 left = (bits[0] != 0) | (bits[1] != 0) << 1 | (bits[2] != 0) << 2 | (bits[3] != 0) << 3;
          left;) {
         u32 pair = bit_length(left) - 1;
-        u32 bit = bit_length(hits[pair]) - 1;
-        hits[pair] ^= 1UL << bit;
-        left ^= (hits[pair] == 0) << pair;
+        u32 bit = bit_length(bits[pair]) - 1;
+        bits[pair] ^= 1UL << bit;
+        left ^= (bits[pair] == 0) << pair;
         u32 index = bit % 16 * 8 + 2 * pair + bit / 32;
-        u32 set = sift(a, query, pass, standing->floor, stretch, index, bit / 16 % 2,
-                       sums->words[word_place(stretch, index)]);
-        if (set == NONE)
-            continue;
-        struct finding found = judge(a, query, standing, set, dot_part(a, query, set, 0));
-        if (a->top && found.records && rank_finding(a, query, standing, found))
-            lift_floor(a, query, standing, query->heap[0]);
+        w->hits[count] =
+            hit_at(a, pass, stretch, index, bit / 16 % 2, w->sums.words[word_place(stretch, index)]);
+        count += is_aimed_at(query, w->hits[count]);
     }
+    return count;
 }
 
 INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
-                         bool seeds, union sums *sums, struct standing *standing)
+                         bool seeds, struct workplace *w)
 {
-    struct pass pass = start_pass(a, query, standing->cut, panel);
-    add_tokens(a, query, &pass, sums);
+    struct pass pass = start_pass(a, query, w->standing.cut, panel);
+    add_tokens(a, query, &pass, &w->sums);
     if (seeds && pass.cut)
-        seed_floor(a, query, &pass, sums, standing);
-    float floor = standing->floor;
+        seed_floor(a, query, &pass, &w->sums, &w->standing);
+    float floor = w->standing.floor;
     float added = least_added(query, &pass, floor);
     u32 size = stretch_size(a->postings.wide);
-    u32 from = sub_sat(query->aim.low, pass.first) / size;
-    u32 to = min((query->aim.high - pass.first + size - 1) / size, (u32)STRETCHES);
-    for (u32 stretch = from; stretch < to; stretch++)
-        scan_stretch(a, query, &pass, sums, stretch,
-                     bias_for(a, query, &pass, floor, added, stretch), standing);
-    u32 used = min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES);
-    for (u32 i = 0; pass.cut && i < used * STRETCH_VECTORS; i++)
-        sums->vectors[i] = 0;
+    u32 found[STRETCHES];
+    u32 stretches =
+        find_stretches(w, min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES),
+                       bias_for(a, query, &pass, floor, added, a->postings.panel_norms[panel]),
+                       top_bits(a->postings.wide), found);
+    for (u32 i = 0, hits = 0; i < stretches; i++) {
+        u32 first = pass.first + found[i] * size;
+        if (first < query->aim.high && first + size > query->aim.low)
+            hits = list_hits(a, query, &pass, w, found[i],
+                             bias_for(a, query, &pass, floor, added, norms_of(a, &pass, found[i])),
+                             hits);
+        clear_stretch(w->sums.vectors + found[i] * STRETCH_VECTORS);
+        if (hits >= HITS || i + 1 == stretches) {
+            sift_hits(a, query, &pass, w, hits);
+            hits = 0;
+        }
+    }
 }
 
 KERNEL accumulate(struct accumulation a)
 {
-    union sums sums;
+    struct workplace w;
     for (u32 i = 0; i < PANEL_WORDS / 8; i++)
-        sums.vectors[i] = 0;
+        w.sums.vectors[i] = 0;
+    w.queued = 0;
     for (u32 step = a.first_step + GROUP_ID; step < a.last_step; step += GROUPS) {
         struct query query = query_at(&a, step, GROUP_ID);
-        struct standing standing;
         struct route route;
-        start_standing(&a, &query, &standing);
+        start_standing(&a, &query, &w.standing);
         bool seeds = a.top != 0;
-        for (u32 panel = first_panel(&a, &query, standing.floor, &route); panel != NONE;
-             panel = next_panel(&a, &query, standing.floor, &route), seeds = false)
-            search_panel(&a, &query, panel, seeds, &sums, &standing);
-        a.floors[query.aim.set] = standing.floor;
+        for (u32 panel = first_panel(&a, &query, w.standing.floor, &route); panel != NONE;
+             panel = next_panel(&a, &query, w.standing.floor, &route), seeds = false)
+            search_panel(&a, &query, panel, seeds, &w);
+        verify_queued(&a, &query, &w);
+        a.floors[query.aim.set] = w.standing.floor;
     }
 }
 

@@ -117,12 +117,17 @@ INLINE float least_added(const struct query *query, const struct pass *pass, flo
     return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
 }
 
-/* What to add to each word of a stretch, so that the sums that may matter get their top bit. */
+INLINE float2 norms_of(const struct accumulation *a, const struct pass *pass, u32 stretch)
+{
+    return a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
+}
+
+/* What to add to each word of sets with these norms, so that the sums that may matter get their top
+ * bit. */
 INLINE u32 bias_for(const struct accumulation *a, const struct query *query,
-                    const struct pass *pass, float floor, float added, u32 stretch)
+                    const struct pass *pass, float floor, float added, float2 norms)
 {
     u32 top = top_bit(a->postings.wide);
-    float2 norms = a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
     float least = is_weighted(a) ? added * pass->scale * query->norm * norms.x
                                  : dot_for(a->rule.measure, floor, query->norm, norms.x) -
                                        pass->skipped * pass->skipped;
@@ -152,7 +157,7 @@ INLINE bool can_seed(const struct accumulation *a, const struct query *query,
 INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
                      const struct pass *pass, u32 stretch, u32 sum)
 {
-    float norm = a->postings.stretch_norms[pass->panel * STRETCHES + stretch].y;
+    float norm = norms_of(a, pass, stretch).y;
     float rounding =
         is_weighted(a)
             ? min(sqrt((float)pass->cut) * norm / WEIGHT_UNIT, (float)a->postings.largest) + 1
@@ -161,25 +166,42 @@ INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
     return dot > 0 ? as_uint(estimate_score(a->rule.measure, dot, query->norm, norm)) : 0;
 }
 
-/* Takes a word of a stretch, and which of its top bits is set: 1 for the highest, else 0. Returns
- * the set whose sum that is, if its profile lets it reach the floor, or else NONE. */
-INLINE u32 sift(const struct accumulation *a, const struct query *query, const struct pass *pass,
-                float floor, u32 stretch, u32 index, u32 upper, u32 word)
+/* A sum that got its top bit. */
+struct hit {
+    u32 position;
+    u32 sum;
+};
+
+/* Takes a word of a stretch, and which of its top bits is set: 1 for the highest, else 0. */
+INLINE struct hit hit_at(const struct accumulation *a, const struct pass *pass, u32 stretch,
+                         u32 index, u32 upper, u32 word)
 {
     u32 wide = a->postings.wide;
-    u32 position = pass->first + ((2 * (stretch * STRETCH_WORDS + index) + upper) >> wide);
-    if (position < query->aim.low || position >= query->aim.high)
-        return NONE;
-    GLOBAL const struct profile *profile = a->postings.profiles + position;
+    struct hit hit = {pass->first + ((2 * (stretch * STRETCH_WORDS + index) + upper) >> wide),
+                      wide ? word : word >> 16 * upper & 0xFFFF};
+    return hit;
+}
+
+INLINE bool is_aimed_at(const struct query *query, struct hit hit)
+{
+    return hit.position - query->aim.low < query->aim.high - query->aim.low;
+}
+
+/* Whether its set's profile lets it reach the floor. */
+INLINE bool may_reach(const struct accumulation *a, const struct query *query,
+                      const struct pass *pass, float floor, struct hit hit)
+{
+    GLOBAL const struct profile *profile = a->postings.profiles + hit.position;
     float norm = profile->norm;
     float tail = norm * (float)profile->tails[pass->level] * (1.0F / TAIL_SCALE);
     float shared = min(tail, pass->skipped);
-    float sum = (float)(wide ? word : word >> 16 * upper & 0xFFFF);
-    float most = sum + pass->scale * (is_weighted(a) ? tail * pass->skipped : shared * shared);
-    if (most < pass->scale * dot_for(a->rule.measure, floor, query->norm, norm) || most == 0)
-        return NONE;
-    u32 set = a->postings.sets[position];
+    float most =
+        (float)hit.sum + pass->scale * (is_weighted(a) ? tail * pass->skipped : shared * shared);
+    return (most >= pass->scale * dot_for(a->rule.measure, floor, query->norm, norm)) & (most > 0);
+}
+
+INLINE bool is_wanted(const struct accumulation *a, const struct query *query, u32 set)
+{
     uint2 pair = (uint2)(a->query_base + query->aim.set, a->partner_base + set);
-    bool wanted = pair.x == pair.y ? a->partner_sets[set].records > 1 : !is_skipped(a->skips, pair);
-    return wanted ? set : NONE;
+    return pair.x == pair.y ? a->partner_sets[set].records > 1 : !is_skipped(a->skips, pair);
 }
