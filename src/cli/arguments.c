@@ -18,14 +18,18 @@ struct option_info {
 static const struct option_info table[OPTION_END] = {
     OPTION(THRESHOLD, "threshold", "T",
            "least similarity: above 0, at most 1 (default 0.8);\n"
-           "for overlap, a number of tokens",
+           "for overlap, a number of tokens; with --link, the\n"
+           "least confidence; --top and --link also take 0",
            't', "Matching"),
-    OPTION(MEASURE, "measure", "NAME", "jaccard (default), cosine, dice, containment,\noverlap"),
+    OPTION(MEASURE, "measure", "NAME",
+           "jaccard (default), cosine, dice, containment,\noverlap, or tfidf, in which rare tokens "
+           "count more"),
     OPTION(TOKENS, "tokens", "KIND", "qgrams (default), words, ints, pg_trgm,\npy_stringmatching"),
     OPTION(QGRAM, "qgram", "N", "characters in a q-gram (default 3)", 'q'),
     OPTION(SHINGLE, "shingle", "N", "words in a token, with --tokens words (default 1)"),
     OPTION(MULTISET, "multiset", NULL, "count a repeated token each time"),
     OPTION(KEEP, "keep", "LIST", "do not fold these: case, accents, punctuation"),
+    OPTION(FOLD, "fold", "names", "fold more: I.B.M. meets IBM, O'Brien meets OBrien"),
 
     OPTION(COLUMN, "column", "COL", "compare this column, by name or number (repeatable)", 0,
            "Input"),
@@ -41,13 +45,19 @@ static const struct option_info table[OPTION_END] = {
     OPTION(NA, "na", "TEXT", "a value that is just this is empty (repeatable)"),
     OPTION(ENCODING, "encoding", "NAME", "such as latin1 or shift_jis (default: by content)"),
 
-    OPTION(TOP, "top", "K", "each left record's K best matches", 0,
-           "Answers (default: every matching pair)"),
+    OPTION(LINK, "link", NULL,
+           "each left record's best partner, if it is likely\n"
+           "enough; needs no measure and no threshold",
+           0, "Answers (default: every matching pair)"),
+    OPTION(TOP, "top", "K", "each left record's K best matches"),
     OPTION(ONE_TO_ONE, "one-to-one", NULL, "best pairs first, using no record twice"),
+    OPTION(ALL_LEFT, "all-left", NULL, "also the left records with no match: a left join"),
     OPTION(CLUSTERS, "clusters", NULL, "each record and the first record of its cluster"),
     OPTION(DEDUP, "dedup", NULL, "the input's own rows, the first of each cluster"),
     OPTION(UNMATCHED, "unmatched", NULL, "the left input's own rows that have no match"),
-    OPTION(HISTOGRAM, "histogram", NULL, "pairs in each band of similarity, with examples"),
+    OPTION(HISTOGRAM, "histogram", NULL,
+           "pairs in each band of similarity, with examples;\n"
+           "with --top 1 or --link, the best scores"),
     OPTION(EXPORT_SETS, "export-sets", "FILE", "write the token sets for other joins, and stop"),
     OPTION(COUNT, "count", NULL, "print only how many pairs, clusters or rows"),
 
@@ -102,20 +112,26 @@ void arguments_print_help(FILE *file)
     fputs("Usage: ssjoin-cl [options] FILE\n"
           "       ssjoin-cl [options] LEFT RIGHT\n"
           "\n"
-          "Finds every pair of similar records, exactly, on a GPU or CPU. A file holds\n"
-          "lines, CSV, TSV or JSON, and may be compressed; - is standard input.\n"
-          "A folder, or a pattern in quotes, is one input made of those shards.\n"
+          "Finds similar records, exactly, on a GPU or CPU.\n"
+          "\n"
+          "Link two tables, with no threshold to choose:\n"
+          "  ssjoin-cl ours.csv theirs.csv --column name --link --text -o links.csv\n"
+          "Remove near-duplicate rows:\n"
+          "  ssjoin-cl customers.csv --column name --column city --dedup -o clean.csv\n"
+          "Find each record's 5 nearest:\n"
+          "  ssjoin-cl names.txt --measure tfidf --top 5 -t 0 --text\n"
+          "List every pair at or above a similarity:\n"
+          "  ssjoin-cl names.txt -t 0.7 --text\n"
+          "Deduplicate a corpus of shards:\n"
+          "  ssjoin-cl corpus/ --column text --tokens words --shingle 5 --dedup -o clean/\n"
+          "\n"
+          "A file holds lines, CSV, TSV or JSON, and may be compressed; - is standard\n"
+          "input. A folder, or a pattern in quotes, is one input made of those shards.\n"
           "Installed with pip, the command also reads and writes Parquet.\n"
           "Prints left, right and similarity, with records counted from 1.\n",
           file);
     for (size_t i = 0; i < OPTION_END; i++)
         print_option(file, &table[i]);
-    fputs("\nExamples:\n"
-          "  ssjoin-cl names.txt -t 0.7 --text\n"
-          "  ssjoin-cl customers.csv --column name --column city --dedup -o clean.csv\n"
-          "  ssjoin-cl ours.csv theirs.csv --column title --id id --one-to-one -o links.csv\n"
-          "  ssjoin-cl 'corpus/*.zst' --column text --tokens words --dedup -o clean/\n",
-          file);
 }
 
 /* Finds the option that `word` names. `*value` is what is attached to it, or NULL. */

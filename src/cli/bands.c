@@ -21,6 +21,8 @@ struct band_layout {
     enum file_format format;
     int decimals;
     uint64_t tallest;
+    const ssjoin_band *cut_band; /* with --link, the one that holds the cut */
+    double cut;
 };
 
 static struct span example_text(const struct band_layout *layout, const ssjoin_band *band,
@@ -59,9 +61,15 @@ static void draw_band(const struct band_layout *layout, const ssjoin_band *band,
     writer_put_string(writer, line);
     for (int i = 1; i < (double)band->pairs / (double)layout->tallest * BAR_WIDTH; i++)
         writer_put_byte(writer, '#');
+    if (band == layout->cut_band) {
+        writer_put_string(writer, "  <- cut at ");
+        writer_advance(writer, digits_similarity(writer_room(writer, DIGITS_MAX), layout->cut));
+    }
     writer_put_byte(writer, '\n');
-    for (size_t i = 0; i < min64(band->examples->count, EXAMPLES); i++) {
-        snprintf(line, sizeof line, "  %8.*f  ", decimals ? 3 : 0, band->examples->similarity[i]);
+    const ssjoin_batch *examples = band->examples;
+    const double *scores = examples->confidence ? examples->confidence : examples->similarity;
+    for (size_t i = 0; i < min64(examples->count, EXAMPLES); i++) {
+        snprintf(line, sizeof line, "  %8.*f  ", decimals ? 3 : 0, scores[i]);
         writer_put_string(writer, line);
         draw_record(writer, example_text(layout, band, i, 0));
         writer_put_string(writer, "            ");
@@ -102,8 +110,11 @@ static int decimals_for(double low)
 bool bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
                  const struct input *left, const struct input *right)
 {
-    struct band_layout layout = {
-        .writer = writer, .sides = {left, right}, .format = intent->output_format, .tallest = 1};
+    struct band_layout layout = {.writer = writer,
+                                 .sides = {left, right},
+                                 .format = intent->output_format,
+                                 .tallest = 1,
+                                 .cut = summary->cut};
     if (intent->join.measure != SSJOIN_OVERLAP && summary->band_count > 0)
         layout.decimals = decimals_for(summary->bands[0].low);
     uint64_t from_here = 0;
@@ -111,6 +122,8 @@ bool bands_write(struct writer *writer, const struct intent *intent, const ssjoi
         from_here += summary->bands[i].pairs;
         if (summary->bands[i].pairs > layout.tallest)
             layout.tallest = summary->bands[i].pairs;
+        if (intent_links(intent) && (i == 0 || summary->bands[i].low <= summary->cut))
+            layout.cut_band = &summary->bands[i];
     }
     if (layout.format == FORMAT_PARQUET) {
         layout.format = FORMAT_JSONL;
@@ -119,8 +132,10 @@ bool bands_write(struct writer *writer, const struct intent *intent, const ssjoi
     }
     if (layout.format == FORMAT_CSV)
         writer_put_string(writer, "low,high,pairs,at_or_above,left_example,right_example\n");
-    else if (layout.format == FORMAT_UNKNOWN)
-        writer_put_string(writer, "similarity              pairs   at or above\n");
+    if (layout.format == FORMAT_UNKNOWN) {
+        writer_put_string(writer, intent_links(intent) ? "confidence" : "similarity");
+        writer_put_string(writer, "              pairs   at or above\n");
+    }
     for (size_t i = 0; i < summary->band_count; i++) {
         (layout.format ? tabulate_band : draw_band)(&layout, &summary->bands[i], from_here);
         from_here -= summary->bands[i].pairs;

@@ -12,6 +12,7 @@
 #define ERASE_LINE "\r\033[K"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool silent;
 static bool chatty;
 static bool can_draw;
 static atomic_bool bar_drawn;
@@ -19,6 +20,7 @@ static atomic_bool bar_drawn;
 void console_start(bool quiet)
 {
     const char *terminal = getenv("TERM");
+    silent = quiet;
     chatty = !quiet && isatty(STDERR_FILENO);
     can_draw = chatty && !(terminal && strcmp(terminal, "dumb") == 0);
 }
@@ -52,6 +54,12 @@ void console_remark(const char *text)
 {
     if (chatty)
         print_line("", text);
+}
+
+void console_notice(const char *text)
+{
+    if (!silent)
+        print_line("ssjoin-cl: ", text);
 }
 
 void console_message(void *user, ssjoin_message_kind kind, const char *text)

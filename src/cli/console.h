@@ -11,6 +11,9 @@ void console_start(bool quiet);
 void console_error(const char *text);
 void console_remark(const char *text);
 
+/* Part of the answer, so it reaches a log too, unless `quiet`. */
+void console_notice(const char *text);
+
 /* An ssjoin_message_fn. Reports go to standard output. */
 void console_message(void *user, ssjoin_message_kind kind, const char *text);
 

@@ -28,6 +28,8 @@ static const struct choice keepable[] = {{"case", SSJOIN_KEEP_CASE},
                                          {"punctuation", SSJOIN_KEEP_PUNCTUATION},
                                          {NULL, 0}};
 
+static const struct choice folds[] = {{"names", SSJOIN_FOLD_NAMES}, {NULL, 0}};
+
 /* Output has all but the first. */
 static const struct choice formats[] = {{"lines", FORMAT_LINES},
                                         {"csv", FORMAT_CSV},
@@ -37,13 +39,18 @@ static const struct choice formats[] = {{"lines", FORMAT_LINES},
 
 #define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_ID))
 #define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(ORIGIN) | BIT(OUTPUT_FORMAT))
+#define SCORING                                                                                    \
+    (BIT(MEASURE) | BIT(TOKENS) | BIT(QGRAM) | BIT(SHINGLE) | BIT(MULTISET) | BIT(KEEP) | BIT(FOLD))
 #define AFTER_CLUSTERS                                                                             \
     (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
+#define NOT_BEST_MATCHES (BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS) | BIT(SHARD))
 
 /* For each option, those that cannot go with it. */
 static const uint64_t conflicts[OPTION_END] = {
-    [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(CLUSTERS) | AFTER_CLUSTERS,
-    [OPTION_ONE_TO_ONE] = BIT(CLUSTERS) | (AFTER_CLUSTERS & ~BIT(UNMATCHED)),
+    [OPTION_LINK] = BIT(TOP) | NOT_BEST_MATCHES,
+    [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(UNMATCHED) | NOT_BEST_MATCHES,
+    [OPTION_ONE_TO_ONE] = NOT_BEST_MATCHES,
+    [OPTION_ALL_LEFT] = BIT(CLUSTERS) | AFTER_CLUSTERS,
     [OPTION_CLUSTERS] = AFTER_CLUSTERS,
     [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | RESULT_SHAPE,
     [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | RESULT_SHAPE,
@@ -83,7 +90,11 @@ static bool check_conflicts(const struct values *from)
             return false;
         }
     }
-    return true;
+    if (given(from, OPTION_LINK))
+        return refuse(from, SCORING,
+                      "cannot go with --link, which chooses its own measure, tokens and folding");
+    return !given(from, OPTION_ONE_TO_ONE) ||
+           refuse(from, BIT(HISTOGRAM), "cannot go with --one-to-one, except with --link");
 }
 
 static bool check_files(const struct values *from)
@@ -93,7 +104,7 @@ static bool check_files(const struct values *from)
         return error_misuse(from->error,
                             "no input; give a FILE, or - for standard input (see --help)");
     if (files->count == 1)
-        return refuse(from, RIGHT_NAMES, "needs two inputs");
+        return refuse(from, RIGHT_NAMES | BIT(LINK), "needs two inputs");
     if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
         return error_misuse(from->error, "standard input can be only one of the two inputs");
     return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS), "takes one input, not two");
@@ -103,14 +114,17 @@ static bool read_matching(const struct values *from, ssjoin_options *join)
 {
     unsigned measure = SSJOIN_JACCARD;
     unsigned tokens = SSJOIN_TOKENS_QGRAMS;
+    unsigned fold = SSJOIN_FOLD_PLAIN;
     bool ok = value_choice(from, OPTION_MEASURE, measures, &measure) &&
               value_choice(from, OPTION_TOKENS, token_kinds, &tokens) &&
               value_number(from, OPTION_QGRAM, SSJOIN_MAX_GRAM, &join->qgram) &&
               value_number(from, OPTION_SHINGLE, SSJOIN_MAX_GRAM, &join->shingle) &&
-              value_bits(from, OPTION_KEEP, keepable, &join->keep);
+              value_bits(from, OPTION_KEEP, keepable, &join->keep) &&
+              value_choice(from, OPTION_FOLD, folds, &fold);
     join->threshold = argument(from->arguments, OPTION_THRESHOLD);
     join->measure = (ssjoin_measure)measure;
     join->tokens = (ssjoin_tokens)tokens;
+    join->fold = (ssjoin_fold)fold;
     join->multiset = given(from, OPTION_MULTISET);
     return ok;
 }
@@ -125,9 +139,17 @@ static ssjoin_answer choose_answer(const struct values *from)
         return SSJOIN_ANSWER_CLUSTERS;
     if (given(from, OPTION_UNMATCHED))
         return SSJOIN_ANSWER_UNMATCHED;
-    if (given(from, OPTION_HISTOGRAM))
+    if (given(from, OPTION_HISTOGRAM) && !given(from, OPTION_LINK))
         return SSJOIN_ANSWER_HISTOGRAM;
     return given(from, OPTION_EXPORT_SETS) ? SSJOIN_ANSWER_SETS : SSJOIN_ANSWER_PAIRS;
+}
+
+static uint64_t choose_flags(const struct values *from, ssjoin_answer answer)
+{
+    bool bands = given(from, OPTION_HISTOGRAM) && answer != SSJOIN_ANSWER_HISTOGRAM;
+    return (given(from, OPTION_STATS) ? 0 : SSJOIN_MAY_SKIP) |
+           (given(from, OPTION_ALL_LEFT) ? SSJOIN_ALL_LEFT : 0) | (bands ? SSJOIN_BANDS : 0) |
+           (given(from, OPTION_LINK) ? SSJOIN_LINK : 0);
 }
 
 static bool check_parquet_output(const struct values *from, const char *path)
@@ -159,9 +181,12 @@ static bool read_answer(const struct values *from, struct intent *intent)
 {
     ssjoin_options *join = &intent->join;
     join->answer = choose_answer(from);
-    join->unsorted = given(from, OPTION_UNSORTED) && join->answer == SSJOIN_ANSWER_PAIRS;
+    join->flags = choose_flags(from, join->answer);
+    join->unsorted = given(from, OPTION_UNSORTED) && join->answer == SSJOIN_ANSWER_PAIRS &&
+                     !intent_links(intent);
     intent->dedup = given(from, OPTION_DEDUP);
     intent->unmatched = given(from, OPTION_UNMATCHED);
+    intent->histogram = given(from, OPTION_HISTOGRAM);
     intent->count = given(from, OPTION_COUNT);
     intent->text = given(from, OPTION_TEXT);
     intent->origin = given(from, OPTION_ORIGIN);
@@ -175,7 +200,8 @@ static bool read_answer(const struct values *from, struct intent *intent)
               value_size(from, OPTION_MAX_MEMORY, MIN_MEMORY, &join->max_memory) &&
               value_size(from, OPTION_MAX_DEVICE_MEMORY, 1, &join->max_device_memory);
     intent->output_format = (enum file_format)format;
-    return ok;
+    return ok && (join->top <= 1 || refuse(from, BIT(HISTOGRAM),
+                                           "shows each record's best score, so it needs --top 1"));
 }
 
 static bool read_left(const struct values *from, struct intent *intent)

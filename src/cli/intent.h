@@ -22,6 +22,7 @@ struct intent {
 
     bool dedup;
     bool unmatched; /* the library's answer may be one-to-one */
+    bool histogram; /* and here also top or links */
     bool count;
     const char *output_path;        /* NULL: standard output */
     enum file_format output_format; /* FORMAT_UNKNOWN if nothing names one */
@@ -33,6 +34,11 @@ struct intent {
 
 /* `intent` starts zeroed, and then points into `argv`. */
 bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv);
+
+static inline bool intent_links(const struct intent *intent)
+{
+    return intent->join.flags & SSJOIN_LINK;
+}
 
 /* Whether the answer is the input's own rows. */
 static inline bool intent_copies_rows(const struct intent *intent)

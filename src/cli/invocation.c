@@ -135,7 +135,6 @@ static bool join(struct invocation *invocation)
     options.on_batch = printer_needs_rows(&invocation->intent) ? on_batch : NULL;
     options.on_progress = on_progress;
     options.user = invocation;
-    options.flags = invocation->intent.stats ? 0 : SSJOIN_MAY_SKIP;
     invocation->join_start = now_ms();
     invocation->next_tick = invocation->join_start + FIRST_TICK;
     ssjoin_error error;

@@ -9,7 +9,7 @@
 
 bool printer_needs_rows(const struct intent *intent)
 {
-    return !intent->count && intent->join.answer != SSJOIN_ANSWER_HISTOGRAM;
+    return !intent->count && !intent->histogram;
 }
 
 bool printer_begin(struct printer *printer, const struct intent *intent, const struct dataset *left,
@@ -56,6 +56,8 @@ static void write_sets(struct printer *printer, const ssjoin_batch *batch)
 
 void printer_batch(struct printer *printer, const ssjoin_batch *batch)
 {
+    for (size_t i = 0; i < batch->count && !printer->has_partner; i++)
+        printer->has_partner = batch->right[i] != SSJOIN_NO_RECORD;
     if (printer->marks)
         mark_rows(printer, batch);
     else if (printer->intent->join.answer == SSJOIN_ANSWER_SETS)
@@ -88,7 +90,7 @@ bool printer_finish(struct printer *printer, const ssjoin_summary *summary)
         writer_put_byte(writer, '\n');
     } else if (printer->marks) {
         ok = sift_to_file(printer->left, printer->marks, dropped, writer);
-    } else if (intent->join.answer == SSJOIN_ANSWER_HISTOGRAM) {
+    } else if (intent->histogram) {
         ok = bands_write(writer, intent, summary, &printer->left->all, &printer->right->all);
     } else if (printer->set_record > 0) {
         writer_put_byte(writer, '\n');

@@ -14,6 +14,7 @@ struct printer {
     struct result_table table;
     unsigned char *marks; /* --dedup and --unmatched: a bit for each left record */
     uint64_t set_record;  /* --export-sets: the record whose line is open, counted from 1 */
+    bool has_partner;     /* some row so far has a right record */
 };
 
 /* `printer` starts zeroed, but for `folder`. Call printer_free whether or not this succeeds. */

@@ -8,6 +8,11 @@
 #define NUMBER_ROWS 8192
 #define STRING_ROWS 1024
 
+static bool is_score(const struct result_column *column)
+{
+    return column->source == RESULT_SIMILARITY || column->source == RESULT_CONFIDENCE;
+}
+
 static bool has_column(const struct result_table *table, const char *name)
 {
     for (size_t i = 0; i < table->column_count; i++)
@@ -46,6 +51,8 @@ static void choose_columns(struct result_table *table, const struct intent *inte
     add_column(table, "", pairs ? "right" : "cluster", RESULT_RIGHT, &right->ids);
     if (pairs)
         add_column(table, "", "similarity", RESULT_SIMILARITY, NULL);
+    if (intent_links(intent))
+        add_column(table, "", "confidence", RESULT_CONFIDENCE, NULL);
     if (intent->text)
         add_strings(table, prefix, "text", RESULT_LEFT, &left->records);
     if (intent->text && pairs)
@@ -73,7 +80,7 @@ static bool begin_parquet(const struct result_table *table)
     struct parquet_column columns[RESULT_MAX_COLUMNS];
     for (size_t i = 0; i < table->column_count; i++) {
         const struct result_column *column = &table->columns[i];
-        const char *number = column->source == RESULT_SIMILARITY ? "double" : "int64";
+        const char *number = is_score(column) ? "double" : "int64";
         columns[i] = (struct parquet_column){
             column->name, column->strings || column->is_file ? "string" : number};
     }
@@ -105,6 +112,7 @@ bool result_table_begin(struct result_table *table, struct writer *writer,
 {
     table->writer = writer;
     table->format = intent->output_format ? intent->output_format : FORMAT_TSV;
+    table->has_nulls = intent->join.flags & SSJOIN_ALL_LEFT;
     bool pairs = intent->join.answer != SSJOIN_ANSWER_CLUSTERS;
     choose_columns(table, intent, &left->all, &right->all);
     if (intent->origin)
@@ -133,6 +141,10 @@ static void write_row(const struct result_table *table, struct writer *writer, s
         const struct result_column *column = &table->columns[i];
         uint64_t record = column->source == RESULT_LEFT ? batch->left[row] : batch->right[row];
         result_table_before_cell(writer, table->format, i, column->name);
+        if (record == SSJOIN_NO_RECORD) {
+            writer_put_string(writer, table->format == FORMAT_JSONL ? "null" : "");
+            continue;
+        }
         if (column->origin) {
             const char *path = dataset_locate(column->origin, record, &record)->path;
             if (column->is_file) {
@@ -145,9 +157,10 @@ static void write_row(const struct result_table *table, struct writer *writer, s
             continue;
         }
         char *out = writer_room(writer, DIGITS_MAX);
-        writer_advance(writer, column->source == RESULT_SIMILARITY
-                                   ? digits_similarity(out, batch->similarity[row])
-                                   : digits_integer(out, record + 1));
+        const double *scores =
+            column->source == RESULT_CONFIDENCE ? batch->confidence : batch->similarity;
+        writer_advance(writer, is_score(column) ? digits_similarity(out, scores[row])
+                                                : digits_integer(out, record + 1));
     }
     result_table_end_row(writer, table->format);
 }
@@ -184,8 +197,8 @@ static void write_numbered_pairs(void *user, size_t slice, struct writer *writer
 
 void result_table_batch(struct result_table *table, const ssjoin_batch *batch)
 {
-    bool numbered =
-        !table->has_strings && table->column_count == 3 && table->format != FORMAT_JSONL;
+    bool numbered = !table->has_strings && !table->has_nulls && table->column_count == 3 &&
+                    table->format != FORMAT_JSONL;
     size_t rows = numbered ? NUMBER_ROWS : STRING_ROWS;
     table->batch = batch;
     writer_run(table->writer, (batch->count + rows - 1) / rows,

@@ -6,18 +6,19 @@
 #include "io/dataset.h"
 #include "io/writer.h"
 
-#define RESULT_MAX_COLUMNS (9 + 2 * INPUT_MAX_NAMES)
+#define RESULT_MAX_COLUMNS (10 + 2 * INPUT_MAX_NAMES)
 
 enum result_source {
     RESULT_LEFT,
     RESULT_RIGHT,
-    RESULT_SIMILARITY
+    RESULT_SIMILARITY,
+    RESULT_CONFIDENCE
 };
 
 struct result_column {
     char name[256];
     enum result_source source;
-    const ssjoin_column *strings; /* NULL: the record's number, or the similarity */
+    const ssjoin_column *strings; /* NULL: the record's number, or a score */
     const struct dataset *origin; /* if not NULL: the record's file there, or its row in that */
     bool is_file;
 };
@@ -28,6 +29,7 @@ struct result_table {
     struct result_column columns[RESULT_MAX_COLUMNS];
     size_t column_count;
     bool has_strings;
+    bool has_nulls;
     const ssjoin_batch *batch; /* the one being written */
 };
 

@@ -38,12 +38,50 @@ static void describe_answer(struct sentence *line, const struct printer *printer
         add(line, " (largest: ", summary->largest_cluster, "record", ")");
     } else if (intent->unmatched) {
         add(line, ", ", count, "row", " unmatched");
-    } else if (intent->join.answer == SSJOIN_ANSWER_TOP ||
+    } else if (intent->join.flags & SSJOIN_ALL_LEFT) {
+        add(line, ", ", count, "row", "");
+    } else if (intent->join.flags & SSJOIN_BANDS) {
+        add(line, ", ", count, "best score", "");
+    } else if (intent_links(intent) || intent->join.answer == SSJOIN_ANSWER_TOP ||
                intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE) {
         add(line, ", ", count, "link", " chosen");
     }
     if (summary->empty_keys > 0)
         add(line, ", ", summary->empty_keys, "row", " with an empty block key");
+}
+
+static bool found_nothing(const struct printer *printer, const ssjoin_summary *summary)
+{
+    const struct intent *intent = printer->intent;
+    if (summary->pairs != SSJOIN_UNCOUNTED)
+        return summary->pairs == 0;
+    if (intent->join.answer == SSJOIN_ANSWER_UNMATCHED)
+        return summary->rows == printer->left->all.count;
+    if (intent->join.flags & SSJOIN_ALL_LEFT)
+        return printer_needs_rows(intent) && !printer->has_partner;
+    return summary->rows == 0;
+}
+
+/* Text from two sources seldom reaches the default, which is meant for duplicates. */
+static void hint_at_no_threshold(const struct printer *printer, const ssjoin_summary *summary)
+{
+    const struct intent *intent = printer->intent;
+    if (intent->join.threshold || intent->join.shards > 1 || !found_nothing(printer, summary))
+        return;
+    if (intent->input_count == 2)
+        console_remark("Nothing reaches the default threshold of 0.8. --link needs no threshold, "
+                       "and --top K -t 0 gives each record's K nearest.");
+    else if (intent->join.answer == SSJOIN_ANSWER_TOP)
+        console_remark("Nothing reaches the default threshold of 0.8. --top K -t 0 gives each "
+                       "record's K nearest; for two tables, there is --link.");
+}
+
+static void report_cut(const struct intent *intent, const ssjoin_summary *summary)
+{
+    char text[MESSAGE_SIZE];
+    snprintf(text, sizeof text, "chose a cut of %.6f on the confidence; -t sets another%s",
+             summary->cut, intent->histogram ? "" : ", and --histogram helps to pick it");
+    console_notice(text);
 }
 
 static void add_member(const ssjoin_summary *summary, const char *quoted_name, uint64_t value)
@@ -62,6 +100,8 @@ static void print_stats(const struct intent *intent, const ssjoin_summary *summa
         add_member(summary, "\"clusters\"", summary->clusters);
         add_member(summary, "\"largest_cluster\"", summary->largest_cluster);
     }
+    if (intent_links(intent) && !strstr(summary->json, "\"cut\""))
+        fprintf(stderr, ",\"cut\":%.6f", summary->cut);
     fprintf(stderr, ",\"read_ms\":%.3f,\"open_ms\":%.3f,\"write_ms\":%.3f,\"total_ms\":%.3f}\n",
             timings->read_ms, timings->open_ms, timings->write_ms, timings->total_ms);
 }
@@ -76,6 +116,10 @@ void summary_print(const struct printer *printer, const ssjoin_summary *summary,
     snprintf(line.text + used, sizeof line.text - used, "; %.2f s on %s", timings->total_ms / 1e3,
              summary->device);
     console_remark(line.text);
+    if (!intent_links(printer->intent))
+        hint_at_no_threshold(printer, summary);
+    else if (!printer->intent->join.threshold)
+        report_cut(printer->intent, summary);
     if (printer->intent->stats)
         print_stats(printer->intent, summary, timings);
 }

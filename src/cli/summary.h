@@ -11,7 +11,7 @@ struct timings {
     double total_ms;
 };
 
-/* A line for people on a terminal, and the JSON of --stats. */
+/* A line for people on a terminal, the cut of --link, and the JSON of --stats. */
 void summary_print(const struct printer *printer, const ssjoin_summary *summary,
                    const struct timings *timings);
 

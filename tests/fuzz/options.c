@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         at += length + 1;
     }
     check_command_line(argc, argv);
-    for (int measure = SSJOIN_JACCARD; measure <= SSJOIN_OVERLAP && argc > 1; measure++)
+    for (int measure = SSJOIN_JACCARD; measure <= SSJOIN_TFIDF && argc > 1; measure++)
         check_threshold(argv[argc - 1], (ssjoin_measure)measure);
     for (int i = 1; i < argc; i++)
         free(argv[i]);

@@ -12,12 +12,13 @@ _ssjoin_cl() {
     fi
 
     case $previous in
-    --measure) words='jaccard cosine dice containment overlap' ;;
+    --measure) words='jaccard cosine dice containment overlap tfidf' ;;
     --tokens) words='qgrams words ints pg_trgm py_stringmatching' ;;
     --keep)
         words='case accents punctuation'
         head=${current%"${current##*,}"}
         ;;
+    --fold) words='names' ;;
     --format) words='lines csv tsv jsonl' ;;
     --output-format) words='csv tsv jsonl' ;;
     --encoding) words='utf-8 utf-16le utf-16be windows-1252 latin1 shift_jis gb18030' ;;
@@ -34,12 +35,12 @@ _ssjoin_cl() {
             COMPREPLY=() # file names, by the default below
             return
         fi
-        words='--threshold --measure --tokens --qgram --shingle --multiset --keep --column --block
-            --id --right-column --right-block --right-id --format --delimiter --no-header
-            --no-quotes --na --encoding --top --one-to-one --clusters --dedup --unmatched --histogram
-            --export-sets --count --output --output-format --text --show --origin --unsorted --stats
-            --quiet --device --max-memory --max-device-memory --shard --portable --list-devices
-            --self-test --help --version'
+        words='--threshold --measure --tokens --qgram --shingle --multiset --keep --fold --column
+            --block --id --right-column --right-block --right-id --format --delimiter --no-header
+            --no-quotes --na --encoding --link --top --one-to-one --all-left --clusters --dedup
+            --unmatched --histogram --export-sets --count --output --output-format --text --show
+            --origin --unsorted --stats --quiet --device --max-memory --max-device-memory --shard
+            --portable --list-devices --self-test --help --version'
         ;;
     esac
     compopt +o default 2>/dev/null
