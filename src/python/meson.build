@@ -39,6 +39,7 @@ python.install_sources(
   'ssjoin_cl/_files.pyi',
   'ssjoin_cl/_frames.py',
   'ssjoin_cl/_inputs.py',
+  'ssjoin_cl/_job.py',
   'ssjoin_cl/_library.py',
   'ssjoin_cl/_missing.py',
   'ssjoin_cl/_native.pyi',
@@ -51,6 +52,7 @@ python.install_sources(
   'ssjoin_cl/_shards.py',
   'ssjoin_cl/_text.py',
   'ssjoin_cl/_text_files.py',
+  'ssjoin_cl/_warn.py',
   'ssjoin_cl/py.typed',
   subdir: 'ssjoin_cl', pure: false)
 python.install_sources(
@@ -58,6 +60,7 @@ python.install_sources(
   'ssjoin_cl/dask/_api.py',
   'ssjoin_cl/dask/_parts.py',
   'ssjoin_cl/dask/_plan.py',
+  'ssjoin_cl/dask/_settings.py',
   'ssjoin_cl/dask/_sources.py',
   'ssjoin_cl/dask/_tasks.py',
   subdir: 'ssjoin_cl/dask', pure: false)

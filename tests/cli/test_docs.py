@@ -37,9 +37,7 @@ def test_everything_lists_the_options_of_help(ssjoin, root):
     assert options_in("\n".join(re.findall(r"(?m)^\| (`.*?) \|", manual))) == options
 
 
-@pytest.mark.parametrize(
-    "option", ["measure", "tokens", "keep", "fold", "format", "output-format"]
-)
+@pytest.mark.parametrize("option", ["measure", "tokens", "keep", "fold", "format", "output-format"])
 def test_completions_offer_the_values_that_are_accepted(ssjoin, root, option):
     accepted = re.split(", | or ", ssjoin.fails(2, "a", f"--{option}=?").split("give ")[1].strip())
     assert complete(root, f"--{option}", "") == accepted

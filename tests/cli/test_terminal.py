@@ -37,6 +37,27 @@ def test_the_summary_counts_the_pairs_with_stats(ssjoin, twins):
     assert "3 records, 1 pair, 2 rows kept" in shown
 
 
+@pytest.mark.parametrize(
+    ("line", "hints"),
+    [
+        ("oak elm", True),
+        ("oak elm --one-to-one --count", True),
+        ("oak elm --unmatched", True),
+        ("oak elm --top 1 --all-left", True),
+        ("oak --top 1", True),
+        ("oak", False),
+        ("oak elm -t 0.8", False),
+        ("oak oak --unmatched", False),
+        ("oak oak --top 1 --all-left", False),
+    ],
+)
+def test_finding_nothing_at_the_default_threshold_gets_a_hint(ssjoin, line, hints):
+    Path("oak").write_text("oak\n")
+    Path("elm").write_text("elm\n")
+    shown = on_terminal(ssjoin, *line.split())
+    assert ("--link" in shown, "--top K -t 0" in shown) == (hints, hints)
+
+
 def test_a_slow_join_draws_a_bar_and_erases_it(ssjoin):
     Path("in").write_text("oak\n" * 2500)
     os.mkfifo("out")

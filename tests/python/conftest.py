@@ -33,3 +33,26 @@ def no_drivers(tmp_path):
     folder = tmp_path / "vendors"
     folder.mkdir()
     return {"OCL_ICD_VENDORS": str(folder), "OCL_ICD_FILENAMES": ""}
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """Of a cluster of two worker processes."""
+    from distributed import Client, LocalCluster
+
+    import ssjoin_cl
+
+    ssjoin_cl.join(["oak", "Oak"])  # fills the kernel cache once, not once for each worker
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address="127.0.0.1:0",
+            local_directory=tmp_path_factory.mktemp("dask"),
+        ) as cluster,
+        Client(cluster) as connected,
+    ):
+        yield connected

@@ -1,5 +1,6 @@
 """The answers by brute force, in exact arithmetic, sharing nothing with the package."""
 
+import math
 import random
 from collections import Counter
 from fractions import Fraction
@@ -27,9 +28,13 @@ def names(count, seed=1):
     return made
 
 
-def qgrams(text, q=3):
+def qgram_list(text, q=3):
     text = f" {' '.join(text.split())} " if text and text.strip() else ""
-    return {text[i : i + q] for i in range(max(1, len(text) - q + 1))} if text else set()
+    return [text[i : i + q] for i in range(max(1, len(text) - q + 1))] if text else []
+
+
+def qgrams(text, q=3):
+    return set(qgram_list(text, q))
 
 
 def multiset(tokens):
@@ -64,6 +69,24 @@ def pairs(left, right=None, threshold="0.8", measure="jaccard"):
 def text_pairs(left, right=None, threshold="0.8", measure="jaccard"):
     sides = [None if side is None else list(map(qgrams, side)) for side in (left, right)]
     return pairs(*sides, threshold, measure)
+
+
+def tfidf_pairs(left, right=None, threshold="0.8"):
+    """As `pairs`, for lists of lists of tokens. Weights are whole 256ths."""
+    bags = [Counter(tokens) for tokens in left + (right or [])]
+    records, frequency = sum(map(bool, bags)), Counter(token for bag in bags for token in bag)
+    idf = {t: round(256 * (math.log((1 + records) / (1 + n)) + 1)) for t, n in frequency.items()}
+    vectors = [{token: count * idf[token] for token, count in bag.items()} for bag in bags]
+    squares = [sum(weight**2 for weight in vector.values()) for vector in vectors]
+    first = 0 if right is None else len(left)
+    found = []
+    for i, a in enumerate(vectors[: len(left)]):
+        for j in range(max(first, i + 1), len(vectors)):
+            dot = sum(a[token] * vectors[j][token] for token in a.keys() & vectors[j].keys())
+            square = Fraction(dot**2, squares[i] * squares[j]) if dot else 0
+            if dot and square >= Fraction(threshold) ** 2:
+                found.append((i, j - first, round(math.sqrt(square), 9)))
+    return found
 
 
 def top(found, k, self_join):

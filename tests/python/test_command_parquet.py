@@ -53,6 +53,16 @@ def test_columns_are_named_as_in_any_table():
     assert "its columns are 'Name', 'id', 'meta'" in ssjoin("in --column nom", 2)
 
 
+def test_a_left_join_has_nulls():
+    write("in.parquet", TABLE)
+    Path("list").write_text("elm\n")
+    ssjoin("in.parquet list --column name --link --all-left --text -o out.parquet")
+    lone, linked, *_ = pq.read_table("out.parquet").to_pylist()
+    nulls = dict.fromkeys(["right", "similarity", "confidence", "right_text"])
+    assert lone == {"left": 1, "left_text": "oak"} | nulls
+    assert (linked["right"], type(linked["confidence"])) == (1, float)
+
+
 def test_dedup_keeps_columns_row_groups_and_compression():
     write("in.parquet", TABLE, row_group_size=3, compression="zstd")
     ssjoin("in.parquet --column name --dedup -o out.parquet")

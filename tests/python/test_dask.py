@@ -10,12 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from distributed import Client, LocalCluster, SchedulerPlugin
+from distributed import SchedulerPlugin
 from distributed.utils import key_split
 
 import reference
 import ssjoin_cl
 import ssjoin_cl.dask
+from on_dask import gathered, spread
 from reference import rows, text_pairs
 
 LEFT = reference.names(300)
@@ -27,34 +28,6 @@ def table(texts):
     return pd.DataFrame(
         {"name": texts, "year": years, "code": [f"c{i}" for i in range(len(texts))]}
     )
-
-
-def spread(data, partitions=4):
-    return dd.from_pandas(data, npartitions=partitions)
-
-
-def gathered(frame):
-    result = frame.compute()
-    assert dict(result.dtypes) == dict(frame.dtypes)
-    return pa.Table.from_pandas(result, preserve_index=False)
-
-
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    ssjoin_cl.join(LEFT)  # fills the kernel cache once, not once for each worker
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            worker_dashboard_address="127.0.0.1:0",
-            local_directory=tmp_path_factory.mktemp("dask"),
-        ) as cluster,
-        Client(cluster) as connected,
-    ):
-        yield connected
 
 
 @pytest.mark.parametrize("right", [None, RIGHT], ids=["self", "two"])
@@ -328,15 +301,15 @@ def test_workers_choose_their_own_devices(client):
     def among_two_gpus():
         from unittest.mock import patch
 
-        from ssjoin_cl.dask import _tasks
+        from ssjoin_cl.dask import _settings
 
         cards = [("cpu", "PoCL", False), ("gpu", "CUDA", True), ("gpu", "CUDA", False)]
         listed = [
             ssjoin_cl.Device(i, "", kind, "", platform, "", 1, 1, default)
             for i, (kind, platform, default) in enumerate(cards)
         ]
-        with patch.object(_tasks, "devices", lambda: listed):
-            return _tasks.worker_device()
+        with patch.object(_settings, "devices", lambda: listed):
+            return _settings.worker_device()
 
     chosen = [client.submit(among_two_gpus, workers=[name], pure=False) for name in (0, 1)]
     assert client.gather(chosen) == [1, 2]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ssjoin_cl._options import ClusterKeywords, JoinKeywords
+from ssjoin_cl._options import ClusterKeywords, JoinKeywords, LinkKeywords
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
@@ -21,5 +21,6 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
 
 
 def test_every_keyword_is_described():
-    keywords = JoinKeywords.__annotations__ | ClusterKeywords.__annotations__
+    kinds = (JoinKeywords, LinkKeywords, ClusterKeywords)
+    keywords = {name for kind in kinds for name in kind.__annotations__}
     assert [name for name in keywords if not re.search(f"`{name}[`=]", PAGE)] == []

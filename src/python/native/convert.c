@@ -7,6 +7,15 @@ typedef unsigned long long wide;
 
 #define OPTION(name, convert) FIELD(ssjoin_options, name, convert)
 
+/* Sets the size too. */
+static bool field_frequencies(PyObject *value, void *member, size_t Py_UNUSED(size))
+{
+    ssjoin_options *options = (void *)((char *)member - offsetof(ssjoin_options, frequencies));
+    options->frequencies = PyBytes_AsString(value);
+    options->frequencies_size = options->frequencies ? (size_t)PyBytes_Size(value) : 0;
+    return options->frequencies != NULL;
+}
+
 static const named_field option_fields[] = {
     OPTION(threshold, field_text),    OPTION(measure, field_number),
     OPTION(tokens, field_number),     OPTION(qgram, field_number),
@@ -16,6 +25,7 @@ static const named_field option_fields[] = {
     OPTION(shard, field_number),      OPTION(shards, field_number),
     OPTION(max_memory, field_number), OPTION(max_device_memory, field_number),
     OPTION(temp_dir, field_text),     OPTION(flags, field_number),
+    OPTION(fold, field_number),       OPTION(frequencies, field_frequencies),
 };
 
 int options_from_python(PyObject *object, void *options)
@@ -39,12 +49,17 @@ PyObject *device_to_python(const ssjoin_device *device)
                          PyBool_FromLong(device->is_default));
 }
 
+static PyObject *bytes_to_python(const void *bytes, size_t size)
+{
+    return PyBytes_FromStringAndSize(bytes, bytes ? (Py_ssize_t)size : 0);
+}
+
 PyObject *batch_to_python(const ssjoin_batch *batch)
 {
-    const Py_ssize_t size = (Py_ssize_t)(batch->count * sizeof *batch->left);
-    return Py_BuildValue("NNN", PyBytes_FromStringAndSize((const char *)batch->left, size),
-                         PyBytes_FromStringAndSize((const char *)batch->right, size),
-                         PyBytes_FromStringAndSize((const char *)batch->similarity, size));
+    const size_t size = batch->count * sizeof *batch->left;
+    return Py_BuildValue(
+        "NNNN", bytes_to_python(batch->left, size), bytes_to_python(batch->right, size),
+        bytes_to_python(batch->similarity, size), bytes_to_python(batch->confidence, size));
 }
 
 static PyObject *bands_to_python(const ssjoin_summary *summary)
@@ -65,9 +80,10 @@ static PyObject *bands_to_python(const ssjoin_summary *summary)
 
 PyObject *summary_to_python(const ssjoin_summary *summary)
 {
-    return Py_BuildValue("NKKKKN", text_to_python(summary->json), (wide)summary->rows,
+    return Py_BuildValue("NKKKKNdN", text_to_python(summary->json), (wide)summary->rows,
                          (wide)summary->empty_keys, (wide)summary->clusters,
-                         (wide)summary->largest_cluster, bands_to_python(summary));
+                         (wide)summary->largest_cluster, bands_to_python(summary), summary->cut,
+                         bytes_to_python(summary->frequencies, summary->frequencies_size));
 }
 
 static PyObject *exception_type(ssjoin_status status)

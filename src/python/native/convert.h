@@ -11,7 +11,7 @@ int options_from_python(PyObject *object, void *options);
 
 PyObject *text_to_python(const char *text);
 PyObject *device_to_python(const ssjoin_device *device);
-/* The bytes of the three columns. */
+/* The bytes of the four columns, of which the confidence may have none. */
 PyObject *batch_to_python(const ssjoin_batch *batch);
 PyObject *summary_to_python(const ssjoin_summary *summary);
 

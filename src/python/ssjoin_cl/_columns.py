@@ -1,6 +1,7 @@
 """Arrow columns: their types, and the strings that the library reads of them."""
 
 import json
+from binascii import hexlify
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -152,15 +153,31 @@ def to_token_sets(column: pa.Array | pa.ChunkedArray, place: str) -> pa.Array:
     return whole(column.cast(pa.large_list(kind)))
 
 
-def number_tokens(sides: Sequence[pa.Array]) -> list[pa.Array]:
-    """Writes token sets as decimal ids between blanks. Equal tokens get one id on all sides."""
+def write_tokens(sides: Sequence[pa.Array], as_words: bool) -> list[pa.Array]:
+    """Writes token sets as decimal ids between blanks. Equal tokens get one id on all sides.
+
+    Words are longer than ids, but a token has the same one in every call.
+    """
     tokens = [side.flatten() for side in sides]
     kinds = {pa.types.is_integer(each.type) for each in tokens if len(each) > each.null_count}
     if len(kinds) > 1:
         raise TypeError("one input's tokens are integers and the other's are strings")
-    if kinds != {True} or any((pc.min(each).as_py() or 0) < 0 for each in tokens):
+    if as_words:
+        tokens = list(map(_hex_words, tokens))
+    elif kinds != {True} or any((pc.min(each).as_py() or 0) < 0 for each in tokens):
         tokens = _dictionary_ids([each.cast(TEXT) if True in kinds else each for each in tokens])
     return [_write_ids(side, ids) for side, ids in zip(sides, tokens, strict=True)]
+
+
+def _hex_words(tokens: pa.Array) -> pa.Array:
+    """Folding leaves these alone. A first byte keeps the empty token a word."""
+    tokens = tokens.cast(TEXT) if pa.types.is_integer(tokens.type) else tokens
+    mark, nothing = (pa.scalar(each, pa.large_binary()) for each in (b"x", b""))
+    marked = pc.binary_join_element_wise(mark, tokens.cast(pa.large_binary()), nothing)
+    valid, offsets, data = marked.buffers()
+    doubled = pc.multiply(pa.Array.from_buffers(pa.int64(), len(marked) + 1, [None, offsets]), 2)
+    digits = pa.py_buffer(hexlify(data))
+    return pa.Array.from_buffers(TEXT, len(marked), [valid, doubled.buffers()[1], digits])
 
 
 def _dictionary_ids(tokens: Sequence[pa.Array]) -> list[pa.Array]:

@@ -7,18 +7,20 @@ kernels, and an answer can be read batch by batch.
 import json
 import queue
 import threading
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from . import _library
-from ._options import Answer, Options, choose_devices
+from ._options import WORDS, Answer, Flag, Options, checked_stats, choose_devices
 from ._records import library_columns
+from ._warn import warn
 
 PAIRS = pa.schema([("left", pa.int64()), ("right", pa.int64()), ("similarity", pa.float64())])
+_LINKS = PAIRS.append(pa.field("confidence", pa.float64()))
 
 _POLL_SECONDS = 0.1
 _BATCHES_AHEAD = 2
@@ -49,17 +51,8 @@ class _AbandonedError(Exception):
     pass
 
 
-def _to_table(columns: tuple[bytes, bytes, bytes]) -> pa.Table:
-    count = len(columns[0]) // 8
-    arrays = [
-        pa.Array.from_buffers(kind, count, [None, pa.py_buffer(data)])
-        for kind, data in zip(PAIRS.types, columns, strict=True)
-    ]
-    return pa.Table.from_arrays(arrays, schema=PAIRS)
-
-
 class Run:
-    """One join. Call one of table(), count() and stream(); then `bands` is filled in.
+    """One join. Call one of table(), count() and stream(); then `bands` and `frequencies` are set.
 
     The library's warnings are issued, unless there is a list to add them to. `locate` turns an
     input's number and a record's into the place and the number that a message should give.
@@ -77,23 +70,23 @@ class Run:
         _library.check_options(options, len(inputs))
         sides = list(inputs)
         self._locate = locate or (lambda side, record: (sides[side], record))
-        self._columns = library_columns(list(inputs.values()))
+        self._columns = library_columns(list(inputs.values()), options.tokens == WORDS)
         self._options = options
         self._devices = choose_devices(keywords)
         self._show_progress = bool(keywords.get("progress"))
-        self._stats = keywords.get("stats")
-        if not isinstance(self._stats, dict | None):
-            raise TypeError("stats takes a dict, which the call fills in")
+        self._stats = checked_stats(keywords)
         self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._room: threading.Semaphore | None = None
         self._reader = threading.current_thread()
         self._abandoned = False
         self._rows = 0
         self._warned = warned
+        self.schema = _LINKS if Flag.LINK in options.flags else PAIRS
         self.bands: Sequence[Band] = ()
+        self.frequencies = b""
 
     def table(self) -> pa.Table:
-        return pa.concat_tables(list(self._results(True)) or [PAIRS.empty_table()])
+        return pa.concat_tables(list(self._results(True)) or [self.schema.empty_table()])
 
     def count(self) -> int:
         list(self._results(False))
@@ -118,7 +111,7 @@ class Run:
             threading.Thread(target=self._work, args=(want_rows,), name="ssjoin_cl").start()
             while (event := self._next_event()) is not None:
                 if isinstance(event, Warning):
-                    warnings.warn(event, stacklevel=4)
+                    warn(str(event))
                 elif isinstance(event, BaseException):
                     raise event
                 elif not isinstance(event, _Progress):
@@ -169,12 +162,25 @@ class Run:
                     case (message, int(side), record):
                         raise RecordError(message, *self._locate(side, record)) from None
                 raise
-        text, self._rows, empty_keys, clusters, largest, bands = summary
-        self.bands = [Band(low, high, pairs, _to_table(rows)) for low, high, pairs, rows in bands]
+        text, self._rows, empty_keys, clusters, largest, bands, cut, self.frequencies = summary
+        self.bands = [Band(low, high, n, self._to_table(rows)) for low, high, n, rows in bands]
         if self._stats is not None:
             self._stats.update(json.loads(text), empty_keys=empty_keys)
             if self._options.answer == Answer.CLUSTERS:
                 self._stats.update(clusters=clusters, largest_cluster=largest)
+            if Flag.LINK in self._options.flags:
+                self._stats.update(cut=round(cut, 6))
+
+    def _to_table(self, columns: tuple[bytes, ...]) -> pa.Table:
+        count = len(columns[0]) // 8
+        arrays = [
+            pa.Array.from_buffers(kind, count, [None, pa.py_buffer(data)])
+            for kind, data in zip(self.schema.types, columns, strict=False)
+        ]
+        if Flag.ALL_LEFT in self._options.flags:
+            matched = pc.greater_equal(arrays[1], 0)  # SSJOIN_NO_RECORD reads as -1
+            arrays[1:] = [pc.if_else(matched, each, None) for each in arrays[1:]]
+        return pa.Table.from_arrays(arrays, schema=self.schema)
 
     def _on_message(self, message: tuple[bool, str]) -> None:
         is_warning, text = message
@@ -188,11 +194,11 @@ class Run:
         if self._show_progress:
             self._events.put(_Progress(*progress))
 
-    def _on_batch(self, columns: tuple[bytes, bytes, bytes]) -> None:
+    def _on_batch(self, columns: tuple[bytes, ...]) -> None:
         while self._room and not self._room.acquire(timeout=_POLL_SECONDS):
             self._stop_if_abandoned()
         self._stop_if_abandoned()
-        self._events.put(_to_table(columns))
+        self._events.put(self._to_table(columns))
 
     def _stop_if_abandoned(self) -> None:
         # Python waits for this thread at exit, so a half-read stream must end by itself.

@@ -5,7 +5,6 @@ The extension is imported inside functions, so that the package imports where Op
 
 import os
 import threading
-import warnings
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -15,6 +14,7 @@ from functools import cache
 from _ssjoin_cl_launcher import load_opencl
 
 from ._options import DeviceChoice, Options
+from ._warn import warn
 
 Listener = Callable[[tuple[bool, str]], object]
 
@@ -39,7 +39,10 @@ def check_options(options: Options, inputs: int) -> None:
     _load_once()
     from . import _native
 
-    _native.check_options(options, inputs)
+    try:
+        _native.check_options(options, inputs)
+    except ValueError as error:
+        raise ValueError(str(error).replace("--top K or --link", "top=K or link()")) from None
 
 
 def size_bounds(options: Options, size: int) -> tuple[int, int]:
@@ -75,7 +78,7 @@ def devices() -> list[Device]:
         _native.list_devices(lambda fields: found.append(Device(*fields)), messages.append)
     finally:
         for _, text in messages:
-            warnings.warn(text, RuntimeWarning, stacklevel=2)
+            warn(text)
     return found
 
 

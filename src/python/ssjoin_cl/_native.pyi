@@ -3,14 +3,16 @@ from typing import TypeAlias
 
 from ._options import Options
 
-# The bytes of the left, right and similarity columns.
-_Batch: TypeAlias = tuple[bytes, bytes, bytes]
+# The bytes of the left, right, similarity and confidence columns. Only links have the last.
+_Batch: TypeAlias = tuple[bytes, ...]
 # What __arrow_c_array__ returns for the text, and then for each block key.
 _Input: TypeAlias = tuple[tuple[object, object], ...]
 # Hears whether a message is a warning, and its text.
 _Listener: TypeAlias = Callable[[tuple[bool, str]], object]
-# JSON, rows, empty keys, clusters, the largest cluster, and (low, high, pairs, examples) bands.
-_Summary: TypeAlias = tuple[str, int, int, int, int, list[tuple[float, float, int, _Batch]]]
+# Low, high, pairs and examples.
+_Band: TypeAlias = tuple[float, float, int, _Batch]
+# JSON, rows, empty keys, clusters, the largest cluster, bands, the cut and frequencies.
+_Summary: TypeAlias = tuple[str, int, int, int, int, list[_Band], float, bytes]
 
 def list_devices(
     on_device: Callable[[tuple[int, str, str, str, str, str, int, int, bool]], object],

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
@@ -14,11 +14,14 @@ Threshold = float | str | Fraction | Decimal
 Names = str | Sequence[str]
 
 # These three are in the order of their values in ssjoin.h.
-Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap"]
+Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap", "tfidf"]
 Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
 _KEEP = ("case", "accents", "punctuation")
 
-_MAY_SKIP = 1  # SSJOIN_MAY_SKIP
+WORDS = get_args(Tokens).index("words")
+
+# In the order of ssjoin_fold, from 1.
+Fold = Literal["names"]
 
 # In the order of enum file_format, from 1.
 Format = Literal["lines", "csv", "tsv", "jsonl"]
@@ -33,6 +36,15 @@ class Answer(IntEnum):
     UNMATCHED = 4
     HISTOGRAM = 5
     SIZES = 6
+    FREQUENCIES = 8
+
+
+class Flag(IntFlag):
+    NONE = 0
+    MAY_SKIP = 1
+    ALL_LEFT = 2
+    BANDS = 4
+    LINK = 8
 
 
 class FileKeywords(TypedDict, total=False):
@@ -45,18 +57,12 @@ class FileKeywords(TypedDict, total=False):
     encoding: str | None
 
 
-class MatchKeywords(FileKeywords, total=False):
+class CommonKeywords(FileKeywords, total=False):
     """What every function takes, on one machine or on Dask."""
 
     column: Names | None
     block: Names | None
     na: Names | None
-    measure: Measure
-    tokens: Tokens | None
-    qgram: int | None
-    shingle: int | None
-    keep: Names | None
-    multiset: bool
     device: int | Sequence[int] | Literal["all"] | None
     portable: bool
     max_memory: int | str | None
@@ -64,8 +70,24 @@ class MatchKeywords(FileKeywords, total=False):
     temp_dir: str | os.PathLike[str] | None
 
 
-class PairKeywords(MatchKeywords, total=False):
-    """What a join takes, on one machine or on Dask."""
+class ScoreKeywords(TypedDict, total=False):
+    """What a link chooses for itself."""
+
+    measure: Measure
+    tokens: Tokens | None
+    qgram: int | None
+    shingle: int | None
+    keep: Names | None
+    fold: Fold | None
+    multiset: bool
+
+
+class MatchKeywords(CommonKeywords, ScoreKeywords):
+    pass
+
+
+class RowKeywords(CommonKeywords, total=False):
+    """What joins and links take, on one machine or on Dask."""
 
     right_column: Names | None
     right_block: Names | None
@@ -73,6 +95,10 @@ class PairKeywords(MatchKeywords, total=False):
     right_id: str | None
     show: Names | None
     text: bool
+    all_left: bool
+
+
+class PairKeywords(RowKeywords, ScoreKeywords, total=False):
     top: int | None
     unsorted: bool
 
@@ -85,6 +111,16 @@ class LocalKeywords(MatchKeywords, total=False):
 class JoinKeywords(PairKeywords, LocalKeywords, total=False):
     one_to_one: bool
     shard: str | None
+    origin: bool
+
+
+class DaskLinkKeywords(RowKeywords, total=False):
+    one_to_one: bool
+    stats: dict[str, Any] | None
+
+
+class LinkKeywords(DaskLinkKeywords, total=False):
+    progress: bool
     origin: bool
 
 
@@ -101,7 +137,7 @@ class DaskClusterKeywords(MatchKeywords, total=False):
 class Options:
     """The members of ssjoin_options, which the extension reads by name."""
 
-    threshold: str
+    threshold: str | None
     measure: int
     tokens: int
     qgram: int
@@ -116,7 +152,9 @@ class Options:
     max_memory: int
     max_device_memory: int
     temp_dir: bytes | None
-    flags: int
+    flags: Flag
+    fold: int
+    frequencies: bytes = b""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,8 +184,20 @@ class DeviceChoice(NamedTuple):
 
 def refuse_unknown(function: str, keywords: Iterable[str], known: type) -> None:
     for name in keywords:
-        if name not in known.__annotations__:
-            raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+        if name in known.__annotations__:
+            continue
+        if name in ScoreKeywords.__annotations__:
+            raise TypeError(
+                f"{function}() chooses its own measure, tokens and folding, so it takes no {name!r}"
+            )
+        raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
+
+
+def at_most_one(**given: object) -> str | None:
+    chosen = [name for name, value in given.items() if value]
+    if len(chosen) > 1:
+        raise ValueError(f"{chosen[0]} and {chosen[1]} cannot be combined")
+    return chosen[0] if chosen else None
 
 
 def names(value: Names | None) -> list[Any]:
@@ -258,12 +308,20 @@ def file_spec(
 
 
 def make_options(
-    threshold: Threshold, answer: Answer, keywords: Mapping[str, Any], token_sets: bool
+    threshold: Threshold | None,
+    answer: Answer,
+    keywords: Mapping[str, Any],
+    token_sets: bool,
+    flags: Flag = Flag.NONE,
 ) -> Options:
+    links = Flag.LINK in flags
+    if links and token_sets:
+        raise TypeError("link compares text, but the records are token sets; use join")
+    fold = keywords.get("fold")
     shard, shards = _shard(keywords.get("shard"))
     return Options(
         # A float prints as its shortest decimal form, which the library reads exactly.
-        threshold=str(threshold),
+        threshold=None if links and threshold is None else str(threshold),
         measure=_choice("measure", keywords.get("measure", "jaccard"), get_args(Measure)),
         tokens=_tokens(keywords, token_sets),
         qgram=whole_number("qgram", keywords.get("qgram")),
@@ -279,8 +337,20 @@ def make_options(
         max_device_memory=_size("max_device_memory", keywords.get("max_device_memory")),
         temp_dir=temp_dir(keywords),
         # Only `stats` shows the count of all pairs, which skipping gives up.
-        flags=_MAY_SKIP if keywords.get("stats") is None else 0,
+        flags=flags | Flag.MAY_SKIP if keywords.get("stats") is None else flags,
+        fold=0 if fold is None else 1 + _choice("fold", fold, get_args(Fold)),
     )
+
+
+def checked_stats(keywords: Mapping[str, Any]) -> dict[str, Any] | None:
+    stats = keywords.get("stats")
+    if not isinstance(stats, dict | None):
+        raise TypeError("stats takes a dict, which the call fills in")
+    return stats
+
+
+def row_flags(keywords: Mapping[str, Any]) -> Flag:
+    return Flag.ALL_LEFT if keywords.get("all_left") else Flag.NONE
 
 
 def choose_devices(keywords: Mapping[str, Any]) -> DeviceChoice:

@@ -130,13 +130,14 @@ def has_token_sets(inputs: Sequence[pa.Schema]) -> bool:
     return True in found
 
 
-def library_columns(inputs: Sequence[pa.Table]) -> list[list[pa.Array]]:
-    """For each input, its text and then its block keys."""
+def library_columns(inputs: Sequence[pa.Table], as_words: bool) -> list[list[pa.Array]]:
+    """For each input, its text and then its block keys. `as_words` is about token sets."""
     records = [_columns.whole(table["record"]) for table in inputs]
     if has_token_sets([table.schema for table in inputs]):
         no_sets = pa.large_list(pa.null())
-        records = _columns.number_tokens(
-            [each if _columns.is_token_sets(each) else each.cast(no_sets) for each in records]
+        records = _columns.write_tokens(
+            [each if _columns.is_token_sets(each) else each.cast(no_sets) for each in records],
+            as_words,
         )
     return [
         [_columns.to_text(record, "record")]
@@ -154,7 +155,7 @@ def label_pairs(pairs: pa.Table, left: pa.Table, right: pa.Table) -> pa.Table:
     """Puts ids in place of positions, and adds the columns to be shown."""
     sides = {"left": left, "right": right}
     columns = {side: identify(pairs[side], records) for side, records in sides.items()}
-    columns["similarity"] = pairs["similarity"]
+    columns |= {score: pairs[score] for score in pairs.column_names if score not in sides}
     for label in dict.fromkeys(left.column_names + right.column_names):
         for side, records in sides.items():
             if label.startswith("show ") and label in records.column_names:

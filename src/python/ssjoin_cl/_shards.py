@@ -79,7 +79,7 @@ class TextShards(Frame):
     """Reads in parallel. The other arguments are those of TextFile."""
 
     def __init__(self, name: str, paths: Sequence[str], side: str, *arguments: Any) -> None:
-        how = (side, *arguments, True)
+        how: tuple[Any, ...] = (side, *arguments, True)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 16)) as threads:
             files = list(threads.map(lambda p: TextFile(p, *how), paths))
         super().__init__(files, side)

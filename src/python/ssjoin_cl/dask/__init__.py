@@ -1,4 +1,4 @@
-"""Joins, clusters and deduplicates Dask data frames and Parquet data sets on a Dask cluster."""
+"""Joins, links, clusters and deduplicates Dask data frames and files on a Dask cluster."""
 
 try:
     import dask.dataframe
@@ -6,8 +6,8 @@ try:
 except ImportError as error:
     raise ImportError("ssjoin_cl.dask needs Dask: pip install 'ssjoin-cl[dask]'") from error
 
-from ._api import clusters, dedup, join
+from ._api import clusters, dedup, join, link
 
 del dask, distributed
 
-__all__ = ["clusters", "dedup", "join"]
+__all__ = ["clusters", "dedup", "join", "link"]

@@ -1,10 +1,11 @@
-"""join, clusters and dedup as tasks on a cluster. docs/cluster.md describes the steps."""
+"""join, link, clusters and dedup as tasks on a cluster. docs/cluster.md describes the steps."""
 
 from __future__ import annotations
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import dask.dataframe as dd
@@ -15,15 +16,21 @@ from .._missing import marker_warnings
 from .._options import (
     Answer,
     DaskClusterKeywords,
+    DaskLinkKeywords,
+    Flag,
     MatchKeywords,
     PairKeywords,
     Threshold,
+    checked_stats,
     refuse_unknown,
+    row_flags,
     whole_number,
 )
 from .._records import select
+from .._warn import warn
 from . import _plan, _tasks
 from ._parts import Input
+from ._settings import Settings
 from ._sources import as_given, find_source_shards, open_source, submit
 
 if TYPE_CHECKING:
@@ -38,10 +45,11 @@ class _Job:
     def __init__(
         self,
         inputs: Mapping[str, Any],
-        threshold: Threshold,
+        threshold: Threshold | None,
         parts: int | None,
         keywords: Mapping[str, Any],
         whole_rows: bool = False,
+        flags: Flag = Flag.NONE,
     ) -> None:
         wanted = whole_number("parts", parts)
         whole_number("top", keywords.get("top"))
@@ -49,7 +57,7 @@ class _Job:
             self.client = get_client()
         except ValueError:
             raise RuntimeError("start a dask.distributed.Client first") from None
-        self.task = _tasks.Settings(threshold, dict(keywords))
+        self.task = Settings(threshold, dict(keywords), flags)
         self.is_self_join = len(inputs) == 1
         found = [find_source_shards(data, keywords) for data in inputs.values()]
         refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
@@ -67,8 +75,9 @@ class _Job:
         self.left, self.right = self.inputs[0], self.inputs[-1]
         self._plans = {each: each.plan(wanted) for each in self.inputs}
         self._parts: dict[tuple[Input, int], Future[Any]] = {}
-        for text in self._warnings(has_keys=bool(selections[0].keys)):
-            warnings.warn(text, RuntimeWarning, stacklevel=3)
+        # A link's one task sees all the keys, and warns by itself.
+        for text in self._warnings(bool(selections[0].keys) and Flag.LINK not in flags):
+            warn(text)
 
     def submit(self, function: Any, *arguments: Any) -> Future[Any]:
         return submit(self.client, function, *arguments)
@@ -82,14 +91,14 @@ class _Job:
             ]
         return tables[0]
 
-    def _warnings(self, has_keys: bool) -> list[str]:
+    def _warnings(self, compare_keys: bool) -> list[str]:
         """What one machine would say. The workers' own warnings would reach only their logs."""
         censuses = [census for each in self.inputs for census in each.censuses]
         markers: Counter[str] = Counter()
         for census in censuses:
             markers.update(census.markers)
         said = [text for each in (*self.sources, *censuses) for text in each.warnings]
-        if has_keys and not self.is_self_join:
+        if compare_keys and not self.is_self_join:
             keys = [
                 self.merge(
                     _tasks.distinct_keys,
@@ -102,7 +111,7 @@ class _Job:
 
     def units(self) -> list[tuple[int, int]]:
         """Asks a worker, so that the client needs no OpenCL."""
-        options = self.task.options(Answer.PAIRS, [each.schema for each in self.inputs])
+        options = self.task.options(self.task.answer, [each.schema for each in self.inputs])
         left = self._plans[self.left]
         right = None if self.is_self_join else self._plans[self.right]
         units: list[tuple[int, int]] = self.submit(_plan.find_units, left, right, options).result()
@@ -113,28 +122,58 @@ class _Job:
             self._parts[source, number] = source.assemble(self._plans[source][number])
         return self._parts[source, number]
 
+    @cached_property
+    def unit_task(self) -> Settings | Future[Any]:
+        """For TF-IDF it has the frequencies of the whole input, which stay on the workers."""
+        if not self.task.is_weighted:
+            return self.task
+        counts = [
+            self.submit(_tasks.count_tokens, self.task, self.part(source, number))
+            for source, plan in self._plans.items()
+            for number in range(len(plan))
+        ]
+        total = self.merge(partial(_tasks.add_counts, self.task, self.left.schema), counts)
+        return self.submit(_tasks.with_counts, self.task, total)
+
     def join_unit(self, i: int, j: int) -> Future[Any]:
+        task, left = self.unit_task, self.part(self.left, i)
         if self.is_self_join and i == j:
-            return self.submit(_tasks.join_within, self.task, self.part(self.left, i))
+            return self.submit(_tasks.join_within, task, left)
         function = _tasks.join_between if self.is_self_join else _tasks.join_across
-        return self.submit(function, self.task, self.part(self.left, i), self.part(self.right, j))
+        return self.submit(function, task, left, self.part(self.right, j))
 
     def sorted_pairs(
         self, units: Mapping[tuple[int, int], Future[Any]], empty: Any
     ) -> list[Future[Any]]:
         """A table for each left partition. Units are merged by part first, for far fewer tasks."""
-        top = self.task.keywords.get("top")
         by_part = defaultdict(list)
         for (i, _), unit in units.items():
             by_part[i].append(unit)
-        merged = [self.submit(_tasks.merge_pairs, each, top) for each in by_part.values()]
+        merged = [self.submit(_tasks.merge_pairs, self.task, each) for each in by_part.values()]
         return [
             self.submit(
                 _tasks.merge_pairs,
+                self.task,
                 [empty, *(self.submit(_tasks.rows_within, each, positions) for each in merged)],
-                top,
             )
             for positions in self.left.ranges()
+        ]
+
+    def with_unmatched(self, tables: list[Future[Any]]) -> list[Future[Any]]:
+        """Makes a left join of sorted_pairs. A self-join's pair is the row of both its records."""
+        partners = []
+        if self.is_self_join and self.task.answer == Answer.PAIRS:
+            distinct = [self.submit(_tasks.distinct_partners, [table]) for table in tables]
+            partners = [self.merge(_tasks.distinct_partners, distinct)]
+        return [
+            self.submit(
+                _tasks.add_unmatched,
+                tables[i],
+                self.left.gather(slice(i, i + 1)),
+                self.right.schema,
+                *(self.submit(_tasks.rows_within, each, positions) for each in partners),
+            )
+            for i, positions in enumerate(self.left.ranges())
         ]
 
     def links(self) -> Sequence[Future[Any] | None]:
@@ -142,7 +181,9 @@ class _Job:
         units = self.units()
         covered = {part for i, j in units if i != j for part in (i, j)}
         links = [
-            self.submit(_tasks.link_records, self.task, *(self.part(self.left, k) for k in {i, j}))
+            self.submit(
+                _tasks.link_records, self.unit_task, *(self.part(self.left, k) for k in {i, j})
+            )
             for i, j in units
             if i != j or i not in covered
         ]
@@ -155,6 +196,12 @@ class _Job:
 def _collection(partitions: list[Future[Any]], meta: Any) -> Any:
     with as_given():
         return dd.from_delayed(partitions, meta=meta, verify_meta=False)
+
+
+def _pairs(job: _Job, tables: list[Future[Any]], empty: Any) -> dd.DataFrame:
+    partitions = [job.submit(_tasks.pairs_to_pandas, job.task, table) for table in tables]
+    pairs: dd.DataFrame = _collection(partitions, _tasks.pairs_to_pandas(job.task, empty))
+    return pairs
 
 
 def join(
@@ -176,13 +223,38 @@ def join(
     job = _Job(inputs, threshold, parts, keywords)
     units = {unit: job.join_unit(*unit) for unit in job.units()}
     empty = _tasks.no_pairs(job.left.schema, job.right.schema)
-    if units and keywords.get("unsorted") and keywords.get("top") is None:
+    if keywords.get("all_left"):
+        tables = job.with_unmatched(job.sorted_pairs(units, empty))
+    elif units and keywords.get("unsorted") and keywords.get("top") is None:
         tables = list(units.values())
     else:
         tables = job.sorted_pairs(units, empty)
-    partitions = [job.submit(_tasks.pairs_to_pandas, table) for table in tables]
-    pairs: dd.DataFrame = _collection(partitions, _tasks.pairs_to_pandas(empty))
-    return pairs
+    return _pairs(job, tables, empty)
+
+
+def link(
+    left: object,
+    right: object,
+    *,
+    threshold: Threshold | None = None,
+    **keywords: Unpack[DaskLinkKeywords],
+) -> dd.DataFrame:
+    """As ssjoin_cl.link. Waits for the links, and returns a Dask data frame of one partition.
+
+    The cut and the confidences depend on all the records, so one task does the work. Its worker
+    must have room for the named columns of both inputs.
+    """
+    refuse_unknown("link", keywords, DaskLinkKeywords)
+    stats = checked_stats(keywords)
+    flags = Flag.LINK | row_flags(keywords)
+    job = _Job({"left": left, "right": right}, threshold, 1, keywords, flags=flags)
+    done = job.submit(_tasks.link_whole, job.task, job.left.gather(), job.right.gather())
+    schema, found, warned = job.submit(itemgetter("notes"), done).result()
+    for text in warned:
+        warn(text)
+    if stats is not None:
+        stats.update(found)
+    return _pairs(job, [job.submit(itemgetter("links"), done)], schema.empty_table())
 
 
 def clusters(

@@ -11,6 +11,7 @@ from distributed import Client, Future
 from .._columns import common_schema
 from .._records import Selection
 from . import _plan, _tasks
+from ._settings import Settings
 from ._sources import submit
 
 
@@ -23,7 +24,7 @@ class Input:
         partitions: list[Future[Any]],
         side: str,
         selection: Selection,
-        task: _tasks.Settings,
+        task: Settings,
     ) -> None:
         self._client = client
         self.partitions = partitions
@@ -52,6 +53,12 @@ class Input:
             )
             for i in np.flatnonzero(part.stops > part.starts)
         ]
+        return submit(self._client, _tasks.assemble_part, pieces, self.schema)
+
+    def gather(self, partitions: slice = slice(None)) -> Future[Any]:
+        """All the records of these partitions as one part, the empty ones too."""
+        chosen = zip(self.measured[partitions], self.ranges()[partitions], strict=True)
+        pieces = [submit(self._client, _tasks.whole_piece, *each) for each in chosen]
         return submit(self._client, _tasks.assemble_part, pieces, self.schema)
 
     def ranges(self) -> list[range]:

@@ -5,60 +5,30 @@ links also carry a `position`, that of their left record, by which they are sent
 """
 
 import json
-import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-import dask
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from distributed import get_worker
 
-from .._engine import PAIRS, RecordError, Run
+from .._engine import PAIRS, RecordError
 from .._frames import Frame, open_frame
-from .._library import check_options, devices
-from .._options import Answer, Options, Threshold, make_options
-from .._records import Selection, has_token_sets, identify, label_pairs, read_records
+from .._library import check_options
+from .._options import Answer
+from .._records import Selection, identify, label_pairs, read_records
 from .._text import TEXT
 from .._text_files import TextFile
 from ._plan import Census, Integers
+from ._settings import Settings
 
 _MOST_KEYS = 1_000_000  # that one worker gathers to see whether two inputs share any
 
-
-def worker_device() -> Any:
-    """The device in this worker's configuration; else numbered workers take turns at the GPUs."""
-    configured = dask.config.get("ssjoin_cl.device", None)
-    number = re.fullmatch(r"(?:.*-)?(\d+)", str(get_worker().name))
-    if configured is not None or not number:
-        return configured
-    found = devices()
-    best = next(device for device in found if device.is_default)
-    alike = [
-        each.index for each in found if (each.platform, each.type) == (best.platform, best.type)
-    ]
-    return alike[int(number[1]) % len(alike)]
-
-
-@dataclass(frozen=True)
-class Settings:
-    threshold: Threshold
-    keywords: dict[str, Any]
-
-    def options(self, answer: Answer, schemas: Sequence[pa.Schema]) -> Options:
-        keywords = self.keywords if answer == Answer.TOP else self.keywords | {"top": None}
-        return make_options(self.threshold, answer, keywords, has_token_sets(schemas))
-
-    def run(self, answer: Answer, *inputs: pa.Table, warned: list[str] | None = None) -> pa.Table:
-        """Warnings are dropped without `warned`: those about two parts say nothing of the whole."""
-        options = self.options(answer, [table.schema for table in inputs])
-        device = self.keywords.get("device")
-        keywords = self.keywords | {"device": worker_device() if device is None else device}
-        sides = dict(zip(("left", "right"), inputs, strict=False))
-        return Run(sides, options, keywords, [] if warned is None else warned).table()
+# The library ranks exact scores, but rounds on the way to a TF-IDF similarity, so that equal ones
+# can come out a few last bits apart.
+_TFIDF_ROUNDING = 4 * np.finfo(float).eps
 
 
 # ---- From partitions to parts ----
@@ -74,9 +44,10 @@ def measure(partition: Any, place: str, selection: Selection, task: Settings) ->
     markers: Counter[str] = Counter()
     warned: list[str] = []
     records = read_records(open_frame(partition, place), selection, markers)
-    check_options(task.options(Answer.PAIRS, [records.schema]), 1)
+    check_options(task.options(task.answer, [records.schema]), 2)
     try:
-        sizes = task.run(Answer.SIZES, records.select(["record"]), warned=warned)["right"]
+        text = records.select(["record"])
+        sizes = task.without_join().run(Answer.SIZES, text, warned=warned)["right"]
     except RecordError as error:
         raise RecordError(error.args[0], place, error.args[2]) from None
     records = records.append_column("size", sizes).append_column("by_size", pc.sort_indices(sizes))
@@ -113,18 +84,26 @@ def compare_keys(task: Settings, *sides: pa.Table | None) -> list[str]:
         if keys is not None
     ]
     if len(inputs) == len(sides):
-        kept = ("keep", "device", "portable", "max_memory", "max_device_memory", "temp_dir")
+        kept = ("keep", "fold", "device", "portable", "max_memory", "max_device_memory", "temp_dir")
         keywords = {name: task.keywords.get(name) for name in kept}
         Settings(1, keywords).run(Answer.PAIRS, *inputs, warned=warned)
     return warned
+
+
+def _placed_rows(measured: pa.Table, rows: Integers, offset: int) -> pa.Table:
+    piece = measured.drop_columns(["size", "by_size"]).take(rows)
+    return piece.append_column("position", [rows.astype(np.int64) + offset])
+
+
+def whole_piece(measured: pa.Table, positions: range) -> pa.Table:
+    return _placed_rows(measured, np.arange(len(positions)), positions.start)
 
 
 def cut_piece(measured: pa.Table, ranks: range, offset: int) -> pa.Table:
     """The records that have these ranks by size among the non-empty ones, in their own order."""
     empty = np.count_nonzero(measured["size"].to_numpy() == 0)
     rows = np.sort(measured["by_size"].to_numpy()[empty:][ranks.start : ranks.stop])
-    piece = measured.drop_columns(["size", "by_size"]).take(rows)
-    return piece.append_column("position", [rows.astype(np.int64) + offset])
+    return _placed_rows(measured, rows, offset)
 
 
 def assemble_part(pieces: list[pa.Table], schema: pa.Schema) -> pa.Table:
@@ -137,6 +116,24 @@ def rows_within(table: pa.Table, positions: range) -> pa.Table:
     """From a table sorted by position. A copy, since a slice would travel with all the rest."""
     start, stop = np.searchsorted(table["position"].to_numpy(), [positions.start, positions.stop])
     return table.take(np.arange(start, stop))
+
+
+# ---- TF-IDF ----
+
+
+def count_tokens(task: Settings, part: pa.Table) -> bytes:
+    """The frequencies of a part's tokens, added to the task's."""
+    run = task.without_join().prepare(Answer.FREQUENCIES, part)
+    run.count()
+    return run.frequencies
+
+
+def add_counts(task: Settings, schema: pa.Schema, counts: list[bytes]) -> bytes:
+    return count_tokens(with_counts(task, b"".join(counts)), assemble_part([], schema))
+
+
+def with_counts(task: Settings, counts: bytes) -> Settings:
+    return replace(task, frequencies=counts)
 
 
 # ---- Pairs ----
@@ -159,21 +156,17 @@ def no_pairs(left: pa.Schema, right: pa.Schema) -> pa.Table:
     return _placed(PAIRS.empty_table(), assemble_part([], left), assemble_part([], right))
 
 
-def _answer(task: Settings) -> Answer:
-    return Answer.PAIRS if task.keywords.get("top") is None else Answer.TOP
-
-
 def join_within(task: Settings, part: pa.Table) -> pa.Table:
-    return _placed(task.run(_answer(task), part), part, part)
+    return _placed(task.run(task.answer, part), part, part)
 
 
 def join_across(task: Settings, left: pa.Table, right: pa.Table) -> pa.Table:
-    return _placed(task.run(_answer(task), left, right), left, right)
+    return _placed(task.run(task.answer, left, right), left, right)
 
 
 def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
     """Two parts of one input, either of which may hold a pair's left record."""
-    if _answer(task) == Answer.TOP:
+    if task.answer == Answer.TOP:
         return pa.concat_tables([join_across(task, one, other), join_across(task, other, one)])
     pairs = task.run(Answer.PAIRS, one, other)
     in_order = pc.less(one["position"].take(pairs["left"]), other["position"].take(pairs["right"]))
@@ -183,20 +176,57 @@ def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
     )
 
 
-def merge_pairs(tables: list[pa.Table], top: int | None) -> pa.Table:
+def merge_pairs(task: Settings, tables: list[pa.Table]) -> pa.Table:
     """Sorts pairs as one machine delivers them, and keeps the `top` best of each left record."""
-    pairs = pa.concat_tables(tables)
+    pairs, top = pa.concat_tables(tables), task.keywords.get("top")
     if top is None:
         return pairs.sort_by([("position", "ascending"), ("partner", "ascending")])
     pairs = pairs.sort_by(
         [("position", "ascending"), ("similarity", "descending"), ("partner", "ascending")]
     )
     positions = pairs["position"].to_numpy()
+    if task.is_weighted:
+        scores = pairs["similarity"].to_numpy()
+        ranks = np.cumsum(np.diff(scores, prepend=scores[:1]) < -_TFIDF_ROUNDING * scores)
+        pairs = pairs.take(np.lexsort((pairs["partner"].to_numpy(), ranks, positions)))
     return pairs.filter(np.arange(len(pairs)) - np.searchsorted(positions, positions) < top)
 
 
-def pairs_to_pandas(pairs: pa.Table) -> Any:
-    return pairs.drop_columns(["position", "partner"]).to_pandas()
+def distinct_partners(tables: list[pa.Table]) -> pa.Table:
+    partners = np.unique(np.concatenate([table["partner"].to_numpy() for table in tables]))
+    return pa.table({"position": partners, "partner": partners})
+
+
+def add_unmatched(
+    pairs: pa.Table, left: pa.Table, right: pa.Schema, *matched: pa.Table
+) -> pa.Table:
+    """Gives a row to each record of `left` that has none, and is not in `matched`."""
+    found = np.concatenate([table["position"].to_numpy() for table in (pairs, *matched)])
+    rows = pa.array(np.flatnonzero(~np.isin(left["position"].to_numpy(), found)), pa.int64())
+    nulls = (pa.nulls(len(rows), kind) for kind in PAIRS.types[1:])
+    lone = pa.table([rows, *nulls], schema=PAIRS)
+    lone = _placed(lone, left, assemble_part([], right))
+    return pa.concat_tables([pairs, lone]).sort_by("position")
+
+
+def link_whole(task: Settings, left: pa.Table, right: pa.Table) -> dict[str, Any]:
+    stats: dict[str, Any] = {}
+    warned: list[str] = []
+    task = replace(task, keywords=task.keywords | {"stats": stats})
+    links = _placed(task.run(task.answer, left, right, warned=warned), left, right)
+    return {"links": links, "notes": (links.schema, stats, warned)}
+
+
+def _nullable(kind: pa.DataType) -> Any:
+    if pa.types.is_integer(kind):
+        return pd.api.types.pandas_dtype(str(kind).replace("u", "U").replace("i", "I"))
+    return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
+
+
+def pairs_to_pandas(task: Settings, pairs: pa.Table) -> Any:
+    """In a left join, NumPy's types would turn the integers of some partitions into floats."""
+    types = _nullable if task.keywords.get("all_left") else None
+    return pairs.drop_columns(["position", "partner"]).to_pandas(types_mapper=types)
 
 
 # ---- Clusters ----
