@@ -30,7 +30,7 @@ foreach folder, names : {
   'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
   'run': ['ask', 'parts', 'schedule', 'unit'],
-  'link': ['choose', 'copies', 'cut', 'link', 'nearest'],
+  'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
   'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'statistics'],
 }
   foreach name : names

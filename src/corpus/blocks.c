@@ -24,7 +24,7 @@ struct lane {
 
 struct numbering {
     struct source *source;
-    u32 fold;
+    struct keying keying;
     _Atomic u64 *table; /* the upper half of a hash and then a record + 1, or 0 */
     u64 size;
     u32 first; /* of the round */
@@ -38,11 +38,11 @@ static bool same_bytes(const u8 *x, u64 x_length, const u8 *y, u64 y_length)
 }
 
 /* The usual way for two records to have the same keys. */
-static bool spelled_alike(const struct source *source, u32 x, u32 y)
+static bool spelled_alike(const struct numbering *n, u32 x, u32 y)
 {
-    for (u32 k = 0; k < source->inputs[0].key_count; k++) {
-        struct excerpt a = column_excerpt(&input_of(source, x)->keys[k], row_of(source, x));
-        struct excerpt b = column_excerpt(&input_of(source, y)->keys[k], row_of(source, y));
+    for (u32 k = 0; k < n->source->inputs[0].key_count + n->keying.with_text; k++) {
+        struct excerpt a = key_text(n->source, x, k);
+        struct excerpt b = key_text(n->source, y, k);
         if (!same_bytes(a.bytes, a.length, b.bytes, b.length))
             return false;
     }
@@ -60,8 +60,8 @@ static u32 find_holder(struct numbering *n, struct lane *lane, u32 record, const
             return record;
         u32 holder = (u32)held - 1;
         if (held >> 32 == mine >> 32 &&
-            (spelled_alike(n->source, record, holder) ||
-             (key_read(&lane->other, n->source, holder, n->fold, &lane->error) &&
+            (spelled_alike(n, record, holder) ||
+             (key_read(&lane->other, n->source, holder, n->keying, &lane->error) &&
               same_bytes(key->bytes, key->length, lane->other.bytes, lane->other.length))))
             return holder;
     }
@@ -75,11 +75,11 @@ static void find_some_holders(struct numbering *n, struct lane *lane, u32 first,
     bool repeats[AHEAD];
     for (u32 i = 0; i < count; i++) {
         struct key *key = &lane->keys[i];
-        repeats[i] = first + i > chunk_start && spelled_alike(n->source, first + i, first + i - 1);
+        repeats[i] = first + i > chunk_start && spelled_alike(n, first + i, first + i - 1);
         if (repeats[i])
             continue;
         lane->failed_at = first + i;
-        if (!key_read(key, n->source, first + i, n->fold, &lane->error))
+        if (!key_read(key, n->source, first + i, n->keying, &lane->error))
             return;
         hashes[i] = hash_bytes(key->bytes, key->length, 0);
         __builtin_prefetch(&n->table[high_product(hashes[i], n->size)]);
@@ -139,8 +139,7 @@ static u32 renumber(struct source *source, u32 *numbers, u64 *empty_keys)
 static void quote_keys(struct text *text, const struct source *source, u32 record)
 {
     for (u32 k = 0; k < source->inputs[0].key_count; k++) {
-        struct excerpt key =
-            column_excerpt(&input_of(source, record)->keys[k], row_of(source, record));
+        struct excerpt key = key_text(source, record, k);
         u64 length = min64(key.length, QUOTED_BYTES);
         while (length < key.length && (key.bytes[length] & 0xC0) == 0x80)
             length--;
@@ -186,12 +185,10 @@ static void compare_inputs(const struct source *source, u32 left_blocks, u8 *sha
     free(text.bytes);
 }
 
-bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
+static bool number_keys(struct source *source, struct keying keying, struct store *store, struct pool *pool,
                    struct monitor *monitor, u64 *empty_keys)
 {
-    if (source->inputs[0].key_count == 0)
-        return true;
-    struct numbering n = {.source = source, .fold = fold, .size = source->records * (u64)4 / 3 + 1};
+    struct numbering n = {.source = source, .keying = keying, .size = source->records * (u64)4 / 3 + 1};
     source->blocks = store_allocate(store, source->records, sizeof(u32), &monitor->error);
     void *table = store_allocate(store, n.size, sizeof(u64), &monitor->error);
     n.table = table;
@@ -204,7 +201,7 @@ bool number_blocks(struct source *source, u32 fold, struct store *store, struct 
     if (ok) {
         u32 left_blocks =
             renumber(source, memset(table, 0, source->records * sizeof(u32)), empty_keys);
-        if (source->two_inputs)
+        if (source->two_inputs && !keying.with_text)
             compare_inputs(source, left_blocks, memset(table, 0, source->block_count),
                            &monitor->messenger);
     }
@@ -215,4 +212,18 @@ bool number_blocks(struct source *source, u32 fold, struct store *store, struct 
         free(lane->other.bytes);
     }
     return ok;
+}
+
+bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
+                   struct monitor *monitor, u64 *empty_keys)
+{
+    return source->inputs[0].key_count == 0 ||
+           number_keys(source, (struct keying){fold, false}, store, pool, monitor, empty_keys);
+}
+
+bool number_copies(struct source *source, u32 fold, struct store *store, struct pool *pool,
+                   struct monitor *monitor)
+{
+    u64 empty = 0;
+    return number_keys(source, (struct keying){fold, true}, store, pool, monitor, &empty);
 }

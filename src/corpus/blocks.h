@@ -14,4 +14,8 @@
 bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
                    struct monitor *monitor, u64 *empty_keys);
 
+/* Fills source->blocks as if the folded text were one more key. */
+bool number_copies(struct source *source, u32 fold, struct store *store, struct pool *pool,
+                   struct monitor *monitor);
+
 #endif

@@ -159,19 +159,21 @@ static bool add_key(struct excerpt text, u32 fold, struct key *out)
     return true;
 }
 
-bool key_read(struct key *key, const struct source *source, u32 record, u32 fold,
+bool key_read(struct key *key, const struct source *source, u32 record, struct keying keying,
               ssjoin_error *error)
 {
-    const ssjoin_input *input = input_of(source, record);
+    u32 keys = source->inputs[0].key_count;
     bool blank = false;
     key->length = 0;
-    for (u32 k = 0; k < input->key_count; k++) {
-        struct excerpt text = column_excerpt(&input->keys[k], row_of(source, record));
+    for (u32 k = 0; k < keys + keying.with_text; k++) {
+        struct excerpt text = key_text(source, record, k);
         u64 before = key->length;
         u64 room = before + text.length * MAX_EXPANSION + NUMBER_ROOM;
         if (room > key->capacity && !array_reserve(&key->bytes, &key->capacity, room, 1))
             return error_no_memory(error);
-        if (!add_key(text, fold, key))
+        if (k == keys && !add_folded(text, keying.fold, key))
+            return record_error(source, record, error, "the text is not valid UTF-8");
+        if (k < keys && !add_key(text, keying.fold, key))
             return record_error(source, record, error, "the block key is not valid UTF-8");
         blank |= key->length == before;
         key->bytes[key->length++] = END_OF_RECORD;

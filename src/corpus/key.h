@@ -12,8 +12,20 @@ struct key {
     size_t capacity;
 };
 
-/* All of a record's keys as one. `fold` is a variant of kernels/corpus/unicode.h. */
-bool key_read(struct key *key, const struct source *source, u32 record, u32 fold,
+static inline struct excerpt key_text(const struct source *source, u32 record, u32 k)
+{
+    const ssjoin_input *input = input_of(source, record);
+    return column_excerpt(k < input->key_count ? &input->keys[k] : &input->text,
+                          row_of(source, record));
+}
+
+struct keying {
+    u32 fold;       /* a variant of kernels/corpus/unicode.h */
+    bool with_text; /* the record's text is its last key, and is never a number */
+};
+
+/* All of a record's keys as one. */
+bool key_read(struct key *key, const struct source *source, u32 record, struct keying keying,
               ssjoin_error *error);
 
 #endif
