@@ -1,9 +1,10 @@
 /* UTF-8 decoding and the fold table's format.
  *
  * The table is an array of words. It starts with FOLD_VARIANT_WORDS for each variant: the byte
- * that each ASCII character becomes, or NONE if it goes, as only happens with FOLD_NAMES; then where
- * each page of 256 code points has its entries. An entry is 0 for a code point that stays, or else the byte offset in the table of what it becomes,
- * times FOLD_LENGTHS, plus the length of that. */
+ * that each ASCII character becomes, or NONE if it goes, as only happens with FOLD_NAMES; then
+ * where each page of 256 code points has its entries. An entry is 0 for a code point that stays, or
+ * else the byte offset in the table of what it becomes, times FOLD_LENGTHS, plus the length of
+ * that. */
 #ifndef SSJOIN_UNICODE_H
 #define SSJOIN_UNICODE_H
 

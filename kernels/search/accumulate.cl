@@ -13,18 +13,31 @@
 
 #if GROUP > 1
 
-#define CREW (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
-#define QUEUED (GROUP < 64 ? GROUP : 64)
-#define ENOUGH_QUEUED (a->knob2) /* to be worth a round of verification */
+#ifndef LANES
+#define LANES 32
+#endif
+#define CREW (GROUP < LANES ? GROUP : LANES) /* work-items that share a list */
+#define CREWS (GROUP / CREW)
+#ifndef AHEAD
+#define AHEAD 4 /* reads of postings that a work-item has under way */
+#endif
+#define QUEUED OFFERS
+
+/* Each step waits for memory, so hits and partners gather over panels until there are this many. */
+#define ENOUGH_NOTED (GROUP * a->knob3 / 8)
+#define ENOUGH_QUEUED min(a->knob2, (u32)QUEUED)
 
 struct workplace {
     uint4 sums[PANEL_WORDS / 4];
-    struct list lists[GROUP];
-    u32 seeds[GROUP];
-    u32 queue[QUEUED];
-    u32 dots[4 * QUEUED]; /* the sums of their parts' lowest words, and of the rest */
     struct finding findings[QUEUED];
     struct standing standing;
+    struct term terms[GROUP];
+    struct list lists[GROUP];
+    struct hit hits[GROUP]; /* all of passes with the same cut */
+    u32 queue[QUEUED];
+    u32 dots[4 * QUEUED]; /* the sums of their parts' lowest words, and of the rest */
+    struct offers offers;
+    u32 noted;
     u32 queued;
 };
 
@@ -50,24 +63,51 @@ INLINE void add_eight(LOCAL uint4 *sums, uint4 places, u32 gain, u32 live)
     add_two(sums, places.w, gain, live >> 6);
 }
 
+/* The crews take the lists from the longest, in turns that go to and fro. */
 INLINE void add_lists(const struct accumulation *a, LOCAL struct workplace *w, u32 count)
 {
     GLOBAL const uint4 *places = (GLOBAL const uint4 *)a->postings.places;
-    /* The longest come first. */
+    struct list list = {0, 0, 0};
     ROLLED
-    for (u32 i = LOCAL_ID / CREW; i < count; i += GROUP / CREW) {
-        struct list list = w->lists[count - 1 - i];
-        u32 at = (list.start & ~7U) + LOCAL_ID % CREW * 8;
-        uint4 next = at < list.end ? places[at / 8] : 0;
-        ROLLED
-        while (at < list.end) {
-            uint4 eight = next;
-            u32 live = 0xFFU << sub_sat(list.start, at) & 0xFFU >> sub_sat(at + 8, list.end);
-            at += 8 * CREW;
-            if (at < list.end)
-                next = places[at / 8];
-            add_eight(w->sums, eight, list.gain, live);
+    for (u32 i = LOCAL_ID / CREW, from = 0; from < list.end || i < count;) {
+        uint4 eights[AHEAD];
+        u32 gains[AHEAD];
+        u32 live = 0;
+#pragma unroll
+        for (u32 k = 0; k < AHEAD; k++, from += 8 * CREW) {
+            if (from >= list.end && i < count) {
+                list = w->lists[count - 1 - i];
+                from = list.start & ~7U;
+                i = (i + CREWS) ^ (CREWS - 1);
+            }
+            u32 at = from + LOCAL_ID % CREW * 8;
+            gains[k] = list.gain;
+            eights[k] = at < list.end ? places[at / 8] : 0;
+            live |= (0xFFU << sub_sat(list.start, at) & 0xFFU >> min(sub_sat(at + 8, list.end), 8U))
+                    << 8 * k;
         }
+#pragma unroll
+        for (u32 k = 0; k < AHEAD; k++)
+            if (live >> 8 * k & 0xFF)
+                add_eight(w->sums, eights[k], gains[k], live >> 8 * k);
+    }
+}
+
+/* The lists of the first GROUP tokens are in place. */
+INLINE void add_tokens(const struct accumulation *a, const struct query *query,
+                       const struct pass *pass, LOCAL struct workplace *w)
+{
+    for (u32 done = 0;; done += GROUP) {
+        add_lists(a, w, min(pass->cut - done, (u32)GROUP));
+        SYNC();
+        if (pass->cut - done <= GROUP)
+            return;
+        if (done + GROUP + LOCAL_ID < pass->cut) {
+            struct term term = term_of(a, query, done + GROUP + LOCAL_ID);
+            w->lists[LOCAL_ID] =
+                list_of(a, find_list(&a->postings, pass->panel, term.token), term, pass->scale);
+        }
+        SYNC();
     }
 }
 
@@ -96,73 +136,141 @@ INLINE u64 find_hits(LOCAL const struct workplace *w, u32 bias, u32 tops)
     return (u64)hits[1] << 32 | hits[0];
 }
 
-/* Queues the hits that pass the sieve. Returns those that found no room. */
-INLINE u64 queue_hits(const struct accumulation *a, const struct query *query,
-                      const struct pass *pass, LOCAL struct workplace *w, u64 hits)
+/* Returns the hits that found no room. */
+INLINE u64 note_hits(const struct accumulation *a, const struct pass *pass,
+                     LOCAL struct workplace *w, u64 hits)
 {
-    float floor = w->standing.floor;
-    while (hits) {
+    u32 place = hits ? atomic_add(&w->noted, (u32)popcount(hits)) : 0;
+    ROLLED
+    for (; hits && place < GROUP; place++) {
         u32 bit = bit_length(hits) - 1;
         u32 index = bit / 32 * 16 + bit % 16;
-        struct hit hit = hit_at(a, pass, LOCAL_ID, index, bit / 16 % 2,
+        w->hits[place] = hit_at(a, pass, LOCAL_ID, index, bit / 16 % 2,
                                 ((LOCAL const u32 *)w->sums)[word_place(LOCAL_ID, index)]);
-        bool passes = is_aimed_at(query, hit) && may_reach(a, query, pass, floor, hit);
-        u32 set = passes ? a->postings.sets[hit.position] : NONE;
-        if (passes && is_wanted(a, query, set)) {
-            u32 place = atomic_inc(&w->queued);
-            if (place >= QUEUED)
-                break;
-            w->queue[place] = set;
-        }
         hits ^= 1UL << bit;
     }
     return hits;
 }
 
+/* The part of the dot product that `lane` of a team finds. */
+INLINE struct amount dot_part(const struct accumulation *a, const struct query *query,
+                              LOCAL const struct term *terms, u32 partner, u32 lane)
+{
+    struct amount dot = {0, 0, 0};
+    u32 end = a->partners.starts[partner + 1];
+    u32 held = min(query->length, (u32)GROUP);
+    ROLLED
+    for (u32 j = a->partners.starts[partner] + lane; j < end; j += 2 * TEAM) {
+        u32 tokens[2];
+        u32 counts[2];
+        u32 places[2] = {0, 0};
+#pragma unroll
+        for (u32 k = 0; k < 2; k++) {
+            tokens[k] = a->partners.tokens[min(j + k * TEAM, end - 1)];
+            counts[k] = j + k * TEAM < end ? a->partners.counts[j + k * TEAM] : 0;
+        }
+        ROLLED
+        for (u32 count = held; count > 1; count -= count / 2)
+#pragma unroll
+            for (u32 k = 0; k < 2; k++)
+                places[k] += terms[places[k] + count / 2].token <= tokens[k] ? count / 2 : 0;
+#pragma unroll
+        for (u32 k = 0; k < 2; k++) {
+            if (places[k] == GROUP - 1)
+                places[k] = lower_bound(a->queries.tokens + query->start, places[k],
+                                        query->length - 1, tokens[k]);
+            struct term term = term_at(a, query, terms, places[k]);
+            if (term.token == tokens[k])
+                add_product(&dot, (u64)term.weight * term.count, (u64)term.weight * counts[k]);
+        }
+    }
+    return dot;
+}
+
+INLINE void judge_queued(const struct accumulation *a, const struct query *query,
+                         LOCAL struct workplace *w, u32 i)
+{
+    LOCAL u32 *words = w->dots + 4 * i;
+    u64 upper = ((u64)words[3] << 32 | words[2]) + words[1];
+    struct finding found = w->findings[i];
+    found.dot.low = upper << 32 | words[0];
+    found.dot.high = (u32)(upper >> 32);
+    words[0] = words[1] = words[2] = words[3] = 0;
+    w->findings[i] = found = judge(a, query, &w->standing, w->queue[i], found);
+    w->offers.scores[i] = found.records ? as_uint(found.dot.value) : 0;
+    w->offers.records[i] = found.records;
+    w->offers.places[i] = 0;
+}
+
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
                           LOCAL struct workplace *w, u32 count)
 {
+    /* The last work-items are the likeliest to have no team. */
+    u32 mine = GROUP - 1 - LOCAL_ID;
+    if (mine < count)
+        w->findings[mine] = describe(a, query, w->queue[mine]);
     ROLLED
     for (u32 item = LOCAL_ID; item < count * TEAM; item += GROUP) {
-        struct amount part = dot_part(a, query, w->queue[item / TEAM], item % TEAM);
+        struct amount part = dot_part(a, query, w->terms, w->queue[item / TEAM], item % TEAM);
         add_wide_local(w->dots + item / TEAM * 4, (u32)part.low);
         add_wide_local(w->dots + item / TEAM * 4 + 2, (u64)part.high << 32 | part.low >> 32);
     }
     SYNC();
-    if (LOCAL_ID < count) {
-        LOCAL u32 *words = w->dots + 4 * LOCAL_ID;
-        u64 upper = ((u64)words[3] << 32 | words[2]) + words[1];
-        struct amount dot = {upper << 32 | words[0], (u32)(upper >> 32), 0};
-        words[0] = words[1] = words[2] = words[3] = 0;
-        w->findings[LOCAL_ID] = judge(a, query, &w->standing, w->queue[LOCAL_ID], dot);
-    }
-    SYNC();
-    if (LOCAL_ID == 0) {
-        bool risen = false;
-        ROLLED
-        for (u32 i = 0; a->top && i < count; i++)
-            if (w->findings[i].records)
-                risen |= rank_finding(a, query, &w->standing, w->findings[i]);
-        if (risen)
-            lift_floor(a, query, &w->standing, query->heap[0]);
+    if (mine < count)
+        judge_queued(a, query, w, mine);
+    if (LOCAL_ID == 0)
         w->queued = 0;
+    SYNC();
+    if (a->top) {
+        take_offers(a, query, &w->standing, &w->offers, count);
+        lower_cut(a, query, w->terms, &w->standing);
+        float floor = w->standing.floor;
+        for (u32 i = 0; mine == 0 && i < count; i++)
+            if (is_at_floor(floor, as_float(w->offers.scores[i])))
+                note_tie(a, &w->standing, w->findings[i]);
+        SYNC();
     }
+}
+
+/* Queues the partners whose profiles pass, and verifies them once there are `enough`. */
+INLINE void sift_noted(const struct accumulation *a, const struct query *query,
+                       const struct pass *pass, LOCAL struct workplace *w, u32 count, u32 enough)
+{
+    bool waits = LOCAL_ID < count && is_aimed_at(query, w->hits[LOCAL_ID]);
+    u32 set = waits ? a->postings.sets[w->hits[LOCAL_ID].position] : 0;
+    u32 queued;
+    do {
+        waits = waits && may_reach(a, query, pass, w->standing.floor, w->hits[LOCAL_ID]) &&
+                is_wanted(a, query, set);
+        u32 place = waits ? atomic_inc(&w->queued) : QUEUED;
+        if (place < QUEUED) {
+            w->queue[place] = set;
+            waits = false;
+        }
+        SYNC();
+        queued = w->queued;
+        if (LOCAL_ID == 0)
+            w->noted = 0;
+        if (queued >= enough)
+            verify_queued(a, query, w, min(queued, (u32)QUEUED));
+    } while (queued > QUEUED);
     SYNC();
 }
 
+/* The offers are empty. */
 INLINE void seed_floor(const struct accumulation *a, const struct query *query,
                        const struct pass *pass, LOCAL struct workplace *w)
 {
-    u32 count = min(a->top, (u32)GROUP / SEEDS_PER_BEST + 1) * SEEDS_PER_BEST;
-    count = min(count, (u32)GROUP);
+    u32 count = min(a->top * SEEDS_PER_BEST, (u32)OFFERS);
     if (can_seed(a, query, pass, LOCAL_ID))
-        atomic_max(&w->seeds[LOCAL_ID % count],
+        atomic_max(&w->offers.scores[LOCAL_ID % count],
                    seed_from(a, query, pass, LOCAL_ID, highest_sum(w, a->postings.wide)));
     SYNC();
+    take_offers(a, query, &w->standing, &w->offers, count);
+    lower_cut(a, query, w->terms, &w->standing);
     if (LOCAL_ID == 0)
-        take_seeds(a, query, &w->standing, w->seeds, count);
+        w->standing.held = 0;
     SYNC();
-    w->seeds[LOCAL_ID] = 0;
 }
 
 INLINE void clear_sums(LOCAL struct workplace *w)
@@ -172,39 +280,81 @@ INLINE void clear_sums(LOCAL struct workplace *w)
         w->sums[i * GROUP + LOCAL_ID] = 0;
 }
 
+/* What a work-item reads for a panel, a pass before it is needed. */
+struct preview {
+    u32 panel;
+    uint2 span; /* of its token's list */
+    float2 norms;
+};
+
+INLINE struct preview preview_of(const struct accumulation *a, LOCAL const struct workplace *w,
+                                 u32 panel)
+{
+    struct preview preview = {panel, 0, 1};
+    if (panel != NONE && LOCAL_ID < w->standing.cut)
+        preview.span = find_list(&a->postings, panel, w->terms[LOCAL_ID].token);
+    if (panel != NONE)
+        preview.norms = a->postings.panel_norms[panel];
+    return preview;
+}
+
+INLINE void search_panel(const struct accumulation *a, const struct query *query,
+                         const struct pass *pass, struct preview next, bool first,
+                         LOCAL struct workplace *w)
+{
+    float2 norms = norms_of(a, pass, LOCAL_ID);
+    add_tokens(a, query, pass, w);
+    if (first && a->top && a->top <= OFFERS)
+        seed_floor(a, query, pass, w);
+    w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale_for(a, query, next.norms));
+    float floor = w->standing.floor;
+    u32 bias = bias_for(a, query, pass, floor, least_added(query, pass, floor), norms);
+    u64 hits = has_aimed_sums(a, query, pass, LOCAL_ID)
+                   ? find_hits(w, bias, top_bits(a->postings.wide))
+                   : 0;
+    bool sifts = first || next.panel == NONE;
+    u32 noted;
+    do {
+        hits = note_hits(a, pass, w, hits);
+        if (!hits)
+            clear_sums(w);
+        SYNC();
+        noted = w->noted;
+        sifts |= noted >= ENOUGH_NOTED;
+        if (sifts)
+            sift_noted(a, query, pass, w, min(noted, (u32)GROUP),
+                       next.panel == NONE && noted <= GROUP ? 1 : ENOUGH_QUEUED);
+    } while (noted > GROUP);
+}
+
+INLINE void start_query(const struct accumulation *a, const struct query *query,
+                        LOCAL struct workplace *w)
+{
+    if (LOCAL_ID < query->length)
+        w->terms[LOCAL_ID] = term_of(a, query, LOCAL_ID);
+    if (LOCAL_ID < OFFERS) {
+        w->offers.scores[LOCAL_ID] = w->offers.places[LOCAL_ID] = 0;
+        w->offers.records[LOCAL_ID] = 1;
+    }
+    if (LOCAL_ID == 0)
+        start_standing(a, query, &w->standing);
+    SYNC();
+    lower_cut(a, query, w->terms, &w->standing);
+    SYNC();
+}
+
 INLINE void search_panels(const struct accumulation *a, const struct query *query,
                           LOCAL struct workplace *w)
 {
     struct route route;
-    bool seeds = a->top != 0;
-    for (u32 panel = first_panel(a, query, w->standing.floor, &route); panel != NONE;) {
-        struct pass pass = start_pass(a, query, w->standing.cut, panel);
-        u32 done = 0;
-        do {
-            u32 count = min(pass.cut - done, (u32)GROUP);
-            if (LOCAL_ID < count)
-                w->lists[LOCAL_ID] = list_of(a, query, &pass, done + LOCAL_ID);
-            SYNC();
-            add_lists(a, w, count);
-            done += count;
-            SYNC();
-        } while (done < pass.cut);
-        if (seeds)
-            seed_floor(a, query, &pass, w);
-        seeds = false;
-        float floor = w->standing.floor;
-        u32 bias = bias_for(a, query, &pass, floor, least_added(query, &pass, floor), norms_of(a, &pass, LOCAL_ID));
-        u64 hits = find_hits(w, bias, top_bits(a->postings.wide));
-        panel = next_panel(a, query, floor, &route);
-        u32 queued;
-        do {
-            hits = queue_hits(a, query, &pass, w, hits);
-            SYNC();
-            queued = w->queued;
-            if (queued >= (panel == NONE ? 1 : min(ENOUGH_QUEUED, (u32)QUEUED)))
-                verify_queued(a, query, w, min(queued, (u32)QUEUED));
-        } while (queued > QUEUED);
-        clear_sums(w);
+    struct preview next = preview_of(a, w, first_panel(a, query, w->standing.floor, &route));
+    w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale_for(a, query, next.norms));
+    SYNC();
+    for (bool first = true; next.panel != NONE; first = false) {
+        struct pass pass = start_pass(a, query, w->terms, w->standing.cut, next.panel,
+                                      scale_for(a, query, next.norms));
+        next = preview_of(a, w, next_panel(a, query, w->standing.floor, &route));
+        search_panel(a, query, &pass, next, first, w);
     }
 }
 
@@ -212,16 +362,14 @@ KERNEL accumulate(struct accumulation a)
 {
     LOCAL struct workplace w;
     clear_sums(&w);
-    w.seeds[LOCAL_ID] = 0;
+    w.terms[LOCAL_ID].weight = w.terms[LOCAL_ID].count = 0;
     for (u32 i = LOCAL_ID; i < 4 * QUEUED; i += GROUP)
         w.dots[i] = 0;
+    if (LOCAL_ID == 0)
+        w.noted = w.queued = w.offers.half_in_use = 0;
     for (u32 step = a.first_step + GROUP_ID; step < a.last_step; step += GROUPS) {
         struct query query = query_at(&a, step, GROUP_ID);
-        if (LOCAL_ID == 0) {
-            start_standing(&a, &query, &w.standing);
-            w.queued = 0;
-        }
-        SYNC();
+        start_query(&a, &query, &w);
         search_panels(&a, &query, &w);
         if (LOCAL_ID == 0)
             a.floors[query.aim.set] = w.standing.floor;

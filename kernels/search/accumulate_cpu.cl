@@ -7,7 +7,7 @@
 #define STRETCH_VECTORS (STRETCH_WORDS / 8) /* at most 16 */
 #define LISTS 64                            /* that are looked up before any is added */
 #define MAX_SEEDS 256
-#define HITS 64  /* are sifted together */
+#define HITS 64           /* are sifted together */
 #define QUEUED (a->knob2) /* sets are verified together */
 
 #define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
@@ -57,8 +57,11 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
     for (u32 done = 0; done < pass->cut; done += LISTS) {
         struct list lists[LISTS];
         u32 count = min(pass->cut - done, (u32)LISTS);
-        for (u32 i = 0; i < count; i++)
-            lists[i] = list_of(a, query, pass, done + i);
+        for (u32 i = 0; i < count; i++) {
+            struct term term = term_of(a, query, done + i);
+            lists[i] =
+                list_of(a, find_list(&a->postings, pass->panel, term.token), term, pass->scale);
+        }
         for (u32 i = 0; i < count; i++)
 #pragma unroll
             for (u32 line = 0; line < 4; line++)
@@ -91,7 +94,27 @@ INLINE void seed_floor(const struct accumulation *a, const struct query *query,
         for (u32 i = 0; i < 4; i++, next = next + 1 < count ? next + 1 : 0)
             seeds[next] = max(seeds[next], seed_from(a, query, pass, stretch, highest[i]));
     }
-    take_seeds(a, query, standing, seeds, count);
+    for (u32 i = 0; i < count; i++)
+        take_offer(a, query, standing, as_float(seeds[i]), 1);
+    standing->held = 0;
+}
+
+INLINE struct amount dot_with(const struct accumulation *a, const struct query *query, u32 partner)
+{
+    struct amount dot = {0, 0, 0};
+    u32 query_end = query->start + query->length;
+    u32 end = a->partners.starts[partner + 1];
+    for (u32 i = query->start, j = a->partners.starts[partner]; i < query_end && j < end;) {
+        u32 mine = a->queries.tokens[i];
+        u32 token = a->partners.tokens[j];
+        if (mine == token) {
+            u64 weight = a->queries.weights ? a->queries.weights[token] : 1;
+            add_product(&dot, weight * a->queries.counts[i], weight * a->partners.counts[j]);
+        }
+        i += mine <= token;
+        j += token <= mine;
+    }
+    return dot;
 }
 
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
@@ -112,9 +135,14 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
         u32 set = w->queue[i];
         if (!is_wanted(a, query, set))
             continue;
-        struct finding found = judge(a, query, &w->standing, set, dot_part(a, query, set, 0));
-        if (a->top && found.records && rank_finding(a, query, &w->standing, found))
-            lift_floor(a, query, &w->standing, query->heap[0]);
+        struct finding found = describe(a, query, set);
+        found.dot = dot_with(a, query, set);
+        found = judge(a, query, &w->standing, set, found);
+        if (!a->top || !found.records)
+            continue;
+        take_offer(a, query, &w->standing, found.dot.value, found.records);
+        if (is_at_floor(w->standing.floor, found.dot.value))
+            note_tie(a, &w->standing, found);
     }
     w->queued = 0;
 }
@@ -172,18 +200,20 @@ INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
 #pragma unroll
     for (u32 i = 0; i < STRETCH_VECTORS; i++)
         lanes |= ((w->sums.vectors[stretch * STRETCH_VECTORS + i] + bias) &
-                  top_bits(a->postings.wide)) >> (15 - i);
+                  top_bits(a->postings.wide)) >>
+                 (15 - i);
     u64 bits[4];
     vstore4(as_ulong4(lanes), 0, bits);
-    for (u32 left = (bits[0] != 0) | (bits[1] != 0) << 1 | (bits[2] != 0) << 2 | (bits[3] != 0) << 3;
+    for (u32 left =
+             (bits[0] != 0) | (bits[1] != 0) << 1 | (bits[2] != 0) << 2 | (bits[3] != 0) << 3;
          left;) {
         u32 pair = bit_length(left) - 1;
         u32 bit = bit_length(bits[pair]) - 1;
         bits[pair] ^= 1UL << bit;
         left ^= (bits[pair] == 0) << pair;
         u32 index = bit % 16 * 8 + 2 * pair + bit / 32;
-        w->hits[count] =
-            hit_at(a, pass, stretch, index, bit / 16 % 2, w->sums.words[word_place(stretch, index)]);
+        w->hits[count] = hit_at(a, pass, stretch, index, bit / 16 % 2,
+                                w->sums.words[word_place(stretch, index)]);
         count += is_aimed_at(query, w->hits[count]);
     }
     return count;
@@ -192,7 +222,9 @@ INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
 INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
                          bool seeds, struct workplace *w)
 {
-    struct pass pass = start_pass(a, query, w->standing.cut, panel);
+    lower_cut(a, query, &w->standing);
+    struct pass pass = start_pass(a, query, 0, w->standing.cut, panel,
+                                  scale_for(a, query, a->postings.panel_norms[panel]));
     add_tokens(a, query, &pass, &w->sums);
     if (seeds && pass.cut)
         seed_floor(a, query, &pass, &w->sums, &w->standing);
@@ -205,8 +237,7 @@ INLINE void search_panel(const struct accumulation *a, const struct query *query
                        bias_for(a, query, &pass, floor, added, a->postings.panel_norms[panel]),
                        top_bits(a->postings.wide), found);
     for (u32 i = 0, hits = 0; i < stretches; i++) {
-        u32 first = pass.first + found[i] * size;
-        if (first < query->aim.high && first + size > query->aim.low)
+        if (has_aimed_sums(a, query, &pass, found[i]))
             hits = list_hits(a, query, &pass, w, found[i],
                              bias_for(a, query, &pass, floor, added, norms_of(a, &pass, found[i])),
                              hits);

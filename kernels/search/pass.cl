@@ -1,5 +1,5 @@
 /* One query's pass over one panel: what it adds, and what its sums then tell; see accumulate.cl. */
-#include "search/query.cl"
+#include "search/floor.cl"
 
 struct pass {
     u32 panel;
@@ -59,50 +59,50 @@ INLINE u32 first_panel(const struct accumulation *a, const struct query *query, 
     return query->aim.low < query->aim.high ? next_panel(a, query, floor, route) : NONE;
 }
 
-INLINE struct pass start_pass(const struct accumulation *a, const struct query *query, u32 cut,
-                              u32 panel)
+/* No dot product is above that of the norms, and each addition is rounded up by less than 1. */
+INLINE float scale_for(const struct accumulation *a, const struct query *query, float2 norms)
 {
-    struct pass pass = {panel, panel * panel_size(a->postings.wide), cut, 0, 0, 1};
+    if (!is_weighted(a))
+        return 1;
+    return (float)(top_bit(a->postings.wide) - 1 - a->postings.largest) * ROUNDING_MARGIN /
+           query->norm / norms.y;
+}
+
+INLINE struct pass start_pass(const struct accumulation *a, const struct query *query,
+                              LOCAL const struct term *terms, u32 cut, u32 panel, float scale)
+{
+    struct pass pass = {panel, panel * panel_size(a->postings.wide), cut, 0, 0, scale};
     if (cut < query->length) {
-        pass.level = tail_level(a->queries.tokens[query->start + cut], a->postings.tokens);
-        pass.skipped = a->queries.tails[query->start + cut];
+        struct term term = term_at(a, query, terms, cut);
+        pass.level = tail_level(term.token, a->postings.tokens);
+        pass.skipped = term.tail;
     }
-    /* No dot product is above that of the norms, and each addition is rounded up by less than 1. */
-    if (is_weighted(a))
-        pass.scale = (float)(top_bit(a->postings.wide) - 1 - a->postings.largest) *
-                     ROUNDING_MARGIN / query->norm / a->postings.panel_norms[panel].y;
     return pass;
 }
 
-/* A token's postings in a panel, and what each adds. */
+/* Where a token's postings in a panel start and end. */
+INLINE uint2 find_list(const struct postings *postings, u32 panel, u32 token)
+{
+    if (token >= postings->first_listed)
+        return vload2(0, postings->directory + panel +
+                             (token - postings->first_listed) * (postings->panels + 1));
+    u32 size = panel_size(postings->wide);
+    u32 end = postings->starts[token + 1];
+    u32 start = lower_bound(postings->positions, postings->starts[token], end, panel * size);
+    return (uint2)(start, lower_bound_from(postings->positions, start, end, (panel + 1) * size));
+}
+
+/* Such postings, and what each adds. */
 struct list {
     u32 start;
     u32 end;
     u32 gain;
 };
 
-INLINE struct list list_of(const struct accumulation *a, const struct query *query,
-                           const struct pass *pass, u32 i)
+INLINE struct list list_of(const struct accumulation *a, uint2 span, struct term term, float scale)
 {
-    const struct postings *postings = &a->postings;
-    u32 token = a->queries.tokens[query->start + i];
-    struct list list = {0, 0, 1};
-    if (token >= postings->first_listed) {
-        GLOBAL const u32 *entry = postings->directory + pass->panel +
-                                  (token - postings->first_listed) * (postings->panels + 1);
-        list.start = entry[0];
-        list.end = entry[1];
-    } else {
-        u32 end = postings->starts[token + 1];
-        list.start = lower_bound(postings->positions, postings->starts[token], end, pass->first);
-        list.end = lower_bound_from(postings->positions, list.start, end,
-                                    pass->first + panel_size(postings->wide));
-    }
-    if (is_weighted(a)) {
-        float weight = (float)a->queries.weights[token];
-        float gain = pass->scale * weight * weight * (float)a->queries.counts[query->start + i];
-        list.gain = (u32)min(gain, 0x1P31F) + 1;
-    }
+    float gain = scale * (float)term.weight * (float)term.weight * (float)term.count;
+    struct list list = {span.x, span.y, is_weighted(a) ? (u32)min(gain, 0x1P31F) + 1 : 1};
     return list;
 }
 
@@ -169,7 +169,7 @@ INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
 /* A sum that got its top bit. */
 struct hit {
     u32 position;
-    u32 sum;
+    float added; /* the most that its sum may stand for */
 };
 
 /* Takes a word of a stretch, and which of its top bits is set: 1 for the highest, else 0. */
@@ -178,8 +178,16 @@ INLINE struct hit hit_at(const struct accumulation *a, const struct pass *pass, 
 {
     u32 wide = a->postings.wide;
     struct hit hit = {pass->first + ((2 * (stretch * STRETCH_WORDS + index) + upper) >> wide),
-                      wide ? word : word >> 16 * upper & 0xFFFF};
+                      (float)(wide ? word : word >> 16 * upper & 0xFFFF) * (1 / pass->scale)};
     return hit;
+}
+
+INLINE bool has_aimed_sums(const struct accumulation *a, const struct query *query,
+                           const struct pass *pass, u32 stretch)
+{
+    u32 size = stretch_size(a->postings.wide);
+    u32 first = pass->first + stretch * size;
+    return first < query->aim.high && first + size > query->aim.low;
 }
 
 INLINE bool is_aimed_at(const struct query *query, struct hit hit)
@@ -195,9 +203,8 @@ INLINE bool may_reach(const struct accumulation *a, const struct query *query,
     float norm = profile->norm;
     float tail = norm * (float)profile->tails[pass->level] * (1.0F / TAIL_SCALE);
     float shared = min(tail, pass->skipped);
-    float most =
-        (float)hit.sum + pass->scale * (is_weighted(a) ? tail * pass->skipped : shared * shared);
-    return (most >= pass->scale * dot_for(a->rule.measure, floor, query->norm, norm)) & (most > 0);
+    float most = hit.added + (is_weighted(a) ? tail * pass->skipped : shared * shared);
+    return (most >= dot_for(a->rule.measure, floor, query->norm, norm)) & (most > 0);
 }
 
 INLINE bool is_wanted(const struct accumulation *a, const struct query *query, u32 set)

@@ -52,8 +52,8 @@ struct accumulation {
     ARRAY(struct set) partner_sets;
     OPTIONAL ARRAY(u32) member_starts; /* of the partners, with `top` */
     OPTIONAL ARRAY(u32) members;
-    OPTIONAL ARRAY(float) heaps; /* `top` scores for each group */
-    ARRAY(float) floors;         /* gets the last of each query's set */
+    OPTIONAL ARRAY(float) best_scores; /* twice `top` for each group */
+    ARRAY(float) floors;               /* gets the last of each query's set */
     struct skips skips;
     struct matches matches; /* with the count that they have room for */
     ARRAY(u32) counters;
@@ -67,6 +67,7 @@ struct accumulation {
     u32 last_step;
     u32 knob;
     u32 knob2;
+    u32 knob3;
 };
 
 /* Words of the counters of sample_overlaps. */

@@ -40,7 +40,8 @@ void output_flush(struct output *output)
 {
     struct monitor *monitor = output->monitor;
     const ssjoin_options *options = &output->question->options;
-    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity, output->confidence};
+    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity,
+                          output->confidence};
     output->count = 0;
     if (batch.count == 0 || !monitor_ok(monitor))
         return;

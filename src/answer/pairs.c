@@ -49,7 +49,7 @@ struct answer *pairs_answer(struct answer base)
     base.release = release;
     struct pairs *pairs = answer_allocate(base, sizeof *pairs);
     if (pairs)
-        pairs->sorter =
-            (struct sorter){&pairs->answer, .order = in_any_order(base.question) ? AS_FOUND : BY_RECORDS};
+        pairs->sorter = (struct sorter){
+            &pairs->answer, .order = in_any_order(base.question) ? AS_FOUND : BY_RECORDS};
     return (struct answer *)pairs;
 }

@@ -8,7 +8,7 @@
 struct question {
     ssjoin_options options; /* with all defaults filled in */
     struct rule rule;
-    bool no_threshold; /* the rule takes every score above 0 */
+    bool no_threshold;    /* the rule takes every score above 0 */
     bool has_frequencies; /* all that count are known before the run */
     struct tokenization tokenization;
 };

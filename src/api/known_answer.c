@@ -160,7 +160,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
                               .on_batch = rows ? add_batch : NULL,
                               .user = found,
                               .flags = check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0,
-.fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN};
+                              .fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN};
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
     device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */

@@ -197,7 +197,7 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
         return error_misuse(error,
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
     return (!is_link(question) || read_link(o, two_inputs, error)) &&
- read_measure(question, error) &&
+           read_measure(question, error) &&
            read_grammar(o, &question->tokenization.grammar, error) &&
            check_answer(o, two_inputs, error) && check_flags(o, error);
 }

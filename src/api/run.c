@@ -53,7 +53,7 @@ static void run_on(struct worker *workers, u32 count, const struct question *que
         number_blocks(source, fold_variant(options), &store, workers[0].device->pool, monitor,
                       &report->summary.empty_keys))
         run_answer(workers, count,
-                  (struct answer){question, source, monitor, &store, .output = &output}, report);
+                   (struct answer){question, source, monitor, &store, .output = &output}, report);
     report->summary.join_ms += now_ms() - output.callback_ms - workers[0].device->meter.loading_ms;
     output_close(&output);
     store_clear(&store);

@@ -185,10 +185,11 @@ static void compare_inputs(const struct source *source, u32 left_blocks, u8 *sha
     free(text.bytes);
 }
 
-static bool number_keys(struct source *source, struct keying keying, struct store *store, struct pool *pool,
-                   struct monitor *monitor, u64 *empty_keys)
+static bool number_keys(struct source *source, struct keying keying, struct store *store,
+                        struct pool *pool, struct monitor *monitor, u64 *empty_keys)
 {
-    struct numbering n = {.source = source, .keying = keying, .size = source->records * (u64)4 / 3 + 1};
+    struct numbering n = {
+        .source = source, .keying = keying, .size = source->records * (u64)4 / 3 + 1};
     source->blocks = store_allocate(store, source->records, sizeof(u32), &monitor->error);
     void *table = store_allocate(store, n.size, sizeof(u64), &monitor->error);
     n.table = table;

@@ -107,7 +107,8 @@ static bool search_from(struct linking *linking, u32 side, struct worker *worker
     monitor->user = &direction;
     monitor->progress = monitor->shown = 0;
     if (output_open(&output, &question, &source, monitor, base->store, NULL))
-        ask(workers, count, (struct answer){&question, &source, monitor, base->store, .output = &output},
+        ask(workers, count,
+            (struct answer){&question, &source, monitor, base->store, .output = &output},
             vocabulary, &summary);
     if (monitor->error.status == SSJOIN_ERROR_INPUT)
         monitor->error.input ^= side;

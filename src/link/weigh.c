@@ -19,7 +19,8 @@ static double rivals_distance(const struct candidate *nearest, u32 partner)
 static double doubt_of(const struct linking *linking, u32 left, const struct candidate *candidate)
 {
     double rivals = (rivals_distance(nearest_to(linking, 0, left), candidate->row) +
-                     rivals_distance(nearest_to(linking, 1, candidate->row), left)) / 2;
+                     rivals_distance(nearest_to(linking, 1, candidate->row), left)) /
+                    2;
     return (1 - candidate->similarity) / fmax(rivals, 1e-9);
 }
 

@@ -54,7 +54,7 @@ struct inquiry {
     struct device *device;
     struct accumulation accumulation;
     struct buffer *query_sets;
-    u32 groups; /* that have a heap */
+    u32 groups; /* that have room for their best scores */
 };
 
 static void accumulate_steps(void *context, u32 first_step, u32 last_step)
@@ -74,7 +74,7 @@ static void settle(void *context, u32 count)
               .query_sets = inquiry->query_sets);
 }
 
-static void give_heaps(struct inquiry *inquiry)
+static void give_room_for_best(struct inquiry *inquiry)
 {
     struct device *device = inquiry->device;
     struct accumulation *a = &inquiry->accumulation;
@@ -83,8 +83,8 @@ static void give_heaps(struct inquiry *inquiry)
     inquiry->groups = (u32)min64(grid.global / grid.local, a->count);
     if (a->top == 0)
         return;
-    inquiry->groups = (u32)clamp64(room / sizeof(float) / a->top, 1, inquiry->groups);
-    a->heaps = buffer_new(device, (u64)inquiry->groups * a->top, sizeof(float));
+    inquiry->groups = (u32)clamp64(room / sizeof(float) / 2 / a->top, 1, inquiry->groups);
+    a->best_scores = buffer_new(device, (u64)inquiry->groups * 2 * a->top, sizeof(float));
 }
 
 static void inquire(struct courier *courier, const struct vectors vectors[2], u32 side, double from,
@@ -112,7 +112,8 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                               .partner_base = side_base(search, !side),
                               .top = search->top < partners->members.count ? search->top : 0,
                               .count = count,
-                              .stride = device->overrides.knob3 ? 1 : scattering_stride(count),
+                              .stride = scattering_stride(count),
+                              .knob3 = device->overrides.knob3 ? (u32)device->overrides.knob3 : 4,
                               .knob = device->overrides.knob ? (u32)device->overrides.knob : 65,
                               .knob2 = device->overrides.knob2 ? (u32)device->overrides.knob2 : 16};
     a->aims = buffer_new(device, count, sizeof(struct aim));
@@ -120,7 +121,7 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     FOR_ITEMS(device, aim_queries, count, .queries = queries->sets,
               .squares = vectors[side].squares, .partners = partners->sets, .postings = a->postings,
               .same = is_self_join(search), .once = !search->top, .aims = a->aims);
-    give_heaps(&inquiry);
+    give_room_for_best(&inquiry);
 
     /* A pair is taken to share a tenth of its tokens, until the clock knows better. */
     struct planner planner = planner_of(device);
@@ -140,7 +141,7 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     if (plan.ms >= search->tally->plan.ms)
         search->tally->plan = plan;
     postings_free(device, &a->postings);
-    BUFFERS_FREE(device, &a->aims, &a->floors, &a->heaps);
+    BUFFERS_FREE(device, &a->aims, &a->floors, &a->best_scores);
 }
 
 void search_accumulators(struct courier *courier, double from, double to)
