@@ -12,6 +12,7 @@ typedef uchar u8;
 typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
+typedef long i64;
 #define GLOBAL __global
 #define ARRAY(type) GLOBAL type *
 #define ROLLED _Pragma("unroll 1")
@@ -27,6 +28,7 @@ typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
+typedef int64_t i64;
 struct buffer;
 #define GLOBAL
 #define ARRAY(type) struct buffer *

@@ -49,7 +49,7 @@ INLINE u32 score_digit_count(u32 measure, u64 a, u64 b)
 }
 
 /* Of those `digits`, the ones from `from` up to `to`, at most 32. A score of 1 has all of them set,
- * and an overlap is its own digits. */
+ * and an overlap is its own digits. The denominator is below 2^62. */
 INLINE u32 score_digits(u32 measure, struct score score, u32 digits, u32 from, u32 to)
 {
     u64 mask = ((u64)1 << (to - from)) - 1;
@@ -58,11 +58,14 @@ INLINE u32 score_digits(u32 measure, struct score score, u32 digits, u32 from, u
     if (score.num == score.den)
         return (u32)mask;
     u64 quotient = 0;
-    for (u32 left = to, most = 64 - bit_length(score.den); left > 0;) {
-        u32 step = left < most ? left : most;
-        u64 digit = (score.num << step) / score.den;
-        score.num = (score.num << step) - digit * score.den;
-        quotient = quotient << step | digit;
+    /* Floats give 16 digits to within one, and the remainder, modulo 2^64, tells which. */
+    for (u32 left = to; left > 0;) {
+        u32 step = left < 16 ? left : 16;
+        u32 digit = (u32)((float)(i64)score.num / (float)(i64)score.den * (float)(1U << step));
+        i64 rest = (i64)((score.num << step) - digit * score.den);
+        int error = (rest >= (i64)score.den) - (rest < 0);
+        score.num = (u64)(rest - error * (i64)score.den);
+        quotient = quotient << step | (digit + (u32)error);
         left -= step;
     }
     return (u32)(quotient & mask);

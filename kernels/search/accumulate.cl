@@ -13,14 +13,8 @@
 
 #if GROUP > 1
 
-#ifndef LANES
-#define LANES 32
-#endif
-#define CREW (GROUP < LANES ? GROUP : LANES) /* work-items that share a list */
+#define CREW (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
 #define CREWS (GROUP / CREW)
-#ifndef AHEAD
-#define AHEAD 4 /* reads of postings that a work-item has under way */
-#endif
 #define QUEUED OFFERS
 
 /* Each step waits for memory, so hits and partners gather over panels until there are this many. */
@@ -31,6 +25,7 @@ struct workplace {
     uint4 sums[PANEL_WORDS / 4];
     struct finding findings[QUEUED];
     struct standing standing;
+    struct pass pass; /* the next, once the additions of this one are done */
     struct term terms[GROUP];
     struct list lists[GROUP];
     struct hit hits[GROUP]; /* all of passes with the same cut */
@@ -39,7 +34,13 @@ struct workplace {
     struct offers offers;
     u32 noted;
     u32 queued;
+    u32 ticks[10]; u32 last;
 };
+#ifdef CLOCKS
+#define TICK(i) if (LOCAL_ID == 0) { u32 now; asm volatile("mov.u32 %0, %%clock;" : "=r"(now)); w->ticks[i] += now - w->last; w->last = now; }
+#else
+#define TICK(i)
+#endif
 
 INLINE void add_at(LOCAL uint4 *sums, u32 place, u32 gain)
 {
@@ -49,48 +50,73 @@ INLINE void add_at(LOCAL uint4 *sums, u32 place, u32 gain)
 /* Adds those of two postings whose bit in `live` is set. */
 INLINE void add_two(LOCAL uint4 *sums, u32 places, u32 gain, u32 live)
 {
-    if (live & 1)
-        add_at(sums, places, gain);
-    if (live & 2)
-        add_at(sums, places >> 16, gain);
+    add_at(sums, places, live & 1 ? gain : 0);
+    add_at(sums, places >> 16, live & 2 ? gain : 0);
 }
 
-INLINE void add_eight(LOCAL uint4 *sums, uint4 places, u32 gain, u32 live)
+/* A work-item's run of postings. It reads one while it adds another. */
+struct eight {
+    uint4 places;
+    u32 gain;
+    u32 live;
+};
+
+INLINE void add_eight(LOCAL uint4 *sums, struct eight eight)
 {
-    add_two(sums, places.x, gain, live);
-    add_two(sums, places.y, gain, live >> 2);
-    add_two(sums, places.z, gain, live >> 4);
-    add_two(sums, places.w, gain, live >> 6);
+    if (!eight.live)
+        return;
+    add_two(sums, eight.places.x, eight.gain, eight.live);
+    add_two(sums, eight.places.y, eight.gain, eight.live >> 2);
+    add_two(sums, eight.places.z, eight.gain, eight.live >> 4);
+    add_two(sums, eight.places.w, eight.gain, eight.live >> 6);
 }
 
 /* The crews take the lists from the longest, in turns that go to and fro. */
+struct shift {
+    struct list list;
+    u32 from;
+    u32 turn;
+};
+
+INLINE bool has_more(const struct shift *shift, u32 count)
+{
+    return shift->from < shift->list.end || shift->turn < count;
+}
+
+INLINE struct eight read_eight(const struct accumulation *a, LOCAL const struct list *lists,
+                               u32 count, struct shift *shift)
+{
+    struct eight eight = {0, 0, 0};
+    if (shift->from >= shift->list.end) {
+        if (shift->turn >= count)
+            return eight;
+        shift->list = lists[count - 1 - shift->turn];
+        shift->from = shift->list.start & ~7U;
+        shift->turn = (shift->turn + CREWS) ^ (CREWS - 1);
+    }
+    u32 at = shift->from + LOCAL_ID % CREW * 8;
+    shift->from += 8 * CREW;
+    if (at < shift->list.end) {
+        eight.places = ((GLOBAL const uint4 *)a->postings.places)[at / 8];
+        eight.gain = shift->list.gain;
+        eight.live = 0xFFU << sub_sat(shift->list.start, at) &
+                     0xFFU >> sub_sat(at + 8, shift->list.end);
+    }
+    return eight;
+}
+
 INLINE void add_lists(const struct accumulation *a, LOCAL struct workplace *w, u32 count)
 {
-    GLOBAL const uint4 *places = (GLOBAL const uint4 *)a->postings.places;
-    struct list list = {0, 0, 0};
+    struct shift shift = {{0, 0, 0}, 0, LOCAL_ID / CREW};
+    struct eight first = read_eight(a, w->lists, count, &shift);
     ROLLED
-    for (u32 i = LOCAL_ID / CREW, from = 0; from < list.end || i < count;) {
-        uint4 eights[AHEAD];
-        u32 gains[AHEAD];
-        u32 live = 0;
-#pragma unroll
-        for (u32 k = 0; k < AHEAD; k++, from += 8 * CREW) {
-            if (from >= list.end && i < count) {
-                list = w->lists[count - 1 - i];
-                from = list.start & ~7U;
-                i = (i + CREWS) ^ (CREWS - 1);
-            }
-            u32 at = from + LOCAL_ID % CREW * 8;
-            gains[k] = list.gain;
-            eights[k] = at < list.end ? places[at / 8] : 0;
-            live |= (0xFFU << sub_sat(list.start, at) & 0xFFU >> min(sub_sat(at + 8, list.end), 8U))
-                    << 8 * k;
-        }
-#pragma unroll
-        for (u32 k = 0; k < AHEAD; k++)
-            if (live >> 8 * k & 0xFF)
-                add_eight(w->sums, eights[k], gains[k], live >> 8 * k);
+    while (has_more(&shift, count)) {
+        struct eight second = read_eight(a, w->lists, count, &shift);
+        add_eight(w->sums, first);
+        first = read_eight(a, w->lists, count, &shift);
+        add_eight(w->sums, second);
     }
+    add_eight(w->sums, first);
 }
 
 /* The lists of the first GROUP tokens are in place. */
@@ -196,7 +222,7 @@ INLINE void judge_queued(const struct accumulation *a, const struct query *query
     found.dot.low = upper << 32 | words[0];
     found.dot.high = (u32)(upper >> 32);
     words[0] = words[1] = words[2] = words[3] = 0;
-    w->findings[i] = found = judge(a, query, &w->standing, w->queue[i], found);
+    w->findings[i] = found = judge(a, query, &w->standing, found);
     w->offers.scores[i] = found.records ? as_uint(found.dot.value) : 0;
     w->offers.records[i] = found.records;
     w->offers.places[i] = 0;
@@ -205,7 +231,8 @@ INLINE void judge_queued(const struct accumulation *a, const struct query *query
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
                           LOCAL struct workplace *w, u32 count)
 {
-    /* The last work-items are the likeliest to have no team. */
+TICK(4)
+    if (LOCAL_ID == 0) w->ticks[8]++;
     u32 mine = GROUP - 1 - LOCAL_ID;
     if (mine < count)
         w->findings[mine] = describe(a, query, w->queue[mine]);
@@ -221,6 +248,7 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
     if (LOCAL_ID == 0)
         w->queued = 0;
     SYNC();
+TICK(5)
     if (a->top) {
         take_offers(a, query, &w->standing, &w->offers, count);
         lower_cut(a, query, w->terms, &w->standing);
@@ -228,8 +256,11 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
         for (u32 i = 0; mine == 0 && i < count; i++)
             if (is_at_floor(floor, as_float(w->offers.scores[i])))
                 note_tie(a, &w->standing, w->findings[i]);
-        SYNC();
     }
+    if (mine < count)
+        report(a, query, w->standing.floor, w->queue[mine], w->findings[mine]);
+    SYNC();
+TICK(6)
 }
 
 /* Queues the partners whose profiles pass, and verifies them once there are `enough`. */
@@ -254,7 +285,10 @@ INLINE void sift_noted(const struct accumulation *a, const struct query *query,
         if (queued >= enough)
             verify_queued(a, query, w, min(queued, (u32)QUEUED));
     } while (queued > QUEUED);
+    if (LOCAL_ID == 0)
+        follow_standing(a, query, w->terms, &w->standing, &w->pass);
     SYNC();
+TICK(4)
 }
 
 /* The offers are empty. */
@@ -280,7 +314,7 @@ INLINE void clear_sums(LOCAL struct workplace *w)
         w->sums[i * GROUP + LOCAL_ID] = 0;
 }
 
-/* What a work-item reads for a panel, a pass before it is needed. */
+/* What a work-item reads for a panel, a pass before it is needed. Only those with a token do. */
 struct preview {
     u32 panel;
     uint2 span; /* of its token's list */
@@ -298,33 +332,56 @@ INLINE struct preview preview_of(const struct accumulation *a, LOCAL const struc
     return preview;
 }
 
-INLINE void search_panel(const struct accumulation *a, const struct query *query,
-                         const struct pass *pass, struct preview next, bool first,
-                         LOCAL struct workplace *w)
+INLINE void prepare_pass(const struct accumulation *a, const struct query *query,
+                         struct preview next, LOCAL struct workplace *w)
 {
-    float2 norms = norms_of(a, pass, LOCAL_ID);
-    add_tokens(a, query, pass, w);
-    if (first && a->top && a->top <= OFFERS)
-        seed_floor(a, query, pass, w);
-    w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale_for(a, query, next.norms));
-    float floor = w->standing.floor;
-    u32 bias = bias_for(a, query, pass, floor, least_added(query, pass, floor), norms);
-    u64 hits = has_aimed_sums(a, query, pass, LOCAL_ID)
-                   ? find_hits(w, bias, top_bits(a->postings.wide))
+    float scale = scale_for(a, query, next.norms);
+    w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale);
+    if (LOCAL_ID == 0)
+        enter_panel(a, next.panel, scale, &w->pass);
+}
+
+/* Returns whether another follows. */
+INLINE bool search_panel(const struct accumulation *a, const struct query *query,
+                         struct route *route, bool first, LOCAL struct workplace *w)
+{
+    struct pass pass = w->pass;
+    bool guides = LOCAL_ID < max(pass.cut, 1U);
+    struct preview next = {NONE, 0, 1};
+    if (guides)
+        next = preview_of(a, w, next_panel(a, query, w->standing.floor, route));
+    float2 norms = norms_of(a, &pass, LOCAL_ID);
+TICK(0)
+    add_tokens(a, query, &pass, w);
+TICK(1)
+    if (first && a->top && a->top <= OFFERS) {
+        seed_floor(a, query, &pass, w);
+        pass.least = least_added(query, pass.skipped, w->standing.floor);
+    }
+TICK(2)
+    if (guides)
+        prepare_pass(a, query, next, w);
+    u64 hits = has_aimed_sums(a, query, &pass, LOCAL_ID)
+                   ? find_hits(w, bias_for(a, query, &pass, w->standing.floor, norms),
+                               top_bits(a->postings.wide))
                    : 0;
-    bool sifts = first || next.panel == NONE;
+    bool sifts = first;
+    bool last;
     u32 noted;
     do {
-        hits = note_hits(a, pass, w, hits);
+        hits = note_hits(a, &pass, w, hits);
         if (!hits)
             clear_sums(w);
         SYNC();
         noted = w->noted;
-        sifts |= noted >= ENOUGH_NOTED;
+        last = w->pass.panel == NONE;
+TICK(3)
+        sifts |= last || noted >= ENOUGH_NOTED;
         if (sifts)
-            sift_noted(a, query, pass, w, min(noted, (u32)GROUP),
-                       next.panel == NONE && noted <= GROUP ? 1 : ENOUGH_QUEUED);
+            sift_noted(a, query, &pass, w, min(noted, (u32)GROUP),
+                       last && noted <= GROUP ? 1 : ENOUGH_QUEUED);
     } while (noted > GROUP);
+    return !last;
 }
 
 INLINE void start_query(const struct accumulation *a, const struct query *query,
@@ -347,21 +404,24 @@ INLINE void search_panels(const struct accumulation *a, const struct query *quer
                           LOCAL struct workplace *w)
 {
     struct route route;
-    struct preview next = preview_of(a, w, first_panel(a, query, w->standing.floor, &route));
-    w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale_for(a, query, next.norms));
+    u32 panel = first_panel(a, query, w->standing.floor, &route);
+    if (panel == NONE)
+        return;
+    prepare_pass(a, query, preview_of(a, w, panel), w);
+    if (LOCAL_ID == 0)
+        follow_standing(a, query, w->terms, &w->standing, &w->pass);
     SYNC();
-    for (bool first = true; next.panel != NONE; first = false) {
-        struct pass pass = start_pass(a, query, w->terms, w->standing.cut, next.panel,
-                                      scale_for(a, query, next.norms));
-        next = preview_of(a, w, next_panel(a, query, w->standing.floor, &route));
-        search_panel(a, query, &pass, next, first, w);
-    }
+    for (bool first = true; search_panel(a, query, &route, first, w);)
+        first = false;
 }
 
 KERNEL accumulate(struct accumulation a)
 {
     LOCAL struct workplace w;
     clear_sums(&w);
+#ifdef CLOCKS
+if (LOCAL_ID == 0) { for (int i = 0; i < 10; i++) w.ticks[i] = 0; u32 now; asm volatile("mov.u32 %0, %%clock;" : "=r"(now)); w.last = now; }
+#endif
     w.terms[LOCAL_ID].weight = w.terms[LOCAL_ID].count = 0;
     for (u32 i = LOCAL_ID; i < 4 * QUEUED; i += GROUP)
         w.dots[i] = 0;
@@ -373,8 +433,12 @@ KERNEL accumulate(struct accumulation a)
         search_panels(&a, &query, &w);
         if (LOCAL_ID == 0)
             a.floors[query.aim.set] = w.standing.floor;
+        if (LOCAL_ID == 0) w.ticks[9]++;
         SYNC();
     }
+#ifdef CLOCKS
+if (LOCAL_ID == 0 && GROUP_ID % 200 == 7) printf("T %u %u %u %u %u %u %u %u %u\n", w.ticks[9], w.ticks[0], w.ticks[1], w.ticks[2], w.ticks[3], w.ticks[4], w.ticks[5], w.ticks[6], w.ticks[8]);
+#endif
 }
 
 #endif

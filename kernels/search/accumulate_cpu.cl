@@ -11,16 +11,28 @@
 #define QUEUED (a->knob2) /* sets are verified together */
 
 #define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
+#ifndef LOC
+#define LOC 2
+#endif
+#if DISPATCH
+#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, LOC)
+#else
+#define FETCH(pointer) prefetch((GLOBAL const u8 *)(pointer), 1)
+#endif
+#ifndef LINES
+#define LINES 4
+#endif
 
+/* One more stretch follows the panel, to be cleared in place of one that is still needed. */
 union sums {
-    uint8 vectors[PANEL_WORDS / 8];
+    uint8 vectors[PANEL_WORDS / 8 + STRETCH_VECTORS];
     u32 words[PANEL_WORDS];
-    u16 halves[2 * PANEL_WORDS];
+    ushort16 halves[PANEL_WORDS / 8];
 };
 
 struct workplace {
     union sums sums;
-    uint8 spare[STRETCH_VECTORS]; /* is cleared in place of a stretch that is still needed */
+    uint2 spans[LISTS];
     struct standing standing;
     struct hit hits[HITS + 2 * STRETCH_WORDS];
     u32 queue[64];
@@ -51,23 +63,84 @@ INLINE void add_list(const struct accumulation *a, union sums *sums, struct list
         *(narrow_sum *)(bytes + *place) += (u16)list.gain;
 }
 
+INLINE u32 mask_list_of(const struct postings *postings, u32 token, u32 panel)
+{
+    return (token - postings->first_masked) * postings->panels + panel;
+}
+
+/* Of the tokens from `done`. */
+INLINE void find_lists(const struct accumulation *a, const struct query *query, u32 panel, u32 done,
+                       u32 count, uint2 *spans)
+{
+    for (u32 i = 0; i < count; i++) {
+        u32 token = a->queries.tokens[query->start + done + i];
+        spans[i] = find_list(&a->postings, panel, token);
+        if (token >= a->postings.first_masked) {
+            spans[i].y = a->postings.repeat_ends[mask_list_of(&a->postings, token, panel)];
+        }
+#pragma unroll
+        for (u32 line = 0; line < LINES; line++)
+            FETCH(a->postings.places + min(spans[i].x + 32 * line, spans[i].y));
+    }
+}
+
+#define HALF (STRETCH_VECTORS < 8 ? STRETCH_VECTORS : 8) /* sums that stay in registers */
+
+INLINE void add_masks(union sums *sums, u32 used, GLOBAL const ushort16 **masks, const u16 *gains,
+                      u32 count)
+{
+    ROLLED
+    for (u32 stretch = 0; stretch < used; stretch++) {
+#pragma unroll
+        for (u32 from = 0; from < STRETCH_VECTORS; from += HALF) {
+            ushort16 *some = sums->halves + stretch * STRETCH_VECTORS + from;
+            ushort16 held[HALF];
+#pragma unroll
+            for (u32 j = 0; j < HALF; j++)
+                held[j] = some[j];
+            ROLLED
+            for (u32 i = 0; i < count; i++) {
+                ushort16 mask = masks[i][stretch];
+                ushort16 gain = gains[i];
+                FETCH(masks[i] + stretch + 8);
+#pragma unroll
+                for (u32 j = 0; j < HALF; j++)
+                    held[j] += as_ushort16((mask & (u16)(1U << (from + j))) != (u16)0) & gain;
+            }
+#pragma unroll
+            for (u32 j = 0; j < HALF; j++)
+                some[j] = held[j];
+        }
+    }
+}
+
+/* The first LISTS of the spans are in place. */
 INLINE void add_tokens(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, union sums *sums)
+                       const struct pass *pass, u32 used, struct workplace *w)
 {
     for (u32 done = 0; done < pass->cut; done += LISTS) {
-        struct list lists[LISTS];
+        GLOBAL const ushort16 *masks[LISTS];
+        u16 gains[LISTS];
+        u32 masked = 0;
         u32 count = min(pass->cut - done, (u32)LISTS);
+        if (done)
+            find_lists(a, query, pass->panel, done, count, w->spans);
         for (u32 i = 0; i < count; i++) {
             struct term term = term_of(a, query, done + i);
-            lists[i] =
-                list_of(a, find_list(&a->postings, pass->panel, term.token), term, pass->scale);
+            struct list list = list_of(a, w->spans[i], term, pass->scale);
+            if (term.token >= a->postings.first_masked) {
+                masks[masked] = a->postings.masks +
+                                (size_t)mask_list_of(&a->postings, term.token, pass->panel) * STRETCHES;
+                FETCH(masks[masked]);
+                FETCH(masks[masked] + 2);
+                FETCH(masks[masked] + 4);
+                FETCH(masks[masked] + 6);
+                gains[masked++] = (u16)list.gain;
+            }
+            add_list(a, &w->sums, list);
         }
-        for (u32 i = 0; i < count; i++)
-#pragma unroll
-            for (u32 line = 0; line < 4; line++)
-                TOUCH(a->postings.places + min(lists[i].start + 32 * line, lists[i].end));
-        for (u32 i = 0; i < count; i++)
-            add_list(a, sums, lists[i]);
+        if (masked)
+            add_masks(&w->sums, used, masks, gains, masked);
     }
 }
 
@@ -137,7 +210,8 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
             continue;
         struct finding found = describe(a, query, set);
         found.dot = dot_with(a, query, set);
-        found = judge(a, query, &w->standing, set, found);
+        found = judge(a, query, &w->standing, found);
+        report(a, query, w->standing.floor, set, found);
         if (!a->top || !found.records)
             continue;
         take_offer(a, query, &w->standing, found.dot.value, found.records);
@@ -186,7 +260,7 @@ INLINE u32 find_stretches(struct workplace *w, u32 used, u32 bias, u32 tops, u32
         bool any = is_any(lanes & tops);
         found[count] = stretch;
         count += any;
-        clear_stretch(any ? w->spare : vectors);
+        clear_stretch(w->sums.vectors + max(stretch, any * (u32)STRETCHES) * STRETCH_VECTORS);
     }
     return count;
 }
@@ -219,27 +293,38 @@ INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
     return count;
 }
 
-INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
-                         bool seeds, struct workplace *w)
+INLINE void look_ahead(const struct accumulation *a, const struct query *query, u32 panel,
+                       struct workplace *w)
 {
     lower_cut(a, query, &w->standing);
-    struct pass pass = start_pass(a, query, 0, w->standing.cut, panel,
-                                  scale_for(a, query, a->postings.panel_norms[panel]));
-    add_tokens(a, query, &pass, &w->sums);
+    if (panel != NONE)
+        find_lists(a, query, panel, 0, min(w->standing.cut, (u32)LISTS), w->spans);
+}
+
+INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
+                         u32 next, bool seeds, struct workplace *w)
+{
+    struct pass pass;
+    lower_cut(a, query, &w->standing);
+    enter_panel(a, panel, scale_for(a, query, a->postings.panel_norms[panel]), &pass);
+    follow_standing(a, query, 0, &w->standing, &pass);
+    u32 size = stretch_size(a->postings.wide);
+    u32 used = min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES);
+    add_tokens(a, query, &pass, used, w);
     if (seeds && pass.cut)
         seed_floor(a, query, &pass, &w->sums, &w->standing);
     float floor = w->standing.floor;
-    float added = least_added(query, &pass, floor);
-    u32 size = stretch_size(a->postings.wide);
+    pass.least = least_added(query, pass.skipped, floor);
+    look_ahead(a, query, next, w);
     u32 found[STRETCHES];
     u32 stretches =
-        find_stretches(w, min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES),
-                       bias_for(a, query, &pass, floor, added, a->postings.panel_norms[panel]),
+        find_stretches(w, used,
+                       bias_for(a, query, &pass, floor, a->postings.panel_norms[panel]),
                        top_bits(a->postings.wide), found);
     for (u32 i = 0, hits = 0; i < stretches; i++) {
         if (has_aimed_sums(a, query, &pass, found[i]))
             hits = list_hits(a, query, &pass, w, found[i],
-                             bias_for(a, query, &pass, floor, added, norms_of(a, &pass, found[i])),
+                             bias_for(a, query, &pass, floor, norms_of(a, &pass, found[i])),
                              hits);
         clear_stretch(w->sums.vectors + found[i] * STRETCH_VECTORS);
         if (hits >= HITS || i + 1 == stretches) {
@@ -259,10 +344,13 @@ KERNEL accumulate(struct accumulation a)
         struct query query = query_at(&a, step, GROUP_ID);
         struct route route;
         start_standing(&a, &query, &w.standing);
-        bool seeds = a.top != 0;
-        for (u32 panel = first_panel(&a, &query, w.standing.floor, &route); panel != NONE;
-             panel = next_panel(&a, &query, w.standing.floor, &route), seeds = false)
-            search_panel(&a, &query, panel, seeds, &w);
+        u32 panel = first_panel(&a, &query, w.standing.floor, &route);
+        look_ahead(&a, &query, panel, &w);
+        for (bool seeds = a.top != 0; panel != NONE; seeds = false) {
+            u32 next = next_panel(&a, &query, w.standing.floor, &route);
+            search_panel(&a, &query, panel, next, seeds, &w);
+            panel = next;
+        }
         verify_queued(&a, &query, &w);
         a.floors[query.aim.set] = w.standing.floor;
     }

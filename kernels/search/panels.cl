@@ -22,6 +22,18 @@ INLINE u32 word_place(u32 stretch, u32 word)
                       : (word / 4 * STRETCHES + stretch) * 4 + word % 4;
 }
 
+/* Where a token's postings in a panel start and end. */
+INLINE uint2 find_list(const struct postings *postings, u32 panel, u32 token)
+{
+    if (token >= postings->first_listed)
+        return vload2(0, postings->directory + panel +
+                             (token - postings->first_listed) * (postings->panels + 1));
+    u32 size = panel_size(postings->wide);
+    u32 end = postings->starts[token + 1];
+    u32 start = lower_bound(postings->positions, postings->starts[token], end, panel * size);
+    return (uint2)(start, lower_bound_from(postings->positions, start, end, (panel + 1) * size));
+}
+
 /* The lowest level of a profile that holds `token`. */
 INLINE u32 tail_level(u32 token, u32 tokens)
 {

@@ -7,6 +7,7 @@ struct pass {
     u32 cut;
     u32 level;     /* of the profiles, that holds the skipped tokens */
     float skipped; /* their norm */
+    float least;   /* see least_added */
     float scale;   /* a sum is at least this many times its part of the dot product */
 };
 
@@ -68,31 +69,41 @@ INLINE float scale_for(const struct accumulation *a, const struct query *query, 
            query->norm / norms.y;
 }
 
-INLINE struct pass start_pass(const struct accumulation *a, const struct query *query,
-                              LOCAL const struct term *terms, u32 cut, u32 panel, float scale)
+INLINE void enter_panel(const struct accumulation *a, u32 panel, float scale,
+                        LOCAL struct pass *pass)
 {
-    struct pass pass = {panel, panel * panel_size(a->postings.wide), cut, 0, 0, scale};
-    if (cut < query->length) {
-        struct term term = term_at(a, query, terms, cut);
-        pass.level = tail_level(term.token, a->postings.tokens);
-        pass.skipped = term.tail;
+    pass->panel = panel;
+    pass->first = panel * panel_size(a->postings.wide);
+    pass->scale = scale;
+}
+
+/* For weights: the least cosine that the added tokens must make by themselves. What a partner
+ * spends on those, it cannot spend on the skipped ones. */
+INLINE float least_added(const struct query *query, float skipped_norm, float floor)
+{
+    float skipped = skipped_norm / query->norm;
+    if (skipped >= floor)
+        return 0;
+    float added = sqrt(1 - skipped * skipped);
+    return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
+}
+
+INLINE void follow_standing(const struct accumulation *a, const struct query *query,
+                            LOCAL const struct term *terms, LOCAL const struct standing *standing,
+                            LOCAL struct pass *pass)
+{
+    pass->cut = standing->cut;
+    pass->level = 0;
+    pass->skipped = 0;
+    if (pass->cut < query->length) {
+        struct term term = term_at(a, query, terms, pass->cut);
+        pass->level = tail_level(term.token, a->postings.tokens);
+        pass->skipped = term.tail;
     }
-    return pass;
+    pass->least = least_added(query, pass->skipped, standing->floor);
 }
 
-/* Where a token's postings in a panel start and end. */
-INLINE uint2 find_list(const struct postings *postings, u32 panel, u32 token)
-{
-    if (token >= postings->first_listed)
-        return vload2(0, postings->directory + panel +
-                             (token - postings->first_listed) * (postings->panels + 1));
-    u32 size = panel_size(postings->wide);
-    u32 end = postings->starts[token + 1];
-    u32 start = lower_bound(postings->positions, postings->starts[token], end, panel * size);
-    return (uint2)(start, lower_bound_from(postings->positions, start, end, (panel + 1) * size));
-}
-
-/* Such postings, and what each adds. */
+/* A token's postings in a panel, and what each adds. */
 struct list {
     u32 start;
     u32 end;
@@ -106,17 +117,6 @@ INLINE struct list list_of(const struct accumulation *a, uint2 span, struct term
     return list;
 }
 
-/* For weights: the least cosine that the added tokens must make by themselves. What a partner
- * spends on those, it cannot spend on the skipped ones. */
-INLINE float least_added(const struct query *query, const struct pass *pass, float floor)
-{
-    float skipped = pass->skipped / query->norm;
-    if (skipped >= floor)
-        return 0;
-    float added = sqrt(1 - skipped * skipped);
-    return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
-}
-
 INLINE float2 norms_of(const struct accumulation *a, const struct pass *pass, u32 stretch)
 {
     return a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
@@ -125,10 +125,10 @@ INLINE float2 norms_of(const struct accumulation *a, const struct pass *pass, u3
 /* What to add to each word of sets with these norms, so that the sums that may matter get their top
  * bit. */
 INLINE u32 bias_for(const struct accumulation *a, const struct query *query,
-                    const struct pass *pass, float floor, float added, float2 norms)
+                    const struct pass *pass, float floor, float2 norms)
 {
     u32 top = top_bit(a->postings.wide);
-    float least = is_weighted(a) ? added * pass->scale * query->norm * norms.x
+    float least = is_weighted(a) ? pass->least * pass->scale * query->norm * norms.x
                                  : dot_for(a->rule.measure, floor, query->norm, norms.x) -
                                        pass->skipped * pass->skipped;
     u32 bar = least > 0 ? (u32)min(least, (float)(top / 2) * 2) : 0;

@@ -27,7 +27,12 @@ struct postings {
     ARRAY(u32) positions; /* those, rising */
     ARRAY(u16) places;    /* the same, as the byte offsets of their sums in a panel; padded */
     ARRAY(u32) directory; /* for each token from `first_listed`, where its panels start and end */
-    u32 count;            /* of sets */
+    /* On a CPU, a token from `first_masked` has a mask for each stretch: bit j of lane i is for sum
+     * 16 * j + i. Its places in a panel are then only the repeats, up to its `repeat_ends`. */
+    OPTIONAL ARRAY(ushort16) masks; /* by token, then stretch */
+    OPTIONAL ARRAY(u32) repeat_ends; /* by token, then panel */
+    u32 count; /* of sets */
+    u32 first_masked;
     u32 tokens;
     u32 first_listed;
     u32 panels;

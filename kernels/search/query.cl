@@ -109,19 +109,25 @@ INLINE bool is_tied(LOCAL const struct finding *tie, struct finding found)
            found.squares.low == tie->squares.low && found.squares.high == tie->squares.high;
 }
 
-/* Gives a finding its score, and writes it to the matches if it may be wanted. */
+/* Gives a finding its score, and no records unless it may be wanted. */
 INLINE struct finding judge(const struct accumulation *a, const struct query *query,
-                            LOCAL const struct standing *standing, u32 partner,
-                            struct finding found)
+                            LOCAL const struct standing *standing, struct finding found)
 {
     found.dot.value =
         estimate_score(a->rule.measure, amount_float(found.dot), query->norm, found.squares.value);
     if (found.dot.value < standing->floor || found.dot.value == 0 ||
         (found.first != NONE && is_tied(&standing->tie, found) &&
-         found.first > standing->tie.first)) {
+         found.first > standing->tie.first))
         found.records = 0;
-        return found;
-    }
+    return found;
+}
+
+/* Writes it to the matches, unless the floor has passed it since. */
+INLINE void report(const struct accumulation *a, const struct query *query, float floor,
+                   u32 partner, struct finding found)
+{
+    if (!found.records || found.dot.value < floor)
+        return;
     u32 place = atomic_inc(&a->counters[COUNT_SURVIVORS]);
     if (place < a->matches.count) {
         a->matches.pairs[place] =
@@ -130,7 +136,6 @@ INLINE struct finding judge(const struct accumulation *a, const struct query *qu
     } else {
         atomic_or(&a->counters[COUNT_OVERFLOW], 1U);
     }
-    return found;
 }
 
 /* Whether a match, in a search for the best, may tie for the last place. */

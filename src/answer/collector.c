@@ -96,29 +96,19 @@ static void sort_rows(struct collector *collector, bool last)
     collector->rows = sorted;
 }
 
-static void stream_rows(struct collector *collector, struct buffer *sorted, u32 total)
+static void consume(void *context, void *rows, u64 bytes)
 {
+    struct collector *collector = context;
     struct device *device = collector->join->device;
     struct answer *answer = collector->sorter->answer;
-    u64 step = min64(answer->output->capacity, total);
-    size_t size = row_bytes(format_of(collector));
-    struct row *rows = pages_allocate(step * size);
-    if (!rows)
-        error_no_memory(&device->error);
-    for (u64 first = 0; first < total && device_ok(device); first += step) {
-        u64 count = min64(step, total - first);
-        buffer_read(device, sorted, first * size, count * size, rows);
-        if (!device_ok(device))
-            break;
-        pthread_mutex_lock(&answer->monitor->lock);
-        double callback_ms = answer->output->callback_ms;
-        collector->join->delivered |= !collector->repeatable;
-        collector->consumer.take(collector->consumer.context, rows, count, device->pool);
-        device->meter.phase_start += answer->output->callback_ms - callback_ms;
-        pthread_mutex_unlock(&answer->monitor->lock);
-        device_progress(device, device->meter.done);
-    }
-    pages_free(rows, step * size);
+    pthread_mutex_lock(&answer->monitor->lock);
+    double callback_ms = answer->output->callback_ms;
+    collector->join->delivered |= !collector->repeatable;
+    collector->consumer.take(collector->consumer.context, rows,
+                             bytes / row_bytes(format_of(collector)), device->pool);
+    device->meter.phase_start += answer->output->callback_ms - callback_ms;
+    pthread_mutex_unlock(&answer->monitor->lock);
+    device_progress(device, device->meter.done);
 }
 
 void collector_hand_on(struct collector *collector, struct buffer *rows, u32 count, bool last)
@@ -126,7 +116,8 @@ void collector_hand_on(struct collector *collector, struct buffer *rows, u32 cou
     struct join *join = collector->join;
     struct sorter *sorter = collector->sorter;
     if (sorter->order == AS_FOUND || (last && join->whole && sorter->rows.size == 0)) {
-        stream_rows(collector, rows, count);
+        size_t size = row_bytes(format_of(collector));
+        device_visit(join->device, &(struct visit){rows, 0, count * size, size, consume, collector});
         return;
     }
     sorter_add(sorter, join->device, rows, count);

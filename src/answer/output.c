@@ -3,7 +3,7 @@
 #include "base/pages.h"
 
 #define ROW_BYTES (2 * sizeof(u64) + 2 * sizeof(double))
-#define PIECE_ROWS 16384 /* for a thread at a time */
+#define PIECE_ROWS 2048 /* for a thread at a time */
 
 bool output_open(struct output *output, const struct question *question,
                  const struct source *source, struct monitor *monitor, struct store *store,

@@ -128,8 +128,20 @@ void device_upload(struct device *device, const struct upload *upload);
 /* A new buffer with a copy of `count` elements. */
 struct buffer *buffer_from(struct device *device, const void *values, u64 count, size_t size);
 
+/* Some of a buffer's bytes, for `take` to see in order, whole `unit`s at a time. It may overwrite
+ * them, and must not use the device. */
+struct visit {
+    const struct buffer *buffer;
+    u64 offset;
+    u64 size;
+    u64 unit;
+    void (*take)(void *context, void *bytes, u64 size);
+    void *context;
+};
+
 /* These wait for the queue, and check how each command in it ended. */
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out);
+void device_visit(struct device *device, const struct visit *visit);
 u32 buffer_read32(struct device *device, struct buffer *buffer, u64 index);
 u64 buffer_read64(struct device *device, struct buffer *buffer, u64 index);
 void device_finish(struct device *device);

@@ -86,20 +86,32 @@ static void produce(struct device *device, const struct upload *upload, u64 offs
              &stretch);
 }
 
+/* NULL on failure. */
+static u8 *map(struct device *device, const struct buffer *buffer, cl_map_flags flags, u64 offset,
+               u64 size)
+{
+    cl_int code;
+    u8 *mapped = clEnqueueMapBuffer(device->driver->queue, buffer->memory, CL_TRUE, flags,
+                                    buffer->offset + offset, size, 0, NULL,
+                                    command_next(device, "clEnqueueMapBuffer", KERNEL_COUNT), &code);
+    return cl_check(device, code, "clEnqueueMapBuffer") ? mapped : NULL;
+}
+
+static void unmap(struct device *device, const struct buffer *buffer, u8 *mapped)
+{
+    cl_int code =
+        clEnqueueUnmapMemObject(device->driver->queue, buffer->memory, mapped, 0, NULL,
+                                command_next(device, "clEnqueueUnmapMemObject", KERNEL_COUNT));
+    cl_check(device, code, "clEnqueueUnmapMemObject");
+}
+
 static void upload_in_place(struct device *device, const struct upload *upload)
 {
-    cl_command_queue queue = device->driver->queue;
-    cl_int code;
-    u8 *mapped =
-        clEnqueueMapBuffer(queue, upload->buffer->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                           upload->buffer->offset, upload->size, 0, NULL,
-                           command_next(device, "clEnqueueMapBuffer", KERNEL_COUNT), &code);
-    if (!cl_check(device, code, "clEnqueueMapBuffer"))
+    u8 *mapped = map(device, upload->buffer, CL_MAP_WRITE_INVALIDATE_REGION, 0, upload->size);
+    if (!mapped)
         return;
     produce(device, upload, 0, upload->size, mapped);
-    code = clEnqueueUnmapMemObject(queue, upload->buffer->memory, mapped, 0, NULL,
-                                   command_next(device, "clEnqueueUnmapMemObject", KERNEL_COUNT));
-    cl_check(device, code, "clEnqueueUnmapMemObject");
+    unmap(device, upload->buffer, mapped);
 }
 
 /* Oclgrind 21.10 takes each write from the host for all that is initialised of a driver's buffer,
@@ -157,42 +169,74 @@ struct buffer *buffer_from(struct device *device, const void *values, u64 count,
     return upload.buffer;
 }
 
-static void read_through_ring(struct device *device, const struct buffer *buffer, u64 offset,
-                              u64 size, u8 *out)
+static void visit_through_ring(struct device *device, const struct visit *visit, u64 step)
 {
     struct driver *driver = device->driver;
-    u64 step = slot_bytes(device);
-    u64 chunks = divide_up(size, step);
+    const struct buffer *buffer = visit->buffer;
+    u64 chunks = divide_up(visit->size, step);
     for (u64 done = 0, asked = 0; done < chunks && device_ok(device); done++) {
         for (; asked < min64(done + STAGING_SLOTS, chunks) && device_ok(device); asked++) {
             u8 *staged = wait_for_slot(device, asked);
-            cl_int code = clEnqueueReadBuffer(driver->queue, buffer->memory, CL_FALSE,
-                                              buffer->offset + offset + asked * step,
-                                              min64(step, size - asked * step), staged, 0, NULL,
-                                              slot_event(device, asked, "clEnqueueReadBuffer"));
+            cl_int code =
+                clEnqueueReadBuffer(driver->queue, buffer->memory, CL_FALSE,
+                                    buffer->offset + visit->offset + asked * step,
+                                    min64(step, visit->size - asked * step), staged, 0, NULL,
+                                    slot_event(device, asked, "clEnqueueReadBuffer"));
             cl_check(device, code, "clEnqueueReadBuffer");
         }
         /* The launches before the read are timed by the wait for each. */
         pending_settle(device);
-        struct upload copy = {.source = wait_for_slot(device, done)};
+        u8 *staged = wait_for_slot(device, done);
         if (device_ok(device))
-            produce(device, &copy, 0, min64(step, size - done * step), out + done * step);
+            visit->take(visit->context, staged, min64(step, visit->size - done * step));
     }
+}
+
+static void visit_in_place(struct device *device, const struct visit *visit, u64 step)
+{
+    u8 *mapped = map(device, visit->buffer, CL_MAP_READ | CL_MAP_WRITE, visit->offset, visit->size);
+    if (!mapped)
+        return;
+    commands_settle(device);
+    for (u64 done = 0; done < visit->size && device_ok(device); done += step)
+        visit->take(visit->context, mapped + done, min64(step, visit->size - done));
+    unmap(device, visit->buffer, mapped);
+}
+
+void device_visit(struct device *device, const struct visit *visit)
+{
+    if (!device_ok(device) || visit->size == 0)
+        return;
+    u64 step = slot_bytes(device) / visit->unit * visit->unit;
+    (device->driver->on_host ? visit_in_place : visit_through_ring)(device, visit, step);
+    commands_settle(device);
+}
+
+struct download {
+    struct device *device;
+    u8 *out;
+};
+
+static void copy_out(void *context, void *bytes, u64 size)
+{
+    struct download *download = context;
+    produce(download->device, &(struct upload){.source = bytes}, 0, size, download->out);
+    download->out += size;
 }
 
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out)
 {
-    if (!device_ok(device) || size == 0)
-        return;
-    if (device->driver->on_host)
+    if (!device->driver->on_host) {
+        struct download download = {device, out};
+        device_visit(device, &(struct visit){buffer, offset, size, 1, copy_out, &download});
+    } else if (device_ok(device) && size) {
         cl_check(device,
                  clEnqueueReadBuffer(device->driver->queue, buffer->memory, CL_FALSE,
                                      buffer->offset + offset, size, out, 0, NULL,
                                      command_next(device, "clEnqueueReadBuffer", KERNEL_COUNT)),
                  "clEnqueueReadBuffer");
-    else
-        read_through_ring(device, buffer, offset, size, out);
-    commands_settle(device);
+        commands_settle(device);
+    }
 }
 
 u32 buffer_read32(struct device *device, struct buffer *buffer, u64 index)

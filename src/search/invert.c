@@ -7,6 +7,9 @@
 #define NARROW_COUNTS 32767
 #define NARROW_WEIGHTS 4096
 
+#define MASK_DENSITY (device->overrides.knob3 ? device->overrides.knob3 : 24)
+#define MOST_MASKED 4096
+
 static struct buffer *order_by_norm(struct device *device, struct sets sets, struct vectors vectors)
 {
     struct buffer *keys = words_new(device, sets.count);
@@ -39,6 +42,25 @@ static u32 list_by_token(struct device *device, struct sets sets, struct buffer 
     return count;
 }
 
+/* A CPU adds a whole mask in the time of one posting for each MASK_DENSITY sets. */
+static void choose_masked(struct device *device, struct postings *postings)
+{
+    u32 starts[MOST_MASKED + 1] = {0};
+    u32 most = (u32)min64(postings->tokens - postings->first_listed, MOST_MASKED);
+    postings->first_masked = postings->tokens;
+    if (device->tuning.group > 1 || postings->wide)
+        return;
+    buffer_read(device, postings->starts, (postings->tokens - most) * sizeof(u32),
+                (most + 1) * sizeof(u32), starts);
+    u64 lists = 0;
+    for (u32 i = 0; i < most; i++)
+        lists += (u64)(starts[i + 1] - starts[i]) * MASK_DENSITY > postings->count;
+    postings->first_masked -= (u32)lists;
+    lists *= postings->panels;
+    postings->masks = buffer_new(device, lists * device->tuning.stretches, 16 * sizeof(u16));
+    postings->repeat_ends = words_new(device, lists);
+}
+
 struct postings postings_make(struct device *device, const struct corpus *corpus,
                               struct vectors vectors)
 {
@@ -66,6 +88,7 @@ struct postings postings_make(struct device *device, const struct corpus *corpus
     postings.directory = words_new(device, listed * (postings.panels + (u64)1));
     postings.stretch_norms = buffer_new(device, stretches, 2 * sizeof(float));
     postings.panel_norms = buffer_new(device, postings.panels, 2 * sizeof(float));
+    choose_masked(device, &postings);
     FOR_ITEMS(device, measure_stretches, stretches, .postings = postings);
     FOR_ITEMS(device, measure_panels, postings.panels, .postings = postings);
     FOR_ITEMS(device, place_postings, count, .postings = postings);
@@ -77,5 +100,5 @@ void postings_free(struct device *device, struct postings *postings)
 {
     BUFFERS_FREE(device, &postings->sets, &postings->profiles, &postings->stretch_norms,
                  &postings->panel_norms, &postings->starts, &postings->positions, &postings->places,
-                 &postings->directory);
+                 &postings->directory, &postings->masks, &postings->repeat_ends);
 }
