@@ -16,7 +16,7 @@ foreach path : [
   'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_extremes', 'join/test_keys',
-  'join/test_long_text', 'join/test_random', 'join/test_units',
+  'join/test_link', 'join/test_long_text', 'join/test_nearest', 'join/test_random', 'join/test_units',
 ]
   library_tests += {
     path.split('test_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
@@ -27,7 +27,7 @@ foreach name : ['bounds', 'cache', 'machine', 'planner']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['answers', 'api', 'extremes', 'keys', 'units']
+foreach name : ['answers', 'api', 'extremes', 'keys', 'link', 'nearest', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 

@@ -1,4 +1,5 @@
 /* Thresholds and the bounds that follow from them, against their definitions. */
+#include "measure/score.h"
 #include "measure/threshold.h"
 #include "support/brute_force.h"
 
@@ -140,12 +141,28 @@ static void options_are_checked_without_a_device(void **state)
     assert_true(low > high);
 }
 
+/* Floats guess the digits, so try fractions on and beside the edges of one. */
+static void score_digits_are_those_of_long_division(void **state)
+{
+    (void)state;
+    __extension__ typedef unsigned __int128 wide;
+    for (u64 i = 0; i < 300000; i++) {
+        u64 den = (mix64(i) >> (3 + i % 59)) + 2;
+        u64 edge = (u64)((wide)den * (mix64(~i) >> (64 - i % 33 - 1)) >> (i % 33 + 1));
+        struct score score = {min64(edge + i % 3, den) - (edge + i % 3 > 0), den};
+        u64 digits = (u64)(((wide)score.num << 64) / den);
+        assert_int_equal(score_digits(MEASURE_JACCARD, score, 64, 0, 32), digits >> 32);
+        assert_int_equal(score_digits(MEASURE_JACCARD, score, 64, 37, 57), digits >> 7 & 0xFFFFF);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thresholds_are_exact),
         cmocka_unit_test(bad_thresholds_are_refused),
         cmocka_unit_test(bounds_match_their_definitions),
+        cmocka_unit_test(score_digits_are_those_of_long_division),
         cmocka_unit_test(options_are_checked_without_a_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,6 +122,20 @@ static void only_crowds_of_matches_are_seeded(void **state)
     }
 }
 
+/* A million sets of 15 tokens, of which a pair shares a fifth of one. */
+static void the_accumulators_take_only_slow_searches_that_fit(void **state)
+{
+    (void)state;
+    const struct accumulator_load load = {15e6, 1e6, 5e11, 1e11, 1e7, 15};
+    const struct planner gpu = {&cards[0], &no_overrides, true};
+    const struct planner cpu = {&cards[7], &no_overrides, false};
+    assert_false(plan_should_accumulate(&gpu, &load, 20, 8 * GIB));
+    assert_true(plan_should_accumulate(&gpu, &load, 2000, 8 * GIB));
+    assert_false(plan_should_accumulate(&gpu, &load, 2000, 100 * MIB));
+    assert_false(plan_should_accumulate(&cpu, &load, 200, 8 * GIB));
+    assert_true(plan_should_accumulate(&cpu, &load, 20000, 8 * GIB));
+}
+
 static void overrides_are_read_strictly(void **state)
 {
     (void)state;
@@ -143,6 +157,7 @@ int main(void)
         cmocka_unit_test(the_width_follows_the_survivors_and_the_memory),
         cmocka_unit_test(another_index_is_drafted_only_if_it_could_win),
         cmocka_unit_test(only_crowds_of_matches_are_seeded),
+        cmocka_unit_test(the_accumulators_take_only_slow_searches_that_fit),
         cmocka_unit_test(overrides_are_read_strictly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
