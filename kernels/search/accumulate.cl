@@ -15,11 +15,13 @@
 
 #define CREW (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
 #define CREWS (GROUP / CREW)
+#ifndef QUEUED
 #define QUEUED OFFERS
+#endif
 
 /* Each step waits for memory, so hits and partners gather over panels until there are this many. */
-#define ENOUGH_NOTED (GROUP * a->knob3 / 8)
-#define ENOUGH_QUEUED min(a->knob2, (u32)QUEUED)
+#define ENOUGH_NOTED (GROUP / 2)
+#define ENOUGH_QUEUED (QUEUED < 16 ? QUEUED : 16)
 
 struct workplace {
     uint4 sums[PANEL_WORDS / 4];
@@ -34,13 +36,7 @@ struct workplace {
     struct offers offers;
     u32 noted;
     u32 queued;
-    u32 ticks[10]; u32 last;
 };
-#ifdef CLOCKS
-#define TICK(i) if (LOCAL_ID == 0) { u32 now; asm volatile("mov.u32 %0, %%clock;" : "=r"(now)); w->ticks[i] += now - w->last; w->last = now; }
-#else
-#define TICK(i)
-#endif
 
 INLINE void add_at(LOCAL uint4 *sums, u32 place, u32 gain)
 {
@@ -99,8 +95,8 @@ INLINE struct eight read_eight(const struct accumulation *a, LOCAL const struct 
     if (at < shift->list.end) {
         eight.places = ((GLOBAL const uint4 *)a->postings.places)[at / 8];
         eight.gain = shift->list.gain;
-        eight.live = 0xFFU << sub_sat(shift->list.start, at) &
-                     0xFFU >> sub_sat(at + 8, shift->list.end);
+        eight.live =
+            0xFFU << sub_sat(shift->list.start, at) & 0xFFU >> sub_sat(at + 8, shift->list.end);
     }
     return eight;
 }
@@ -231,8 +227,6 @@ INLINE void judge_queued(const struct accumulation *a, const struct query *query
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
                           LOCAL struct workplace *w, u32 count)
 {
-TICK(4)
-    if (LOCAL_ID == 0) w->ticks[8]++;
     u32 mine = GROUP - 1 - LOCAL_ID;
     if (mine < count)
         w->findings[mine] = describe(a, query, w->queue[mine]);
@@ -248,7 +242,6 @@ TICK(4)
     if (LOCAL_ID == 0)
         w->queued = 0;
     SYNC();
-TICK(5)
     if (a->top) {
         take_offers(a, query, &w->standing, &w->offers, count);
         lower_cut(a, query, w->terms, &w->standing);
@@ -260,7 +253,6 @@ TICK(5)
     if (mine < count)
         report(a, query, w->standing.floor, w->queue[mine], w->findings[mine]);
     SYNC();
-TICK(6)
 }
 
 /* Queues the partners whose profiles pass, and verifies them once there are `enough`. */
@@ -288,7 +280,6 @@ INLINE void sift_noted(const struct accumulation *a, const struct query *query,
     if (LOCAL_ID == 0)
         follow_standing(a, query, w->terms, &w->standing, &w->pass);
     SYNC();
-TICK(4)
 }
 
 /* The offers are empty. */
@@ -351,14 +342,11 @@ INLINE bool search_panel(const struct accumulation *a, const struct query *query
     if (guides)
         next = preview_of(a, w, next_panel(a, query, w->standing.floor, route));
     float2 norms = norms_of(a, &pass, LOCAL_ID);
-TICK(0)
     add_tokens(a, query, &pass, w);
-TICK(1)
     if (first && a->top && a->top <= OFFERS) {
         seed_floor(a, query, &pass, w);
         pass.least = least_added(query, pass.skipped, w->standing.floor);
     }
-TICK(2)
     if (guides)
         prepare_pass(a, query, next, w);
     u64 hits = has_aimed_sums(a, query, &pass, LOCAL_ID)
@@ -375,7 +363,6 @@ TICK(2)
         SYNC();
         noted = w->noted;
         last = w->pass.panel == NONE;
-TICK(3)
         sifts |= last || noted >= ENOUGH_NOTED;
         if (sifts)
             sift_noted(a, query, &pass, w, min(noted, (u32)GROUP),
@@ -419,9 +406,6 @@ KERNEL accumulate(struct accumulation a)
 {
     LOCAL struct workplace w;
     clear_sums(&w);
-#ifdef CLOCKS
-if (LOCAL_ID == 0) { for (int i = 0; i < 10; i++) w.ticks[i] = 0; u32 now; asm volatile("mov.u32 %0, %%clock;" : "=r"(now)); w.last = now; }
-#endif
     w.terms[LOCAL_ID].weight = w.terms[LOCAL_ID].count = 0;
     for (u32 i = LOCAL_ID; i < 4 * QUEUED; i += GROUP)
         w.dots[i] = 0;
@@ -433,12 +417,8 @@ if (LOCAL_ID == 0) { for (int i = 0; i < 10; i++) w.ticks[i] = 0; u32 now; asm v
         search_panels(&a, &query, &w);
         if (LOCAL_ID == 0)
             a.floors[query.aim.set] = w.standing.floor;
-        if (LOCAL_ID == 0) w.ticks[9]++;
         SYNC();
     }
-#ifdef CLOCKS
-if (LOCAL_ID == 0 && GROUP_ID % 200 == 7) printf("T %u %u %u %u %u %u %u %u %u\n", w.ticks[9], w.ticks[0], w.ticks[1], w.ticks[2], w.ticks[3], w.ticks[4], w.ticks[5], w.ticks[6], w.ticks[8]);
-#endif
 }
 
 #endif

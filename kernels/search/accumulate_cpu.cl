@@ -7,21 +7,17 @@
 #define STRETCH_VECTORS (STRETCH_WORDS / 8) /* at most 16 */
 #define LISTS 64                            /* that are looked up before any is added */
 #define MAX_SEEDS 256
-#define HITS 64           /* are sifted together */
-#define QUEUED (a->knob2) /* sets are verified together */
+#define HITS 64  /* are sifted together */
+#define QUEUED 8 /* sets are verified together */
+#define LINES 4  /* of a list are fetched ahead */
 
-#define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
-#ifndef LOC
-#define LOC 2
-#endif
+/* PoCL's prefetch() does nothing. */
 #if DISPATCH
-#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, LOC)
+#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
 #else
 #define FETCH(pointer) prefetch((GLOBAL const u8 *)(pointer), 1)
 #endif
-#ifndef LINES
-#define LINES 4
-#endif
+#define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
 
 /* One more stretch follows the panel, to be cleared in place of one that is still needed. */
 union sums {
@@ -35,7 +31,7 @@ struct workplace {
     uint2 spans[LISTS];
     struct standing standing;
     struct hit hits[HITS + 2 * STRETCH_WORDS];
-    u32 queue[64];
+    u32 queue[QUEUED];
     u32 queued;
 };
 
@@ -63,11 +59,6 @@ INLINE void add_list(const struct accumulation *a, union sums *sums, struct list
         *(narrow_sum *)(bytes + *place) += (u16)list.gain;
 }
 
-INLINE u32 mask_list_of(const struct postings *postings, u32 token, u32 panel)
-{
-    return (token - postings->first_masked) * postings->panels + panel;
-}
-
 /* Of the tokens from `done`. */
 INLINE void find_lists(const struct accumulation *a, const struct query *query, u32 panel, u32 done,
                        u32 count, uint2 *spans)
@@ -75,9 +66,8 @@ INLINE void find_lists(const struct accumulation *a, const struct query *query, 
     for (u32 i = 0; i < count; i++) {
         u32 token = a->queries.tokens[query->start + done + i];
         spans[i] = find_list(&a->postings, panel, token);
-        if (token >= a->postings.first_masked) {
+        if (token >= a->postings.first_masked)
             spans[i].y = a->postings.repeat_ends[mask_list_of(&a->postings, token, panel)];
-        }
 #pragma unroll
         for (u32 line = 0; line < LINES; line++)
             FETCH(a->postings.places + min(spans[i].x + 32 * line, spans[i].y));
@@ -102,10 +92,10 @@ INLINE void add_masks(union sums *sums, u32 used, GLOBAL const ushort16 **masks,
             for (u32 i = 0; i < count; i++) {
                 ushort16 mask = masks[i][stretch];
                 ushort16 gain = gains[i];
-                FETCH(masks[i] + stretch + 8);
+                FETCH(masks[i] + stretch + 2 * LINES);
 #pragma unroll
                 for (u32 j = 0; j < HALF; j++)
-                    held[j] += as_ushort16((mask & (u16)(1U << (from + j))) != (u16)0) & gain;
+                    held[j] += as_ushort16((mask & (u16)(1U << (from + j))) == (u16)0) & gain;
             }
 #pragma unroll
             for (u32 j = 0; j < HALF; j++)
@@ -129,12 +119,12 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
             struct term term = term_of(a, query, done + i);
             struct list list = list_of(a, w->spans[i], term, pass->scale);
             if (term.token >= a->postings.first_masked) {
-                masks[masked] = a->postings.masks +
-                                (size_t)mask_list_of(&a->postings, term.token, pass->panel) * STRETCHES;
-                FETCH(masks[masked]);
-                FETCH(masks[masked] + 2);
-                FETCH(masks[masked] + 4);
-                FETCH(masks[masked] + 6);
+                masks[masked] =
+                    a->postings.masks +
+                    (size_t)mask_list_of(&a->postings, term.token, pass->panel) * STRETCHES;
+#pragma unroll
+                for (u32 line = 0; line < LINES; line++)
+                    FETCH(masks[masked] + 2 * line);
                 gains[masked++] = (u16)list.gain;
             }
             add_list(a, &w->sums, list);
@@ -253,11 +243,12 @@ INLINE u32 find_stretches(struct workplace *w, u32 used, u32 bias, u32 tops, u32
     u32 count = 0;
     for (u32 stretch = 0; stretch < used; stretch++) {
         uint8 *vectors = w->sums.vectors + stretch * STRETCH_VECTORS;
-        uint8 lanes = 0;
+        /* Of wide sums, the highest upper half with the highest lower one is at least any. */
+        ushort16 highest = 0;
 #pragma unroll
         for (u32 i = 0; i < STRETCH_VECTORS; i++)
-            lanes |= vectors[i] + bias;
-        bool any = is_any(lanes & tops);
+            highest = max(highest, as_ushort16(vectors[i]));
+        bool any = is_any((as_uint8(highest) + bias) & tops);
         found[count] = stretch;
         count += any;
         clear_stretch(w->sums.vectors + max(stretch, any * (u32)STRETCHES) * STRETCH_VECTORS);
@@ -318,14 +309,12 @@ INLINE void search_panel(const struct accumulation *a, const struct query *query
     look_ahead(a, query, next, w);
     u32 found[STRETCHES];
     u32 stretches =
-        find_stretches(w, used,
-                       bias_for(a, query, &pass, floor, a->postings.panel_norms[panel]),
+        find_stretches(w, used, bias_for(a, query, &pass, floor, a->postings.panel_norms[panel]),
                        top_bits(a->postings.wide), found);
     for (u32 i = 0, hits = 0; i < stretches; i++) {
         if (has_aimed_sums(a, query, &pass, found[i]))
             hits = list_hits(a, query, &pass, w, found[i],
-                             bias_for(a, query, &pass, floor, norms_of(a, &pass, found[i])),
-                             hits);
+                             bias_for(a, query, &pass, floor, norms_of(a, &pass, found[i])), hits);
         clear_stretch(w->sums.vectors + found[i] * STRETCH_VECTORS);
         if (hits >= HITS || i + 1 == stretches) {
             sift_hits(a, query, &pass, w, hits);

@@ -34,6 +34,12 @@ INLINE uint2 find_list(const struct postings *postings, u32 panel, u32 token)
     return (uint2)(start, lower_bound_from(postings->positions, start, end, (panel + 1) * size));
 }
 
+/* The place of a masked token's panel in `repeat_ends`, and in panels of `masks`. */
+INLINE u32 mask_list_of(const struct postings *postings, u32 token, u32 panel)
+{
+    return (token - postings->first_masked) * postings->panels + panel;
+}
+
 /* The lowest level of a profile that holds `token`. */
 INLINE u32 tail_level(u32 token, u32 tokens)
 {

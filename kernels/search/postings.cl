@@ -82,18 +82,19 @@ KERNEL place_postings(RANGE, struct postings postings)
 /* Moves a token's places in a panel, which begin at `start`, to its masks. */
 INLINE void mask_list(const struct postings *postings, u32 token, u32 panel, u32 start)
 {
-    u32 list = (token - postings->first_masked) * postings->panels + panel;
+    u32 list = mask_list_of(postings, token, panel);
     GLOBAL ushort16 *masks = postings->masks + (size_t)list * STRETCHES;
     for (u32 i = 0; i < STRETCHES; i++)
-        masks[i] = 0;
+        masks[i] = 0xFFFF;
     u32 end = start;
     for (u32 i = start; i < postings->starts[token + 1] &&
-                        postings->positions[i] < (panel + 1) * panel_size(false); i++) {
+                        postings->positions[i] < (panel + 1) * panel_size(false);
+         i++) {
         u32 sum = postings->places[i] / 2;
         if (i > start && postings->positions[i] == postings->positions[i - 1])
             postings->places[end++] = postings->places[i];
         else
-            ((GLOBAL u16 *)(masks + sum / stretch_size(false)))[sum % 16] |=
+            ((GLOBAL u16 *)(masks + sum / stretch_size(false)))[sum % 16] ^=
                 1U << sum % stretch_size(false) / 16;
     }
     postings->repeat_ends[list] = end;

@@ -5,6 +5,10 @@
 #include "measure/bounds.h"
 #include "search/layout.h"
 
+/* Of the norm that any match must share, a query's commonest tokens may make this much and be
+ * skipped. More leaves fewer additions, and more sums to look at. */
+#define SKIPPED_SHARE (GROUP > 1 ? 0.65F : 0.4F)
+
 #define TAIL_LEVELS 12
 #define FIRST_TAIL 16 /* tokens */
 #define TAIL_SCALE 255
@@ -27,11 +31,12 @@ struct postings {
     ARRAY(u32) positions; /* those, rising */
     ARRAY(u16) places;    /* the same, as the byte offsets of their sums in a panel; padded */
     ARRAY(u32) directory; /* for each token from `first_listed`, where its panels start and end */
-    /* On a CPU, a token from `first_masked` has a mask for each stretch: bit j of lane i is for sum
-     * 16 * j + i. Its places in a panel are then only the repeats, up to its `repeat_ends`. */
-    OPTIONAL ARRAY(ushort16) masks; /* by token, then stretch */
+    /* On a CPU, a token from `first_masked` has a mask for each stretch: bit j of lane i is clear
+     * if sum 16 * j + i has the token. Its places in a panel are then only the repeats, up to its
+     * `repeat_ends`. */
+    OPTIONAL ARRAY(ushort16) masks;  /* by token, then stretch */
     OPTIONAL ARRAY(u32) repeat_ends; /* by token, then panel */
-    u32 count; /* of sets */
+    u32 count;                       /* of sets */
     u32 first_masked;
     u32 tokens;
     u32 first_listed;
@@ -70,9 +75,6 @@ struct accumulation {
     u32 stride;
     u32 first_step;
     u32 last_step;
-    u32 knob;
-    u32 knob2;
-    u32 knob3;
 };
 
 /* Words of the counters of sample_overlaps. */

@@ -2,10 +2,6 @@
 #include "measure/estimate.cl"
 #include "search/panels.cl"
 
-/* Of the norm that any match must share, a query's commonest tokens may make this much and be
- * skipped. More leaves fewer additions, and more sums to look at. */
-#define SKIPPED_SHARE (a->knob * 0.01F)
-
 #define FEW_PARTNERS 32 /* are verified without any additions */
 #define SEEDS_PER_BEST 4
 

@@ -15,7 +15,7 @@ KERNEL sample_overlaps(RANGE, struct sets queries, struct sets partners, struct 
         GLOBAL const u32 *x = (GLOBAL const u32 *)(queries.quads + a.start);
         GLOBAL const u32 *y = (GLOBAL const u32 *)(partners.quads + b.start);
         float share = least_share(rule.measure, estimate_threshold(rule), sqrt((float)a.size));
-        u32 cut = a.size - (u32)(min(share, 1.0F) * 0.4F * (float)a.size);
+        u32 cut = a.size - (u32)(min(share, 1.0F) * SKIPPED_SHARE * SKIPPED_SHARE * (float)a.size);
         u32 common = 0;
         u32 added = 0;
         u32 i = sub_sat(a.size, SAMPLED_TOKENS);

@@ -117,7 +117,8 @@ void collector_hand_on(struct collector *collector, struct buffer *rows, u32 cou
     struct sorter *sorter = collector->sorter;
     if (sorter->order == AS_FOUND || (last && join->whole && sorter->rows.size == 0)) {
         size_t size = row_bytes(format_of(collector));
-        device_visit(join->device, &(struct visit){rows, 0, count * size, size, consume, collector});
+        device_visit(join->device,
+                     &(struct visit){rows, 0, count * size, size, consume, collector});
         return;
     }
     sorter_add(sorter, join->device, rows, count);

@@ -91,9 +91,9 @@ static u8 *map(struct device *device, const struct buffer *buffer, cl_map_flags 
                u64 size)
 {
     cl_int code;
-    u8 *mapped = clEnqueueMapBuffer(device->driver->queue, buffer->memory, CL_TRUE, flags,
-                                    buffer->offset + offset, size, 0, NULL,
-                                    command_next(device, "clEnqueueMapBuffer", KERNEL_COUNT), &code);
+    u8 *mapped = clEnqueueMapBuffer(
+        device->driver->queue, buffer->memory, CL_TRUE, flags, buffer->offset + offset, size, 0,
+        NULL, command_next(device, "clEnqueueMapBuffer", KERNEL_COUNT), &code);
     return cl_check(device, code, "clEnqueueMapBuffer") ? mapped : NULL;
 }
 

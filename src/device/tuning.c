@@ -21,7 +21,6 @@ static const struct {
     OVERRIDE(group), OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
     OVERRIDE(plan),  OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
     OVERRIDE(table), OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
-    OVERRIDE(knob),  OVERRIDE(knob2), OVERRIDE(knob3),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)
@@ -90,7 +89,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.tile_rows = 256;
         tuning.stage = 256;
         tuning.queue = 1024;
-        tuning.stretches = 64;
+        tuning.stretches = 48; /* whose sums leave room in a cache of 32 KiB */
         tuning.stretch_words = 128;
     } else {
         tuning.team = 8;

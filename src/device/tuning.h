@@ -47,9 +47,6 @@ struct overrides {
     u64 table;
     u64 slice;
     u64 profile;
-    u64 knob;
-    u64 knob2;
-    u64 knob3;
 };
 
 enum {

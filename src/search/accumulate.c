@@ -98,24 +98,20 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     device_enter(device, PHASE_INDEX);
     struct inquiry inquiry = {.device = device, .query_sets = queries->sets.at};
     struct accumulation *a = &inquiry.accumulation;
-    *a =
-        (struct accumulation){.queries = vectors[side],
-                              .partners = vectors[!side],
-                              .postings = postings_make(device, partners, vectors[!side]),
-                              .partner_sets = partners->sets.at,
-                              .member_starts = partners->members.starts,
-                              .members = partners->members.records,
-                              .skips = search->skips,
-                              .counters = courier->counters,
-                              .rule = search->rule,
-                              .query_base = side_base(search, side),
-                              .partner_base = side_base(search, !side),
-                              .top = search->top < partners->members.count ? search->top : 0,
-                              .count = count,
-                              .stride = scattering_stride(count),
-                              .knob3 = device->overrides.knob3 ? (u32)device->overrides.knob3 : 4,
-                              .knob = device->overrides.knob ? (u32)device->overrides.knob : 65,
-                              .knob2 = device->overrides.knob2 ? (u32)device->overrides.knob2 : 16};
+    *a = (struct accumulation){.queries = vectors[side],
+                               .partners = vectors[!side],
+                               .postings = postings_make(device, partners, vectors[!side]),
+                               .partner_sets = partners->sets.at,
+                               .member_starts = partners->members.starts,
+                               .members = partners->members.records,
+                               .skips = search->skips,
+                               .counters = courier->counters,
+                               .rule = search->rule,
+                               .query_base = side_base(search, side),
+                               .partner_base = side_base(search, !side),
+                               .top = search->top < partners->members.count ? search->top : 0,
+                               .count = count,
+                               .stride = scattering_stride(count)};
     a->aims = buffer_new(device, count, sizeof(struct aim));
     a->floors = buffer_new(device, count, sizeof(float));
     FOR_ITEMS(device, aim_queries, count, .queries = queries->sets,

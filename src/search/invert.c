@@ -7,7 +7,7 @@
 #define NARROW_COUNTS 32767
 #define NARROW_WEIGHTS 4096
 
-#define MASK_DENSITY (device->overrides.knob3 ? device->overrides.knob3 : 24)
+#define MASK_DENSITY 28
 #define MOST_MASKED 4096
 
 static struct buffer *order_by_norm(struct device *device, struct sets sets, struct vectors vectors)

@@ -34,8 +34,9 @@ static void copies_are_not_each_others_rivals(void **state)
 
 static void a_high_score_among_equally_good_ones_is_not_believed(void **state)
 {
-    struct texts left = TEXTS("2031 Northern League season", "Harbour Lights Ltd",
-"1995 northern league (season)", "2032 Northern League season", "2033 Northern League season");
+    struct texts left =
+        TEXTS("2031 Northern League season", "Harbour Lights Ltd", "1995 northern league (season)",
+              "2032 Northern League season", "2033 Northern League season");
     struct texts right = TEXTS("1994 Northern League season", "1995 Northern League season",
                                "1996 Northern League season", "1997 Northern League season",
                                "Harbor Lights Limited");

@@ -162,8 +162,8 @@ static void a_left_join_adds_each_lone_record_in_its_place(void **state)
         trial_check(&trial);
         bool *seen = allocate(recipe.count, sizeof *seen);
         for (size_t i = 0; i < trial.rows.count; i++)
-            seen[trial.rows.at[i].left] = seen[trial.right ? trial.rows.at[i].left
-                                                           : trial.rows.at[i].right] = true;
+            seen[trial.rows.at[i].left] =
+                seen[trial.right ? trial.rows.at[i].left : trial.rows.at[i].right] = true;
         struct rows expected = {0};
         for (size_t record = 0, i = 0; record < recipe.count; record++) {
             if (!seen[record])
@@ -186,7 +186,8 @@ static void a_left_join_adds_each_lone_record_in_its_place(void **state)
 
 static void names_are_folded_before_any_tokens(void **state)
 {
-    struct texts left = TEXTS("I.B.M.", "O’Brien", "Łódź", "Ærøskøbing", "Þórður", "St. Ives", "ĐÀ");
+    struct texts left =
+        TEXTS("I.B.M.", "O’Brien", "Łódź", "Ærøskøbing", "Þórður", "St. Ives", "ĐÀ");
     struct texts right = TEXTS("IBM", "OBrien", "Lodz", "aeroskobing", "thordur", "st ives", "da");
     for (u32 round = 0; round < 4; round++) {
         struct trial trial = {{*state}, &left, &right};
