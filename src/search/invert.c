@@ -9,6 +9,7 @@
 
 #define MASK_DENSITY 28
 #define MOST_MASKED 4096
+#define MASK_BYTES (16 * sizeof(u16))
 
 static struct buffer *order_by_norm(struct device *device, struct sets sets, struct vectors vectors)
 {
@@ -53,11 +54,15 @@ static void choose_masked(struct device *device, struct postings *postings)
     buffer_read(device, postings->starts, (postings->tokens - most) * sizeof(u32),
                 (most + 1) * sizeof(u32), starts);
     u64 lists = 0;
+    u64 bytes = (u64)postings->panels * device->tuning.stretches * MASK_BYTES; /* of a token */
     for (u32 i = 0; i < most; i++)
         lists += (u64)(starts[i + 1] - starts[i]) * MASK_DENSITY > postings->count;
+    /* They take no more room than the postings did while they were sorted. */
+    lists =
+        min64(lists, min64(starts[most] * 4 * sizeof(u32), device->limits.max_allocation) / bytes);
     postings->first_masked -= (u32)lists;
     lists *= postings->panels;
-    postings->masks = buffer_new(device, lists * device->tuning.stretches, 16 * sizeof(u16));
+    postings->masks = buffer_new(device, lists * device->tuning.stretches, MASK_BYTES);
     postings->repeat_ends = words_new(device, lists);
 }
 

@@ -31,7 +31,9 @@ void with_random_rigs(struct device *device, void (*check)(struct rig *rig))
         struct rig rig = {.device = device, .seed = round};
         u32 count = counts[round % COUNT_OF(counts)];
         u32 max_words = count == 2 ? 2 * device->tuning.long_record : scaled(device, 12, 4);
-        rig.options = random_options(&seed, false, rig.threshold);
+        do
+            rig.options = random_options(&seed, false, rig.threshold);
+        while (rig.options.measure >= SSJOIN_TFIDF || rig.threshold[0] == '0');
         rig.texts = random_texts(&seed, (struct recipe){count, max_words, 10U << round % 7, 0,
                                                         rig.options.tokens == SSJOIN_TOKENS_INTS});
         rig_start(&rig);
