@@ -35,6 +35,8 @@ extern "C" {
 #define SSJOIN_MAX_RECORD_BYTES 67108864U /* 64 MiB */
 #define SSJOIN_MAX_RECORDS 4000000000U    /* both inputs together */
 #define SSJOIN_MAX_GRAM 64U               /* `qgram` and `shingle` */
+#define SSJOIN_MAX_EDIT_LENGTH 20000U     /* folded characters, under a measure of texts */
+#define SSJOIN_MAX_REQUIREMENTS 16U
 
 /* The version of the library that is loaded, as SSJOIN_VERSION. */
 SSJOIN_API const char *ssjoin_version(void);
@@ -146,6 +148,7 @@ typedef struct ssjoin_input {
      * so that the caller can drop those pages from memory. May be NULL. */
     void (*trim)(void *user);
     void *user;
+    const ssjoin_column *values; /* one for each of the options' requirements */
 } ssjoin_input;
 
 /* ---- Joins ---- */
@@ -159,8 +162,24 @@ typedef enum ssjoin_measure {
     SSJOIN_OVERLAP = 4,     /* c */
     /* The cosine of weights. A token weighs its count in the record times 1 + ln((1 + n) / (1 + f))
      * in whole 256ths, where f of the n records that are not empty, in both inputs, have it. */
-    SSJOIN_TFIDF = 5
+    SSJOIN_TFIDF = 5,
+    /* The measures of texts compare the code points of the folded records, and have no tokens.
+     * For a and b characters that are d edits apart: */
+    SSJOIN_LEVENSHTEIN = 6, /* 1 - d / max(a, b); an edit inserts, deletes or replaces one */
+    SSJOIN_OSA = 7,         /* the same, and an edit may swap two neighbours */
+    SSJOIN_INDEL = 8,       /* 1 - d / (a + b); an edit only inserts or deletes */
+    /* Only in a requirement: */
+    SSJOIN_JARO_WINKLER =
+        9, /* above 0.7, each of up to 4 common first characters adds a tenth of the rest */
+    SSJOIN_EDITS = 10 /* Levenshtein's d, which must be at most the threshold */
 } ssjoin_measure;
+
+/* What a pair must reach in another column too, which is folded and tokenized by the same options.
+ * A record whose value there is empty matches nothing. */
+typedef struct ssjoin_requirement {
+    ssjoin_measure measure; /* any but SSJOIN_TFIDF */
+    const char *threshold;  /* as that of the options */
+} ssjoin_requirement;
 
 /* A record without tokens is empty, and matches nothing. */
 typedef enum ssjoin_tokens {
@@ -218,6 +237,9 @@ typedef struct ssjoin_batch {
     const uint64_t *right;
     const double *similarity;
     const double *confidence; /* with SSJOIN_LINK, from 0 to 1; else NULL */
+    /* These are NULL in a band's examples, and in answers that have no pairs. */
+    const uint32_t *edits;       /* with SSJOIN_LIMIT_EDITS; else NULL */
+    const double *const *scores; /* a column for each requirement */
 } ssjoin_batch;
 
 typedef struct ssjoin_progress {
@@ -247,6 +269,12 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
  * one-to-one and unmatched. The link chooses the measure, tokens and folding, so leave those 0; its
  * choices may improve between releases. Bands are of the confidence, and `pairs` is uncounted. */
 #define SSJOIN_LINK 8U
+
+/* Under a measure of texts, a match has at most `max_edits`. A NULL threshold is then none. */
+#define SSJOIN_LIMIT_EDITS 16U
+
+/* Records are compared if any one of their block keys agrees. Each pair still comes once. */
+#define SSJOIN_ANY_KEY 32U
 
 typedef struct ssjoin_options {
     size_t struct_size;
@@ -288,6 +316,11 @@ typedef struct ssjoin_options {
     size_t frequencies_size;
 
     ssjoin_fold fold;
+    uint32_t max_edits; /* with SSJOIN_LIMIT_EDITS */
+
+    /* Only the pairs that meet all of these are matches, for every answer. Not with SSJOIN_LINK. */
+    const ssjoin_requirement *requirements;
+    uint32_t requirement_count;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -318,12 +351,12 @@ typedef struct ssjoin_band {
 } ssjoin_band;
 
 typedef struct ssjoin_summary {
-    const char *device;       /* the name, or the names between commas */
-    uint64_t records;         /* both inputs together */
-    uint64_t pairs;           /* at or above the threshold, whatever the answer keeps of them */
-    uint64_t rows;            /* in the answer */
-    uint64_t empty_keys;      /* records with an empty block key */
-    uint64_t clusters;        /* SSJOIN_ANSWER_CLUSTERS: how many, those of one record included */
+    const char *device;  /* the name, or the names between commas */
+    uint64_t records;    /* both inputs together */
+    uint64_t pairs;      /* at or above the threshold, whatever the answer keeps of them */
+    uint64_t rows;       /* in the answer */
+    uint64_t empty_keys; /* records with an empty block key; with SSJOIN_ANY_KEY, with no other */
+    uint64_t clusters;   /* SSJOIN_ANSWER_CLUSTERS: how many, those of one record included */
     uint64_t largest_cluster; /* SSJOIN_ANSWER_CLUSTERS: its number of records */
     const ssjoin_band *bands; /* SSJOIN_ANSWER_HISTOGRAM: by rising similarity */
     size_t band_count;

@@ -25,13 +25,15 @@ foreach folder, names : {
     'primitives', 'program', 'transfer', 'tuning'],
   'measure': ['threshold'],
   'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'source',
-    'tokenize', 'vectors', 'vocabulary', 'weights'],
-  'search': ['accumulate', 'courier', 'index', 'invert', 'planner', 'search', 'sweep'],
+    'texts', 'tokenize', 'vectors', 'vocabulary', 'weights'],
+  'search': ['accumulate', 'courier', 'descend', 'index', 'invert', 'planner', 'require', 'scratch',
+    'search', 'sweep'],
   'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
-  'run': ['ask', 'parts', 'schedule', 'unit'],
+  'run': ['ask', 'parts', 'prepare', 'schedule', 'unit'],
   'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
-  'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'statistics'],
+  'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'scoring',
+    'statistics'],
 }
   foreach name : names
     library_sources += files(folder / name + '.c')

@@ -3,7 +3,7 @@ test_env = environment({'SSJOIN_CL_CACHE': kernel_cache})
 
 support_library = static_library('test-support',
   'support/brute_force.c', 'support/texts.c', 'support/support.c', 'support/trial.c',
-  'support/twin_tokens.c', 'kernels/rig.c',
+  'support/twin_scores.c', 'support/twin_tokens.c', 'kernels/rig.c',
   c_args: '-Wno-missing-field-initializers',
   dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
 support_dep = declare_dependency(
@@ -15,7 +15,7 @@ library_tests = {}
 foreach path : [
   'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
-  'join/test_answers', 'join/test_api', 'join/test_extremes', 'join/test_keys',
+  'join/test_answers', 'join/test_api', 'join/test_edits', 'join/test_extremes', 'join/test_keys',
   'join/test_link', 'join/test_long_text', 'join/test_nearest', 'join/test_random', 'join/test_units',
 ]
   library_tests += {
@@ -33,7 +33,7 @@ endforeach
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See docs/architecture.md for these settings.
-kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random']
+kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests
     test(name + shape, library_tests[name], suite: 'join', timeout: 900,
@@ -47,6 +47,7 @@ if get_option('b_sanitize') == 'none'
     ['primitives', '32', '16384', 'tiny=1'],
     ['long_text', '32', '16384', 'tiny=1'],
     ['random', '32', '16384', 'tiny=1'],
+    ['edits', '32', '16384', 'tiny=1'],
     ['random', '256', '32768', ''],
     ['random', '1', '16384', 'tiny=1'],
   ]

@@ -4,10 +4,8 @@
 /* Each set starts in a group of its own, or in none if it is too small to match anything. */
 KERNEL start_groups(RANGE, struct roster roster, struct rule rule, GLOBAL u32 *groups)
 {
-    FOR_EACH (s) {
-        u32 size = roster.sets[s].size;
-        groups[s] = is_match(rule, size, size, size) ? s : NONE;
-    }
+    FOR_EACH (s)
+        groups[s] = matches_itself(rule, roster.sets[s].size) ? s : NONE;
 }
 
 /* Clusters are a union-find. A set's parent is never above it, so there are no cycles, and a stale

@@ -15,7 +15,8 @@ struct roster {
 };
 
 /* Two records that match. Under TF-IDF it has their dot product and their sums of squares, and is
- * followed by as many more of these as those have higher words: a row has one to MAX_LIMBS. */
+ * followed by as many more of these as those have higher words: a row has one to MAX_LIMBS of
+ * them. One more follows with each requirement's verdict. */
 struct row {
     u32 left;
     u32 right;

@@ -15,6 +15,10 @@ KERNEL pack_matches(RANGE, struct matches matches, u32 first_match, struct match
         packed.overlaps[place] = overlap;
         if (packed.dots)
             packed.dots[place] = matches.dots[first_match + k];
+        ROLLED
+        for (u32 i = 0; i < matches.requirements; i++)
+            packed.verdicts[place * matches.requirements + i] =
+                matches.verdicts[(first_match + k) * matches.requirements + i];
     }
 }
 
@@ -67,7 +71,13 @@ KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster rost
                           roster.sets[sets.y].size};
         ROLLED
         for (u32 limb = 0; limb < limbs; limb++) {
-            if (roster.squares) {
+            if (limb + matches.requirements >= limbs) {
+                struct verdict verdict =
+                    matches.verdicts[(match + 1) * matches.requirements + limb - limbs];
+                out.overlap = verdict.overlap;
+                out.left_size = verdict.left_size;
+                out.right_size = verdict.right_size;
+            } else if (roster.squares) {
                 out.overlap = amount_limb(matches.dots[match], limb);
                 out.left_size = amount_limb(roster.squares[sets.x], limb);
                 out.right_size = amount_limb(roster.squares[sets.y], limb);
@@ -98,9 +108,11 @@ KERNEL list_sort_keys(RANGE, GLOBAL const struct row *rows, u32 limbs,
 KERNEL gather_rows(RANGE, GLOBAL const struct row *rows, u32 limbs, GLOBAL const u32 *order,
                    OPTIONAL GLOBAL const u32 *places, GLOBAL struct row *out)
 {
-    FOR_EACH (i)
-        if (!places || places[i] < places[i + 1])
-            ROLLED
-    for (u32 limb = 0; limb < limbs; limb++)
-        out[(places ? places[i] : i) * limbs + limb] = rows[order[i] * limbs + limb];
+    FOR_EACH (i) {
+        if (places && places[i] == places[i + 1])
+            continue;
+        ROLLED
+        for (u32 limb = 0; limb < limbs; limb++)
+            out[(places ? places[i] : i) * limbs + limb] = rows[order[i] * limbs + limb];
+    }
 }

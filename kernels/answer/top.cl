@@ -79,7 +79,7 @@ KERNEL raise_floors(RANGE, struct matches matches, struct roster roster, struct 
         struct set x = roster.sets[pair.x];
         struct set y = roster.sets[pair.y];
         bool kept = offer_set(roster, ranking, podium, pair.x, x.size, pair.y, y, overlap);
-        if (pair.x != pair.y)
+        if (pair.x != pair.y && !matches.one_way)
             kept |= offer_set(roster, ranking, podium, pair.y, y.size, pair.x, x, overlap);
         if (!kept)
             matches.overlaps[k] = 0;

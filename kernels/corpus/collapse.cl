@@ -7,6 +7,11 @@ INLINE bool same_set(struct sorted_records sorted, u32 k, u32 other)
     if (sorted.blocks &&
         (sorted.blocks[k] != sorted.blocks[other] || sorted.sizes[k] != sorted.sizes[other]))
         return false;
+    ROLLED
+    for (u32 i = 0; i < sorted.traits.count; i++)
+        if (trait_of(sorted.traits, i, sorted.order[k]) !=
+            trait_of(sorted.traits, i, sorted.order[other]))
+            return false;
     GLOBAL const uint4 *x = sorted.quads + sorted.quad_starts[k];
     GLOBAL const uint4 *y = sorted.quads + sorted.quad_starts[other];
     for (u32 i = (sorted.sizes[k] + 3) / 4; i-- > 0;) {
@@ -34,6 +39,9 @@ KERNEL find_leaders(RANGE, struct sorted_records sorted, GLOBAL u32 *table, GLOB
             end = lower_bound(sorted.sizes, k, sorted.count, size + 1);
         }
         uint4 hash = (uint4)(sorted.blocks ? sorted.blocks[k] : 0, 1, 2, 3);
+        ROLLED
+        for (u32 i = 0; i < sorted.traits.count; i++)
+            hash.y = mix_bits(hash.y + trait_of(sorted.traits, i, sorted.order[k]));
         for (u32 i = 0; i < (size + 3) / 4; i++)
             hash = (hash.yzwx ^ hash >> 15 ^ mine[i]) * 0x9E3779B1U;
         u32 mixed = mix_bits(hash.x + (hash.y >> 7) + mix_bits(hash.z ^ hash.y) + hash.w * 31);

@@ -17,6 +17,7 @@
 enum {
     STATUS_BAD_TEXT,    /* the complement of the first record that is not UTF-8 */
     STATUS_BAD_INTEGER, /* likewise, of the first with a bad integer */
+    STATUS_TOO_LONG,    /* likewise, of the first that is too long to compare as a text */
     STATUS_FAR_RESUME,  /* a segment follows a long run of dropped characters */
     STATUS_TABLE_FULL,
     STATUS_LONG_TOKENS,
@@ -83,6 +84,21 @@ struct slots {
     u32 records;
 };
 
+/* What records must have in common to be one set, besides their tokens: their set in each column
+ * that a requirement is on, and where any block key may agree, their block under each. */
+struct traits {
+    OPTIONAL ARRAY(u32) values;
+    u32 count;
+    u32 stride; /* the number of records, or of sets */
+};
+
+#ifdef __OPENCL_VERSION__
+INLINE u32 trait_of(struct traits traits, u32 which, u32 holder)
+{
+    return traits.values[(size_t)which * traits.stride + holder];
+}
+#endif
+
 /* Records by block and size. The k-th is order[k], with sizes[k] rising ranks from quad_starts[k].
  */
 struct sorted_records {
@@ -91,10 +107,12 @@ struct sorted_records {
     ARRAY(u32) sizes;
     OPTIONAL ARRAY(u32) blocks;
     ARRAY(u32) order;
+    struct traits traits; /* by record, not by k */
     u32 count;
 };
 
-/* A distinct set. Under TF-IDF it is a *bag*, which has a token as often as its records do. */
+/* A distinct set. Under TF-IDF it is a *bag*, which has a token as often as its records do.
+ * Under an edit measure it is a *text*, whose tokens are its code points, in their order. */
 struct set {
     u32 start; /* of its rising tokens, in quads; NONE fills the last quad */
     u32 size;

@@ -16,8 +16,24 @@ enum {
     MEASURE_DICE,
     MEASURE_CONTAINMENT,
     MEASURE_OVERLAP,
-    MEASURE_TFIDF /* sizes bound nothing, and any overlap may match; see weighted.h */
+    MEASURE_TFIDF, /* sizes bound nothing, and any overlap may match; see weighted.h */
+    /* For these, a set is a text, and the "overlap" is one more than the edits; see edits.h. Of the
+     * bounds here they have only allowed_edits and smallest_partner. */
+    MEASURE_LEVENSHTEIN,
+    MEASURE_OSA,
+    MEASURE_INDEL,
+    MEASURE_JARO_WINKLER /* only in a requirement */
 };
+
+INLINE bool compares_texts(u32 measure)
+{
+    return measure >= MEASURE_LEVENSHTEIN;
+}
+
+INLINE bool counts_edits(u32 measure)
+{
+    return compares_texts(measure) && measure != MEASURE_JARO_WINKLER;
+}
 
 INLINE bool is_angular(u32 measure)
 {
@@ -30,7 +46,29 @@ struct rule {
     u64 den;
     u32 measure;
     u32 slope; /* cosine: 16-bit fraction for column_need. Any value is exact; 2t/(1+t) is tight. */
+    u32 edit_limit; /* a match has fewer edits; 0 is no limit */
 };
+
+/* The edits that leave two texts a score of 0. */
+INLINE u32 edit_span(u32 measure, u32 a, u32 b)
+{
+    return measure == MEASURE_INDEL ? a + b : a > b ? a : b;
+}
+
+INLINE u32 allowed_edits(struct rule rule, u32 a, u32 b)
+{
+    u32 most = (u32)(edit_span(rule.measure, a, b) * (rule.den - rule.num) / rule.den);
+    return most < rule.edit_limit - 1 ? most : rule.edit_limit - 1;
+}
+
+INLINE u32 shortest_partner(struct rule rule, u32 a)
+{
+    u32 b = (u32)divide_up(rule.num * a,
+                           rule.measure == MEASURE_INDEL ? 2 * rule.den - rule.num : rule.den);
+    if (rule.edit_limit && a - b >= rule.edit_limit)
+        b = a - (rule.edit_limit - 1);
+    return b ? b : 1;
+}
 
 /* The least k up to `limit` with k^power >= value * num / den, where power is 1 or 2. */
 INLINE u32 least_reaching(struct rule rule, u64 value, u32 power, u32 limit)
@@ -68,6 +106,8 @@ INLINE u32 required_overlap(struct rule rule, u32 a, u32 b)
 /* The least b that can match a. Above a if there is none. */
 INLINE u32 smallest_partner(struct rule rule, u32 a)
 {
+    if (compares_texts(rule.measure))
+        return shortest_partner(rule, a);
     switch (rule.measure) {
     case MEASURE_JACCARD:
         return (u32)divide_up(rule.num * a, rule.den);

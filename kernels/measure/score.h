@@ -24,6 +24,9 @@ INLINE struct score score_of(u32 measure, u64 c, u64 a, u64 b)
         score.den = a + b;
     } else if (measure == MEASURE_CONTAINMENT) {
         score.den = a < b ? a : b;
+    } else if (compares_texts(measure)) {
+        score.den = edit_span(measure, (u32)a, (u32)b);
+        score.num = score.den + 1 - c;
     }
     return score;
 }
@@ -37,6 +40,17 @@ INLINE bool is_match(struct rule rule, u32 c, u32 a, u32 b)
 {
     struct score threshold = {rule.num, rule.den};
     return score_reaches(score_of(rule.measure, c, a, b), threshold);
+}
+
+/* The overlap of a set with itself. */
+INLINE u32 own_overlap(u32 measure, u32 size)
+{
+    return compares_texts(measure) ? 1 : size;
+}
+
+INLINE bool matches_itself(struct rule rule, u32 size)
+{
+    return rule.measure != MEASURE_OVERLAP || size >= rule.num;
 }
 
 /* How many binary digits tell all scores apart, for sets of up to a and b tokens. Two fractions

@@ -11,8 +11,9 @@ KERNEL make_size_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
 {
     FOR_EACH (size) {
         struct size_rule out = {smallest_partner(rule, size), probe_prefix(rule, size),
-                                index_prefix(rule, size), row_need(rule, size),
-                                column_need(rule, size)};
+                                index_prefix(rule, size),     row_need(rule, size),
+                                column_need(rule, size),      0};
+        out.either_need = min(out.row_need, out.column_need);
         rules[size] = out;
     }
 }
@@ -57,9 +58,10 @@ KERNEL list_entries(RANGE, struct listing listing, u32 first_token, u32 rest, GL
 
 /* Takes where each entry was before the sort, and writes all else about it, and where it went. Two
  * entries' remaining tokens can hold a match only if they differ in no more than the sum of their
- * slacks. */
+ * slacks. Those of texts have `marks`, and stand for the whole text. */
 KERNEL describe_entries(RANGE, struct listing listing, GLOBAL const u32 *origins,
-                        GLOBAL const u32 *owners, struct entries entries, GLOBAL u32 *places)
+                        GLOBAL const u32 *owners, OPTIONAL GLOBAL const u32 *marks,
+                        struct entries entries, GLOBAL u32 *places)
 {
     /* In loops of their own, the scattered reads overlap on a CPU. */
     FOR_EACH (e) {
@@ -70,10 +72,13 @@ KERNEL describe_entries(RANGE, struct listing listing, GLOBAL const u32 *origins
         u32 owner = entries.sets[e];
         u32 s = entries.sets[e] = listed_set(listing, owner);
         struct set set = listing.sets.at[s];
-        u32 remaining = set.size - set.unshared - (origins[e] - listing.starts[owner]);
-        int2 needs = (int2)(listing.rules[set.size].row_need, listing.rules[set.size].column_need);
-        entries.remaining[e] = remaining;
-        entries.slacks[e] = (int)remaining - (listing.shape.grouped ? min(needs, needs.yx) : needs);
+        u32 remaining =
+            marks ? set.size : set.size - set.unshared - (origins[e] - listing.starts[owner]);
+        GLOBAL const struct size_rule *rule = listing.rules + set.size;
+        entries.remaining[e] = marks ? marks[origins[e]] : remaining;
+        entries.slacks[e] =
+            (int)remaining - (listing.shape.grouped ? (int2)(rule->either_need)
+                                                    : (int2)(rule->row_need, rule->column_need));
         entries.levels[e] = listing.shape.grouped ? listing.groups[listing.base + s] : set.size;
         if (entries.blocks)
             entries.blocks[e] = listing.sets.blocks[s];

@@ -3,15 +3,19 @@
 #define SSJOIN_SEARCH_LAYOUT_H
 
 #include "corpus/layout.h"
+#include "measure/bounds.h"
 
 #define WIDTHS 4          /* signatures have 1, 2, 4 or 8 words of 64 bits */
 #define COMMON_TOKENS 256 /* see verify.cl */
 #define TILE_COST 32      /* the work of starting a tile, in columns */
+#define MAX_FRAGMENTS 8   /* see fragments.cl */
+#define MARK_BITS 8       /* of a fragment's mark, below the size of the text that it is cut from */
 
 /* Words of a search's `counters`. */
 enum {
-    COUNT_PAIRS, /* 64 bits */
-    COUNT_SURVIVORS = COUNT_PAIRS + 2,
+    COUNT_PAIRS,                    /* 64 bits */
+    COUNT_PASSED = COUNT_PAIRS + 2, /* likewise; see require.cl */
+    COUNT_SURVIVORS = COUNT_PASSED + 2,
     COUNT_OVERFLOW, /* the survivors did not fit */
     COUNT_SAMPLE_TESTS,
     COUNT_SAMPLE_SURVIVORS,                                /* one for each width */
@@ -26,15 +30,18 @@ struct size_rule {
     u32 index_prefix;
     int row_need;
     int column_need;
+    int either_need; /* for a pair of which either set may be the larger */
 };
 
-/* What an answer lets the search skip. Both arrays are by set, with the first corpus's sets before
- * the second's, and may change between two batches of matches. */
+/* What an answer lets the search skip. The first two are by set, with the first corpus's sets
+ * before the second's, and may change between two batches of matches. */
 struct skips {
     /* Pairs within a group, and all pairs of a set whose group is NONE. */
     OPTIONAL ARRAY(u32) groups;
     /* Pairs that score below both their floors: FLOOR_SCALE times a score, or an overlap. */
     OPTIONAL ARRAY(u32) floors;
+    /* All pairs of those of the first corpus's sets that have NONE here. Not with `groups`. */
+    OPTIONAL ARRAY(u32) askers;
 };
 #define FLOOR_SCALE 65536
 
@@ -47,12 +54,22 @@ INLINE bool is_skipped(struct skips skips, uint2 pair)
     u32 y = skips.groups[pair.y];
     return x == y || max(x, y) == NONE;
 }
+
+/* What a score is to exceed: the threshold, or both sets' floors. */
+INLINE float wanted_score(struct rule rule, float threshold, struct skips skips, uint2 pair)
+{
+    if (!skips.floors)
+        return threshold;
+    float floor = (float)min(skips.floors[pair.x], skips.floors[pair.y]);
+    return max(threshold, rule.measure == MEASURE_OVERLAP ? floor : floor / FLOOR_SCALE);
+}
 #endif
 
 /* Which entries an index has, and their order; see index.cl. */
 struct shape {
     u32 dense;
     u32 grouped;
+    u32 buckets; /* of fragments; a power of two */
 };
 
 /* The sets of an index, before they have entries. */
@@ -71,7 +88,7 @@ struct entries {
     OPTIONAL ARRAY(u32) blocks;
     ARRAY(u32) levels; /* the set's size, or in a grouped index its group */
     ARRAY(u32) sets;
-    ARRAY(u32) remaining; /* tokens, from the entry's own on */
+    ARRAY(u32) remaining; /* tokens, from the entry's own on; or a fragment's mark */
     ARRAY(int2) slacks;   /* as a row and as a column; padded */
     ARRAY(u32) bucket_starts;
     u32 count;
@@ -116,12 +133,35 @@ struct party {
     u32 base; /* where its sets start in struct skips and struct matches */
 };
 
+/* One side's sets, once they are in matches. */
+struct candidates {
+    ARRAY(struct set) sets;
+    OPTIONAL ARRAY(struct amount) squares; /* under TF-IDF */
+    struct traits traits;
+    u32 base;
+};
+
+/* Each work-item has `stride` of the words. */
+struct scratch {
+    ARRAY(u64) words;
+    u32 stride;
+};
+
+/* What a match's two values of a required column score by. */
+struct verdict {
+    u32 overlap;
+    u32 left_size;
+    u32 right_size;
+};
+
 /* Pairs of sets, numbered as in struct skips. Those with an overlap of 0 are no match. A pair with
  * one set twice means that the records of that set match each other. */
 struct matches {
     ARRAY(uint2) pairs;
     OPTIONAL ARRAY(u32) overlaps;       /* NULL while they are only counted; under TF-IDF, flags */
     OPTIONAL ARRAY(struct amount) dots; /* from the accumulators, each with its score */
+    OPTIONAL ARRAY(struct verdict) verdicts; /* for each match, one for each requirement */
+    u32 requirements;
     u32 count;
     u32 one_way; /* the second set is among the first's best; the other way round comes by itself */
 };

@@ -48,7 +48,7 @@ INLINE struct query query_at(const struct accumulation *a, u32 step, u32 group)
     query.length = a->queries.starts[query.aim.set + 1] - query.start;
     query.norm = a->queries.squares[query.aim.set].value;
     query.best = a->best_scores + (size_t)group * 2 * a->top;
-    if (query.length == 0 ||
+    if (query.length == 0 || (a->skips.askers && a->skips.askers[query.aim.set] == NONE) ||
         (a->skips.groups && a->skips.groups[a->query_base + query.aim.set] == NONE))
         query.aim.high = query.aim.low;
     return query;

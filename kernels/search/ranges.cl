@@ -53,7 +53,9 @@ KERNEL find_ranges(RANGE, struct entries rows, struct entries columns,
         u32 high = e;
         if (key >= rows.rest)
             high = find_column(&memo, columns.levels, span,
-                               largest_partner(rule, level, rows.remaining[e]) + 1);
+                               1 + (compares_texts(rule.measure)
+                                        ? rows.remaining[e] >> MARK_BITS
+                                        : largest_partner(rule, level, rows.remaining[e])));
         else if (grouped || !same)
             high = find_column(&memo, columns.levels, span, level + (ties && !grouped));
         u32 low = grouped ? span.x

@@ -1,9 +1,5 @@
-/* For the planner: runs the filter's test on random places in the tiles, at every width, and adds
- * to the COUNT_SAMPLE_* words. */
-#include "search/signature.cl"
-
-/* A larger set is taken to survive every width. */
-#define SAMPLE_TOKENS 2048U
+/* Samples the tiles of an index of tokens. */
+#include "search/sampling.cl"
 
 INLINE void flip_from(u64 *signature, struct sets sets, u32 s, u32 remaining)
 {
@@ -16,38 +12,16 @@ KERNEL sample_tiles(RANGE, struct tiles tiles, struct sets row_sets, struct entr
                     struct sets column_sets, struct entries columns, GLOBAL u32 *counters)
 {
     FOR_EACH (sample) {
-        u64 position = mul_hi((sample + 1) * 0x9E3779B97F4A7C15UL, tiles.work);
-        u32 tile = owner64(tiles.starts, tiles.count, position);
-        u32 offset = (u32)(position - tiles.starts[tile]);
-        u32 row = tile * TILE_ROWS + mix_bits(sample) % TILE_ROWS;
-        u32 column = tiles.columns[tile] + offset - TILE_COST;
-        if (offset < TILE_COST || row >= tiles.rows || column < tiles.ranges[row].x ||
-            column >= tiles.ranges[row].y)
+        uint2 test = sampled_test(tiles, sample, counters);
+        if (test.x == NONE)
             continue;
-        atomic_inc(&counters[COUNT_SAMPLE_TESTS]);
-
         u64 difference[MAX_WORDS] = {0};
-        u32 size = max(row_sets.at[rows.sets[row]].size, columns.remaining[column]);
+        u32 size = max(row_sets.at[rows.sets[test.x]].size, columns.remaining[test.y]);
         if (size <= SAMPLE_TOKENS) {
-            flip_from(difference, row_sets, rows.sets[row], rows.remaining[row]);
-            flip_from(difference, column_sets, columns.sets[column], columns.remaining[column]);
+            flip_from(difference, row_sets, rows.sets[test.x], rows.remaining[test.x]);
+            flip_from(difference, column_sets, columns.sets[test.y], columns.remaining[test.y]);
         }
-        int slack = rows.slacks[row].x + columns.slacks[column].y;
-#pragma unroll
-        for (u32 width = WIDTHS; width-- > 0;) {
-            int bits = 0;
-#pragma unroll
-            for (u32 w = 0; w < MAX_WORDS; w++) {
-                if (w < 1U << width) {
-                    if (width < WIDTHS - 1)
-                        difference[w] ^= difference[(w + (1U << width)) % MAX_WORDS];
-                    bits += (int)popcount(difference[w]);
-                }
-            }
-            if (bits <= slack) {
-                atomic_inc(&counters[COUNT_SAMPLE_SURVIVORS + width]);
-                atomic_add(&counters[COUNT_SAMPLE_TOKENS + width], min(size, SAMPLE_TOKENS));
-            }
-        }
+        count_survivors(difference, rows.slacks[test.x].x + columns.slacks[test.y].y, size,
+                        counters);
     }
 }

@@ -82,15 +82,6 @@ INLINE bool is_plain_repeat(struct party x, struct set a, struct party y, struct
     return before != NONE && before == token_before(y.quads, b, token);
 }
 
-/* What a score is to exceed: the threshold, or both sets' floors. */
-INLINE float wanted_score(struct rule rule, float threshold, struct skips skips, uint2 pair)
-{
-    if (!skips.floors)
-        return threshold;
-    float floor = (float)min(skips.floors[pair.x], skips.floors[pair.y]);
-    return max(threshold, rule.measure == MEASURE_OVERLAP ? floor : floor / FLOOR_SCALE);
-}
-
 /* At most the overlap that reaches `score`, and nearly always that. It only ends merges early, so
  * it can spare the divisions of required_overlap. */
 INLINE u32 least_overlap(u32 measure, float score, float a, float b)
@@ -122,10 +113,10 @@ INLINE u32 count_overlap(struct party x, struct set a, struct party y, struct se
 }
 
 /* Takes (row, column) in the matches' pairs, or NONE. With `keys`, those of the rows, a pair counts
- * only at its first common token, so no match is found twice. */
+ * only at its first common token, so no match is found twice. If `turned`, x is the second side. */
 KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *keys,
-              u32 first_token, u32 rest, u32 first_common, struct rule rule, struct skips skips,
-              struct matches matches, GLOBAL u32 *counters)
+              u32 first_token, u32 rest, u32 first_common, u32 turned, struct rule rule,
+              struct skips skips, struct matches matches, GLOBAL u32 *counters)
 {
     LOCAL u32 sum[2];
     float threshold = (float)rule.num / (float)rule.den;
@@ -149,7 +140,7 @@ KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *
             }
         }
         if (matches.overlaps) {
-            matches.pairs[k] = pair;
+            matches.pairs[k] = turned ? pair.yx : pair;
             matches.overlaps[k] = overlap;
         }
     }
@@ -165,11 +156,11 @@ KERNEL verify_copies(RANGE, struct sets sets, u32 first_set, struct rule rule,
     FOR_EACH (k) {
         struct set set = sets.at[first_set + k];
         u64 pairs = (u64)set.records * (set.records - 1) / 2;
-        if (pairs && !is_match(rule, set.size, set.size, set.size))
+        if (pairs && !matches_itself(rule, set.size))
             pairs = 0;
         if (matches.overlaps) {
             matches.pairs[k] = (uint2)(first_set + k);
-            matches.overlaps[k] = pairs ? set.size : 0;
+            matches.overlaps[k] = pairs ? own_overlap(rule.measure, set.size) : 0;
         }
         total += pairs;
     }

@@ -48,11 +48,12 @@ void bands_start(struct bands *bands, const struct question *question)
     bands->measure = rule.measure;
     for (struct examples *e = bands->examples; e < bands->examples + MAX_BANDS; e++)
         e->batch = (ssjoin_batch){0, e->left, e->right, e->similarity,
-                                  is_link(question) ? e->confidence : NULL};
+                                  .confidence = is_link(question) ? e->confidence : NULL};
     if (rule.measure == MEASURE_OVERLAP)
         add_overlap_bands(bands, rule.num);
     else
-        add_even_bands(bands, question->no_threshold ? (struct rule){0, 1, rule.measure, 0} : rule);
+        add_even_bands(bands, question->no_threshold ? (struct rule){0, 1, .measure = rule.measure}
+                                                     : rule);
 }
 
 u32 band_of_row(const struct bands *bands, struct row_format format, const struct row *row)

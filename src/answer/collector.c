@@ -43,7 +43,8 @@ static void sort_by(struct sorting *sorting, struct sort_key key)
     u32 limbs = format_of(sorting->collector).limbs;
     if (key.measure == MEASURE_TFIDF)
         FOR_RANGE(device, list_weighted_keys, 0, count, limbs, .rows = sorting->collector->rows,
-                  .limbs = limbs, .order = sorting->order, .key = key, .keys = sorting->keys);
+                  .limbs = limbs, .score_limbs = limbs - format_of(sorting->collector).verdicts,
+                  .order = sorting->order, .key = key, .keys = sorting->keys);
     else
         FOR_ITEMS(device, list_sort_keys, count, .rows = sorting->collector->rows, .limbs = limbs,
                   .order = sorting->order, .key = key, .keys = sorting->keys);
@@ -193,23 +194,31 @@ static void add_some(struct collector *collector, struct matches matches, u32 fi
 static void add_packed(struct collector *collector, struct matches matches, u32 first, u32 count)
 {
     struct device *device = collector->join->device;
-    struct matches packed = {buffer_new(device, count, 2 * sizeof(u32)), words_new(device, count),
-                             matches.dots ? buffer_new(device, count, sizeof(struct amount)) : NULL,
-                             0, matches.one_way};
+    struct matches packed = {
+        buffer_new(device, count, 2 * sizeof(u32)),
+        words_new(device, count),
+        matches.dots ? buffer_new(device, count, sizeof(struct amount)) : NULL,
+        matches.verdicts
+            ? buffer_new(device, (u64)count * matches.requirements, sizeof(struct verdict))
+            : NULL,
+        matches.requirements,
+        0,
+        matches.one_way};
     struct buffer *counter = words_zeroed(device, 1);
     FOR_ITEMS(device, pack_matches, count, .matches = matches, .first_match = first,
               .packed = packed, .count = counter);
     packed.count = buffer_read32(device, counter, 0);
     if (packed.count)
         add_some(collector, packed, 0, packed.count);
-    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &packed.dots, &counter);
+    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &packed.dots, &packed.verdicts, &counter);
 }
 
 void collector_add(struct collector *collector, struct matches matches)
 {
     struct device *device = collector->join->device;
     u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation / 2);
-    u32 step = (u32)clamp64(room / (6 * sizeof(u64)), 1, MAX_COUNTS);
+    u32 step = (u32)clamp64(
+        room / (6 * sizeof(u64) + matches.requirements * sizeof(struct verdict)), 1, MAX_COUNTS);
     for (u32 first = 0; first < matches.count && device_ok(device); first += step)
         (collector->sparse || device->overrides.rows ? add_packed : add_some)(
             collector, matches, first, (u32)min64(step, matches.count - first));

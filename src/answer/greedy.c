@@ -99,7 +99,7 @@ static void catch_up(struct greedy *greedy, const struct row *row)
 {
     while (greedy->count && (!row || is_before(greedy->waiting, row, greedy)) && goes_on(greedy)) {
         struct row_format format = greedy->answer->output->format;
-        struct row first[MAX_LIMBS];
+        struct row first[MAX_LIMBS + SSJOIN_MAX_REQUIREMENTS];
         memcpy(first, greedy->waiting, row_bytes(format));
         greedy->count--;
         heap_replace_first(waiting_order(greedy), greedy->waiting, greedy->count,

@@ -22,7 +22,7 @@ struct roster roster_make(const struct search *search, u32 left_records)
         left_records};
     for (u32 side = 0; side < 2; side++) {
         const struct corpus *corpus = sides[side];
-        u32 base = side_base(search, side);
+        u32 base = search->bases[side];
         u32 before = side ? sides[0]->members.count : 0;
         FOR_ITEMS(device, copy, corpus->sets.count * set_words, .in = corpus->sets.at, .addend = 0,
                   .place = base * set_words, .out = roster.sets);

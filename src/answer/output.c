@@ -1,31 +1,45 @@
 #include "answer/output.h"
 
 #include "base/pages.h"
+#include "measure/edits.h"
 
-#define ROW_BYTES (2 * sizeof(u64) + 2 * sizeof(double))
 #define PIECE_ROWS 2048 /* for a thread at a time */
+
+/* Left, right, similarity, confidence or edits, and the scores. */
+static size_t batch_row_bytes(const struct question *question)
+{
+    return (4 + (size_t)question->options.requirement_count) * sizeof(u64);
+}
 
 bool output_open(struct output *output, const struct question *question,
                  const struct source *source, struct monitor *monitor, struct store *store,
                  struct bands *bands)
 {
-    size_t capacity = clamp64(question->options.max_memory / 32 / ROW_BYTES, KIB, 512 * KIB);
+    size_t capacity =
+        clamp64(question->options.max_memory / 32 / batch_row_bytes(question), KIB, 512 * KIB);
     u32 measure = question->rule.measure;
-    *output = (struct output){question,
-                              source,
-                              monitor,
-                              has_bands(question) ? bands : NULL,
-                              {measure, measure == MEASURE_TFIDF ? MAX_LIMBS : 1},
-                              source->two_inputs ? left_records(source) : 0,
-                              .capacity = capacity};
+    u32 verdicts = question->options.requirement_count;
+    *output =
+        (struct output){question,
+                        source,
+                        monitor,
+                        has_bands(question) ? bands : NULL,
+                        {measure, (measure == MEASURE_TFIDF ? MAX_LIMBS : 1) + verdicts, verdicts},
+                        source->two_inputs ? left_records(source) : 0,
+                        .capacity = capacity};
     if (output->bands)
         bands_start(bands, question);
-    output->left = pages_allocate(capacity * ROW_BYTES);
+    output->left = pages_allocate(capacity * batch_row_bytes(question));
     if (!output->left)
         return error_no_memory(&monitor->error);
     output->right = output->left + capacity;
     output->similarity = (double *)(output->right + capacity);
     output->confidence = is_link(question) ? output->similarity + capacity : NULL;
+    if (gives_pairs(&question->options)) {
+        output->edits = question->rule.edit_limit ? (u32 *)(output->similarity + capacity) : NULL;
+        for (u32 i = 0; i < verdicts; i++)
+            output->scores[i] = output->similarity + (2 + i) * capacity;
+    }
     if (question->options.flags & SSJOIN_ALL_LEFT)
         output->has_row = store_allocate(store, left_records(source), 1, &monitor->error);
     return monitor_ok(monitor);
@@ -33,15 +47,21 @@ bool output_open(struct output *output, const struct question *question,
 
 void output_close(struct output *output)
 {
-    pages_free(output->left, output->capacity * ROW_BYTES);
+    if (output->left)
+        pages_free(output->left, output->capacity * batch_row_bytes(output->question));
 }
 
 void output_flush(struct output *output)
 {
     struct monitor *monitor = output->monitor;
     const ssjoin_options *options = &output->question->options;
-    ssjoin_batch batch = {output->count, output->left, output->right, output->similarity,
-                          output->confidence};
+    ssjoin_batch batch = {output->count,
+                          output->left,
+                          output->right,
+                          output->similarity,
+                          output->confidence,
+                          output->edits,
+                          output->scores[0] ? (const double *const *)output->scores : NULL};
     output->count = 0;
     if (batch.count == 0 || !monitor_ok(monitor))
         return;
@@ -56,8 +76,30 @@ void output_flush(struct output *output)
                             (double)output->expected_rows);
 }
 
-static void add_pair(struct output *output, struct pair pair)
+/* Writes a row's edits and scores to a place of the batch; with no row, zeros. */
+static void put_details(const struct output *output, size_t place, const struct row *row)
 {
+    const struct question *question = output->question;
+    struct row_format format = output->format;
+    if (output->edits)
+        output->edits[place] = row ? row->overlap - 1 : 0;
+    for (u32 i = 0; i < format.verdicts; i++) {
+        const struct row *verdict = row ? &row[format.limbs - format.verdicts + i] : NULL;
+        struct rule rule = question->requirements[i].rule;
+        output->scores[i][place] =
+            !verdict ? 0
+            : rule.edit_limit
+                ? verdict->overlap - 1
+                : score_value(rule.measure,
+                              required_score(rule.measure, verdict->overlap, verdict->left_size,
+                                             verdict->right_size));
+    }
+}
+
+/* `row` is the pair's, or NULL. */
+static void add_pair(struct output *output, struct pair pair, const struct row *row)
+{
+    put_details(output, output->count, row);
     if (output->confidence)
         output->confidence[output->count] = pair.confidence;
     output_row(output, pair.left, pair.right, pair.similarity);
@@ -68,10 +110,10 @@ static void settle(struct output *output, u64 end)
 {
     for (; output->settled < end; output->settled++)
         if (!output->has_row[output->settled])
-            add_pair(output, (struct pair){output->settled, SSJOIN_NO_RECORD, 0, 0});
+            add_pair(output, (struct pair){output->settled, SSJOIN_NO_RECORD, 0, 0}, NULL);
 }
 
-static void add_to_left_join(struct output *output, struct pair pair)
+static void add_to_left_join(struct output *output, struct pair pair, const struct row *row)
 {
     output->has_row[pair.left] = true;
     /* Such a pair is also its right record's row, and comes before that record's place. */
@@ -79,7 +121,7 @@ static void add_to_left_join(struct output *output, struct pair pair)
         output->has_row[pair.right] = true;
     if (!in_any_order(output->question))
         settle(output, pair.left);
-    add_pair(output, pair);
+    add_pair(output, pair, row);
 }
 
 static void add_to_band(struct output *output, u32 band, struct pair pair)
@@ -96,9 +138,9 @@ void output_link(struct output *output, u32 left, u32 right, double similarity,
     if (output->bands)
         add_to_band(output, band_of_score(output->bands, confidence), pair);
     else if (output->has_row)
-        add_to_left_join(output, pair);
+        add_to_left_join(output, pair, NULL);
     else
-        add_pair(output, pair);
+        add_pair(output, pair, NULL);
 }
 
 void output_finish(struct output *output, ssjoin_summary *summary)
@@ -126,6 +168,8 @@ static void convert(void *context, size_t piece)
         output.left[output.count + i] = pair.left;
         output.right[output.count + i] = pair.right;
         output.similarity[output.count + i] = pair.similarity;
+        if (output.edits || output.format.verdicts)
+            put_details(&output, output.count + i, c->rows + i * output.format.limbs);
     }
 }
 
@@ -136,7 +180,7 @@ void output_matches(struct output *output, const struct row *rows, size_t count,
         if (output->bands)
             add_to_band(output, band_of_row(output->bands, output->format, rows), pair);
         else
-            add_to_left_join(output, pair);
+            add_to_left_join(output, pair, rows);
     }
     while (count > 0) {
         struct conversion conversion = {output, rows,

@@ -19,6 +19,8 @@ struct output {
     u64 *right;
     double *similarity;
     double *confidence; /* of links */
+    u32 *edits;
+    double *scores[SSJOIN_MAX_REQUIREMENTS];
     size_t count;
     size_t capacity;
     u8 *has_row;        /* with SSJOIN_ALL_LEFT, by left record */

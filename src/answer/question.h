@@ -2,8 +2,8 @@
 #ifndef SSJOIN_ANSWER_QUESTION_H
 #define SSJOIN_ANSWER_QUESTION_H
 
-#include "corpus/corpus.h"
 #include "corpus/unicode.h"
+#include "search/terms.h"
 
 struct question {
     ssjoin_options options; /* with all defaults filled in */
@@ -11,6 +11,7 @@ struct question {
     bool no_threshold;    /* the rule takes every score above 0 */
     bool has_frequencies; /* all that count are known before the run */
     struct tokenization tokenization;
+    struct requirement requirements[SSJOIN_MAX_REQUIREMENTS];
 };
 
 static inline bool may_skip(const struct question *question)
@@ -28,6 +29,17 @@ static inline bool has_bands(const struct question *question)
 {
     return question->options.answer == SSJOIN_ANSWER_HISTOGRAM ||
            question->options.flags & SSJOIN_BANDS;
+}
+
+static inline bool joins(const ssjoin_options *options)
+{
+    return options->answer < SSJOIN_ANSWER_SIZES;
+}
+
+static inline bool gives_pairs(const ssjoin_options *options)
+{
+    return options->answer == SSJOIN_ANSWER_PAIRS || options->answer == SSJOIN_ANSWER_TOP ||
+           options->answer == SSJOIN_ANSWER_ONE_TO_ONE;
 }
 
 /* Rows that are only counted need no order either. */

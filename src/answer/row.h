@@ -25,8 +25,14 @@ struct pair {
 /* How to read a run's rows. */
 struct row_format {
     u32 measure;
-    u32 limbs; /* see struct row */
+    u32 limbs;    /* see struct row */
+    u32 verdicts; /* the last of those */
 };
+
+static inline struct weighted_score row_weights(struct row_format format, const struct row *row)
+{
+    return weighted_row(row, format.limbs - format.verdicts);
+}
 
 static inline size_t row_bytes(struct row_format format)
 {
@@ -43,26 +49,29 @@ static inline double amount_double(struct amount x)
     return (double)x.high * 0x1P64 + (double)x.low;
 }
 
+static inline double score_value(u32 measure, struct score score)
+{
+    double value = (double)(int64_t)score.num / (double)(int64_t)score.den;
+    return measure == MEASURE_COSINE ? sqrt(value) : value;
+}
+
 /* The similarity, for the user. */
 static inline double row_similarity(struct row_format format, const struct row *row)
 {
     if (format.measure == MEASURE_TFIDF) {
-        struct weighted_score score = weighted_row(row, format.limbs);
+        struct weighted_score score = row_weights(format, row);
         double dot = amount_double(score.dot);
         double square = dot * dot / (amount_double(score.left) * amount_double(score.right));
         return square < 1 ? sqrt(square) : 1;
     }
-    struct score score = row_score(format.measure, row);
-    double value = (double)(int64_t)score.num / (double)(int64_t)score.den;
-    return format.measure == MEASURE_COSINE ? sqrt(value) : value;
+    return score_value(format.measure, row_score(format.measure, row));
 }
 
 /* `least` is as a rule's fraction: for the plain cosine, a square. */
 static inline bool row_reaches(struct row_format format, const struct row *row, struct score least)
 {
-    return format.measure == MEASURE_TFIDF
-               ? weighted_reaches(weighted_row(row, format.limbs), least)
-               : score_reaches(row_score(format.measure, row), least);
+    return format.measure == MEASURE_TFIDF ? weighted_reaches(row_weights(format, row), least)
+                                           : score_reaches(row_score(format.measure, row), least);
 }
 
 static inline int compare_scores(struct score x, struct score y)
@@ -77,10 +86,9 @@ static inline bool row_before(enum row_order order, struct row_format format, co
                               const struct row *y)
 {
     if (order == BY_SCORE || (order == BY_LEFT_SCORE && x->left == y->left)) {
-        int sign =
-            format.measure == MEASURE_TFIDF
-                ? compare_weighted(weighted_row(x, format.limbs), weighted_row(y, format.limbs))
-                : compare_scores(row_score(format.measure, x), row_score(format.measure, y));
+        int sign = format.measure == MEASURE_TFIDF
+                       ? compare_weighted(row_weights(format, x), row_weights(format, y))
+                       : compare_scores(row_score(format.measure, x), row_score(format.measure, y));
         if (sign)
             return sign > 0;
     }

@@ -1,6 +1,7 @@
 /* Each left record's best matches; see kernels/answer/top.cl. */
 #include "answer/collector.h"
 #include "device/primitives.h"
+#include "search/descend.h"
 
 /* An offer walks the whole podium. Beyond this, sorting all rows is quicker. */
 #define MAX_DEPTH 256
@@ -102,7 +103,7 @@ static bool take(void *user, struct matches matches)
 {
     struct contest *contest = user;
     const struct join *join = contest->collector.join;
-    if (contest->podium.depth && !matches.one_way) {
+    if (contest->podium.depth) {
         FOR_ITEMS(join->device, raise_floors, matches.count, .matches = matches,
                   .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium);
         publish(contest);
@@ -126,11 +127,14 @@ static void reduce(struct answer *answer, struct join *join)
     struct rule rule = answer->question->rule;
     u32 best = (u32)min64(answer->question->options.top, 2 * MAX_CORPUS_RECORDS);
     /* Dice's partners can be the largest. The other two measures' scores ignore the larger size. */
-    bool bounded = rule.measure <= MEASURE_DICE;
-    u32 reach = bounded ? (u32)min64(divide_up(2 * rule.den, rule.num), MAX_SET_SIZE) : 1;
+    bool texts = compares_texts(rule.measure);
+    u64 ratio = rule.num ? divide_up(2 * rule.den, rule.num) : MAX_SET_SIZE;
+    u32 reach = rule.measure <= MEASURE_DICE || texts ? (u32)min64(ratio, MAX_SET_SIZE) : 1;
+    /* The accumulators keep floors of their own, but know nothing of texts or of traits. */
+    bool accumulates = !texts && !checks_traits(&join->search);
     /* A podium has no keys for weights, so their pairs are counted by a search of their own. */
     bool weighted = rule.measure == MEASURE_TFIDF;
-    bool podium = !weighted && !answer->question->no_threshold;
+    bool podium = !weighted && !(accumulates && answer->question->no_threshold);
     struct contest contest = {
         .collector = {join,
                       &top->sorter,
@@ -157,7 +161,13 @@ static void reduce(struct answer *answer, struct join *join)
     search.take = take;
     search.user = &contest;
     search.skips.floors = contest.published;
-    u64 found = search_run(&search);
+    u64 found = 0;
+    if (search.top && !accumulates && should_descend(&search)) {
+        search_descending(&search);
+    } else {
+        search.top = accumulates ? search.top : 0;
+        found = search_run(&search);
+    }
     join->pairs = weighted ? counted : found;
     BUFFERS_FREE(join->device, &contest.podium.floors, &contest.podium.higher, &contest.published);
     collector_finish(&contest.collector);

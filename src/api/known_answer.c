@@ -23,7 +23,8 @@ enum {
     SKIPPING = 8,
     LONG_RECORD = 16,
     MULTISET = 32,
-    NAMES = 64
+    NAMES = 64,
+    REQUIRING = 128 /* the text by three more measures, where either of two keys agrees */
 };
 
 struct check {
@@ -35,9 +36,10 @@ struct check {
     u32 ways;
     struct overrides forced;
     /* In place of the sample: four records of words, in which * is a long run of one letter, ~
-     * of accents and _ of dots. With two inputs each has two, and with blocks they alternate. */
+     * of accents and _ of dots, and + is 69 letters. With two inputs each has two, and with blocks
+     * they alternate. */
     const char *records[4];
-    u64 known; /* their pairs, or the sum of their exported tokens */
+    u64 known; /* their rows, or the sum of their exported tokens */
 };
 
 #define FILTER(width, kind) .forced = {.plan = FORCE_BUCKETS, .bits = (width), .filter = (kind)}
@@ -69,6 +71,16 @@ static const struct check checks[] = {
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
      {"a b", "a", "a", "b"}, 0 + 1 + 2 + 3 + 3},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
+    {PROGRAM_edits, "Levenshtein", SSJOIN_LEVENSHTEIN, 98, PAIRS, 0, FILTER(64, FORCE_PORTABLE),
+     {"+ab+", "+ba+", "x+b+", "\xD0\xB0+ab+\xD0\xB1"}, 4},
+    {PROGRAM_edits, "OSA, dense", SSJOIN_OSA, 80, PAIRS, 0, {BASIC, .plan = FORCE_DENSE},
+     {"marta", "matra", "mart\xD1\xA1", "amrat"}, 2},
+    {PROGRAM_edits, "indel", SSJOIN_INDEL, 99, PAIRS, TWO_INPUTS, {BASIC},
+     {"+ab+", "+x+y", "+ba+", "+b+"}, 2},
+    {PROGRAM_require, "requirements", SSJOIN_JACCARD, 50, PAIRS, REQUIRING, {BASIC},
+     {"martha jones", "jones", "martha jones x", "jones martha"}, 1},
+    {PROGRAM_descend, "best matches by edits", SSJOIN_LEVENSHTEIN, 0, SSJOIN_ANSWER_TOP, 0, {BASIC},
+     {"abcde", "abcdx", "axxxx", "zz"}, 6},
     {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, ROWS, .forced = {BASIC, .rows = 4000}},
     {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, ROWS | SKIPPING,
      .forced = {BASIC, .seed = FORCE_ON}},
@@ -107,8 +119,10 @@ static bool write_records(const struct check *check, struct sample *sample, ssjo
     sample->text.length = 0;
     for (u32 r = 0; r < sample->count; r++) {
         for (const char *c = check->records[r]; *c; c++) {
+            for (u32 i = 0; *c == '+' && i < 69; i++)
+                text_add(&sample->text, &"abcdefghijklmnopqrstuvw"[i * i % 23], 1);
             const char *run = *c == '*' ? "x" : *c == '~' ? "\xCC\x81" : *c == '_' ? "." : NULL;
-            for (u32 i = 0; i < (run ? LONG_RUN : 1); i++)
+            for (u32 i = 0; i < (run ? LONG_RUN : *c != '+'); i++)
                 text_add(&sample->text, run ? run : c, run ? strlen(run) : 1);
         }
         sample->offsets[r + 1] = sample->text.length;
@@ -136,31 +150,43 @@ static bool join_sample(struct device *device, const struct sample *sample,
                         const struct check *check, u32 split, struct findings *found,
                         ssjoin_error *error)
 {
-    ssjoin_column keys[2];
+    static const ssjoin_requirement requirements[] = {
+        {SSJOIN_JARO_WINKLER, "0.6"}, {SSJOIN_EDITS, "7"}, {SSJOIN_DICE, "0.5"}};
+    bool requiring = check->ways & REQUIRING;
+    ssjoin_column keys[2][2];
+    ssjoin_column values[2][COUNT_OF(requirements)];
     ssjoin_input inputs[2];
     for (u32 side = 0; side < 2; side++) {
         u32 first = side ? split : 0;
-        keys[side] = (ssjoin_column){sample->keys, sample->key_offsets + first, 0};
+        keys[side][0] = keys[side][1] =
+            (ssjoin_column){sample->keys, sample->key_offsets + first, 0};
         inputs[side] = (ssjoin_input){.struct_size = sizeof(ssjoin_input),
                                       .count = split && !side ? split : sample->count - first,
                                       .text = {sample->text.bytes, sample->offsets + first, 0},
-                                      .keys = &keys[side],
-                                      .key_count = (check->ways & BLOCKED) != 0};
+                                      .keys = keys[side],
+                                      .key_count = requiring ? 2 : (check->ways & BLOCKED) != 0,
+                                      .values = values[side]};
+        for (size_t i = 0; i < COUNT_OF(requirements); i++)
+            values[side][i] = inputs[side].text;
     }
     char threshold[32];
     (void)snprintf(threshold, sizeof threshold, "%u/100", check->percent);
     bool rows = check->ways & ROWS || check->answer == SSJOIN_ANSWER_SETS;
-    ssjoin_options options = {.struct_size = sizeof options,
-                              .threshold = threshold,
-                              .measure = check->measure,
-                              .tokens = check->known ? SSJOIN_TOKENS_WORDS : SSJOIN_TOKENS_QGRAMS,
-                              .multiset = check->ways & MULTISET,
-                              .answer = check->answer,
-                              .top = SAMPLE_TOP,
-                              .on_batch = rows ? add_batch : NULL,
-                              .user = found,
-                              .flags = check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0,
-                              .fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN};
+    ssjoin_options options = {
+        .struct_size = sizeof options,
+        .threshold = threshold,
+        .measure = check->measure,
+        .tokens = check->known && !compares_texts(check->measure) ? SSJOIN_TOKENS_WORDS
+                                                                  : SSJOIN_TOKENS_QGRAMS,
+        .multiset = check->ways & MULTISET,
+        .answer = check->answer,
+        .top = SAMPLE_TOP,
+        .on_batch = rows ? add_batch : NULL,
+        .user = found,
+        .flags = (check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0) | SSJOIN_ANY_KEY,
+        .fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN,
+        .requirements = requirements,
+        .requirement_count = requiring ? COUNT_OF(requirements) : 0};
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
     device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */
@@ -168,7 +194,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
     bool ran =
         run_join(&device, 1, &inputs[0], split ? &inputs[1] : NULL, &options, &report, error);
     device->overrides = kept;
-    found->digest.pairs = report.summary.pairs;
+    found->digest.pairs = check->known ? report.summary.rows : report.summary.pairs;
     for (size_t i = 0; ran && i < report.summary.band_count; i++)
         digest_row(&found->digest, (u64)(report.summary.bands[i].low * 100 + 0.5),
                    report.summary.bands[i].pairs);

@@ -3,18 +3,17 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "api/scoring.h"
 #include "base/machine.h"
 #include "base/pages.h"
 #include "link/link.h"
 #include "measure/threshold.h"
 
 #define CHECK_CHUNK (1U << 15) /* records */
-#define KEEP_ALL (SSJOIN_KEEP_CASE | SSJOIN_KEEP_ACCENTS | SSJOIN_KEEP_PUNCTUATION)
-#define ALL_FLAGS (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK)
+#define ALL_FLAGS                                                                                  \
+    (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK | SSJOIN_LIMIT_EDITS |         \
+     SSJOIN_ANY_KEY)
 #define MIN_MEMORY MIB
-
-_Static_assert((int)SSJOIN_TFIDF == MEASURE_TFIDF && (int)SSJOIN_COSINE == MEASURE_COSINE,
-               "the public measures are the kernels'");
 
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error)
 {
@@ -41,44 +40,6 @@ bool read_sized_struct(void *ours, size_t size, size_t least, const void *theirs
     return true;
 }
 
-static bool read_grammar(const ssjoin_options *o, struct grammar *grammar, ssjoin_error *error)
-{
-    u32 q = o->qgram ? o->qgram : 3;
-    u32 words = o->shingle ? o->shingle : 1;
-    bool folds = o->tokens == SSJOIN_TOKENS_QGRAMS || o->tokens == SSJOIN_TOKENS_WORDS;
-    if (q > SSJOIN_MAX_GRAM || words > SSJOIN_MAX_GRAM)
-        return error_misuse(error, "a q-gram or shingle can be at most %u long", SSJOIN_MAX_GRAM);
-    if (words > 1 && o->tokens != SSJOIN_TOKENS_WORDS)
-        return error_misuse(error,
-                            "shingles are made of words, so they need the tokens to be words");
-    if (o->keep > KEEP_ALL)
-        return error_misuse(error, "unknown bits in keep: %u", o->keep);
-    if (o->keep && !folds)
-        return error_misuse(error, "keep applies only to q-grams and words");
-    if ((u32)o->fold > SSJOIN_FOLD_NAMES)
-        return error_misuse(error, "unknown fold: %d", (int)o->fold);
-    if (o->fold && !folds)
-        return error_misuse(error, "fold applies only to q-grams and words");
-    switch (o->tokens) {
-    case SSJOIN_TOKENS_QGRAMS:
-        *grammar = (struct grammar){fold_variant(o), SPLIT_GRAMS, q, 1, 0};
-        return true;
-    case SSJOIN_TOKENS_WORDS:
-        *grammar = (struct grammar){fold_variant(o), SPLIT_WORDS, words, 1, 0};
-        return true;
-    case SSJOIN_TOKENS_INTS:
-        *grammar = (struct grammar){FOLD_BLANKS, SPLIT_INTS, 1, 1, 0};
-        return true;
-    case SSJOIN_TOKENS_PG_TRGM:
-        *grammar = (struct grammar){FOLD_PG_TRGM, SPLIT_GRAMS, 3, 2, 0};
-        return q == 3 || error_misuse(error, "pg_trgm has only trigrams, so q cannot be %u", q);
-    case SSJOIN_TOKENS_PY_STRINGMATCHING:
-        *grammar = (struct grammar){FOLD_NOTHING, SPLIT_GRAMS, q, 0, q - 1};
-        return true;
-    }
-    return error_misuse(error, "unknown kind of tokens: %d", (int)o->tokens);
-}
-
 static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error *error)
 {
     bool one_input = o->answer == SSJOIN_ANSWER_CLUSTERS || o->answer == SSJOIN_ANSWER_SIZES ||
@@ -101,16 +62,14 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
 
 static bool check_flags(const ssjoin_options *o, ssjoin_error *error)
 {
-    bool gives_pairs = o->answer == SSJOIN_ANSWER_PAIRS || o->answer == SSJOIN_ANSWER_TOP ||
-                       o->answer == SSJOIN_ANSWER_ONE_TO_ONE;
     bool gives_best =
-        o->flags & SSJOIN_LINK ? gives_pairs : o->answer == SSJOIN_ANSWER_TOP && o->top == 1;
+        o->flags & SSJOIN_LINK ? gives_pairs(o) : o->answer == SSJOIN_ANSWER_TOP && o->top == 1;
     if (o->flags & SSJOIN_BANDS && !gives_best)
         return error_misuse(error, "bands are of each record's best match, so they need a top of 1 "
                                    "or the pairs of a link");
     if (!(o->flags & SSJOIN_ALL_LEFT))
         return true;
-    if (!gives_pairs || o->flags & SSJOIN_BANDS)
+    if (!gives_pairs(o) || o->flags & SSJOIN_BANDS)
         return error_misuse(error, "all-left needs rows of pairs: those of pairs, top, one-to-one "
                                    "or a link");
     return o->shards == 1 || error_misuse(error, "all-left cannot go with shards, since a record "
@@ -120,15 +79,16 @@ static bool check_flags(const ssjoin_options *o, ssjoin_error *error)
 /* The first option that is set to something that a link does not use, or NULL. */
 static const char *contradicts_link(const ssjoin_options *o)
 {
-    return o->measure            ? "measure"
-           : o->tokens           ? "tokens"
-           : o->qgram            ? "qgram"
-           : o->shingle          ? "shingle"
-           : o->keep             ? "keep"
-           : o->multiset         ? "multiset"
-           : o->fold             ? "fold"
-           : o->frequencies_size ? "frequencies"
-                                 : NULL;
+    return o->measure                      ? "measure"
+           : o->tokens                     ? "tokens"
+           : o->qgram                      ? "qgram"
+           : o->shingle                    ? "shingle"
+           : o->keep                       ? "keep"
+           : o->multiset                   ? "multiset"
+           : o->fold                       ? "fold"
+           : o->flags & SSJOIN_LIMIT_EDITS ? "max-edits"
+           : o->frequencies_size           ? "frequencies"
+                                           : NULL;
 }
 
 /* Checks a link's options, and puts its own choices in them. */
@@ -142,33 +102,15 @@ static bool read_link(ssjoin_options *o, bool two_inputs, ssjoin_error *error)
     if (o->shards > 1)
         return error_misuse(error, "a link cannot go with shards, since it weighs each pair "
                                    "against all the others");
+    if (o->requirement_count || o->flags & SSJOIN_ANY_KEY)
+        return error_misuse(error,
+                            "a link cannot go with requirements or with any one of several block "
+                            "keys; name a measure, and ask for the top 1 or one-to-one");
     if (contradicts_link(o))
         return error_misuse(error, "a link chooses its own scoring, so %s cannot be set",
                             contradicts_link(o));
     link_choose_scoring(o);
     return true;
-}
-
-static bool read_measure(struct question *question, ssjoin_error *error)
-{
-    const ssjoin_options *o = &question->options;
-    if ((u32)o->measure > SSJOIN_TFIDF)
-        return error_misuse(error, "unknown measure: %d", (int)o->measure);
-    bool joins = o->answer != SSJOIN_ANSWER_SIZES && o->answer != SSJOIN_ANSWER_SETS;
-    bool weighted = (o->measure == SSJOIN_TFIDF && joins) || o->answer == SSJOIN_ANSWER_FREQUENCIES;
-    question->tokenization.weighted = weighted;
-    question->tokenization.multiset = o->multiset || weighted;
-    if (o->frequencies_size && !o->frequencies)
-        return error_misuse(error, "frequencies_size is set but frequencies is NULL");
-    question->has_frequencies = o->frequencies_size && o->answer != SSJOIN_ANSWER_FREQUENCIES;
-    question->no_threshold = o->threshold ? threshold_is_zero(o->threshold) : is_link(question);
-    if (!question->no_threshold)
-        return rule_from_threshold(o->threshold, o->measure, &question->rule, error);
-    question->rule = rule_above_zero(o->measure);
-    return o->answer == SSJOIN_ANSWER_TOP || is_link(question) ||
-           error_misuse(error,
-                        "the threshold must be above 0, or nearly every pair would match; for each "
-                        "record's best matches with no threshold, use --top K or --link");
 }
 
 uint64_t ssjoin_default_max_memory(void)
@@ -197,9 +139,8 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
         return error_misuse(error,
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
     return (!is_link(question) || read_link(o, two_inputs, error)) &&
-           read_measure(question, error) &&
-           read_grammar(o, &question->tokenization.grammar, error) &&
-           check_answer(o, two_inputs, error) && check_flags(o, error);
+           read_scoring(question, error) && check_answer(o, two_inputs, error) &&
+           check_flags(o, error);
 }
 
 struct column_check {
@@ -248,7 +189,7 @@ static bool check_column(const struct source *source, u32 side, const ssjoin_col
 }
 
 bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_input *right,
-                 struct pool *pool, ssjoin_error *error)
+                 const ssjoin_options *options, struct pool *pool, ssjoin_error *error)
 {
     source->two_inputs = right != NULL;
     ssjoin_input *inputs = source->inputs;
@@ -271,6 +212,11 @@ bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_i
         for (u32 k = 0; k <= inputs[side].key_count; k++)
             if (!check_column(source, side, k ? &inputs[side].keys[k - 1] : &inputs[side].text,
                               pool, error))
+                return false;
+        for (u32 i = 0; i < options->requirement_count && (side == 0 || right); i++)
+            if (inputs[side].values
+                    ? !check_column(source, side, &inputs[side].values[i], pool, error)
+                    : !error_misuse(error, "there are requirements but values is NULL"))
                 return false;
     }
     return true;

@@ -45,13 +45,16 @@ static void run_on(struct worker *workers, u32 count, const struct question *que
                           .directory = options->temp_dir,
                           .window = options->max_memory / 16};
     struct output output = {0};
+    bool any_key =
+        options->flags & SSJOIN_ANY_KEY && source->inputs[0].key_count > 1 && joins(options);
     monitor->on_progress = options->on_progress;
     monitor->user = options->user;
     report->summary.records = source->records;
     report->has_cut = is_link(question);
     if (output_open(&output, question, source, monitor, &store, &report->bands) &&
-        number_blocks(source, fold_variant(options), &store, workers[0].device->pool, monitor,
-                      &report->summary.empty_keys))
+        (any_key ? number_each_key : number_blocks)(source, fold_variant(options), &store,
+                                                    workers[0].device->pool, monitor,
+                                                    &report->summary.empty_keys))
         run_answer(workers, count,
                    (struct answer){question, source, monitor, &store, .output = &output}, report);
     report->summary.join_ms += now_ms() - output.callback_ms - workers[0].device->meter.loading_ms;
@@ -80,7 +83,7 @@ bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left
     struct source source = {.lock = &monitor.lock};
     report->summary.join_ms = -start;
     if (read_options(&question, options, right != NULL, &monitor.error) &&
-        read_inputs(&source, left, right, devices[0]->pool, &monitor.error))
+        read_inputs(&source, left, right, &question.options, devices[0]->pool, &monitor.error))
         run_on(workers, count, &question, &source, &monitor, report);
     if (monitor_ok(&monitor) && !report_statistics(report, workers, count))
         error_no_memory(&monitor.error);

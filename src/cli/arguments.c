@@ -22,8 +22,14 @@ static const struct option_info table[OPTION_END] = {
            "least confidence; --top and --link also take 0",
            't', "Matching"),
     OPTION(MEASURE, "measure", "NAME",
-           "jaccard (default), cosine, dice, containment,\noverlap, or tfidf, in which rare tokens "
-           "count more"),
+           "jaccard (default), cosine, dice, containment,\n"
+           "overlap; tfidf, in which rare tokens count more;\n"
+           "for typos: levenshtein, osa, indel"),
+    OPTION(MAX_EDITS, "max-edits", "K",
+           "at most K edits apart (default: by levenshtein,\nand with no threshold)"),
+    OPTION(REQUIRE, "require", "COL:MEASURE:T",
+           "a pair must also reach T on this column, such as\n"
+           "born:edits:1 or name:jaro-winkler:0.9 (repeatable)"),
     OPTION(TOKENS, "tokens", "KIND", "qgrams (default), words, ints, pg_trgm,\npy_stringmatching"),
     OPTION(QGRAM, "qgram", "N", "characters in a q-gram (default 3)", 'q'),
     OPTION(SHINGLE, "shingle", "N", "words in a token, with --tokens words (default 1)"),
@@ -34,9 +40,11 @@ static const struct option_info table[OPTION_END] = {
     OPTION(COLUMN, "column", "COL", "compare this column, by name or number (repeatable)", 0,
            "Input"),
     OPTION(BLOCK, "block", "COL", "compare only rows that agree here (repeatable)"),
+    OPTION(BLOCK_ANY, "block-any", NULL, "it is enough that one --block agrees"),
     OPTION(ID, "id", "COL", "print this column in place of row numbers"),
     OPTION(RIGHT_COLUMN, "right-column", "COL", "--column for RIGHT, where the names differ"),
     OPTION(RIGHT_BLOCK, "right-block", "COL", "--block for RIGHT"),
+    OPTION(RIGHT_REQUIRE, "right-require", "COL", "the column of each --require, for RIGHT"),
     OPTION(RIGHT_ID, "right-id", "COL", "--id for RIGHT"),
     OPTION(FORMAT, "format", "NAME", "lines, csv, tsv, jsonl (default: by extension)"),
     OPTION(DELIMITER, "delimiter", "CHAR", "what separates cells (default: by content)"),
@@ -120,6 +128,8 @@ void arguments_print_help(FILE *file)
           "  ssjoin-cl customers.csv --column name --column city --dedup -o clean.csv\n"
           "Find each record's 5 nearest:\n"
           "  ssjoin-cl names.txt --measure tfidf --top 5 -t 0 --text\n"
+          "Find typos:\n"
+          "  ssjoin-cl names.txt --max-edits 1 --text\n"
           "List every pair at or above a similarity:\n"
           "  ssjoin-cl names.txt -t 0.7 --text\n"
           "Deduplicate a corpus of shards:\n"

@@ -8,13 +8,20 @@
 #define MIN_MEMORY (4 * MIB)
 #define BIT(option) ((uint64_t)1 << OPTION_##option)
 
-static const struct choice measures[] = {{"jaccard", SSJOIN_JACCARD},
-                                         {"cosine", SSJOIN_COSINE},
-                                         {"dice", SSJOIN_DICE},
-                                         {"containment", SSJOIN_CONTAINMENT},
-                                         {"overlap", SSJOIN_OVERLAP},
-                                         {"tfidf", SSJOIN_TFIDF},
-                                         {NULL, 0}};
+/* clang-format off */
+#define MEASURES_OF_SETS \
+    {"jaccard", SSJOIN_JACCARD}, {"cosine", SSJOIN_COSINE}, {"dice", SSJOIN_DICE}, \
+    {"containment", SSJOIN_CONTAINMENT}, {"overlap", SSJOIN_OVERLAP}
+#define MEASURES_OF_TEXTS \
+    {"levenshtein", SSJOIN_LEVENSHTEIN}, {"osa", SSJOIN_OSA}, {"indel", SSJOIN_INDEL}
+
+static const struct choice measures[] = {
+    MEASURES_OF_SETS, {"tfidf", SSJOIN_TFIDF}, MEASURES_OF_TEXTS, {NULL, 0}};
+
+static const struct choice required_measures[] = {
+    MEASURES_OF_SETS, MEASURES_OF_TEXTS, {"edits", SSJOIN_EDITS},
+    {"jaro-winkler", SSJOIN_JARO_WINKLER}, {NULL, 0}};
+/* clang-format on */
 
 static const struct choice token_kinds[] = {{"qgrams", SSJOIN_TOKENS_QGRAMS},
                                             {"words", SSJOIN_TOKENS_WORDS},
@@ -37,17 +44,18 @@ static const struct choice formats[] = {{"lines", FORMAT_LINES},
                                         {"jsonl", FORMAT_JSONL},
                                         {NULL, 0}};
 
-#define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_ID))
+#define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_REQUIRE) | BIT(RIGHT_ID))
 #define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(ORIGIN) | BIT(OUTPUT_FORMAT))
 #define SCORING                                                                                    \
-    (BIT(MEASURE) | BIT(TOKENS) | BIT(QGRAM) | BIT(SHINGLE) | BIT(MULTISET) | BIT(KEEP) | BIT(FOLD))
+    (BIT(MEASURE) | BIT(MAX_EDITS) | BIT(TOKENS) | BIT(QGRAM) | BIT(SHINGLE) | BIT(MULTISET) |     \
+     BIT(KEEP) | BIT(FOLD))
 #define AFTER_CLUSTERS                                                                             \
     (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
 #define NOT_BEST_MATCHES (BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS) | BIT(SHARD))
 
 /* For each option, those that cannot go with it. */
 static const uint64_t conflicts[OPTION_END] = {
-    [OPTION_LINK] = BIT(TOP) | NOT_BEST_MATCHES,
+    [OPTION_LINK] = BIT(TOP) | BIT(REQUIRE) | BIT(BLOCK_ANY) | NOT_BEST_MATCHES,
     [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(UNMATCHED) | NOT_BEST_MATCHES,
     [OPTION_ONE_TO_ONE] = NOT_BEST_MATCHES,
     [OPTION_ALL_LEFT] = BIT(CLUSTERS) | AFTER_CLUSTERS,
@@ -55,7 +63,8 @@ static const uint64_t conflicts[OPTION_END] = {
     [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | RESULT_SHAPE,
     [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | RESULT_SHAPE,
     [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW) | BIT(ORIGIN),
-    [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(COUNT) | BIT(OUTPUT) | BIT(SHARD) | RESULT_SHAPE,
+    [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(REQUIRE) | BIT(MAX_EDITS) | BIT(COUNT) | BIT(OUTPUT) |
+                           BIT(SHARD) | RESULT_SHAPE,
     [OPTION_LIST_DEVICES] = BIT(SELF_TEST) | BIT(OUTPUT),
     [OPTION_SELF_TEST] = BIT(OUTPUT),
 };
@@ -112,13 +121,14 @@ static bool check_files(const struct values *from)
 
 static bool read_matching(const struct values *from, ssjoin_options *join)
 {
-    unsigned measure = SSJOIN_JACCARD;
+    unsigned measure = given(from, OPTION_MAX_EDITS) ? SSJOIN_LEVENSHTEIN : SSJOIN_JACCARD;
     unsigned tokens = SSJOIN_TOKENS_QGRAMS;
     unsigned fold = SSJOIN_FOLD_PLAIN;
     bool ok = value_choice(from, OPTION_MEASURE, measures, &measure) &&
+              value_number(from, OPTION_MAX_EDITS, 0, UINT32_MAX, &join->max_edits) &&
               value_choice(from, OPTION_TOKENS, token_kinds, &tokens) &&
-              value_number(from, OPTION_QGRAM, SSJOIN_MAX_GRAM, &join->qgram) &&
-              value_number(from, OPTION_SHINGLE, SSJOIN_MAX_GRAM, &join->shingle) &&
+              value_number(from, OPTION_QGRAM, 1, SSJOIN_MAX_GRAM, &join->qgram) &&
+              value_number(from, OPTION_SHINGLE, 1, SSJOIN_MAX_GRAM, &join->shingle) &&
               value_bits(from, OPTION_KEEP, keepable, &join->keep) &&
               value_choice(from, OPTION_FOLD, folds, &fold);
     join->threshold = argument(from->arguments, OPTION_THRESHOLD);
@@ -149,7 +159,9 @@ static uint64_t choose_flags(const struct values *from, ssjoin_answer answer)
     bool bands = given(from, OPTION_HISTOGRAM) && answer != SSJOIN_ANSWER_HISTOGRAM;
     return (given(from, OPTION_STATS) ? 0 : SSJOIN_MAY_SKIP) |
            (given(from, OPTION_ALL_LEFT) ? SSJOIN_ALL_LEFT : 0) | (bands ? SSJOIN_BANDS : 0) |
-           (given(from, OPTION_LINK) ? SSJOIN_LINK : 0);
+           (given(from, OPTION_LINK) ? SSJOIN_LINK : 0) |
+           (given(from, OPTION_MAX_EDITS) ? SSJOIN_LIMIT_EDITS : 0) |
+           (given(from, OPTION_BLOCK_ANY) ? SSJOIN_ANY_KEY : 0);
 }
 
 static bool check_parquet_output(const struct values *from, const char *path)
@@ -196,7 +208,8 @@ static bool read_answer(const struct values *from, struct intent *intent)
     unsigned format = intent->output_path ? format_of_path(intent->output_path) : FORMAT_UNKNOWN;
     bool ok = check_output_name(from, intent->output_path) &&
               value_choice(from, OPTION_OUTPUT_FORMAT, formats + 1, &format) &&
-              value_number(from, OPTION_TOP, UINT32_MAX, &join->top) && value_shard(from, join) &&
+              value_number(from, OPTION_TOP, 1, UINT32_MAX, &join->top) &&
+              value_shard(from, join) &&
               value_size(from, OPTION_MAX_MEMORY, MIN_MEMORY, &join->max_memory) &&
               value_size(from, OPTION_MAX_DEVICE_MEMORY, 1, &join->max_device_memory);
     intent->output_format = (enum file_format)format;
@@ -227,10 +240,10 @@ static bool read_left(const struct values *from, struct intent *intent)
     if (left->encoding && !encoding_is_known(left->encoding))
         return error_misuse(from->error, "cannot read --encoding '%s'; `iconv -l` lists the names",
                             left->encoding);
-    return format != FORMAT_LINES ||
-           refuse(from,
-                  BIT(COLUMN) | BIT(BLOCK) | BIT(ID) | BIT(SHOW) | BIT(DELIMITER) | RIGHT_NAMES,
-                  "is for tables, not for --format lines");
+    return format != FORMAT_LINES || refuse(from,
+                                            BIT(COLUMN) | BIT(BLOCK) | BIT(REQUIRE) | BIT(ID) |
+                                                BIT(SHOW) | BIT(DELIMITER) | RIGHT_NAMES,
+                                            "is for tables, not for --format lines");
 }
 
 static bool read_right(const struct values *from, struct intent *intent)
@@ -247,12 +260,41 @@ static bool read_right(const struct values *from, struct intent *intent)
         right->blocks = arguments->values[OPTION_RIGHT_BLOCK];
     if (given(from, OPTION_RIGHT_ID))
         right->id = argument(arguments, OPTION_RIGHT_ID);
-    bool is_open = !left->format && left->blocks.count == 0;
+    bool is_open = !left->format && left->blocks.count == 0 && !given(from, OPTION_REQUIRE);
     left->may_be_lines =
         is_open && !(given(from, OPTION_COLUMN) && given(from, OPTION_RIGHT_COLUMN));
     right->may_be_lines = is_open && first_given(from, RIGHT_NAMES) == OPTION_END;
     return right->blocks.count == left->blocks.count ||
            error_misuse(from->error, "give one --right-block for each --block");
+}
+
+/* Their columns are read after the keys. */
+static bool read_requirements(const struct values *from, struct intent *intent)
+{
+    size_t count = from->arguments->values[OPTION_REQUIRE].count;
+    const struct names *right = &from->arguments->values[OPTION_RIGHT_REQUIRE];
+    if (given(from, OPTION_BLOCK_ANY) && !given(from, OPTION_BLOCK))
+        return error_misuse(from->error, "--block-any needs --block for each key");
+    if (right->count && right->count != count)
+        return error_misuse(from->error, "give one --right-require for each --require");
+    if (count > SSJOIN_MAX_REQUIREMENTS || intent->inputs[0].blocks.count + count > INPUT_MAX_NAMES)
+        return error_misuse(from->error,
+                            "--require can be given %u times, and %d together with --block",
+                            SSJOIN_MAX_REQUIREMENTS, INPUT_MAX_NAMES);
+    for (size_t i = 0; i < count; i++) {
+        if (!value_requirement(from, i, required_measures, &intent->required[i],
+                               &intent->requirements[i]))
+            return false;
+        for (uint32_t side = 0; side < intent->input_count; side++) {
+            struct input_spec *spec = &intent->inputs[side];
+            spec->blocks.items[spec->blocks.count++] =
+                side && right->count ? right->items[i] : intent->required[i].column;
+            spec->required++;
+        }
+    }
+    intent->join.requirements = intent->requirements;
+    intent->join.requirement_count = (uint32_t)count;
+    return true;
 }
 
 static enum action choose_action(const struct values *from)
@@ -271,7 +313,8 @@ static bool read_join(const struct values *from, struct intent *intent)
     intent->input_count = (uint32_t)from->arguments->files.count;
     intent->join.struct_size = sizeof intent->join;
     if (!read_matching(from, &intent->join) || !read_answer(from, intent) || !check_files(from) ||
-        !read_left(from, intent) || (intent->input_count == 2 && !read_right(from, intent)))
+        !read_left(from, intent) || (intent->input_count == 2 && !read_right(from, intent)) ||
+        !read_requirements(from, intent))
         return false;
     return ssjoin_check_options(&intent->join, intent->input_count, from->error) == SSJOIN_OK;
 }

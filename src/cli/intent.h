@@ -17,6 +17,8 @@ struct intent {
     uint32_t devices[MAX_DEVICES];
     ssjoin_context_options context;
     ssjoin_options join; /* without its callbacks; `max_memory` is the whole command's, or 0 */
+    ssjoin_requirement requirements[SSJOIN_MAX_REQUIREMENTS];
+    struct required required[SSJOIN_MAX_REQUIREMENTS];
     struct input_spec inputs[2]; /* `may_be_lines` as far as the options tell */
     uint32_t input_count;
 
@@ -32,7 +34,7 @@ struct intent {
     bool quiet;
 };
 
-/* `intent` starts zeroed, and then points into `argv`. */
+/* `intent` starts zeroed, and then points into `argv` and into itself. */
 bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv);
 
 static inline bool intent_links(const struct intent *intent)

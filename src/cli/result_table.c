@@ -10,7 +10,8 @@
 
 static bool is_score(const struct result_column *column)
 {
-    return column->source == RESULT_SIMILARITY || column->source == RESULT_CONFIDENCE;
+    return column->source == RESULT_SIMILARITY || column->source == RESULT_CONFIDENCE ||
+           column->source == RESULT_REQUIRED_SCORE;
 }
 
 static bool has_column(const struct result_table *table, const char *name)
@@ -42,6 +43,21 @@ static void add_strings(struct result_table *table, const char *prefix, const ch
         add_column(table, prefix, name, source, strings);
 }
 
+/* Named as born_edits or name_jaro_winkler. */
+static void add_requirements(struct result_table *table, const struct intent *intent)
+{
+    for (uint32_t i = 0; i < intent->join.requirement_count; i++) {
+        const struct required *required = &intent->required[i];
+        ssjoin_measure measure = intent->requirements[i].measure;
+        char name[sizeof required->column + sizeof "_jaro_winkler"];
+        snprintf(name, sizeof name, "%s_%s", required->column,
+                 measure == SSJOIN_JARO_WINKLER ? "jaro_winkler" : required->measure);
+        add_column(table, "", name,
+                   measure == SSJOIN_EDITS ? RESULT_REQUIRED_EDITS : RESULT_REQUIRED_SCORE, NULL);
+        table->columns[table->column_count - 1].requirement = i;
+    }
+}
+
 static void choose_columns(struct result_table *table, const struct intent *intent,
                            const struct input *left, const struct input *right)
 {
@@ -53,6 +69,10 @@ static void choose_columns(struct result_table *table, const struct intent *inte
         add_column(table, "", "similarity", RESULT_SIMILARITY, NULL);
     if (intent_links(intent))
         add_column(table, "", "confidence", RESULT_CONFIDENCE, NULL);
+    if (pairs && intent->join.flags & SSJOIN_LIMIT_EDITS)
+        add_column(table, "", "edits", RESULT_EDITS, NULL);
+    if (pairs)
+        add_requirements(table, intent);
     if (intent->text)
         add_strings(table, prefix, "text", RESULT_LEFT, &left->records);
     if (intent->text && pairs)
@@ -134,6 +154,25 @@ bool result_table_begin(struct result_table *table, struct writer *writer,
     return true;
 }
 
+static char *write_number(char *out, const struct result_column *column, const ssjoin_batch *batch,
+                          size_t row, uint64_t record)
+{
+    switch (column->source) {
+    case RESULT_SIMILARITY:
+        return digits_similarity(out, batch->similarity[row]);
+    case RESULT_CONFIDENCE:
+        return digits_similarity(out, batch->confidence[row]);
+    case RESULT_REQUIRED_SCORE:
+        return digits_similarity(out, batch->scores[column->requirement][row]);
+    case RESULT_REQUIRED_EDITS:
+        return digits_integer(out, (uint64_t)batch->scores[column->requirement][row]);
+    case RESULT_EDITS:
+        return digits_integer(out, batch->edits[row]);
+    default:
+        return digits_integer(out, record + 1);
+    }
+}
+
 static void write_row(const struct result_table *table, struct writer *writer, size_t row)
 {
     const ssjoin_batch *batch = table->batch;
@@ -156,11 +195,8 @@ static void write_row(const struct result_table *table, struct writer *writer, s
             escape_cell(writer, column_string(column->strings, record), table->format);
             continue;
         }
-        char *out = writer_room(writer, DIGITS_MAX);
-        const double *scores =
-            column->source == RESULT_CONFIDENCE ? batch->confidence : batch->similarity;
-        writer_advance(writer, is_score(column) ? digits_similarity(out, scores[row])
-                                                : digits_integer(out, record + 1));
+        writer_advance(writer,
+                       write_number(writer_room(writer, DIGITS_MAX), column, batch, row, record));
     }
     result_table_end_row(writer, table->format);
 }
@@ -185,11 +221,15 @@ static void write_numbered_pairs(void *user, size_t slice, struct writer *writer
     char delimiter = table->format == FORMAT_CSV ? ',' : '\t';
     size_t end = min64((slice + 1) * NUMBER_ROWS, batch.count);
     for (size_t row = slice * NUMBER_ROWS; row < end; row++) {
-        char *out = digits_integer(writer_room(writer, 3 * DIGITS_MAX), batch.left[row] + 1);
+        char *out = digits_integer(writer_room(writer, 4 * DIGITS_MAX), batch.left[row] + 1);
         *out++ = delimiter;
         out = digits_integer(out, batch.right[row] + 1);
         *out++ = delimiter;
         out = digits_similarity(out, batch.similarity[row]);
+        if (table->column_count > 3) {
+            *out++ = delimiter;
+            out = digits_integer(out, batch.edits[row]);
+        }
         *out++ = '\n';
         writer_advance(writer, out);
     }
@@ -197,8 +237,10 @@ static void write_numbered_pairs(void *user, size_t slice, struct writer *writer
 
 void result_table_batch(struct result_table *table, const ssjoin_batch *batch)
 {
-    bool numbered = !table->has_strings && !table->has_nulls && table->column_count == 3 &&
-                    table->format != FORMAT_JSONL;
+    bool few = table->column_count == 3 ||
+               (table->column_count == 4 && table->columns[3].source == RESULT_EDITS);
+    bool numbered =
+        !table->has_strings && !table->has_nulls && few && table->format != FORMAT_JSONL;
     size_t rows = numbered ? NUMBER_ROWS : STRING_ROWS;
     table->batch = batch;
     writer_run(table->writer, (batch->count + rows - 1) / rows,

@@ -6,13 +6,16 @@
 #include "io/dataset.h"
 #include "io/writer.h"
 
-#define RESULT_MAX_COLUMNS (10 + 2 * INPUT_MAX_NAMES)
+#define RESULT_MAX_COLUMNS (10 + SSJOIN_MAX_REQUIREMENTS + 2 * INPUT_MAX_NAMES)
 
 enum result_source {
     RESULT_LEFT,
     RESULT_RIGHT,
     RESULT_SIMILARITY,
-    RESULT_CONFIDENCE
+    RESULT_CONFIDENCE,
+    RESULT_REQUIRED_SCORE,
+    RESULT_REQUIRED_EDITS,
+    RESULT_EDITS
 };
 
 struct result_column {
@@ -21,6 +24,7 @@ struct result_column {
     const ssjoin_column *strings; /* NULL: the record's number, or a score */
     const struct dataset *origin; /* if not NULL: the record's file there, or its row in that */
     bool is_file;
+    uint32_t requirement;
 };
 
 struct result_table {

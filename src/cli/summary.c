@@ -66,7 +66,8 @@ static bool found_nothing(const struct printer *printer, const ssjoin_summary *s
 static void hint_at_no_threshold(const struct printer *printer, const ssjoin_summary *summary)
 {
     const struct intent *intent = printer->intent;
-    if (intent->join.threshold || intent->join.shards > 1 || !found_nothing(printer, summary))
+    if (intent->join.threshold || intent->join.flags & SSJOIN_LIMIT_EDITS ||
+        intent->join.shards > 1 || !found_nothing(printer, summary))
         return;
     if (intent->input_count == 2)
         console_remark("Nothing reaches the default threshold of 0.8. --link needs no threshold, "
@@ -94,7 +95,7 @@ static void print_stats(const struct intent *intent, const ssjoin_summary *summa
                         const struct timings *timings)
 {
     fprintf(stderr, "%.*s", (int)(strrchr(summary->json, '}') - summary->json), summary->json);
-    if (intent->inputs[0].blocks.count > 0)
+    if (spec_key_count(&intent->inputs[0]) > 0)
         add_member(summary, "\"empty_keys\"", summary->empty_keys);
     if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
         add_member(summary, "\"clusters\"", summary->clusters);

@@ -27,16 +27,17 @@ static bool fail_value(const struct values *from, enum option option, const char
     return error_misuse(from->error, "bad --%s '%s': give %s", option_name(option), text, expected);
 }
 
-bool value_number(const struct values *from, enum option option, uint32_t most, uint32_t *number)
+bool value_number(const struct values *from, enum option option, uint32_t least, uint32_t most,
+                  uint32_t *number)
 {
     const char *text = argument(from->arguments, option);
     const char *at = text;
     uint64_t value = 0;
     if (!text)
         return true;
-    if (!take_number(&at, most, &value) || *at || value == 0) {
+    if (!take_number(&at, most, &value) || *at || value < least) {
         fail_value(from, option, text, "a whole number");
-        error_append(from->error, " from 1 to %" PRIu32, most);
+        error_append(from->error, " from %" PRIu32 " to %" PRIu32, least, most);
         return false;
     }
     *number = (uint32_t)value;
@@ -127,6 +128,30 @@ bool value_bits(const struct values *from, enum option option, const struct choi
             at += size;
         } while (*at++);
     }
+    return true;
+}
+
+bool value_requirement(const struct values *from, size_t number, const struct choice *measures,
+                       struct required *names, ssjoin_requirement *requirement)
+{
+    /* From the end, since a column's name may have colons. */
+    const char *text = from->arguments->values[OPTION_REQUIRE].items[number];
+    const char *end = strrchr(text, ':');
+    const char *start = end;
+    while (start && start > text && start[-1] != ':')
+        start--;
+    if (!start || start - text < 2 || (size_t)(start - text) > sizeof names->column)
+        return fail_value(from, OPTION_REQUIRE, text,
+                          "COL:MEASURE:T, such as born:edits:1 or name:jaro-winkler:0.9");
+    const struct choice *measure = find_choice(measures, start, (size_t)(end - start));
+    if (!measure) {
+        fail_choice(from, OPTION_REQUIRE, text, measures);
+        error_append(from->error, " as its measure");
+        return false;
+    }
+    snprintf(names->column, sizeof names->column, "%.*s", (int)(start - text - 1), text);
+    names->measure = measure->name;
+    *requirement = (ssjoin_requirement){(ssjoin_measure)measure->value, end + 1};
     return true;
 }
 

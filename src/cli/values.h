@@ -17,7 +17,8 @@ struct choice {
     unsigned value;
 };
 
-bool value_number(const struct values *from, enum option option, uint32_t most, uint32_t *number);
+bool value_number(const struct values *from, enum option option, uint32_t least, uint32_t most,
+                  uint32_t *number);
 bool value_size(const struct values *from, enum option option, uint64_t least, uint64_t *bytes);
 bool value_choice(const struct values *from, enum option option, const struct choice *choices,
                   unsigned *value);
@@ -25,6 +26,16 @@ bool value_choice(const struct values *from, enum option option, const struct ch
 /* Any of the choices between commas, whose values are bits. */
 bool value_bits(const struct values *from, enum option option, const struct choice *choices,
                 uint32_t *bits);
+
+/* A --require, taken apart. */
+struct required {
+    char column[256];
+    const char *measure; /* its name */
+};
+
+/* Reads use `number` of that option, as COL:MEASURE:T. The library judges T. */
+bool value_requirement(const struct values *from, size_t number, const struct choice *measures,
+                       struct required *names, ssjoin_requirement *requirement);
 
 bool value_delimiter(const struct values *from, char *delimiter);
 bool value_shard(const struct values *from, ssjoin_options *join);

@@ -175,7 +175,9 @@ static void compare_inputs(const struct source *source, u32 left_blocks, u8 *sha
         text_format(&text, "the two inputs share only %" PRIu64 " of %" PRIu64 " block keys",
                     common, fewer);
     else
-        text_format(&text, "the two inputs share no block key, so nothing can match");
+        text_format(&text, source->any_keys
+                               ? "one of the block keys never agrees between the two inputs"
+                               : "the two inputs share no block key, so nothing can match");
     for (u32 side = 0; side < 2; side++) {
         text_format(&text, side ? " and the right has " : ": the left has ");
         quote_keys(&text, source, examples[side]);
@@ -220,6 +222,30 @@ bool number_blocks(struct source *source, u32 fold, struct store *store, struct 
 {
     return source->inputs[0].key_count == 0 ||
            number_keys(source, (struct keying){fold, false}, store, pool, monitor, empty_keys);
+}
+
+bool number_each_key(struct source *source, u32 fold, struct store *store, struct pool *pool,
+                     struct monitor *monitor, u64 *empty_keys)
+{
+    source->any_keys = source->inputs[0].key_count;
+    source->key_blocks = store_allocate(store, source->any_keys, sizeof(u32 *), &monitor->error);
+    for (u32 key = 0; monitor_ok(monitor) && key < source->any_keys; key++) {
+        struct source one = *source;
+        for (u32 side = 0; side < (source->two_inputs ? 2U : 1U); side++) {
+            one.inputs[side].keys += key;
+            one.inputs[side].key_count = 1;
+        }
+        number_blocks(&one, fold, store, pool, monitor, &(u64){0});
+        source->key_blocks[key] = one.blocks;
+        source->block_count = (u32)max64(source->block_count, one.block_count);
+    }
+    for (u32 record = 0; monitor_ok(monitor) && record < source->records; record++) {
+        u32 all = NONE;
+        for (u32 key = 0; key < source->any_keys; key++)
+            all &= source->key_blocks[key][record];
+        *empty_keys += all == NONE;
+    }
+    return monitor_ok(monitor);
 }
 
 bool number_copies(struct source *source, u32 fold, struct store *store, struct pool *pool,

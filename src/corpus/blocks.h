@@ -14,6 +14,10 @@
 bool number_blocks(struct source *source, u32 fold, struct store *store, struct pool *pool,
                    struct monitor *monitor, u64 *empty_keys);
 
+/* Likewise fills source->key_blocks, for each key by itself. Counts the records that have none. */
+bool number_each_key(struct source *source, u32 fold, struct store *store, struct pool *pool,
+                     struct monitor *monitor, u64 *empty_keys);
+
 /* Fills source->blocks as if the folded text were one more key. */
 bool number_copies(struct source *source, u32 fold, struct store *store, struct pool *pool,
                    struct monitor *monitor);

@@ -16,13 +16,34 @@ void read_status(const struct builder *builder, u32 status[STATUS_WORDS])
     words_read(builder->device, builder->status, STATUS_WORDS, status);
 }
 
+static void complete_traits(const struct builder *builder, const struct record_sets *sets)
+{
+    struct device *device = builder->device;
+    const struct source *source = builder->request->source;
+    struct traits traits = builder->request->traits;
+    u32 required = traits.count - source->any_keys;
+    for (u32 key = 0; key < source->any_keys; key++) {
+        struct buffer *blocks = load_per_record(builder, source->key_blocks[key]);
+        FOR_ITEMS(device, copy, builder->records, .in = blocks, .addend = 0,
+                  .place = (required + key) * traits.stride, .out = traits.values);
+        buffer_free(device, &blocks);
+    }
+    FOR_ITEMS(device, drop_lacking, builder->records, .traits = traits, .required = required,
+              .sizes = sets->sizes);
+}
+
 static struct record_sets read_records(struct builder *builder)
 {
-    struct slots slots = tokenize(builder);
-    device_enter(builder->device, PHASE_SETS);
-    if (builder->request->source->blocks)
-        builder->blocks = load_per_record(builder, builder->request->source->blocks);
-    return make_sets(builder, slots);
+    const struct corpus_request *request = builder->request;
+    struct record_sets sets =
+        request->tokenization.texts ? read_texts(builder) : make_sets(builder, tokenize(builder));
+    if (request->source->blocks)
+        builder->blocks = load_per_record(builder, request->source->blocks);
+    if (request->traits.count)
+        complete_traits(builder, &sets);
+    FOR_ITEMS(builder->device, find_largest, builder->records, .blocks = builder->blocks,
+              .sizes = sets.sizes, .status = builder->status);
+    return sets;
 }
 
 struct corpus corpus_build(struct device *device, const struct corpus_request *request)
@@ -30,7 +51,10 @@ struct corpus corpus_build(struct device *device, const struct corpus_request *r
     struct builder builder = builder_start(device, request);
     struct corpus corpus = {0};
     struct record_sets sets = read_records(&builder);
-    rank_tokens(&builder, &sets, &corpus);
+    if (request->tokenization.texts)
+        corpus.largest = buffer_read32(device, builder.status, STATUS_LARGEST);
+    else
+        rank_tokens(&builder, &sets, &corpus);
     if (request->is_reference)
         corpus.dictionary = builder.dictionary;
     else

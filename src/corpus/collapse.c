@@ -43,8 +43,19 @@ void collapse(const struct builder *builder, struct sorted_records *sorted, stru
     FOR_ITEMS(device, describe_sets, records, .sorted = *sorted, .numbers = numbers,
               .copies = copies, .first_shared = corpus->first_shared, .leaders = leaders,
               .sets = *sets);
+    const struct corpus_request *request = builder->request;
+    if (sorted->traits.count) {
+        corpus->traits = (struct traits){words_new(device, (u64)sorted->traits.count * sets->count),
+                                         sorted->traits.count, sets->count};
+        FOR_ITEMS(device, list_set_traits, records, .sorted = *sorted, .numbers = numbers,
+                  .out = corpus->traits);
+    }
+    if (request->trait_values)
+        FOR_ITEMS(device, write_trait, records, .order = sorted->order, .numbers = leaders,
+                  .sets = sets->at, .rule = *request->rule, .place = request->trait * records,
+                  .values = request->trait_values);
     BUFFERS_FREE(device, &numbers, &copies, &sorted->sizes, &sorted->blocks, &sorted->quad_starts);
-    if (builder->request->with_members)
+    if (request->with_members)
         corpus->members = list_members(builder, sets->count, &leaders, &sorted->order);
     BUFFERS_FREE(device, &leaders, &sorted->order);
 }

@@ -17,6 +17,7 @@ struct tokenization {
     struct grammar grammar;
     bool multiset;
     bool weighted; /* by frequency; a multiset is then a bag */
+    bool texts;    /* there are no tokens, and the grammar has single characters */
 };
 
 /* From a token's text to its id, for a multiset on to the id of each repeat, and then to a rank. */
@@ -37,6 +38,8 @@ struct corpus {
     u32 mean_size;
     bool has_copies;              /* or empty records */
     struct dictionary dictionary; /* of a reference */
+    struct traits traits;         /* by set */
+    const struct corpus *columns; /* those that its first traits are sets of */
 };
 
 struct corpus_request {
@@ -48,6 +51,10 @@ struct corpus_request {
     const struct corpus *reference; /* for a probe */
     const struct rule *rule;        /* may be NULL; else a probe leaves out what cannot reach it */
     struct vocabulary *vocabulary;  /* for weights; NULL if these records are all there are */
+    struct traits traits;           /* by record; the build fills in those of the block keys */
+    /* For a required column: another request's traits, of which its sets become this one. */
+    struct buffer *trait_values;
+    u32 trait;
 };
 
 /* For launches whose items walk over a set: how many usual ones an item is worth. */

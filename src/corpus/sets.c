@@ -60,6 +60,7 @@ struct record_sets make_sets(struct builder *builder, struct slots slots)
 {
     struct device *device = builder->device;
     struct record_sets sets = {.slots = slots};
+    device_enter(device, PHASE_SETS);
     sets.sizes = words_zeroed(device, builder->records);
     sets.long_starts = words_new(device, builder->records + (u64)1);
     FOR_ITEMS(device, count_long, builder->records, .slot_starts = slots.starts,
@@ -77,8 +78,6 @@ struct record_sets make_sets(struct builder *builder, struct slots slots)
     if (builder->request->tokenization.weighted)
         FOR_ITEMS(device, count_filled, builder->records, .sizes = sets.sizes,
                   .status = builder->status);
-    FOR_ITEMS(device, find_largest, builder->records, .blocks = builder->blocks,
-              .sizes = sets.sizes, .status = builder->status);
     return sets;
 }
 
@@ -101,7 +100,8 @@ static struct sorted_records order_records(const struct builder *builder, struct
                                            u32 largest)
 {
     struct device *device = builder->device;
-    struct sorted_records sorted = {.count = builder->records, .sizes = *sizes};
+    struct sorted_records sorted = {
+        .count = builder->records, .sizes = *sizes, .traits = builder->request->traits};
     if (builder->blocks) {
         sorted.sizes = words_new(device, sorted.count);
         FOR_ITEMS(device, copy, sorted.count, .in = *sizes, .addend = 0, .place = 0,
@@ -133,8 +133,12 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
     *quad_count = buffer_read32(device, sorted.quad_starts, sorted.count);
 
     sorted.quads = buffer_new(device, *quad_count, 4 * sizeof(u32));
-    FOR_RANGE(device, sort_sets, 0, (u64)sorted.count * device->tuning.team, sets->weight,
-              .in = sets->slots, .repeats = sets->repeats, .places = places, .sorted = sorted);
+    if (builder->request->tokenization.texts)
+        FOR_ITEMS(device, copy_texts, (u64)sorted.count * device->tuning.team, .slots = sets->slots,
+                  .places = places, .sorted = sorted);
+    else
+        FOR_RANGE(device, sort_sets, 0, (u64)sorted.count * device->tuning.team, sets->weight,
+                  .in = sets->slots, .repeats = sets->repeats, .places = places, .sorted = sorted);
     if (sets->long_slots)
         write_long_sets(builder, sets, sorted, places);
     BUFFERS_FREE(device, &places, &sets->slots.tokens, &sets->slots.starts, &sets->repeats,

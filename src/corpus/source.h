@@ -12,8 +12,12 @@ struct source {
     ssjoin_input inputs[2]; /* the second is empty in a self-join */
     bool two_inputs;
     u32 records;
-    u32 *blocks;           /* each record's block, or NONE; NULL without block keys */
-    u32 block_count;       /* blocks are numbered below this */
+    u32 *blocks;     /* each record's block, or NONE; NULL without block keys */
+    u32 block_count; /* blocks are numbered below this */
+    /* Where any of several keys may agree, the run takes a pass for each, with its blocks. */
+    u32 any_keys;
+    u32 pass;
+    u32 **key_blocks;
     pthread_mutex_t *lock; /* that the user's callbacks run under; NULL on one thread */
 };
 
@@ -64,6 +68,23 @@ static inline struct excerpt record_text(const struct source *source, u32 record
 static inline bool is_mapped(const struct source *source)
 {
     return source->inputs[0].trim || source->inputs[1].trim;
+}
+
+static inline u32 pass_count(const struct source *source)
+{
+    return source->any_keys ? source->any_keys : 1;
+}
+
+/* With a requirement's values as its text, and no blocks. */
+static inline struct source column_source(const struct source *source, u32 column)
+{
+    struct source values = {{source->inputs[0], source->inputs[1]},
+                            source->two_inputs,
+                            source->records,
+                            .lock = source->lock};
+    for (u32 side = 0; side < (source->two_inputs ? 2U : 1U); side++)
+        values.inputs[side].text = source->inputs[side].values[column];
+    return values;
 }
 
 /* The bytes of text in a run of records, with the gaps between them. */

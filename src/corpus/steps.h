@@ -72,6 +72,11 @@ struct record_sets make_sets(struct builder *builder, struct slots slots);
 struct sorted_records sort_sets(const struct builder *builder, struct record_sets *sets,
                                 u32 largest, u32 *quad_count);
 
+/* ---- texts.c ---- */
+
+/* In place of `tokenize` and `make_sets`. Texts need no ranks. */
+struct record_sets read_texts(struct builder *builder);
+
 /* ---- rank.c ---- */
 
 /* By id, the records that have it. */

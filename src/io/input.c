@@ -102,7 +102,8 @@ ssjoin_input input_for_library(const struct input *input)
                           .count = input->count,
                           .text = input->records,
                           .keys = input->keys,
-                          .key_count = (uint32_t)input->spec->blocks.count,
+                          .key_count = (uint32_t)spec_key_count(input->spec),
                           .trim = input->io->store.paged ? trim : NULL,
-                          .user = &input->io->store};
+                          .user = &input->io->store,
+                          .values = input->keys + spec_key_count(input->spec)};
 }

@@ -31,7 +31,8 @@ struct input_spec {
     bool no_quotes;
     struct names na; /* a compared value or a key that is one of these is empty */
     struct names columns;
-    struct names blocks;
+    struct names blocks; /* the keys, and then the columns that requirements are on */
+    size_t required;     /* how many of those there are */
     struct names shows;
     const char *id;
     bool shows_optional; /* the other input may be the one that has them */
@@ -41,6 +42,11 @@ struct input_spec {
     bool keep_cells;     /* fill `cells` */
     bool keep_rows;      /* rows_write will be called */
 };
+
+static inline size_t spec_key_count(const struct input_spec *spec)
+{
+    return spec->blocks.count - spec->required;
+}
 
 /* A string for each record, copied out of the text. */
 struct field {

@@ -108,7 +108,7 @@ static bool read_table(struct input *input)
         !helper_ask(io, take_names, &reader) || !begin_request(input, "values"))
         return false;
     for (size_t i = 0; i < table->wanted_count; i++) {
-        bool is_key = i >= table->text_count && i < table->text_count + input->spec->blocks.count;
+        bool is_key = i >= table->text_count && i < table->text_count + spec_key_count(input->spec);
         if (table->wanted[i].found &&
             !(send_number(io, reader.columns[i]) && send_number(io, is_key)))
             return false;

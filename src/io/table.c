@@ -102,7 +102,8 @@ static inline bool add_value(struct table_reader *table, size_t index, size_t st
     bool is_label = index >= table->text_count + input->spec->blocks.count;
     if (value.size == 0 || (!is_label && missing_is_named(&input->spec->na, value)))
         return true;
-    if (index < table->text_count)
+    if (index < table->text_count ||
+        (!is_label && index >= table->text_count + spec_key_count(input->spec)))
         missing_count(&input->markers, value);
     if (gap)
         bytes->bytes[bytes->size] = ' ';

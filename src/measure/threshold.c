@@ -1,8 +1,10 @@
 #include "measure/threshold.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "measure/big.h"
+#include "measure/edits.h"
 
 #define MAX_DIGITS 60
 #define MAX_WEIGHTED_DECIMALS 18
@@ -132,16 +134,17 @@ bool threshold_is_zero(const char *text)
 /* The largest denominator that a score can have, or for TF-IDF that a threshold can. */
 static u64 denominator_limit(u32 measure)
 {
-    return measure == MEASURE_TFIDF    ? INT64_MAX
+    return measure == MEASURE_TFIDF || measure == MEASURE_JARO_WINKLER ? INT64_MAX
            : measure == MEASURE_COSINE ? (u64)MAX_SET_SIZE * MAX_SET_SIZE
                                        : 2 * (u64)MAX_SET_SIZE;
 }
 
 struct rule rule_above_zero(u32 measure)
 {
-    return measure == MEASURE_TFIDF     ? (struct rule){0, 1, measure, 0}
-           : measure == MEASURE_OVERLAP ? (struct rule){1, 1, measure, 0}
-                                        : (struct rule){1, denominator_limit(measure), measure, 0};
+    return measure == MEASURE_TFIDF ? (struct rule){0, 1, .measure = measure}
+           : measure == MEASURE_OVERLAP
+               ? (struct rule){1, 1, .measure = measure}
+               : (struct rule){1, denominator_limit(measure), .measure = measure};
 }
 
 bool rule_from_threshold(const char *text, u32 measure, struct rule *rule, ssjoin_error *error)
@@ -176,13 +179,33 @@ bool rule_from_threshold(const char *text, u32 measure, struct rule *rule, ssjoi
                         MAX_WEIGHTED_DECIMALS, text);
 }
 
+struct rule limit_edits(struct rule rule, u64 most)
+{
+    rule.edit_limit = (u32)min64(most, 2 * (u64)MAX_TEXT_SIZE) + 1;
+    return rule;
+}
+
+bool rule_from_edits(const char *text, struct rule *rule, ssjoin_error *error)
+{
+    size_t digits = text ? strspn(text, "0123456789") : 0;
+    if (digits == 0 || text[digits])
+        return error_misuse(error, "the most edits must be a whole number, not '%.80s'",
+                            text ? text : "");
+    *rule =
+        limit_edits((struct rule){0, 1, .measure = MEASURE_LEVENSHTEIN}, strtoull(text, NULL, 10));
+    return true;
+}
+
 struct rule rule_at_least(struct rule rule, u32 level, u32 levels, u32 largest)
 {
-    struct rule other = {level, levels, rule.measure, 0};
-    if (rule.measure == MEASURE_OVERLAP)
-        other = (struct rule){(u64)largest * level / levels, 1, rule.measure, 0};
-    if (rule.measure == MEASURE_COSINE)
-        other = (struct rule){(u64)level * level, (u64)levels * levels, rule.measure, 0};
+    bool squared = rule.measure == MEASURE_COSINE;
+    struct rule other = rule;
+    other.num = squared ? (u64)level * level : level;
+    other.den = squared ? (u64)levels * levels : levels;
+    if (rule.measure == MEASURE_OVERLAP) {
+        other.num = (u64)largest * level / levels;
+        other.den = 1;
+    }
     other.slope = tight_slope(other);
     return product_reaches(rule.num, other.den, other.num, rule.den) ? rule : other;
 }

@@ -16,6 +16,11 @@ bool threshold_is_zero(const char *text);
 /* What every score but 0 reaches. */
 struct rule rule_above_zero(u32 measure);
 
+struct rule limit_edits(struct rule rule, u64 most);
+
+/* Levenshtein with no threshold, and with at most the edits that `text` gives. */
+bool rule_from_edits(const char *text, struct rule *rule, ssjoin_error *error);
+
 /* The stricter of `rule` and the one for `level` out of `levels` (at most 2^14) of the best score.
  * For an overlap, that is `largest`. */
 struct rule rule_at_least(struct rule rule, u32 level, u32 levels, u32 largest);

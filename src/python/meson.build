@@ -49,6 +49,7 @@ python.install_sources(
   'ssjoin_cl/_parquet.py',
   'ssjoin_cl/_parquet_helper.py',
   'ssjoin_cl/_records.py',
+  'ssjoin_cl/_requirements.py',
   'ssjoin_cl/_shards.py',
   'ssjoin_cl/_text.py',
   'ssjoin_cl/_text_files.py',

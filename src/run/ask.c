@@ -21,21 +21,37 @@ static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summ
     monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
 }
 
+static bool run_passes(struct worker *workers, u32 count, struct source *source)
+{
+    struct answer *answer = workers[0].answer;
+    for (; source->pass < pass_count(source) && monitor_ok(answer->monitor); source->pass++) {
+        if (source->any_keys)
+            source->blocks = source->key_blocks[source->pass];
+        bool ran = schedule_run(workers, count);
+        store_release(answer->store, workers[0].sizes);
+        workers[0].sizes = NULL;
+        if (!ran)
+            return false;
+    }
+    return monitor_ok(answer->monitor);
+}
+
 bool ask(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
          ssjoin_summary *summary)
 {
+    struct source source = *base.source;
+    base.source = &source;
     struct answer *answer = answer_create(base);
     for (u32 i = 0; i < count; i++) {
         workers[i].answer = answer;
         workers[i].vocabulary = base.question->tokenization.weighted ? vocabulary : NULL;
+        workers[i].has_frequencies = base.question->has_frequencies;
     }
-    if (answer && monitor_ok(base.monitor) && schedule_run(workers, count))
+    if (answer && run_passes(workers, count, &source))
         write_answer(workers, count, summary);
     if (answer && answer->release)
         answer->release(answer);
     free(answer);
-    store_release(base.store, workers[0].sizes);
-    workers[0].sizes = NULL;
     for (u32 i = 0; i < count; i++)
         workers[i].device->meter.phase_start = now_ms();
     return monitor_ok(base.monitor);

@@ -10,6 +10,8 @@
 
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size)
 {
+    if (question->tokenization.texts) /* two copies of the code points, or an index of fragments */
+        return count * (max64(10 * length, 4 * length + 256) + 48);
     bool grams = question->tokenization.grammar.split == SPLIT_GRAMS;
     u64 slots = grams ? length + 2 : max64(length / 6 + 1, size);
     size = clamp64(size ? size : slots, 1, MAX_SET_SIZE);
@@ -23,6 +25,17 @@ u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 s
     if (question->tokenization.weighted || question->no_threshold)
         indexing = 36 * slots + 96; /* vectors and postings */
     return count * (max64(tokenizing, indexing) + 48);
+}
+
+u64 estimate_values(const struct question *question, const struct source *source,
+                    struct records run)
+{
+    u64 bytes = (u64)run.count * source->any_keys * 2 * sizeof(u32);
+    for (u32 column = 0; column < question->options.requirement_count; column++) {
+        struct source values = column_source(source, column);
+        bytes += 10 * run_length(&values, run) + 64 * (u64)run.count;
+    }
+    return bytes;
 }
 
 static u64 side_bytes(const struct piece *piece, u32 side)
@@ -105,8 +118,10 @@ static void weigh_chunk(void *context, size_t chunk)
     const struct weighing *w = context;
     for (u64 i = chunk * WEIGH_CHUNK; i < min64((chunk + 1) * WEIGH_CHUNK, w->records.count); i++) {
         u32 id = w->records.ids[i];
-        w->weights[i + 1] = estimate_bytes(
-            w->queue->question, 1, record_text(w->queue->source, id).length, w->queue->sizes[id]);
+        w->weights[i + 1] =
+            estimate_bytes(w->queue->question, 1, record_text(w->queue->source, id).length,
+                           w->queue->sizes[id]) +
+            estimate_values(w->queue->question, w->queue->source, (struct records){NULL, id, 1});
     }
 }
 
@@ -217,7 +232,7 @@ static bool share_out(struct piece_queue *queue, size_t first, double share)
     for (size_t i = first; i < queue->count; i++)
         queue->pieces[i].unit.share *= share / total;
     if (first == queue->count)
-        queue->monitor->progress += share;
+        queue->monitor->progress += share / pass_count(queue->source);
     return monitor_ok(queue->monitor);
 }
 

@@ -32,6 +32,10 @@ struct piece_queue {
  * a `size` of 0, it is guessed from the length. */
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size);
 
+/* The bytes that a run of records needs besides, for its traits. */
+u64 estimate_values(const struct question *question, const struct source *source,
+                    struct records run);
+
 u64 piece_bytes(const struct piece *piece);
 
 static inline bool can_split(const struct piece *piece)

@@ -53,7 +53,7 @@ static enum outcome attempt(struct worker *worker, const struct unit *unit, u64 
     struct device *device = worker->device;
     device_recover(device);
     device_begin(device, worker->budget, bytes + bytes / 4);
-    device->meter.share = unit->share;
+    device->meter.share = unit->share / pass_count(worker->answer->source);
     device->meter.done = 0;
     bool ok = run(worker, unit);
     device_progress(device, ok);
@@ -101,7 +101,8 @@ static bool give_up(struct worker *worker, const struct unit *unit)
 static u64 run_bytes(const struct answer *answer, struct records run)
 {
     return run.count ? estimate_bytes(answer->question, run.count,
-                                      run_length(answer->source, run) / run.count, 0)
+                                      run_length(answer->source, run) / run.count, 0) +
+                           estimate_values(answer->question, answer->source, run)
                      : 0;
 }
 
@@ -125,6 +126,7 @@ static bool measure_sizes(struct worker *worker, double share)
         else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most))
             return give_up(worker, &unit);
     }
+    worker->has_frequencies = true;
     return worker->sizes != NULL;
 }
 
@@ -266,8 +268,9 @@ bool schedule_run(struct worker *workers, u32 count)
     const struct source *source = first->answer->source;
     const ssjoin_options *options = &first->answer->question->options;
     u32 left = left_records(source);
-    struct unit whole = {
-        {{NULL, 0, left}, {NULL, left, source->records - left}}, JOINED_PROGRESS, true};
+    struct unit whole = {{{NULL, 0, left}, {NULL, left, source->records - left}},
+                         JOINED_PROGRESS,
+                         pass_count(source) == 1};
     for (u32 i = 0; i < count; i++)
         workers[i].budget = memory_budget(&workers[i].device->limits, options->max_device_memory);
     if (source->records == 0)
@@ -286,7 +289,7 @@ bool schedule_run(struct worker *workers, u32 count)
     if (count == 1 && options->shards == 1 && bytes <= most) {
         struct vocabulary *vocabulary = first->vocabulary;
         /* One corpus has the frequencies of the whole input by itself. */
-        if (vocabulary && !first->answer->question->has_frequencies) {
+        if (vocabulary && !first->has_frequencies) {
             whole.share -= source->two_inputs ? MEASURING_SHARE : 0;
             if (!source->two_inputs)
                 first->vocabulary = NULL;

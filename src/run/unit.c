@@ -1,17 +1,7 @@
 #include "run/unit.h"
 
 #include "corpus/build.h"
-
-static struct corpus_request request_for(const struct worker *worker, struct records records)
-{
-    const struct answer *answer = worker->answer;
-    return (struct corpus_request){answer->source,
-                                   records,
-                                   answer->question->tokenization,
-                                   .with_members = answer->needs_members,
-                                   .rule = &answer->question->rule,
-                                   .vocabulary = worker->vocabulary};
-}
+#include "run/prepare.h"
 
 static bool finish(struct worker *worker)
 {
@@ -22,45 +12,27 @@ static bool finish(struct worker *worker)
     return device_ok(device);
 }
 
-/* The side with less text is the reference. The other's tokens that it lacks then cost next to
- * nothing, and neither do the records that have too many of them. */
-static u32 reference_side(const struct source *source, const struct unit *unit)
-{
-    const struct records *sides = unit->sides;
-    if (sides[0].ids)
-        return sides[1].count < sides[0].count;
-    return run_length(source, sides[1]) < run_length(source, sides[0]);
-}
-
-static void build_corpora(const struct worker *worker, const struct unit *unit,
-                          struct corpus corpora[2])
-{
-    u32 side = is_cross(unit) ? reference_side(worker->answer->source, unit) : 0;
-    struct corpus_request request = request_for(worker, unit->sides[side]);
-    request.is_reference = is_cross(unit);
-    corpora[side] = corpus_build(worker->device, &request);
-    if (!is_cross(unit))
-        return;
-    request = request_for(worker, unit->sides[!side]);
-    request.reference = &corpora[side];
-    corpora[!side] = corpus_build(worker->device, &request);
-    dictionary_free(worker->device, &corpora[side].dictionary);
-}
-
 bool unit_join(struct worker *worker, const struct unit *unit)
 {
     struct answer *answer = worker->answer;
-    struct corpus corpora[2] = {0};
-    build_corpora(worker, unit, corpora);
+    const struct question *question = answer->question;
+    struct corpora prepared = {0};
+    prepare_corpora(worker, unit, &prepared);
+    const struct corpus *corpora = prepared.sides;
     struct join join = {.device = worker->device,
                         .search = {worker->device,
                                    {&corpora[0], &corpora[is_cross(unit)]},
-                                   answer->question->rule,
+                                   {0, is_cross(unit) ? corpora[0].sets.count : 0},
+                                   question->rule,
                                    &worker->tally,
-                                   .share = 1},
+                                   .share = 1,
+                                   .requirements = question->requirements,
+                                   .requirement_count = question->options.requirement_count,
+                                   .earlier_keys = answer->source->pass},
                         .whole = unit->whole};
     if (unit->whole && device_ok(worker->device))
-        answer->output->format.limbs = (u32)divide_up(max64(square_bits(&join.search), 1), 32);
+        answer->output->format.limbs = (u32)divide_up(max64(square_bits(&join.search), 1), 32) +
+                                       answer->output->format.verdicts;
     if (answer->needs_members)
         join.roster = roster_make(&join.search, left_records(answer->source));
     if (device_ok(worker->device))
@@ -77,7 +49,7 @@ bool unit_join(struct worker *worker, const struct unit *unit)
 bool unit_measure(struct worker *worker, const struct unit *unit)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
-    if (worker->answer->question->has_frequencies)
+    if (worker->has_frequencies)
         request.vocabulary = NULL;
     corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
     return finish(worker);

@@ -33,6 +33,7 @@ struct worker {
     struct answer *answer;
     u32 *sizes;                    /* each record's set size, once measured */
     struct vocabulary *vocabulary; /* the run's, unless it needs none */
+    bool has_frequencies;          /* so the vocabulary is complete */
     u64 budget;
     struct tally tally;
     bool delivered; /* as in struct join, of the last unit */
@@ -41,7 +42,7 @@ struct worker {
 /* Each runs a unit and then frees its buffers. False if the device then has an error. */
 typedef bool unit_fn(struct worker *worker, const struct unit *unit);
 unit_fn unit_join;
-unit_fn unit_measure; /* fills the worker's sizes, and its vocabulary unless that was given */
+unit_fn unit_measure; /* fills the worker's sizes, and its vocabulary unless that is complete */
 unit_fn unit_export;  /* SSJOIN_ANSWER_SETS */
 
 #endif

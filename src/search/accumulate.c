@@ -107,8 +107,8 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                                .skips = search->skips,
                                .counters = courier->counters,
                                .rule = search->rule,
-                               .query_base = side_base(search, side),
-                               .partner_base = side_base(search, !side),
+                               .query_base = search->bases[side],
+                               .partner_base = search->bases[!side],
                                .top = search->top < partners->members.count ? search->top : 0,
                                .count = count,
                                .stride = scattering_stride(count)};

@@ -1,6 +1,7 @@
 #include "search/courier.h"
 
 #include "device/primitives.h"
+#include "search/require.h"
 
 #define FIRST_LAUNCH_MS 5.0 /* by the planner's estimate, which a slow device may far exceed */
 #define MAX_GROWTH 16.0
@@ -16,20 +17,26 @@ u32 courier_reserve(struct courier *courier, u64 wanted, u32 least, bool with_do
 {
     struct device *device = courier->search->device;
     struct matches *matches = &courier->matches;
-    bool keeps = courier->search->take != NULL;
+    bool keeps = keeps_matches(courier->search);
+    u32 requirements = courier->search->requirement_count;
     if (device->overrides.survivors)
         wanted = device->overrides.survivors;
     if (matches->count >= max64(wanted, least) && with_dots == (matches->dots != NULL))
         return matches->count;
-    BUFFERS_FREE(device, &matches->pairs, &matches->overlaps, &matches->dots);
+    BUFFERS_FREE(device, &matches->pairs, &matches->overlaps, &matches->dots, &matches->verdicts);
     /* An answer needs most of what is left. A CPU's matches should stay in its cache. */
     u64 most = min64(device_free_bytes(device) / (keeps ? 60 : 16),
                      device->limits.max_allocation / sizeof(u64) - 1);
-    most = min64(most, device->tuning.group == 1 ? 2 * MIB : 64 * MIB) / (with_dots ? 3 : 1);
+    most = min64(most, device->tuning.group == 1 ? 2 * MIB : 64 * MIB) /
+           ((with_dots ? 3 : 1) + 2 * requirements);
     matches->count = (u32)clamp64(wanted, least, most);
     matches->pairs = buffer_new(device, matches->count, 2 * sizeof(u32));
     matches->overlaps = keeps ? words_new(device, matches->count) : NULL;
     matches->dots = with_dots ? buffer_new(device, matches->count, sizeof(struct amount)) : NULL;
+    matches->requirements = requirements;
+    if (requirements)
+        matches->verdicts =
+            buffer_new(device, (u64)matches->count * requirements, sizeof(struct verdict));
     return matches->count;
 }
 
@@ -38,6 +45,8 @@ void courier_deliver(struct courier *courier, u32 count)
     const struct search *search = courier->search;
     struct matches matches = courier->matches;
     matches.count = count;
+    if (checks_traits(search) && count)
+        require_traits(search, matches, courier->counters);
     if (!search->take || count == 0)
         return;
     device_enter(search->device, PHASE_COLLECT);
@@ -106,9 +115,10 @@ void courier_run(struct courier *courier, struct errand errand, double from, dou
 u64 courier_finish(struct courier *courier)
 {
     struct device *device = courier->search->device;
-    u64 pairs = buffer_read64(device, courier->counters, COUNT_PAIRS / 2);
+    u64 pairs = buffer_read64(device, courier->counters,
+                              (checks_traits(courier->search) ? COUNT_PASSED : COUNT_PAIRS) / 2);
     BUFFERS_FREE(device, &courier->counters, &courier->matches.pairs, &courier->matches.overlaps,
-                 &courier->matches.dots);
+                 &courier->matches.dots, &courier->matches.verdicts);
     device_enter(device, PHASE_COLLECT);
     return pairs;
 }

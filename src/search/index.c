@@ -28,15 +28,23 @@ static void make_entries(struct device *device, struct index *index)
     const struct corpus *corpus = index->corpus;
     struct entries *entries = &index->entries;
     u32 count = entries->count;
-    u32 buckets = index->listing.shape.dense ? 1 : corpus->end_rank - corpus->first_shared;
+    bool texts = compares_texts(index->rule.measure);
+    u32 buckets = index->listing.shape.dense ? 1
+                  : texts                    ? index->listing.shape.buckets
+                                             : corpus->end_rank - corpus->first_shared;
+    struct buffer *marks = texts ? words_new(device, count) : NULL;
     struct buffer *owners = words_new(device, count);
     struct buffer *origins = NULL;
     entries->first_token = index->listing.shape.dense ? 0 : corpus->first_shared;
     entries->rest = (u32)power_of_two_up(buckets);
     entries->keys = words_new(device, count);
-    FOR_ITEMS(device, list_entries, (u64)corpus->sets.count * device->tuning.team,
-              .listing = index->listing, .first_token = entries->first_token, .rest = entries->rest,
-              .keys = entries->keys, .owners = owners);
+    if (texts)
+        FOR_ITEMS(device, list_fragments, corpus->sets.count, .listing = index->listing,
+                  .rule = index->rule, .keys = entries->keys, .owners = owners, .marks = marks);
+    else
+        FOR_ITEMS(device, list_entries, (u64)corpus->sets.count * device->tuning.team,
+                  .listing = index->listing, .first_token = entries->first_token,
+                  .rest = entries->rest, .keys = entries->keys, .owners = owners);
     sort_by_key(device, &entries->keys, &origins, count, bit_length(entries->rest));
 
     entries->blocks = corpus->sets.blocks ? words_new(device, count) : NULL;
@@ -47,10 +55,22 @@ static void make_entries(struct device *device, struct index *index)
     entries->bucket_starts = words_new(device, buckets + (u64)1);
     index->places = words_new(device, count);
     FOR_ITEMS(device, describe_entries, count, .listing = index->listing, .origins = origins,
-              .owners = owners, .entries = *entries, .places = index->places);
+              .owners = owners, .marks = marks, .entries = *entries, .places = index->places);
     FOR_ITEMS(device, find_starts, buckets + (u64)1, .keys = entries->keys, .count = count,
               .starts = entries->bucket_starts);
-    BUFFERS_FREE(device, &owners, &origins);
+    BUFFERS_FREE(device, &owners, &origins, &marks);
+}
+
+static struct buffer *make_rules(struct device *device, struct rule rule, u64 sizes, bool dense)
+{
+    struct buffer *rules = buffer_new(device, sizes, sizeof(struct size_rule));
+    if (compares_texts(rule.measure))
+        FOR_ITEMS(device, make_text_rules, sizes, .rule = rule, .rules = rules);
+    else
+        FOR_ITEMS(device, make_size_rules, sizes, .rule = rule, .rules = rules);
+    if (compares_texts(rule.measure) && !dense)
+        FOR_ITEMS(device, count_fragments, sizes, .rule = rule, .rules = rules);
+    return rules;
 }
 
 struct index index_draft(struct device *device, const struct corpus *corpus, struct rule rule,
@@ -60,10 +80,8 @@ struct index index_draft(struct device *device, const struct corpus *corpus, str
     struct listing *listing = &index.listing;
     *listing =
         (struct listing){.sets = corpus->sets, .groups = groups, .base = base, .shape = shape};
-    listing->rules = buffer_new(device, corpus->largest + (u64)1, sizeof(struct size_rule));
+    listing->rules = make_rules(device, rule, corpus->largest + (u64)1, shape.dense);
     listing->starts = words_new(device, corpus->sets.count + (u64)1);
-    FOR_ITEMS(device, make_size_rules, corpus->largest + (u64)1, .rule = rule,
-              .rules = listing->rules);
     if (shape.grouped)
         listing->order = order_by_group(device, listing);
     FOR_ITEMS(device, count_entries, corpus->sets.count, .listing = *listing);
@@ -80,9 +98,14 @@ void index_sign(struct device *device, struct index *index, const struct plan *p
     if (count == 0)
         return;
     index->signatures = padded_new(device, count, 2U << plan->width);
-    launch_range(device, KERNEL_sign_entries + plan->width, 0, index->corpus->sets.count, 1,
-                 ARGUMENTS(sign_entries, 1, .listing = index->listing, .places = index->places,
-                           .signatures = index->signatures));
+    if (compares_texts(index->rule.measure))
+        FOR_RANGE(device, sign_texts, 0, index->corpus->sets.count, set_weight(index->corpus),
+                  .listing = index->listing, .rule = index->rule, .places = index->places,
+                  .width = plan->width, .signatures = index->signatures);
+    else
+        launch_range(device, KERNEL_sign_entries + plan->width, 0, index->corpus->sets.count, 1,
+                     ARGUMENTS(sign_entries, 1, .listing = index->listing, .places = index->places,
+                               .signatures = index->signatures));
     if (plan->tensor)
         launch_range(device, KERNEL_count_needs + plan->width - 1, 0, count, 1,
                      ARGUMENTS(count_needs, 1, .signatures = index->signatures,

@@ -3,12 +3,13 @@
 #include "search/search.h"
 
 #include "device/primitives.h"
+#include "measure/edits.h"
 #include "measure/threshold.h"
 #include "search/accumulate.h"
 #include "search/sweep.h"
 
 #define SEED_ROUNDS 3
-#define DENSE_BYTES_PER_SET 64
+#define ENTRY_BYTES 64
 #define PREPARATION_SHARE 0.1 /* of a search's progress */
 
 /* Indexes without signatures, and how they would be swept. A self-join has one of each. */
@@ -36,10 +37,16 @@ static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload 
     u32 samples = plan_samples(&planner, tests);
     u32 counters[COUNT_WORDS];
     words_fill(device, sweeper->courier->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
-    FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
-              .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
-              .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-              .counters = sweeper->courier->counters);
+    if (compares_texts(sweep.rows->rule.measure))
+        FOR_ITEMS(device, sample_texts, samples, .tiles = sweep.tiles,
+                  .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
+                  .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
+                  .rule = sweep.rows->rule, .counters = sweeper->courier->counters);
+    else
+        FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
+                  .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
+                  .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
+                  .counters = sweeper->courier->counters);
     words_read(device, sweeper->courier->counters, COUNT_WORDS, counters);
     double scale = tests / samples;
     load->tile_tests += tests;
@@ -59,11 +66,16 @@ static void make_plan(const struct device *device, struct draft *draft)
 static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
 {
     const struct search *search = sweeper->courier->search;
-    struct draft draft = {.sides = is_self_join(search) ? 1 : 2, .load.shape = {dense, grouped}};
+    /* A fragment's columns follow from sizes, which a grouped index does not go by. */
+    dense |= grouped && compares_texts(search->rule.measure);
+    struct draft draft = {
+        .sides = is_self_join(search) ? 1 : 2,
+        .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1)}};
     for (u32 side = 0; side < draft.sides; side++) {
-        draft.indexes[side] =
-            index_draft(search->device, search->sides[side], search->rule, draft.load.shape,
-                        search->skips.groups, side_base(search, side));
+        bool asks = side == 0 && search->skips.askers;
+        draft.indexes[side] = index_draft(
+            search->device, search->sides[side], search->rule, draft.load.shape,
+            asks ? search->skips.askers : search->skips.groups, asks ? 0 : search->bases[side]);
         draft.load.entries += draft.indexes[side].entries.count;
     }
     for (u32 side = 0; side < draft.sides; side++) {
@@ -110,33 +122,53 @@ static void seed(struct sweeper *sweeper, struct draft *draft)
     }
 }
 
+/* About how many entries buckets would have, or 0 if they cannot serve. */
+static u64 bucket_entries(const struct search *search)
+{
+    u32 size = (u32)max64(max64(search->sides[0]->mean_size, search->sides[1]->mean_size), 1);
+    u64 sets = set_count(search);
+    if (!compares_texts(search->rule.measure))
+        return sets * probe_prefix(search->rule, size);
+    u32 edits = allowed_edits(search->rule, size, size);
+    if (edits >= MAX_FRAGMENTS || size < 2 * (edits + 1))
+        return 0;
+    /* Long texts may have many times the entries of the mean. */
+    u64 entries = sets * fragment_entries(edits);
+    return entries * ENTRY_BYTES < device_free_bytes(search->device) &&
+                   entries + sets * size < INT32_MAX / 4
+               ? entries
+               : 0;
+}
+
 static struct draft choose_draft(struct sweeper *sweeper)
 {
     const struct search *search = sweeper->courier->search;
     struct device *device = search->device;
     struct planner planner = planner_of(device);
-    const struct corpus *const *sides = search->sides;
     u64 forced = device->overrides.plan;
-    u64 sets = side_base(search, 1) + (u64)sides[1]->sets.count;
-    bool blocked = sides[0]->sets.blocks != NULL;
+    u64 sets = set_count(search);
+    bool texts = compares_texts(search->rule.measure);
+    bool dense_first = texts || search->sides[0]->sets.blocks;
+    u64 entries = bucket_entries(search);
 
-    /* Small blocks leave a dense index so little to do that no other is worth drafting. */
+    /* Small blocks, or texts, may leave a dense index so little to do that no other is worth
+     * drafting. */
     struct draft best = {0};
-    if (blocked && !forced) {
+    bool no_buckets = texts && !forced && entries == 0;
+    if (dense_first && !forced) {
         best = make_draft(sweeper, true, false);
-        u32 prefix =
-            probe_prefix(search->rule, (u32)max64(sides[0]->mean_size, sides[1]->mean_size));
-        if (!plan_should_try_buckets(&planner, &best.plan, sets * prefix))
+        if (!plan_should_try_buckets(&planner, &best.plan, entries) ||
+            (no_buckets && !search->seedable))
             return best;
     }
-    struct draft buckets = make_draft(sweeper, forced == FORCE_DENSE, false);
+    struct draft buckets = make_draft(sweeper, forced == FORCE_DENSE || no_buckets, false);
     if (search->seedable)
         seed(sweeper, &buckets);
     bool grouped = buckets.load.shape.grouped;
     keep_faster(device, &best, buckets);
 
-    if (!forced && (!blocked || grouped) &&
-        device_free_bytes(device) > sets * DENSE_BYTES_PER_SET &&
+    if (!forced && (!dense_first || (grouped && !texts)) &&
+        device_free_bytes(device) > sets * ENTRY_BYTES &&
         plan_should_try_dense(&planner, &best.plan, sets, set_pairs(search)))
         keep_faster(device, &best, make_draft(sweeper, true, grouped));
     return best;
@@ -178,7 +210,7 @@ static bool search_tiles(struct courier *courier, double from, double to)
     const struct search *search = courier->search;
     struct sweeper sweeper = {.courier = courier};
     struct draft draft = choose_draft(&sweeper);
-    bool sweeps = !accumulators_beat(search, draft.plan.ms);
+    bool sweeps = compares_texts(search->rule.measure) || !accumulators_beat(search, draft.plan.ms);
     if (sweeps)
         sweep_draft(&sweeper, &draft, from, to);
     draft_free(search->device, &draft);

@@ -1,6 +1,7 @@
 #include "search/sweep.h"
 
 #include "device/primitives.h"
+#include "search/scratch.h"
 
 #define TOKENS_FOR_COMMONS 128 /* of survivors, for each set; fewer would not repay the bitmaps */
 
@@ -27,12 +28,13 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
 {
     const struct search *search = sweeper->courier->search;
     struct device *device = search->device;
-    u64 sets = side_base(search, 1) + (u64)search->sides[1]->sets.count;
+    u64 sets = set_count(search);
     u64 bytes = sets * (COMMON_TOKENS / 8);
     bool repays =
         plan->survivors * search->sides[0]->mean_size > TOKENS_FOR_COMMONS * (double)sets &&
         bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
-    if (device->overrides.commons ? device->overrides.commons == FORCE_ON : repays)
+    if (!compares_texts(search->rule.measure) &&
+        (device->overrides.commons ? device->overrides.commons == FORCE_ON : repays))
         list_commons(sweeper);
     reserve_matches(sweeper,
                     min64((u64)(plan->survivors * 2) + device_width(device) * (u64)16 + MIB,
@@ -44,7 +46,26 @@ static struct party party_of(const struct sweeper *sweeper, const struct index *
     const struct search *search = sweeper->courier->search;
     return (struct party){index->corpus->sets.at, index->corpus->sets.quads,
                           sweeper->commons[is_self_join(search) ? 0 : side], index->entries.sets,
-                          side_base(search, side)};
+                          search->bases[side]};
+}
+
+static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count, bool once)
+{
+    const struct search *search = sweeper->courier->search;
+    struct workspace room = workspace_new(search->device, search->rule.measure, sweep.rows->corpus,
+                                          sweep.columns->corpus, count);
+    bool marked = once && !sweep.rows->listing.shape.dense;
+    for (u32 first = 0; first < count; first += room.pairs)
+        FOR_RANGE(search->device, verify_texts, first, min64(first + room.pairs, count),
+                  room.weight, .x = party_of(sweeper, sweep.rows, sweep.side),
+                  .y = party_of(sweeper, sweep.columns, !sweep.side),
+                  .row_marks = marked ? sweep.rows->entries.remaining : NULL,
+                  .column_marks = sweep.columns->entries.remaining,
+                  .rules = sweep.rows->listing.rules, .same = sweep.rows == sweep.columns,
+                  .turned = sweep.side, .rule = search->rule, .skips = search->skips,
+                  .matches = sweeper->courier->matches, .scratch = room.scratch,
+                  .counters = sweeper->courier->counters);
+    buffer_free(search->device, &room.scratch.words);
 }
 
 /* Takes `count` pairs of entries. If `once`, each match counts only at its first common token. */
@@ -52,12 +73,16 @@ static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool 
 {
     const struct search *search = sweeper->courier->search;
     struct entries rows = sweep.rows->entries;
-    FOR_RANGE(search->device, verify, 0, count, set_weight(sweep.rows->corpus),
-              .x = party_of(sweeper, sweep.rows, sweep.side),
-              .y = party_of(sweeper, sweep.columns, !sweep.side), .keys = once ? rows.keys : NULL,
-              .first_token = rows.first_token, .rest = rows.rest,
-              .first_common = sweeper->first_common, .rule = search->rule, .skips = search->skips,
-              .matches = sweeper->courier->matches, .counters = sweeper->courier->counters);
+    if (compares_texts(search->rule.measure))
+        verify_texts(sweeper, sweep, count, once);
+    else
+        FOR_RANGE(search->device, verify, 0, count, set_weight(sweep.rows->corpus),
+                  .x = party_of(sweeper, sweep.rows, sweep.side),
+                  .y = party_of(sweeper, sweep.columns, !sweep.side),
+                  .keys = once ? rows.keys : NULL, .first_token = rows.first_token,
+                  .rest = rows.rest, .first_common = sweeper->first_common, .turned = sweep.side,
+                  .rule = search->rule, .skips = search->skips,
+                  .matches = sweeper->courier->matches, .counters = sweeper->courier->counters);
 }
 
 static struct filtering make_tasks(const struct sweeper *sweeper, struct sweep sweep)
@@ -151,8 +176,8 @@ void sweep_copies(struct sweeper *sweeper)
 {
     const struct search *search = sweeper->courier->search;
     struct sets sets = search->sides[0]->sets;
-    u32 room = reserve_matches(sweeper, search->take ? sets.count : 1);
-    u32 most = search->take ? room : sets.count;
+    u32 room = reserve_matches(sweeper, keeps_matches(search) ? sets.count : 1);
+    u32 most = keeps_matches(search) ? room : sets.count;
     for (u32 first = 0; first < sets.count && courier_goes_on(sweeper->courier); first += most) {
         u32 count = (u32)min64(most, sets.count - first);
         FOR_ITEMS(search->device, verify_copies, count, .sets = sets, .first_set = first,

@@ -18,15 +18,25 @@ struct tally {
     struct plan plan; /* of the search with most work */
 };
 
+/* What a match must reach in another column. */
+struct requirement {
+    struct rule rule;
+    struct tokenization tokenization;
+};
+
 /* May overwrite the overlaps. Returns whether the search should go on. */
 typedef bool take_fn(void *user, struct matches matches);
 
 struct search {
     struct device *device;
     const struct corpus *sides[2]; /* the same twice in a self-join */
+    u32 bases[2];                  /* where their sets start in the matches */
     struct rule rule;
     struct tally *tally;
     double share; /* of what is left of the device's progress */
+    const struct requirement *requirements;
+    u32 requirement_count;
+    u32 earlier_keys; /* a pair that agrees on one of these is not wanted again */
 
     take_fn *take; /* NULL: only count */
     void *user;
@@ -63,10 +73,29 @@ static inline u32 square_bits(const struct search *search)
     return (u32)max64(search->sides[0]->square_bits, search->sides[1]->square_bits);
 }
 
-/* Where a side's sets start in the matches. */
-static inline u32 side_base(const struct search *search, u32 side)
+static inline u64 set_count(const struct search *search)
 {
-    return side && !is_self_join(search) ? search->sides[0]->sets.count : 0;
+    return search->sides[0]->sets.count +
+           (is_self_join(search) ? 0 : (u64)search->sides[1]->sets.count);
+}
+
+/* Whether verified pairs may still be dropped for their traits. */
+static inline bool checks_traits(const struct search *search)
+{
+    return search->requirement_count || search->earlier_keys;
+}
+
+/* Whether matches are written down, and not only counted. */
+static inline bool keeps_matches(const struct search *search)
+{
+    return search->take || checks_traits(search);
+}
+
+static inline struct candidates candidates_of(const struct search *search, u32 side)
+{
+    const struct corpus *corpus = search->sides[side];
+    return (struct candidates){corpus->sets.at, corpus->vectors.squares, corpus->traits,
+                               search->bases[side]};
 }
 
 #endif

@@ -1,22 +1,6 @@
 /* Seeded random joins against the brute force, under every plan, odd grids and tiny buffers. */
 #include "support/trial.h"
 
-static void vary_device(struct device *device, u64 *seed)
-{
-    struct overrides *forced = &device->overrides;
-    device->limits.compute_units = 1 + random_below(seed, 5);
-    forced->plan = random_below(seed, 4);
-    forced->bits = random_below(seed, 5) ? 64U << random_below(seed, 4) : 0;
-    forced->filter = random_below(seed, 3);
-    forced->seed = random_below(seed, 3);
-    forced->commons = random_below(seed, 3);
-    bool tiny = random_below(seed, 3) == 0 && !device->limits.simulator;
-    forced->survivors = tiny ? 4 * device->tuning.tile_rows : 0;
-    forced->rows = tiny ? 50 + random_below(seed, 500) : 0;
-    forced->table = tiny ? 2 : 0;
-    forced->slice = tiny ? 300 + random_below(seed, 1000) : 0;
-}
-
 static void run_rounds(struct device *device, u64 seed, u32 rounds, u32 most_records, u32 max_words)
 {
     u64 pairs = 0;

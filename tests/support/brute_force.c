@@ -16,8 +16,14 @@ void rows_add(struct rows *rows, struct plain_row row)
 
 int rows_take(void *rows, const ssjoin_batch *batch)
 {
-    for (size_t i = 0; i < batch->count; i++)
-        rows_add(rows, (struct plain_row){batch->left[i], batch->right[i], batch->similarity[i]});
+    for (size_t i = 0; i < batch->count; i++) {
+        double details = 0;
+        for (u32 r = batch->scores ? ((struct rows *)rows)->requirements : 0; r-- > 0;)
+            details = 3 * details + batch->scores[r][i];
+        details = 3 * details + (batch->edits ? batch->edits[i] : 0);
+        rows_add(rows, (struct plain_row){batch->left[i], batch->right[i], batch->similarity[i],
+                                          details});
+    }
     return batch->count == 0;
 }
 
@@ -58,7 +64,8 @@ void rows_sort(struct rows *rows)
 static size_t first_difference(const struct rows *x, const struct rows *y)
 {
     size_t i = 0;
-    while (i < x->count && i < y->count && by_similarity(&x->at[i], &y->at[i]) == 0)
+    while (i < x->count && i < y->count && by_similarity(&x->at[i], &y->at[i]) == 0 &&
+           fabs(x->at[i].details - y->at[i].details) < 1e-9)
         i++;
     return i;
 }
@@ -81,132 +88,61 @@ void assert_rows_equal(const struct rows *found, const struct rows *expected)
              y.similarity);
 }
 
-__extension__ typedef unsigned __int128 wide;
-
-/* For TF-IDF, `common` is the dot product, and `a` and `b` are the sums of squares. */
-static void as_fraction(ssjoin_measure measure, wide common, wide a, wide b, wide fraction[2])
+static bool keys_agree(const u32 *keys, u32 count, bool any, u32 i, u32 j)
 {
-    const wide all[][2] = {
-        [SSJOIN_JACCARD] = {common, a + b - common},
-        [SSJOIN_COSINE] = {common * common, a * b},
-        [SSJOIN_DICE] = {2 * common, a + b},
-        [SSJOIN_CONTAINMENT] = {common, a < b ? a : b},
-        [SSJOIN_OVERLAP] = {common, 1},
-        [SSJOIN_TFIDF] = {common * common, a * b},
-    };
-    memcpy(fraction, all[measure], sizeof all[0]);
+    u32 agreeing = 0;
+    for (u32 k = 0; k < count; k++)
+        agreeing += keys[2 * i + k] != NONE && keys[2 * i + k] == keys[2 * j + k];
+    return agreeing == count || (any && agreeing > 0);
 }
 
-static double similarity(ssjoin_measure measure, u64 common, u64 a, u64 b)
+/* The first of the scorers is for the records themselves. */
+static bool score_pair(const struct scorer *scorers, const ssjoin_options *options, u32 i, u32 j,
+                       struct plain_row *row)
 {
-    wide fraction[2];
-    as_fraction(measure, common, a, b, fraction);
-    double value = (double)fraction[0] / (double)fraction[1];
-    return measure == SSJOIN_COSINE || measure == SSJOIN_TFIDF ? sqrt(value) : value;
-}
-
-bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den)
-{
-    wide fraction[2];
-    as_fraction(measure, common, a, b, fraction);
-    if (measure == SSJOIN_COSINE || measure == SSJOIN_TFIDF) {
-        num *= num;
-        den *= den;
+    for (u32 r = options->requirement_count + 1; r-- > 0;) {
+        struct plain_score score = scorer_compare(&scorers[r], i, j);
+        if (!score.matches)
+            return false;
+        row->similarity = score.value;
+        row->details = 3 * row->details + (r                                     ? score.value
+                                           : options->flags & SSJOIN_LIMIT_EDITS ? score.edits
+                                                                                 : 0);
     }
-    return common > 0 && fraction[0] * den >= fraction[1] * num;
-}
-
-u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count)
-{
-    u32 common = 0;
-    for (u32 i = 0, j = 0; i < x_count && j < y_count;) {
-        u32 least = x[i] < y[j] ? x[i] : y[j];
-        common += x[i] == y[j];
-        i += x[i] == least;
-        j += y[j] == least;
-    }
-    return common;
-}
-
-/* By id. The bags are sorted. */
-static u64 *weigh(const struct ids *bags, u32 count, u32 ids)
-{
-    u64 *weights = allocate(ids, sizeof *weights);
-    double filled = 0;
-    for (const struct ids *bag = bags; bag < bags + count; bag++) {
-        filled += bag->count > 0;
-        for (u32 i = 0; i < bag->count; i++)
-            weights[bag->at[i]] += i == 0 || bag->at[i] != bag->at[i - 1];
-    }
-    for (u32 id = 0; id < ids; id++)
-        weights[id] = (u64)nearbyint(256 * (log((1 + filled) / (1 + (double)weights[id])) + 1));
-    return weights;
-}
-
-static u64 dot_product(struct ids x, struct ids y, const u64 *weights)
-{
-    u64 dot = 0;
-    for (u32 i = 0, j = 0; i < x.count && j < y.count;) {
-        u32 least = x.at[i] < y.at[j] ? x.at[i] : y.at[j];
-        u64 in_x = 0;
-        u64 in_y = 0;
-        for (; i < x.count && x.at[i] == least; i++)
-            in_x += weights[least];
-        for (; j < y.count && y.at[j] == least; j++)
-            in_y += weights[least];
-        dot += in_x * in_y;
-    }
-    return dot;
-}
-
-static int by_id(const void *x, const void *y)
-{
-    return (*(const u32 *)x > *(const u32 *)y) - (*(const u32 *)x < *(const u32 *)y);
+    return true;
 }
 
 struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
                               const ssjoin_options *options)
 {
-    char *slash;
-    u64 num = strtoull(options->threshold, &slash, 10);
-    u64 den = strtoull(slash + 1, NULL, 10);
     u32 split = left->records.count;
     u32 count = split + (right ? right->records.count : 0);
-    bool weighted = options->measure == SSJOIN_TFIDF;
     struct twin_dictionary dictionary = {0};
-    struct ids *sets = allocate(count, sizeof *sets);
-    u32 *keys = allocate(count, sizeof *keys);
-    u64 *sizes = allocate(count, sizeof *sizes);
-    for (u32 r = 0; r < count; r++) {
-        const struct texts *texts = r < split || !right ? left : right;
-        sets[r] = (weighted ? twin_tokens : twin_set)(&dictionary, options, &texts->records,
-                                                      r < split ? r : r - split);
-        if (weighted && sets[r].count)
-            qsort(sets[r].at, sets[r].count, sizeof(u32), by_id);
-        keys[r] = twin_key(&dictionary, options->keep, texts, r < split ? r : r - split);
-    }
-    u64 *weights = weighted ? weigh(sets, count, dictionary.count) : NULL;
+    u32 *keys = allocate(2 * (size_t)count, sizeof *keys);
     for (u32 r = 0; r < count; r++)
-        sizes[r] = weighted ? dot_product(sets[r], sets[r], weights) : sets[r].count;
+        for (u32 k = 0; k < left->key_count; k++)
+            keys[2 * r + k] =
+                twin_key(&dictionary, options->keep, &(r < split || !right ? left : right)->keys[k],
+                         r < split ? r : r - split);
+    struct scorer scorers[1 + COUNT_OF(left->values)];
+    scorers[0] = scorer_make(&left->records, right ? &right->records : NULL, options,
+                             (ssjoin_requirement){options->measure, options->threshold});
+    scorers[0].most_edits = options->flags & SSJOIN_LIMIT_EDITS ? options->max_edits : NONE;
+    for (u32 r = 0; r < options->requirement_count; r++)
+        scorers[1 + r] = scorer_make(&left->values[r], right ? &right->values[r] : NULL, options,
+                                     options->requirements[r]);
     struct rows pairs = {0};
     for (u32 i = 0; i < split; i++) {
-        for (u32 j = right ? split : i + 1; keys[i] != NONE && j < count; j++) {
-            u64 common = keys[i] != keys[j] ? 0
-                         : weighted
-                             ? dot_product(sets[i], sets[j], weights)
-                             : count_common(sets[i].at, sets[i].count, sets[j].at, sets[j].count);
-            if (reaches(options->measure, common, sizes[i], sizes[j], num, den))
-                rows_add(&pairs, (struct plain_row){
-                                     i, right ? j - split : j,
-                                     similarity(options->measure, common, sizes[i], sizes[j])});
+        for (u32 j = right ? split : i + 1; j < count; j++) {
+            struct plain_row row = {i, right ? j - split : j};
+            if (keys_agree(keys, left->key_count, options->flags & SSJOIN_ANY_KEY, i, j) &&
+                score_pair(scorers, options, i, j, &row))
+                rows_add(&pairs, row);
         }
     }
-    for (u32 r = 0; r < count; r++)
-        free(sets[r].at);
-    free(sets);
+    for (u32 r = 0; r <= options->requirement_count; r++)
+        scorer_free(&scorers[r]);
     free(keys);
-    free(sizes);
-    free(weights);
     twin_dictionary_free(&dictionary);
     return pairs;
 }
@@ -214,8 +150,8 @@ struct rows brute_force_pairs(const struct texts *left, const struct texts *righ
 static void keep_top(struct rows *rows, bool two_inputs, u32 top)
 {
     for (size_t i = 0, count = rows->count; !two_inputs && i < count; i++)
-        rows_add(rows,
-                 (struct plain_row){rows->at[i].right, rows->at[i].left, rows->at[i].similarity});
+        rows_add(rows, (struct plain_row){rows->at[i].right, rows->at[i].left,
+                                          rows->at[i].similarity, rows->at[i].details});
     sort_by(rows, by_left_then_similarity);
     size_t kept = 0;
     for (size_t i = 0; i < rows->count; i++)

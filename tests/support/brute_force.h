@@ -2,18 +2,20 @@
 #ifndef TESTS_BRUTE_FORCE_H
 #define TESTS_BRUTE_FORCE_H
 
-#include "support/twin_tokens.h"
+#include "support/twin_scores.h"
 
 struct plain_row {
     u64 left;
     u64 right;
     double similarity;
+    double details; /* its edits and required scores, mixed into one number */
 };
 
 /* Start it zeroed, and free `at`. */
 struct rows {
     struct plain_row *at;
     size_t count;
+    u32 requirements; /* that rows_take expects */
 };
 
 void rows_add(struct rows *rows, struct plain_row row);
@@ -24,11 +26,6 @@ int rows_take(void *rows, const ssjoin_batch *batch);
 
 bool rows_equal(const struct rows *x, const struct rows *y);
 void assert_rows_equal(const struct rows *found, const struct rows *expected);
-
-/* Whether sets of `a` and `b` tokens with `common` in common reach the threshold num / den. */
-bool reaches(ssjoin_measure measure, u64 common, u64 a, u64 b, u64 num, u64 den);
-
-u32 count_common(const u32 *x, u32 x_count, const u32 *y, u32 y_count);
 
 /* All matching pairs in order. The options' threshold is "NUM/DEN", and `right` may be NULL. */
 struct rows brute_force_pairs(const struct texts *left, const struct texts *right,

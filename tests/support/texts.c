@@ -103,16 +103,20 @@ ssjoin_input texts_input(struct texts *texts)
 {
     for (u32 k = 0; k < texts->key_count; k++)
         texts->key_columns[k] = strings_column(&texts->keys[k]);
+    for (size_t i = 0; i < COUNT_OF(texts->values); i++)
+        texts->value_columns[i] = strings_column(&texts->values[i]);
     return (ssjoin_input){.struct_size = sizeof(ssjoin_input),
                           .count = texts->records.count,
                           .text = strings_column(&texts->records),
                           .keys = texts->key_columns,
-                          .key_count = texts->key_count};
+                          .key_count = texts->key_count,
+                          .values = texts->value_columns};
 }
 
 void texts_free(struct texts *texts)
 {
-    struct strings *all[] = {&texts->records, &texts->keys[0], &texts->keys[1]};
+    struct strings *all[] = {&texts->records, &texts->keys[0], &texts->keys[1], &texts->values[0],
+                             &texts->values[1]};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         free(all[i]->text.bytes);
         free(all[i]->offsets);

@@ -21,6 +21,8 @@ struct texts {
     struct strings keys[2];
     ssjoin_column key_columns[2];
     u32 key_count;
+    struct strings values[2]; /* for requirements */
+    ssjoin_column value_columns[2];
 };
 
 struct texts texts_of(const char *const *records, u32 count);

@@ -16,6 +16,7 @@ bool trial_try(struct trial *trial)
     options.struct_size = sizeof options;
     options.on_batch = rows_take;
     options.user = &trial->rows;
+    trial->rows.requirements = options.requirement_count;
     trial->error = (ssjoin_error){0};
     return run_join(trial->devices, trial->devices[1] ? 2 : 1, &left, trial->right ? &right : NULL,
                     &options, &trial->report, &trial->error);
@@ -79,10 +80,12 @@ void trial_check(struct trial *trial)
         rows_sort(&trial->rows);
     bool skips = options->flags & SSJOIN_MAY_SKIP && options->answer != SSJOIN_ANSWER_PAIRS &&
                  options->answer != SSJOIN_ANSWER_HISTOGRAM;
-    u64 counted = skips || options->threshold[0] == '0' ? SSJOIN_UNCOUNTED : pairs.count;
+    u64 counted = skips || (options->threshold && options->threshold[0] == '0') ? SSJOIN_UNCOUNTED
+                                                                                : pairs.count;
     if (!rows_equal(&trial->rows, &expected) || summary->pairs != counted)
         print_error("answer %d, measure %d at %s, tokens %d: %s\n", options->answer,
-                    options->measure, options->threshold, options->tokens, summary->json);
+                    options->measure, options->threshold ? options->threshold : "none",
+                    options->tokens, summary->json);
     assert_rows_equal(&trial->rows, &expected);
     assert_int_equal(summary->pairs, counted);
     trial->pairs = pairs.count;
@@ -132,4 +135,20 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
     options.flags = random_below(seed, 2) ? SSJOIN_MAY_SKIP : 0;
     options.unsorted = random_below(seed, 4) == 0;
     return options;
+}
+
+void vary_device(struct device *device, u64 *seed)
+{
+    struct overrides *forced = &device->overrides;
+    device->limits.compute_units = 1 + random_below(seed, 5);
+    forced->plan = random_below(seed, 4);
+    forced->bits = random_below(seed, 5) ? 64U << random_below(seed, 4) : 0;
+    forced->filter = random_below(seed, 3);
+    forced->seed = random_below(seed, 3);
+    forced->commons = random_below(seed, 3);
+    bool tiny = random_below(seed, 3) == 0 && !device->limits.simulator;
+    forced->survivors = tiny ? 4 * device->tuning.tile_rows : 0;
+    forced->rows = tiny ? 50 + random_below(seed, 500) : 0;
+    forced->table = tiny ? 2 : 0;
+    forced->slice = tiny ? 300 + random_below(seed, 1000) : 0;
 }

@@ -34,4 +34,7 @@ void trial_free(struct trial *trial);
 /* Random tokens, measure, threshold and answer. `threshold` gets its text. */
 ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16]);
 
+/* Forces a random plan, an odd grid, and at times tiny buffers. */
+void vary_device(struct device *device, u64 *seed);
+
 #endif

@@ -175,13 +175,15 @@ struct ids twin_set(struct twin_dictionary *dictionary, const ssjoin_options *op
     return set;
 }
 
-u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct texts *texts, u32 record)
+struct ids twin_text(u32 keep, const struct strings *records, u32 record)
 {
-    u32 parts[2] = {0, 0};
-    for (u32 k = 0; k < texts->key_count && k < COUNT_OF(parts); k++) {
-        struct ids text = fold(&texts->keys[k], record, SSJOIN_TOKENS_WORDS, keep);
-        parts[k] = text.count ? intern(dictionary, text.at, text.count) : NONE;
-        free(text.at);
-    }
-    return parts[0] == NONE || parts[1] == NONE ? NONE : intern(dictionary, parts, 2);
+    return fold(records, record, SSJOIN_TOKENS_WORDS, keep);
+}
+
+u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct strings *keys, u32 record)
+{
+    struct ids text = twin_text(keep, keys, record);
+    u32 id = text.count ? intern(dictionary, text.at, text.count) : NONE;
+    free(text.at);
+    return id;
 }

@@ -25,7 +25,10 @@ struct ids twin_tokens(struct twin_dictionary *dictionary, const ssjoin_options 
 struct ids twin_set(struct twin_dictionary *dictionary, const ssjoin_options *options,
                     const struct strings *records, u32 record);
 
-/* The id of its keys, or NONE if one is empty. */
-u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct texts *texts, u32 record);
+/* Its folded code points. */
+struct ids twin_text(u32 keep, const struct strings *records, u32 record);
+
+/* The id of its key, or NONE if that is empty. */
+u32 twin_key(struct twin_dictionary *dictionary, u32 keep, const struct strings *keys, u32 record);
 
 #endif

@@ -12,7 +12,7 @@ _ssjoin_cl() {
     fi
 
     case $previous in
-    --measure) words='jaccard cosine dice containment overlap tfidf' ;;
+    --measure) words='jaccard cosine dice containment overlap tfidf levenshtein osa indel' ;;
     --tokens) words='qgrams words ints pg_trgm py_stringmatching' ;;
     --keep)
         words='case accents punctuation'
@@ -27,7 +27,7 @@ _ssjoin_cl() {
     -d | --device) words='all' ;;
     -t | --threshold | -q | --qgram | --shingle | --top | --shard | --max-memory | \
         --max-device-memory | --column | --block | --id | --show | --right-column | \
-        --right-block | --right-id)
+        --right-block | --right-id | --max-edits | --require | --right-require)
         words=
         ;;
     *)
@@ -40,6 +40,7 @@ _ssjoin_cl() {
             --no-quotes --na --encoding --link --top --one-to-one --all-left --clusters --dedup
             --unmatched --histogram --export-sets --count --output --output-format --text --show
             --origin --unsorted --stats --quiet --device --max-memory --max-device-memory --shard
+            --max-edits --require --right-require --block-any
             --portable --list-devices --self-test --help --version'
         ;;
     esac

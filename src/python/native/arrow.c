@@ -48,11 +48,11 @@ static ssjoin_column as_column(const arrow_array *array)
                            .offsets = array->length ? offsets + array->offset : no_offsets};
 }
 
-bool arrow_input_init(arrow_input *view, PyObject *arrays)
+bool arrow_input_init(arrow_input *view, PyObject *arrays, uint32_t values)
 {
     *view = (arrow_input){.input.struct_size = sizeof view->input};
     const Py_ssize_t count = PyTuple_Size(arrays);
-    if (count < 1) {
+    if (count <= (Py_ssize_t)values) {
         PyErr_SetString(PyExc_TypeError, "expected a tuple of Arrow arrays");
         return false;
     }
@@ -75,7 +75,8 @@ bool arrow_input_init(arrow_input *view, PyObject *arrays)
     }
     view->input.text = view->columns[0];
     view->input.keys = view->columns + 1;
-    view->input.key_count = (uint32_t)(count - 1);
+    view->input.key_count = (uint32_t)(count - 1) - values;
+    view->input.values = view->input.keys + view->input.key_count;
     return true;
 }
 

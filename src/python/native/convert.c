@@ -16,6 +16,24 @@ static bool field_frequencies(PyObject *value, void *member, size_t Py_UNUSED(si
     return options->frequencies != NULL;
 }
 
+/* From a tuple of (measure, threshold). Sets the count too. */
+static bool field_requirements(PyObject *value, void *member, size_t Py_UNUSED(size))
+{
+    held_options *held = (void *)((char *)member - offsetof(ssjoin_options, requirements));
+    const Py_ssize_t count = PyTuple_Size(value);
+    for (Py_ssize_t i = 0; i < count && i < SSJOIN_MAX_REQUIREMENTS; i++) {
+        int measure = 0;
+        if (!PyArg_ParseTuple(PyTuple_GetItem(value, i), "is", &measure,
+                              &held->requirements[i].threshold)) {
+            return false;
+        }
+        held->requirements[i].measure = (ssjoin_measure)measure;
+    }
+    held->options.requirements = held->requirements;
+    held->options.requirement_count = (uint32_t)count; /* the library refuses too many */
+    return count >= 0;
+}
+
 static const named_field option_fields[] = {
     OPTION(threshold, field_text),    OPTION(measure, field_number),
     OPTION(tokens, field_number),     OPTION(qgram, field_number),
@@ -26,6 +44,7 @@ static const named_field option_fields[] = {
     OPTION(max_memory, field_number), OPTION(max_device_memory, field_number),
     OPTION(temp_dir, field_text),     OPTION(flags, field_number),
     OPTION(fold, field_number),       OPTION(frequencies, field_frequencies),
+    OPTION(max_edits, field_number),  OPTION(requirements, field_requirements),
 };
 
 int options_from_python(PyObject *object, void *options)
@@ -54,12 +73,29 @@ static PyObject *bytes_to_python(const void *bytes, size_t size)
     return PyBytes_FromStringAndSize(bytes, bytes ? (Py_ssize_t)size : 0);
 }
 
-PyObject *batch_to_python(const ssjoin_batch *batch)
+PyObject *batch_to_python(const ssjoin_batch *batch, uint32_t requirements)
 {
-    const size_t size = batch->count * sizeof *batch->left;
-    return Py_BuildValue(
-        "NNNN", bytes_to_python(batch->left, size), bytes_to_python(batch->right, size),
-        bytes_to_python(batch->similarity, size), bytes_to_python(batch->confidence, size));
+    const void *columns[4 + SSJOIN_MAX_REQUIREMENTS] = {batch->left, batch->right,
+                                                        batch->similarity};
+    Py_ssize_t count = 3;
+    if (batch->confidence) {
+        columns[count++] = batch->confidence;
+    }
+    if (batch->edits) {
+        columns[count++] = batch->edits;
+    }
+    for (uint32_t i = 0; batch->scores && i < requirements; i++) {
+        columns[count++] = batch->scores[i];
+    }
+    PyObject *tuple = PyTuple_New(count);
+    for (Py_ssize_t i = 0; tuple && i < count; i++) {
+        size_t size = columns[i] == batch->edits ? sizeof *batch->edits : sizeof *batch->left;
+        PyObject *item = bytes_to_python(columns[i], batch->count * size);
+        if (!item || PyTuple_SetItem(tuple, i, item) != 0) {
+            Py_CLEAR(tuple);
+        }
+    }
+    return tuple;
 }
 
 static PyObject *bands_to_python(const ssjoin_summary *summary)
@@ -70,7 +106,7 @@ static PyObject *bands_to_python(const ssjoin_summary *summary)
         const ssjoin_band *band = &summary->bands[i];
         PyObject *item =
             Py_BuildValue("ddKN", band->low, band->high, (wide)band->pairs,
-                          batch_to_python(band->examples ? band->examples : &no_examples));
+                          batch_to_python(band->examples ? band->examples : &no_examples, 0));
         if (!item || PyList_SetItem(bands, (Py_ssize_t)i, item) != 0) {
             Py_CLEAR(bands);
         }

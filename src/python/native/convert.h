@@ -6,13 +6,18 @@
 
 #include "ssjoin.h"
 
-/* An "O&" converter from an `Options`, which must outlive the ssjoin_options. */
+typedef struct held_options {
+    ssjoin_options options;
+    ssjoin_requirement requirements[SSJOIN_MAX_REQUIREMENTS];
+} held_options;
+
+/* An "O&" converter to those from an `Options`, which must outlive them. */
 int options_from_python(PyObject *object, void *options);
 
 PyObject *text_to_python(const char *text);
 PyObject *device_to_python(const ssjoin_device *device);
-/* The bytes of the four columns, of which the confidence may have none. */
-PyObject *batch_to_python(const ssjoin_batch *batch);
+/* The bytes of each column that it has. */
+PyObject *batch_to_python(const ssjoin_batch *batch, uint32_t requirements);
 PyObject *summary_to_python(const ssjoin_summary *summary);
 
 /* Sets the built-in exception that fits `error`, and returns NULL. */

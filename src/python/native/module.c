@@ -16,6 +16,7 @@ typedef struct callbacks {
     PyObject *on_item;
     PyObject *on_news;
     double next_progress_ms;
+    uint32_t requirements;
     /* The first exception of a callback, kept here because it may arise on a library thread. */
     PyObject *type;
     PyObject *value;
@@ -53,7 +54,7 @@ static int on_batch(void *user, const ssjoin_batch *batch)
 {
     callbacks *state = user;
     const PyGILState_STATE gil = PyGILState_Ensure();
-    const int stop = deliver(state, state->on_item, batch_to_python(batch));
+    const int stop = deliver(state, state->on_item, batch_to_python(batch, state->requirements));
     PyGILState_Release(gil);
     return stop;
 }
@@ -144,13 +145,13 @@ static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *check_options(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    ssjoin_options options;
+    held_options held;
     uint32_t inputs = 0;
-    if (!PyArg_ParseTuple(args, "O&I", options_from_python, &options, &inputs)) {
+    if (!PyArg_ParseTuple(args, "O&I", options_from_python, &held, &inputs)) {
         return NULL;
     }
     ssjoin_error error;
-    if (ssjoin_check_options(&options, inputs, &error) != SSJOIN_OK) {
+    if (ssjoin_check_options(&held.options, inputs, &error) != SSJOIN_OK) {
         return raise_error(&error);
     }
     return Py_NewRef(Py_None);
@@ -158,15 +159,15 @@ static PyObject *check_options(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *size_bounds(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    ssjoin_options options;
+    held_options held;
     unsigned long long size = 0;
-    if (!PyArg_ParseTuple(args, "O&K", options_from_python, &options, &size)) {
+    if (!PyArg_ParseTuple(args, "O&K", options_from_python, &held, &size)) {
         return NULL;
     }
     uint64_t smallest = 0;
     uint64_t largest = 0;
     ssjoin_error error;
-    if (ssjoin_size_bounds(&options, size, &smallest, &largest, &error) != SSJOIN_OK) {
+    if (ssjoin_size_bounds(&held.options, size, &smallest, &largest, &error) != SSJOIN_OK) {
         return raise_error(&error);
     }
     return Py_BuildValue("KK", (unsigned long long)smallest, (unsigned long long)largest);
@@ -178,6 +179,7 @@ static PyObject *run_inputs(ssjoin_context *context, const ssjoin_input *left,
     options->on_batch = state->on_item == Py_None ? NULL : on_batch;
     options->on_progress = on_progress;
     options->user = state;
+    state->requirements = options->requirement_count;
     ssjoin_error error;
     PyThreadState *thread = PyEval_SaveThread();
     const ssjoin_status status = ssjoin_run(context, left, right, options, &error);
@@ -191,10 +193,10 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args)
     PyObject *capsule = NULL;
     PyObject *left_arrays = NULL;
     PyObject *right_arrays = NULL;
-    ssjoin_options options;
+    held_options held;
     callbacks state = {0};
     if (!PyArg_ParseTuple(args, "OOOO&OO", &capsule, &left_arrays, &right_arrays,
-                          options_from_python, &options, &state.on_item, &state.on_news)) {
+                          options_from_python, &held, &state.on_item, &state.on_news)) {
         return NULL;
     }
     ssjoin_context *context = PyCapsule_GetPointer(capsule, context_name);
@@ -202,10 +204,10 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args)
     arrow_input left = {0};
     arrow_input right = {0};
     PyObject *summary = NULL;
-    if (context && arrow_input_init(&left, left_arrays) &&
-        (!two_inputs || arrow_input_init(&right, right_arrays))) {
-        summary =
-            run_inputs(context, &left.input, two_inputs ? &right.input : NULL, &options, &state);
+    if (context && arrow_input_init(&left, left_arrays, held.options.requirement_count) &&
+        (!two_inputs || arrow_input_init(&right, right_arrays, held.options.requirement_count))) {
+        summary = run_inputs(context, &left.input, two_inputs ? &right.input : NULL, &held.options,
+                             &state);
     }
     arrow_input_free(&left);
     arrow_input_free(&right);

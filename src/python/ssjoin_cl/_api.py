@@ -37,7 +37,7 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     count: Literal[True],
     unmatched: bool = False,
     **keywords: Unpack[JoinKeywords],
@@ -47,7 +47,7 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     batches: Literal[True],
     **keywords: Unpack[JoinKeywords],
 ) -> pa.RecordBatchReader: ...
@@ -56,7 +56,7 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     count: Literal[False] = False,
     batches: Literal[False] = False,
     unmatched: Literal[False] = False,
@@ -68,7 +68,7 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     count: bool = False,
     batches: bool = False,
     unmatched: bool = False,
@@ -79,14 +79,14 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     count: bool = False,
     batches: bool = False,
     unmatched: bool = False,
     histogram: bool = False,
     **keywords: Unpack[JoinKeywords],
 ) -> Any:
-    """Finds every pair of records whose similarity is at or above `threshold`.
+    """Finds every pair of records whose similarity is at or above `threshold`, by default 0.8.
 
     `left` and `right` are lists of strings or of token sets; NumPy, pandas, Polars or PyArrow
     columns or frames; or paths of Parquet, CSV, TSV, JSON or text files. A folder or a pattern
@@ -98,7 +98,8 @@ def join(
 
     The other keywords are the command's options, such as `column`, `block`, `id`, `measure`,
     `tokens`, `qgram`, `top`, `one_to_one`, `all_left` and `device`; `progress=True` shows a bar.
-    For each record's nearest matches, give `measure="tfidf", top=K, threshold=0`.
+    For each record's nearest matches, give `measure="tfidf", top=K, threshold=0`. For typos, give
+    `max_edits=1`, and for rules on other columns, `require=[("born", "edits", 1)]`.
     """
     refuse_unknown("join", keywords, JoinKeywords)
     top, one_to_one = keywords.get("top"), keywords.get("one_to_one")
@@ -193,7 +194,7 @@ def link(
 
 
 def clusters(
-    data: object, *, threshold: Threshold = 0.8, **keywords: Unpack[ClusterKeywords]
+    data: object, *, threshold: Threshold | None = None, **keywords: Unpack[ClusterKeywords]
 ) -> pa.Table:
     """Groups the records that matches connect, directly or through others.
 
@@ -214,11 +215,18 @@ def clusters(
 
 @overload
 def dedup(
-    data: str | os.PathLike[str], *, threshold: Threshold = 0.8, **keywords: Unpack[LocalKeywords]
+    data: str | os.PathLike[str],
+    *,
+    threshold: Threshold | None = None,
+    **keywords: Unpack[LocalKeywords],
 ) -> pa.Table: ...
 @overload
-def dedup(data: Data, *, threshold: Threshold = 0.8, **keywords: Unpack[LocalKeywords]) -> Data: ...
-def dedup(data: object, *, threshold: Threshold = 0.8, **keywords: Unpack[LocalKeywords]) -> Any:
+def dedup(
+    data: Data, *, threshold: Threshold | None = None, **keywords: Unpack[LocalKeywords]
+) -> Data: ...
+def dedup(
+    data: object, *, threshold: Threshold | None = None, **keywords: Unpack[LocalKeywords]
+) -> Any:
     """Keeps the first record of each cluster, and every empty record.
 
     Returns the kind of list, column or frame that it was given, with all its columns; a path

@@ -17,14 +17,26 @@ import pyarrow.compute as pc
 from . import _library
 from ._options import WORDS, Answer, Flag, Options, checked_stats, choose_devices
 from ._records import library_columns
+from ._requirements import requirements, score_names
 from ._warn import warn
 
-PAIRS = pa.schema([("left", pa.int64()), ("right", pa.int64()), ("similarity", pa.float64())])
-_LINKS = PAIRS.append(pa.field("confidence", pa.float64()))
+_PAIRS = {"left": pa.int64(), "right": pa.int64(), "similarity": pa.float64()}
 
 _POLL_SECONDS = 0.1
 _BATCHES_AHEAD = 2
 _BAR_FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+
+
+def pair_schema(keywords: Mapping[str, Any], flags: Flag = Flag.NONE) -> pa.Schema:
+    columns = dict(_PAIRS)
+    if Flag.LINK in flags:
+        columns["confidence"] = pa.float64()
+    if keywords.get("max_edits") is not None:
+        columns["edits"] = pa.int64()
+    rules = requirements(keywords)
+    for rule, name in zip(rules, score_names(rules), strict=True):
+        columns[name] = pa.int64() if rule.measure == "edits" else pa.float64()
+    return pa.schema(columns)
 
 
 class RecordError(ValueError):
@@ -81,7 +93,8 @@ class Run:
         self._abandoned = False
         self._rows = 0
         self._warned = warned
-        self.schema = _LINKS if Flag.LINK in options.flags else PAIRS
+        has_pairs = options.answer <= Answer.ONE_TO_ONE and Flag.BANDS not in options.flags
+        self.schema = pair_schema(keywords if has_pairs else {}, options.flags)
         self.bands: Sequence[Band] = ()
         self.frequencies = b""
 
@@ -173,10 +186,11 @@ class Run:
 
     def _to_table(self, columns: tuple[bytes, ...]) -> pa.Table:
         count = len(columns[0]) // 8
-        arrays = [
-            pa.Array.from_buffers(kind, count, [None, pa.py_buffer(data)])
-            for kind, data in zip(self.schema.types, columns, strict=False)
-        ]
+        arrays = []
+        for i, (field, data) in enumerate(zip(self.schema, columns, strict=True)):
+            given = pa.uint32() if field.name == "edits" else pa.float64() if i > 1 else pa.int64()
+            array = pa.Array.from_buffers(given, count, [None, pa.py_buffer(data)])
+            arrays.append(array.cast(field.type))
         if Flag.ALL_LEFT in self._options.flags:
             matched = pc.greater_equal(arrays[1], 0)  # SSJOIN_NO_RECORD reads as -1
             arrays[1:] = [pc.if_else(matched, each, None) for each in arrays[1:]]

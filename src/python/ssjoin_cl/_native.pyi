@@ -3,9 +3,9 @@ from typing import TypeAlias
 
 from ._options import Options
 
-# The bytes of the left, right, similarity and confidence columns. Only links have the last.
+# The bytes of each column that an ssjoin_batch has, in their order.
 _Batch: TypeAlias = tuple[bytes, ...]
-# What __arrow_c_array__ returns for the text, and then for each block key.
+# What __arrow_c_array__ returns for the text, each block key and each required column.
 _Input: TypeAlias = tuple[tuple[object, object], ...]
 # Hears whether a message is a warning, and its text.
 _Listener: TypeAlias = Callable[[tuple[bool, str]], object]

@@ -10,14 +10,20 @@ from enum import IntEnum, IntFlag
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
+from ._requirements import Rules, requirements
+
 Threshold = float | str | Fraction | Decimal
 Names = str | Sequence[str]
 
 # These three are in the order of their values in ssjoin.h.
-Measure = Literal["jaccard", "cosine", "dice", "containment", "overlap", "tfidf"]
+Measure = Literal[
+    "jaccard", "cosine", "dice", "containment", "overlap", "tfidf", "levenshtein", "osa", "indel"
+]
 Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
 _KEEP = ("case", "accents", "punctuation")
 
+_EVERY_MEASURE = (*get_args(Measure), "jaro-winkler", "edits")
+_LEVENSHTEIN = _EVERY_MEASURE.index("levenshtein")
 WORDS = get_args(Tokens).index("words")
 
 # In the order of ssjoin_fold, from 1.
@@ -45,6 +51,8 @@ class Flag(IntFlag):
     ALL_LEFT = 2
     BANDS = 4
     LINK = 8
+    LIMIT_EDITS = 16
+    ANY_KEY = 32
 
 
 class FileKeywords(TypedDict, total=False):
@@ -80,9 +88,17 @@ class ScoreKeywords(TypedDict, total=False):
     keep: Names | None
     fold: Fold | None
     multiset: bool
+    max_edits: int | None
 
 
-class MatchKeywords(CommonKeywords, ScoreKeywords):
+class RuleKeywords(TypedDict, total=False):
+    """Which pairs count, beyond their score."""
+
+    require: Rules | None
+    block_any: bool
+
+
+class MatchKeywords(CommonKeywords, ScoreKeywords, RuleKeywords):
     pass
 
 
@@ -98,7 +114,8 @@ class RowKeywords(CommonKeywords, total=False):
     all_left: bool
 
 
-class PairKeywords(RowKeywords, ScoreKeywords, total=False):
+class PairKeywords(RowKeywords, ScoreKeywords, RuleKeywords, total=False):
+    right_require: Names | None
     top: int | None
     unsorted: bool
 
@@ -154,6 +171,8 @@ class Options:
     temp_dir: bytes | None
     flags: Flag
     fold: int
+    max_edits: int
+    requirements: tuple[tuple[int, str], ...]
     frequencies: bytes = b""
 
 
@@ -215,6 +234,14 @@ def own_names(
     return names(keywords.get(name) if own is None and is_table else own)
 
 
+def required_columns(keywords: Mapping[str, Any], side: str) -> list[Any]:
+    left = [rule.column for rule in requirements(keywords)]
+    own = names(keywords.get("right_require")) if side == "right" else []
+    if own and len(own) != len(left):
+        raise ValueError("right_require needs one column for each rule of require")
+    return own or left
+
+
 def whole_number(name: str, value: Any, least: int = 1, bits: int = 32) -> int:
     """Checks what a C field can hold. None is 0, the library's word for its default."""
     if value is None:
@@ -268,6 +295,13 @@ def _tokens(keywords: Mapping[str, Any], token_sets: bool) -> int:
     return _choice("tokens", "qgrams" if tokens is None else tokens, get_args(Tokens))
 
 
+def _requirements(keywords: Mapping[str, Any]) -> tuple[tuple[int, str], ...]:
+    rules = requirements(keywords)
+    for rule in rules:
+        _choice("require's measure", rule.measure, [m for m in _EVERY_MEASURE if m != "tfidf"])
+    return tuple((_EVERY_MEASURE.index(rule.measure), rule.threshold) for rule in rules)
+
+
 def temp_dir(keywords: Mapping[str, Any]) -> bytes | None:
     folder = keywords.get("temp_dir")
     return None if folder is None else os.fsencode(folder)
@@ -314,15 +348,22 @@ def make_options(
     token_sets: bool,
     flags: Flag = Flag.NONE,
 ) -> Options:
-    links = Flag.LINK in flags
-    if links and token_sets:
+    if Flag.LINK in flags and token_sets:
         raise TypeError("link compares text, but the records are token sets; use join")
-    fold = keywords.get("fold")
+    fold, max_edits = keywords.get("fold"), keywords.get("max_edits")
+    default = "jaccard" if max_edits is None else "levenshtein"
+    measure = _choice("measure", keywords.get("measure", default), get_args(Measure))
+    if token_sets and (measure >= _LEVENSHTEIN or keywords.get("require")):
+        raise TypeError("edit distances and require go with text, but the records are token sets")
+    if keywords.get("block_any") and not names(keywords.get("block")):
+        raise ValueError("block_any needs block, with the keys")
+    flags |= Flag.NONE if max_edits is None else Flag.LIMIT_EDITS
+    flags |= Flag.ANY_KEY if keywords.get("block_any") else Flag.NONE
     shard, shards = _shard(keywords.get("shard"))
     return Options(
         # A float prints as its shortest decimal form, which the library reads exactly.
-        threshold=None if links and threshold is None else str(threshold),
-        measure=_choice("measure", keywords.get("measure", "jaccard"), get_args(Measure)),
+        threshold=None if threshold is None else str(threshold),
+        measure=measure,
         tokens=_tokens(keywords, token_sets),
         qgram=whole_number("qgram", keywords.get("qgram")),
         shingle=whole_number("shingle", keywords.get("shingle")),
@@ -339,6 +380,8 @@ def make_options(
         # Only `stats` shows the count of all pairs, which skipping gives up.
         flags=flags | Flag.MAY_SKIP if keywords.get("stats") is None else flags,
         fold=0 if fold is None else 1 + _choice("fold", fold, get_args(Fold)),
+        max_edits=whole_number("max_edits", max_edits, least=0),
+        requirements=_requirements(keywords),
     )
 
 

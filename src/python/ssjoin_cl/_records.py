@@ -1,7 +1,7 @@
 """Records: what a join needs of an input, as one Arrow table.
 
-Its columns are `record` (text, or token sets), `key 0`, `key 1`, ... and the labels that the answer
-carries: `id`, and `show NAME` for each further column.
+Its columns are `record` (text, or token sets), `key 0`, `key 1`, ..., `value 0`, ... for the
+requirements, and the labels that the answer carries: `id`, and `show NAME` for each further column.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from . import _columns, _missing
 from ._frames import Frame
-from ._options import names, own_names
+from ._options import names, own_names, required_columns
 
 
 class Selection(NamedTuple):
@@ -22,12 +22,13 @@ class Selection(NamedTuple):
 
     text: list[Any]
     keys: list[Any]
+    values: list[Any]
     labels: dict[str, Any]
     show_text: bool
     na: list[str]
 
     def columns(self) -> list[Any]:
-        return list(dict.fromkeys([*self.text, *self.keys, *self.labels.values()]))
+        return list(dict.fromkeys([*self.text, *self.keys, *self.values, *self.labels.values()]))
 
 
 def _as_spelled(name: Any, available: list[Any] | None) -> Any:
@@ -47,6 +48,7 @@ def _select_side(
         [_as_spelled(each, available) for each in own_names(keywords, name, side, is_table)]
         for name in ("column", "block", "id")
     )
+    values = [_as_spelled(each, available) for each in required_columns(keywords, side)]
     if len(ids) > 1:
         raise ValueError(f"{side}: id takes one column, not {ids}")
     shown = {f"show {name}": _as_spelled(name, available) for name in names(keywords.get("show"))}
@@ -54,13 +56,13 @@ def _select_side(
     labels |= {label: name for label, name in shown.items() if name in (available or ())}
     if available is None and text and not alone and keywords.get("right_column") is None:
         text = []  # `column` is meant for the table on the right
-    for name in (*text, *keys, *labels.values()):
+    for name in (*text, *keys, *values, *labels.values()):
         _check_name(name, available, side)
     if not text and available is not None and len(available) != 1 and None not in available:
         raise ValueError(f"{side}: say which column to compare, with column=; {_listed(available)}")
     only = available if available and len(available) == 1 else [None]
     na = list(map(str, names(keywords.get("na"))))
-    return Selection(text or only, keys, labels, bool(keywords.get("text")), na)
+    return Selection(text or only, keys, values, labels, bool(keywords.get("text")), na)
 
 
 def _listed(available: list[Any]) -> str:
@@ -80,7 +82,7 @@ def select(
     available: Mapping[str, list[Any] | None], keywords: Mapping[str, Any]
 ) -> list[Selection]:
     """Resolves the keywords that name columns, given each input's names (None if it has none)."""
-    for name in ("right_column", "right_block", "right_id"):
+    for name in ("right_column", "right_block", "right_require", "right_id"):
         if len(available) == 1 and keywords.get(name) is not None:
             raise ValueError(f"{name} needs a right input")
     every = list(dict.fromkeys(name for each in available.values() for name in each or ()))
@@ -115,6 +117,7 @@ def read_records(frame: Frame, selection: Selection, markers: Counter[str]) -> p
         record = reduce(_columns.join_texts, map(as_text, selection.text))
     table = {"record": record}
     table |= {f"key {i}": as_text(name, is_key=True) for i, name in enumerate(selection.keys)}
+    table |= {f"value {i}": as_text(name) for i, name in enumerate(selection.values)}
     if selection.show_text:
         table["show text"] = record
     for label, name in selection.labels.items():
@@ -131,7 +134,7 @@ def has_token_sets(inputs: Sequence[pa.Schema]) -> bool:
 
 
 def library_columns(inputs: Sequence[pa.Table], as_words: bool) -> list[list[pa.Array]]:
-    """For each input, its text and then its block keys. `as_words` is about token sets."""
+    """For each input, its text, block keys and required values. `as_words` is about token sets."""
     records = [_columns.whole(table["record"]) for table in inputs]
     if has_token_sets([table.schema for table in inputs]):
         no_sets = pa.large_list(pa.null())
@@ -141,7 +144,7 @@ def library_columns(inputs: Sequence[pa.Table], as_words: bool) -> list[list[pa.
         )
     return [
         [_columns.to_text(record, "record")]
-        + [_columns.whole(table[name]) for name in table.column_names if name.startswith("key ")]
+        + [_columns.whole(table[n]) for n in table.column_names if n.startswith(("key ", "value "))]
         for record, table in zip(records, inputs, strict=True)
     ]
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from . import _files
 from ._columns import conform
 from ._frames import Frame
-from ._options import FORMATS, file_spec, names, own_names, temp_dir
+from ._options import FORMATS, file_spec, names, own_names, required_columns, temp_dir
 from ._text import CONVERSION_ERRORS, TEXT
 
 _KEYWORDS = {
@@ -64,6 +64,7 @@ class TextFile(Frame):
         is_shard: bool = False,
     ) -> None:
         text, keys, ids = (own_names(keywords, name, side) for name in ("column", "block", "id"))
+        keys += required_columns(keywords, side)
         others = [*text[1:], *keys, *ids]
         shown = names(keywords.get("show"))
         spec = file_spec(

@@ -168,6 +168,7 @@ class _Job:
         return [
             self.submit(
                 _tasks.add_unmatched,
+                self.task,
                 tables[i],
                 self.left.gather(slice(i, i + 1)),
                 self.right.schema,
@@ -208,7 +209,7 @@ def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     parts: int | None = None,
     **keywords: Unpack[PairKeywords],
 ) -> dd.DataFrame:
@@ -222,7 +223,7 @@ def join(
     inputs = {"left": left} if right is None else {"left": left, "right": right}
     job = _Job(inputs, threshold, parts, keywords)
     units = {unit: job.join_unit(*unit) for unit in job.units()}
-    empty = _tasks.no_pairs(job.left.schema, job.right.schema)
+    empty = _tasks.no_pairs(job.task, job.left.schema, job.right.schema)
     if keywords.get("all_left"):
         tables = job.with_unmatched(job.sorted_pairs(units, empty))
     elif units and keywords.get("unsorted") and keywords.get("top") is None:
@@ -260,7 +261,7 @@ def link(
 def clusters(
     data: object,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     parts: int | None = None,
     **keywords: Unpack[DaskClusterKeywords],
 ) -> dd.DataFrame:
@@ -279,7 +280,7 @@ def clusters(
 def dedup(
     data: object,
     *,
-    threshold: Threshold = 0.8,
+    threshold: Threshold | None = None,
     parts: int | None = None,
     **keywords: Unpack[MatchKeywords],
 ) -> Any:

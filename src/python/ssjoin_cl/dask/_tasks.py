@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._engine import PAIRS, RecordError
+from .._engine import RecordError, pair_schema
 from .._frames import Frame, open_frame
 from .._library import check_options
 from .._options import Answer
@@ -46,7 +46,7 @@ def measure(partition: Any, place: str, selection: Selection, task: Settings) ->
     records = read_records(open_frame(partition, place), selection, markers)
     check_options(task.options(task.answer, [records.schema]), 2)
     try:
-        text = records.select(["record"])
+        text = records.select(["record", *(n for n in records.column_names if n[:6] == "value ")])
         sizes = task.without_join().run(Answer.SIZES, text, warned=warned)["right"]
     except RecordError as error:
         raise RecordError(error.args[0], place, error.args[2]) from None
@@ -85,7 +85,7 @@ def compare_keys(task: Settings, *sides: pa.Table | None) -> list[str]:
     ]
     if len(inputs) == len(sides):
         kept = ("keep", "fold", "device", "portable", "max_memory", "max_device_memory", "temp_dir")
-        keywords = {name: task.keywords.get(name) for name in kept}
+        keywords = {name: task.keywords.get(name) for name in (*kept, "block", "block_any")}
         Settings(1, keywords).run(Answer.PAIRS, *inputs, warned=warned)
     return warned
 
@@ -152,8 +152,10 @@ def _placed(pairs: pa.Table, left: pa.Table, right: pa.Table) -> pa.Table:
     )
 
 
-def no_pairs(left: pa.Schema, right: pa.Schema) -> pa.Table:
-    return _placed(PAIRS.empty_table(), assemble_part([], left), assemble_part([], right))
+def no_pairs(task: Settings, left: pa.Schema, right: pa.Schema) -> pa.Table:
+    return _placed(
+        pair_schema(task.keywords).empty_table(), assemble_part([], left), assemble_part([], right)
+    )
 
 
 def join_within(task: Settings, part: pa.Table) -> pa.Table:
@@ -170,7 +172,8 @@ def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
         return pa.concat_tables([join_across(task, one, other), join_across(task, other, one)])
     pairs = task.run(Answer.PAIRS, one, other)
     in_order = pc.less(one["position"].take(pairs["left"]), other["position"].take(pairs["right"]))
-    swapped = pairs.filter(pc.invert(in_order)).rename_columns(["right", "left", "similarity"])
+    turned = ["right", "left", *pairs.column_names[2:]]
+    swapped = pairs.filter(pc.invert(in_order)).rename_columns(turned)
     return pa.concat_tables(
         [_placed(pairs.filter(in_order), one, other), _placed(swapped, other, one)]
     )
@@ -198,13 +201,13 @@ def distinct_partners(tables: list[pa.Table]) -> pa.Table:
 
 
 def add_unmatched(
-    pairs: pa.Table, left: pa.Table, right: pa.Schema, *matched: pa.Table
+    task: Settings, pairs: pa.Table, left: pa.Table, right: pa.Schema, *matched: pa.Table
 ) -> pa.Table:
     """Gives a row to each record of `left` that has none, and is not in `matched`."""
     found = np.concatenate([table["position"].to_numpy() for table in (pairs, *matched)])
     rows = pa.array(np.flatnonzero(~np.isin(left["position"].to_numpy(), found)), pa.int64())
-    nulls = (pa.nulls(len(rows), kind) for kind in PAIRS.types[1:])
-    lone = pa.table([rows, *nulls], schema=PAIRS)
+    schema = pair_schema(task.keywords)
+    lone = pa.table([rows, *(pa.nulls(len(rows), t) for t in schema.types[1:])], schema=schema)
     lone = _placed(lone, left, assemble_part([], right))
     return pa.concat_tables([pairs, lone]).sort_by("position")
 
