@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "console.h"
+#include "io/gather.h"
 #include "signals.h"
 
 #include <inttypes.h>

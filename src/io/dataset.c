@@ -1,6 +1,5 @@
 #include "dataset.h"
 
-#include "gather.h"
 #include "pipeline.h"
 
 #include <stdlib.h>
@@ -10,19 +9,6 @@ bool dataset_list(struct dataset *dataset, struct io *io, const struct input_spe
     dataset->spec = *spec;
     return listing_make(&dataset->listing, io, spec->path) &&
            (spec->format || listing_check_formats(&dataset->listing, io));
-}
-
-bool dataset_read(struct dataset *dataset, struct io *io, struct crew *crew, bool as_shards)
-{
-    if (dataset->listing.is_lone && !as_shards)
-        return input_read(&dataset->all, io, &dataset->spec);
-    dataset->crew = crew;
-    dataset->spec.may_lack = true;
-    dataset->all.io = io;
-    dataset->all.spec = &dataset->spec;
-    dataset->all.name = dataset->spec.path;
-    dataset->firsts = calloc(dataset->listing.count + 1, sizeof *dataset->firsts);
-    return dataset->firsts ? gather_shards(dataset) : error_no_memory(&io->error);
 }
 
 void dataset_free(struct dataset *dataset)

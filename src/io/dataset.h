@@ -22,9 +22,6 @@ struct dataset {
 /* Finds the files. `dataset` starts zeroed; always call dataset_free. */
 bool dataset_list(struct dataset *dataset, struct io *io, const struct input_spec *spec);
 
-/* `as_shards` makes even a lone file a shard, which it must be to be written into a folder. */
-bool dataset_read(struct dataset *dataset, struct io *io, struct crew *crew, bool as_shards);
-
 void dataset_free(struct dataset *dataset);
 
 /* The shard that holds a record, and the record's number in it, from 0. */

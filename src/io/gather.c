@@ -310,7 +310,7 @@ static bool finish(const struct gather *gather)
     return check_lacks(gather);
 }
 
-bool gather_shards(struct dataset *dataset)
+static bool gather_shards(struct dataset *dataset)
 {
     struct io *io = dataset->all.io;
     struct gather *gather = calloc(1, sizeof *gather);
@@ -330,4 +330,17 @@ bool gather_shards(struct dataset *dataset)
     free(gather->header.bytes);
     free(gather);
     return ok;
+}
+
+bool dataset_read(struct dataset *dataset, struct io *io, struct crew *crew, bool as_shards)
+{
+    if (dataset->listing.is_lone && !as_shards)
+        return input_read(&dataset->all, io, &dataset->spec);
+    dataset->crew = crew;
+    dataset->spec.may_lack = true;
+    dataset->all.io = io;
+    dataset->all.spec = &dataset->spec;
+    dataset->all.name = dataset->spec.path;
+    dataset->firsts = calloc(dataset->listing.count + 1, sizeof *dataset->firsts);
+    return dataset->firsts ? gather_shards(dataset) : error_no_memory(&io->error);
 }

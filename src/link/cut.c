@@ -3,6 +3,8 @@
  * square of the share that is still unlinked. */
 #include "link/steps.h"
 
+#define CAUTION 10.0 /* unlinked rows are imagined besides, since a few rows prove little */
+
 static u32 count_originals(const struct linking *linking, u32 side)
 {
     u32 count = 0;
@@ -38,7 +40,7 @@ u32 choose_cut(struct linking *linking)
     u32 cut = BELIEVED;
     for (u32 unlinked = originals[side]; cut > 1; cut--) {
         unlinked -= counts[cut];
-        double share = unlinked / (originals[side] + 1.0);
+        double share = (unlinked + CAUTION) / (originals[side] + CAUTION);
         if (cut - 1 < BELIEVED * share * share)
             break;
     }

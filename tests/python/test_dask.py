@@ -336,6 +336,10 @@ def test_a_worker_killed_on_the_way(client, watch, function, fatal):
     )
     killed = seen.finished[fatal][0]
     assert killed not in client.scheduler_info()["workers"]
+    # Dask's nanny may restart the worker or, if the scheduler is quicker, close with it.
+    client.cluster.scale(0)
+    client.sync(client.cluster._correct_state)
+    client.cluster.scale(2)
     client.wait_for_workers(2, timeout=120)
 
 
