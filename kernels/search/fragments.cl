@@ -7,7 +7,7 @@
 #include "measure/distance.cl"
 #include "search/layout.h"
 
-/* A size that needs more fragments has one empty one instead, as if there were `none`. */
+/* A size that needs more fragments has a count of 0, and one empty fragment. */
 INLINE u32 fragment_count(GLOBAL const struct size_rule *rules, u32 size)
 {
     return rules[size].index_prefix;
@@ -128,9 +128,11 @@ KERNEL make_text_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
         int change = rule.measure == MEASURE_INDEL ? 1 : 2 * (int)signed_gram(rule);
         int2 slacks = (int2)(change * (int)allowed_edits(rule, size, size) - (int)size, size);
         if (rule.measure == MEASURE_INDEL) {
-            u32 own = allowed_edits(rule, size, size);
+            struct rule unlimited = rule;
+            unlimited.edit_limit = 0;
             u32 least = allowed_edits(rule, smallest, smallest) / 2;
-            slacks = (int2)(min(own / 2 + 1, rule.edit_limit - 1 - least), own / 2);
+            slacks = (int2)(min(allowed_edits(unlimited, size, 0) + 1, rule.edit_limit - 1 - least),
+                            allowed_edits(rule, size, size) / 2);
         }
         struct size_rule out = {smallest,
                                 1,

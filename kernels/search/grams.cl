@@ -1,27 +1,30 @@
-/* The signatures of texts; see signature.cl. A token is a gram, hashed: a pair of neighbours with
- * the ends included, or a character with the number of times that it has come before. */
+/* The signatures of texts; see signature.cl. A token is a gram's class, with the number of times
+ * that it has come before. Grams are characters, or pairs of neighbours with the ends included. */
 #include "measure/distance.cl"
 #include "search/sampling.cl"
 
-#define CLASSES 64 /* of characters, whose repeats are counted together */
+#define CHARACTER_CLASSES 64
+#define PAIR_CLASSES 512
 
 INLINE void flip_grams(u64 *signature, struct rule rule, struct letters text)
 {
-    u8 repeats[CLASSES];
+    union {
+        u32 words[PAIR_CLASSES / 4];
+        u8 of[PAIR_CLASSES];
+    } repeats;
     bool pairs = signed_gram(rule) == 2;
-    for (u32 i = 0; !pairs && i < CLASSES; i++)
-        repeats[i] = 0;
+    for (u32 i = 0; i < (pairs ? PAIR_CLASSES : CHARACTER_CLASSES) / 4; i++)
+        repeats.words[i] = 0;
     ROLLED
     for (u32 i = 0, before = 0; i < text.size + pairs; i++) {
         u32 code = i < text.size ? character(text, i) : 0;
-        u32 token;
-        if (!pairs)
-            token = code % CLASSES + 27 * repeats[code % CLASSES]++; /* 26 letters and a space */
-        else if (rule.measure == MEASURE_OSA) /* without their order, a swap changes only two */
-            token = mix_bits(min(before, code) * 0x9E3779B1U + max(before, code));
-        else
-            token = mix_bits(before * 0x9E3779B1U + code);
-        flip(signature, MAX_WORDS, token);
+        /* A swap changes only two pairs if their order is left out. */
+        uint2 two = rule.measure == MEASURE_OSA && before > code ? (uint2)(code, before)
+                                                                 : (uint2)(before, code);
+        u32 kind =
+            pairs ? mix_bits(two.x * 0x9E3779B1U + two.y) % PAIR_CLASSES : code % CHARACTER_CLASSES;
+        /* A repeat goes far from its pair, or just past the 26 letters and the space. */
+        flip(signature, MAX_WORDS, kind + repeats.of[kind]++ * (pairs ? 157 : 27));
         before = code;
     }
 }

@@ -87,6 +87,12 @@ struct index index_draft(struct device *device, const struct corpus *corpus, str
     FOR_ITEMS(device, count_entries, corpus->sets.count, .listing = *listing);
     scan32(device, listing->starts, corpus->sets.count);
     index.entries.count = buffer_read32(device, listing->starts, corpus->sets.count);
+    u64 bytes = (index.entries.count + (u64)PADDING) * ENTRY_BYTES;
+    index.too_large =
+        compares_texts(rule.measure) && !shape.dense &&
+        bytes > min64(device_free_bytes(device) / 2, device->limits.max_allocation * 8);
+    if (index.too_large)
+        index.entries.count = 0;
     if (index.entries.count)
         make_entries(device, &index);
     return index;

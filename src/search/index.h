@@ -6,6 +6,8 @@
 #include "corpus/corpus.h"
 #include "search/planner.h"
 
+#define ENTRY_BYTES 64 /* on the device, about */
+
 struct index {
     const struct corpus *corpus;
     struct rule rule;
@@ -13,6 +15,7 @@ struct index {
     struct entries entries;
     struct buffer *places; /* of the listing's entries, until they are signed */
     struct buffer *signatures;
+    bool too_large; /* its fragments would not fit, so it has no entries */
 };
 
 /* Sorts an order of the sets by their blocks, if they have any, stably. */

@@ -9,7 +9,6 @@
 #include "search/sweep.h"
 
 #define SEED_ROUNDS 3
-#define ENTRY_BYTES 64
 #define PREPARATION_SHARE 0.1 /* of a search's progress */
 
 /* Indexes without signatures, and how they would be swept. A self-join has one of each. */
@@ -63,20 +62,40 @@ static void make_plan(const struct device *device, struct draft *draft)
     draft->plan = plan_filter(&planner, &draft->load, device_free_bytes(device));
 }
 
+static void draft_free(struct device *device, struct draft *draft)
+{
+    for (u32 side = 0; side < draft->sides; side++) {
+        index_free(device, &draft->indexes[side]);
+        tiles_free(device, &draft->tiles[side]);
+    }
+    draft->sides = 0;
+}
+
+static void draft_indexes(const struct search *search, struct draft *draft)
+{
+    draft->sides = is_self_join(search) ? 1 : 2;
+    draft->load.entries = 0;
+    for (u32 side = 0; side < draft->sides; side++) {
+        bool asks = side == 0 && search->skips.askers;
+        draft->indexes[side] = index_draft(
+            search->device, search->sides[side], search->rule, draft->load.shape,
+            asks ? search->skips.askers : search->skips.groups, asks ? 0 : search->bases[side]);
+        draft->load.entries += draft->indexes[side].entries.count;
+    }
+}
+
 static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
 {
     const struct search *search = sweeper->courier->search;
     /* A fragment's columns follow from sizes, which a grouped index does not go by. */
     dense |= grouped && compares_texts(search->rule.measure);
     struct draft draft = {
-        .sides = is_self_join(search) ? 1 : 2,
         .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1)}};
-    for (u32 side = 0; side < draft.sides; side++) {
-        bool asks = side == 0 && search->skips.askers;
-        draft.indexes[side] = index_draft(
-            search->device, search->sides[side], search->rule, draft.load.shape,
-            asks ? search->skips.askers : search->skips.groups, asks ? 0 : search->bases[side]);
-        draft.load.entries += draft.indexes[side].entries.count;
+    draft_indexes(search, &draft);
+    if (draft.indexes[0].too_large || draft.indexes[1].too_large) {
+        draft_free(search->device, &draft);
+        draft.load.shape.dense = true;
+        draft_indexes(search, &draft);
     }
     for (u32 side = 0; side < draft.sides; side++) {
         struct sweep sweep = sweep_of(&draft, side);
@@ -85,15 +104,6 @@ static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped
     }
     make_plan(search->device, &draft);
     return draft;
-}
-
-static void draft_free(struct device *device, struct draft *draft)
-{
-    for (u32 side = 0; side < draft->sides; side++) {
-        index_free(device, &draft->indexes[side]);
-        tiles_free(device, &draft->tiles[side]);
-    }
-    draft->sides = 0;
 }
 
 static void keep_faster(struct device *device, struct draft *best, struct draft other)
@@ -132,12 +142,9 @@ static u64 bucket_entries(const struct search *search)
     u32 edits = allowed_edits(search->rule, size, size);
     if (edits >= MAX_FRAGMENTS || size < 2 * (edits + 1))
         return 0;
-    /* Long texts may have many times the entries of the mean. */
+    /* Long texts may have many times the entries of the mean, and those are counted in 32 bits. */
     u64 entries = sets * fragment_entries(edits);
-    return entries * ENTRY_BYTES < device_free_bytes(search->device) &&
-                   entries + sets * size < INT32_MAX / 4
-               ? entries
-               : 0;
+    return entries + sets * size < INT32_MAX / 4 ? entries : 0;
 }
 
 static struct draft choose_draft(struct sweeper *sweeper)

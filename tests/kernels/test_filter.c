@@ -177,8 +177,9 @@ static u64 check_verify(const struct match_up *m, struct filtering f, const u64 
                        random_below(&rig->seed, 2);
     FOR_ITEMS(device, verify, count, .x = party_of(device, m->rows, first_common),
               .y = party_of(device, m->columns, first_common), .keys = rows.keys,
-              .first_token = rows.first_token, .rest = rows.rest, .first_common = first_common,
-              .rule = rig->question.rule, .skips = {0}, .matches = matches, .counters = f.counters);
+              .first_token = rows.first_token, .rest = rows.rest, .turned = 0,
+              .first_common = first_common, .rule = rig->question.rule, .skips = {0},
+              .matches = matches, .counters = f.counters);
     u32 *found = from_device(device, matches.overlaps, count, sizeof(u32));
     char *slash;
     u64 num = strtoull(rig->threshold, &slash, 10);
