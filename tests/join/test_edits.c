@@ -113,6 +113,7 @@ static void run_series(struct device *device, struct series series)
         trial.left = &left;
         trial.right = two_inputs ? &right : NULL;
         vary_device(device, seed);
+        device->overrides.bits *= !series.memory; /* the planner knows what fits */
         u64 kept = device->limits.max_allocation;
         device->limits.max_allocation = series.memory ? series.memory : kept;
         trial_check(&trial);
