@@ -151,7 +151,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
                         ssjoin_error *error)
 {
     static const ssjoin_requirement requirements[] = {
-        {SSJOIN_JARO_WINKLER, "0.6"}, {SSJOIN_EDITS, "7"}, {SSJOIN_DICE, "0.5"}};
+        {SSJOIN_JARO_WINKLER, "0.6"}, {SSJOIN_EDITS, "6"}, {SSJOIN_DICE, "0.5"}};
     bool requiring = check->ways & REQUIRING;
     ssjoin_column keys[2][2];
     ssjoin_column values[2][COUNT_OF(requirements)];
