@@ -56,7 +56,9 @@ def pair_keys(left: Any, right: Any) -> Any:
 def run_ours(command: list[str], output: Path, repeats: int) -> tuple[dict[str, Any], float, Any]:
     """The median run's statistics, the median wall time, and the rows from 0."""
     runs = [run([*command, "--stats", "-o", output]) for _ in range(repeats + 1)][1:]
-    stats = sorted((json.loads(r.stderr.splitlines()[-1]) for r in runs), key=lambda s: s["join_ms"])
+    stats = sorted(
+        (json.loads(r.stderr.splitlines()[-1]) for r in runs), key=lambda s: s["join_ms"]
+    )
     rows = np.fromfile(output, sep=" ").reshape(stats[0]["rows"], -1)
     rows[:, :2] -= 1
     return stats[len(stats) // 2], median(r.wall_ms for r in runs), rows

@@ -32,7 +32,7 @@ static void complete_traits(const struct builder *builder, const struct record_s
               .sizes = sets->sizes);
 }
 
-static struct record_sets read_records(struct builder *builder)
+struct record_sets read_records(struct builder *builder)
 {
     const struct corpus_request *request = builder->request;
     struct record_sets sets =

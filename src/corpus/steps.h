@@ -77,6 +77,11 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
 /* In place of `tokenize` and `make_sets`. Texts need no ranks. */
 struct record_sets read_texts(struct builder *builder);
 
+/* ---- build.c ---- */
+
+/* One of those two ways. Records that lack a block or a trait get a size of 0. */
+struct record_sets read_records(struct builder *builder);
+
 /* ---- rank.c ---- */
 
 /* By id, the records that have it. */

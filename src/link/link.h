@@ -3,7 +3,7 @@
 #ifndef SSJOIN_LINK_LINK_H
 #define SSJOIN_LINK_LINK_H
 
-#include "run/unit.h"
+#include "run/worker.h"
 
 /* Sets the measure, tokens and folding that a link uses. */
 void link_choose_scoring(ssjoin_options *options);

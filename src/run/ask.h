@@ -2,7 +2,7 @@
 #ifndef SSJOIN_RUN_ASK_H
 #define SSJOIN_RUN_ASK_H
 
-#include "run/unit.h"
+#include "run/worker.h"
 
 /* Writes the answer to `base`'s output, and its counts to the summary. A weighted question adds its
  * tokens to `vocabulary`, unless it has its frequencies there already. The workers may be asked

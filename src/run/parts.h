@@ -7,7 +7,7 @@
 #ifndef SSJOIN_RUN_PARTS_H
 #define SSJOIN_RUN_PARTS_H
 
-#include "run/unit.h"
+#include "run/worker.h"
 
 struct piece {
     struct unit unit;

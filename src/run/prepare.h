@@ -2,7 +2,7 @@
 #ifndef SSJOIN_RUN_PREPARE_H
 #define SSJOIN_RUN_PREPARE_H
 
-#include "run/unit.h"
+#include "run/worker.h"
 
 /* Points into itself. A unit that is joined with itself has only the first side. */
 struct corpora {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "run/parts.h"
+#include "run/unit.h"
 
 #define MEASURING_SHARE 0.05
 #define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */

@@ -2,7 +2,7 @@
 #ifndef SSJOIN_RUN_SCHEDULE_H
 #define SSJOIN_RUN_SCHEDULE_H
 
-#include "run/unit.h"
+#include "run/worker.h"
 
 /* Has the workers' answer reduce every unit. The first worker, which should have the best device,
  * runs on this thread. False if the answer's monitor then has an error. */

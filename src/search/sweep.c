@@ -54,15 +54,19 @@ static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count,
     const struct search *search = sweeper->courier->search;
     struct workspace room = workspace_new(search->device, search->rule.measure, sweep.rows->corpus,
                                           sweep.columns->corpus, count);
-    bool marked = once && !sweep.rows->listing.shape.dense;
+    struct party x = party_of(sweeper, sweep.rows, sweep.side);
+    struct party y = party_of(sweeper, sweep.columns, !sweep.side);
+    bool same = sweep.rows == sweep.columns;
+    if (once && !sweep.rows->listing.shape.dense)
+        FOR_RANGE(search->device, keep_first_meetings, 0, count, set_weight(sweep.rows->corpus),
+                  .x = x, .y = y, .row_marks = sweep.rows->entries.remaining,
+                  .column_marks = sweep.columns->entries.remaining,
+                  .rules = sweep.rows->listing.rules, .same = same, .turned = sweep.side,
+                  .rule = search->rule, .pairs = sweeper->courier->matches.pairs);
     for (u32 first = 0; first < count; first += room.pairs)
         FOR_RANGE(search->device, verify_texts, first, min64(first + room.pairs, count),
-                  room.weight, .x = party_of(sweeper, sweep.rows, sweep.side),
-                  .y = party_of(sweeper, sweep.columns, !sweep.side),
-                  .row_marks = marked ? sweep.rows->entries.remaining : NULL,
-                  .column_marks = sweep.columns->entries.remaining,
-                  .rules = sweep.rows->listing.rules, .same = sweep.rows == sweep.columns,
-                  .turned = sweep.side, .rule = search->rule, .skips = search->skips,
+                  room.weight, .x = x, .y = y, .same = same, .turned = sweep.side,
+                  .rule = search->rule, .skips = search->skips,
                   .matches = sweeper->courier->matches, .scratch = room.scratch,
                   .counters = sweeper->courier->counters);
     buffer_free(search->device, &room.scratch.words);

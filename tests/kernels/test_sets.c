@@ -154,7 +154,7 @@ static void check_sets(struct rig *rig)
 {
     struct device *device = rig->device;
     struct corpus corpus = {0};
-    struct record_sets records = make_sets(&rig->builder, tokenize(&rig->builder));
+    struct record_sets records = read_records(&rig->builder);
     rank_tokens(&rig->builder, &records, &corpus);
     u32 quads;
     struct sorted_records sorted = sort_sets(&rig->builder, &records, corpus.largest, &quads);
