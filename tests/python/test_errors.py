@@ -17,7 +17,7 @@ FRAME = pd.DataFrame({"name": TEXTS, "city": ["Oslo", "Rome"]})
         ({"threshold": 0}, ValueError, "threshold"),
         ({"threshold": 80}, ValueError, "threshold"),
         ({"threshold": float("nan")}, ValueError, "threshold"),
-        ({"threshold": None}, ValueError, "threshold"),
+        ({"threshold": "high"}, ValueError, "threshold"),
         ({"threshold": 2, "batches": True}, ValueError, "threshold"),
         ({"treshold": 0.5}, TypeError, "unexpected keyword argument 'treshold'"),
         ({"measure": "hamming"}, ValueError, "one of jaccard, cosine.*not 'hamming'"),
