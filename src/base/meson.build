@@ -6,8 +6,8 @@ if system == 'auto'
   system = host_machine.system() == 'linux' ? 'linux' : 'posix'
 endif
 
-base_sources = files('error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c', 'store.c',
-  'text.c', 'system_' + system + '.c')
+base_sources = files('draft.c', 'error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c',
+  'store.c', 'text.c', 'system_' + system + '.c')
 
 # The library, the command and the Python modules all link this.
 base_dep = declare_dependency(

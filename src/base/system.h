@@ -55,6 +55,9 @@ bool system_holds_descriptors(const char *folder);
 /* When a file was last written, in nanoseconds since 1970, modulo 2^64. */
 uint64_t system_modified_ns(const struct stat *status);
 
+/* Waits until no other open file has the lock on this one, and keeps it until that is closed. */
+bool system_lock(int file);
+
 /* Lets the writer run further ahead, if `file` is a pipe. */
 void system_widen_pipe(int file);
 

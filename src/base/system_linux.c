@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -109,6 +110,14 @@ bool system_holds_descriptors(const char *folder)
 uint64_t system_modified_ns(const struct stat *status)
 {
     return (uint64_t)status->st_mtim.tv_sec * 1000000000U + (uint64_t)status->st_mtim.tv_nsec;
+}
+
+bool system_lock(int file)
+{
+    while (flock(file, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
 }
 
 void system_widen_pipe(int file)

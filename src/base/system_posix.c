@@ -1,5 +1,5 @@
-/* POSIX 2008, and three names that every current Unix has besides: MAP_ANON, _SC_NPROCESSORS_ONLN
- * and _SC_PHYS_PAGES. These two macros bring them in. */
+/* POSIX 2008, and four names that every current Unix has besides: flock, MAP_ANON,
+ * _SC_NPROCESSORS_ONLN and _SC_PHYS_PAGES. These two macros bring them in. */
 #define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
 
@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -107,6 +108,14 @@ uint64_t system_modified_ns(const struct stat *status)
     struct timespec time = status->st_mtim;
 #endif
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+bool system_lock(int file)
+{
+    while (flock(file, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
 }
 
 void system_widen_pipe(int file)

@@ -11,8 +11,8 @@ static const struct outfile *watched_output;
 
 static void remove_draft(const struct outfile *output)
 {
-    if (output->has_draft)
-        unlink(output->draft);
+    if (output->draft.is_hidden)
+        unlink(output->draft.hidden);
 }
 
 static void tidy_up(void)

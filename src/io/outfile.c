@@ -1,6 +1,5 @@
 #include "outfile.h"
 
-#include "base/system.h"
 #include "codec.h"
 
 #include <errno.h>
@@ -12,18 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_LINKS 40
-#define MAX_DRAFT_NAMES 1000
-#define NEW_FILE_MODE 0666
-
 static bool is_standard(const char *path)
 {
     return !path || strcmp(path, "-") == 0;
-}
-
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static bool status_of(const char *path, int standard_fd, struct stat *status)
@@ -46,45 +36,6 @@ static bool fail_writing(struct outfile *output, int error)
     return io_fail_system(output->io, "write", output->name, error);
 }
 
-/* The length of a path's folder, with its last slash. */
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
-static void folder_of(const char *path, char folder[PATH_MAX + 1])
-{
-    (void)snprintf(folder, PATH_MAX + 1, "%.*s.", folder_length(path), path);
-}
-
-/* As /dev/fd/N does, to which /dev/stdout leads. */
-static bool names_descriptor(const char *path)
-{
-    char folder[PATH_MAX + 1];
-    folder_of(path, folder);
-    return system_holds_descriptors(folder);
-}
-
-/* Sets the target to the name that `path` leads to, which need not exist. */
-static bool follow_links(struct outfile *output, const char *path)
-{
-    char *target = output->target;
-    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
-        return fail_writing(output, ENAMETOOLONG);
-    for (int links = 0; links < MAX_LINKS; links++) {
-        char link[PATH_MAX];
-        ssize_t size = readlink(target, link, sizeof link);
-        if (size <= 0 || names_descriptor(target))
-            return true;
-        int kept = link[0] == '/' ? 0 : folder_length(target);
-        if (kept + size >= PATH_MAX)
-            return fail_writing(output, ENAMETOOLONG);
-        *copy_bytes(target + kept, link, (size_t)size) = '\0';
-    }
-    return fail_writing(output, ELOOP);
-}
-
 static bool adopt(struct outfile *output, int fd, enum outfile_kind kind)
 {
     if (fd < 0)
@@ -98,75 +49,30 @@ static bool adopt(struct outfile *output, int fd, enum outfile_kind kind)
 static bool open_stream(struct outfile *output, const struct stat *status)
 {
     /* Our own descriptor is shared, not reopened, which keeps its position and works on sockets. */
-    long number = names_descriptor(output->target)
-                      ? strtol(output->target + folder_length(output->target), NULL, 10)
-                      : -1;
+    const char *name = draft_descriptor_name(&output->draft);
+    long number = name ? strtol(name, NULL, 10) : -1;
     struct stat ours;
     bool is_ours = number >= 0 && number <= INT_MAX && fstat((int)number, &ours) == 0 &&
                    same_file(&ours, status);
     int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC | (S_ISREG(status->st_mode) ? O_APPEND : 0);
     return adopt(output,
-                 is_ours ? fcntl((int)number, F_DUPFD_CLOEXEC, 0) : open(output->target, flags),
+                 is_ours ? fcntl((int)number, F_DUPFD_CLOEXEC, 0)
+                         : open(output->draft.target, flags),
                  OUTFILE_STREAM);
-}
-
-static int link_unnamed(const struct outfile *output, const char *name)
-{
-    return system_link_unnamed(output->fd, name);
-}
-
-static int create_named(const struct outfile *output, const char *name)
-{
-    (void)output;
-    return open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-}
-
-/* Tries hidden names beside the target until `create` takes one, and returns its result. */
-static int create_draft(struct outfile *output, int (*create)(const struct outfile *, const char *))
-{
-    int result = -1;
-    errno = EEXIST;
-    for (int i = 0; i < MAX_DRAFT_NAMES && result < 0 && errno == EEXIST; i++) {
-        (void)snprintf(output->draft, sizeof output->draft, "%.*s.ssjoin-cl-%ld-%d",
-                       folder_length(output->target), output->target, (long)getpid(), i);
-        result = create(output, output->draft);
-    }
-    output->has_draft = result >= 0;
-    return result;
-}
-
-/* `older` is the file that will be replaced, or NULL. */
-static bool open_file(struct outfile *output, const struct stat *older)
-{
-    if (older && access(output->target, W_OK) != 0)
-        return fail_writing(output, errno);
-    char folder[PATH_MAX + 1];
-    folder_of(output->target, folder);
-    int fd = system_open_unnamed(folder, NEW_FILE_MODE);
-    if (fd >= 0 ? !adopt(output, fd, OUTFILE_UNNAMED)
-                : !adopt(output, create_draft(output, create_named), OUTFILE_DRAFT))
-        return false;
-    if (older) {
-        mode_t mode = older->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-        /* If the group cannot be kept, ours gets no more than everyone had. */
-        if (fchown(output->fd, older->st_uid, older->st_gid) != 0 &&
-            fchown(output->fd, (uid_t)-1, older->st_gid) != 0)
-            mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
-        (void)fchmod(output->fd, mode); /* some file systems have no modes */
-    }
-    return true;
 }
 
 static bool open_path(struct outfile *output, const char *path)
 {
+    struct draft *draft = &output->draft;
     struct stat status;
-    if (!follow_links(output, path))
-        return false;
-    if (stat(output->target, &status) != 0)
-        return errno == ENOENT && *path ? open_file(output, NULL) : fail_writing(output, errno);
-    if (!S_ISREG(status.st_mode) || names_descriptor(output->target))
+    if (!draft_aim(draft, path))
+        return fail_writing(output, errno);
+    bool exists = stat(draft->target, &status) == 0;
+    if (!exists && (errno != ENOENT || !*path))
+        return fail_writing(output, errno);
+    if (exists && (!S_ISREG(status.st_mode) || draft_descriptor_name(draft)))
         return open_stream(output, &status);
-    return open_file(output, &status);
+    return adopt(output, draft_open(draft, exists ? &status : NULL), OUTFILE_DRAFT);
 }
 
 bool outfile_open(struct outfile *output, struct io *io, const char *path)
@@ -240,24 +146,6 @@ bool outfile_poll(struct outfile *output)
     return !output->failed;
 }
 
-/* Some file systems cannot do this, and then there is nothing to wait for. */
-static bool reach_disk(int fd)
-{
-    return fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP || errno == ENOSYS;
-}
-
-/* Makes the new name last. If that fails, a power cut leaves the older file, which is whole too. */
-static void sync_folder(const struct outfile *output)
-{
-    char folder[PATH_MAX + 1];
-    folder_of(output->target, folder);
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0) {
-        (void)fsync(fd);
-        close(fd);
-    }
-}
-
 bool outfile_commit(struct outfile *output)
 {
     if (output->convert && !output->failed && !output->convert(output, NULL, 0))
@@ -266,32 +154,18 @@ bool outfile_commit(struct outfile *output)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)
         return false;
-    /* The bytes must be on the disk before the name is, or a power cut leaves an empty file. */
-    bool is_file = output->kind != OUTFILE_STREAM;
-    if (is_file && !reach_disk(output->fd))
-        return fail_writing(output, errno);
-    /* A link cannot replace a file, so that takes a hidden name for an instant. */
-    if (output->kind == OUTFILE_UNNAMED && link_unnamed(output, output->target) != 0 &&
-        (errno != EEXIST || create_draft(output, link_unnamed) < 0))
-        return fail_writing(output, errno);
+    bool is_draft = output->kind == OUTFILE_DRAFT;
     output->kind = OUTFILE_CLOSED;
-    /* A network file system may report a failed write only now. */
-    if (close(output->fd) != 0 || (output->has_draft && rename(output->draft, output->target) != 0))
-        return fail_writing(output, errno);
-    output->has_draft = false;
-    if (is_file)
-        sync_folder(output);
-    return true;
+    return (is_draft ? draft_commit(&output->draft, output->fd) : close(output->fd) == 0) ||
+           fail_writing(output, errno);
 }
 
 void outfile_close(struct outfile *output)
 {
     if (output->kind != OUTFILE_CLOSED)
         close(output->fd);
-    if (output->has_draft)
-        unlink(output->draft);
+    draft_discard(&output->draft);
     codec_close(output->encoder);
     output->kind = OUTFILE_CLOSED;
-    output->has_draft = false;
     output->encoder = NULL;
 }

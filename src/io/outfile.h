@@ -2,17 +2,14 @@
 #ifndef IO_OUTFILE_H
 #define IO_OUTFILE_H
 
+#include "base/draft.h"
 #include "format.h"
 #include "io.h"
 
-#include <limits.h>
-#include <signal.h>
-
 enum outfile_kind {
     OUTFILE_CLOSED,
-    OUTFILE_STREAM,  /* a pipe, a device or an open descriptor, written in place */
-    OUTFILE_UNNAMED, /* a file that gets its name at the end, so that a kill leaves nothing */
-    OUTFILE_DRAFT    /* where the file system has no such files: a hidden one, renamed at the end */
+    OUTFILE_STREAM, /* a pipe, a device or an open descriptor, written in place */
+    OUTFILE_DRAFT
 };
 
 struct outfile {
@@ -26,9 +23,7 @@ struct outfile {
     struct codec *encoder;
     /* If set, takes what is written, and NULL at the end. It calls outfile_write_converted. */
     bool (*convert)(struct outfile *output, const char *bytes, size_t size);
-    char target[PATH_MAX];
-    char draft[PATH_MAX + 64];
-    volatile sig_atomic_t has_draft; /* a signal handler should unlink `draft` */
+    struct draft draft;
 };
 
 /* `path` NULL or "-" is standard output. `output` starts zeroed; always call outfile_close. */
