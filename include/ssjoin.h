@@ -4,7 +4,8 @@
  *
  * Compatibility. A struct that starts with `struct_size` may grow at its end: zero it and set
  * that field to its sizeof. Zero is the default of every other field. Structs that the library
- * hands out by pointer (device, batch, progress, summary) may grow too, and enums may gain values.
+ * hands out by pointer (device, batch, progress, summary, info) may grow too, and enums may gain
+ * values.
  *
  * Threads. A context runs one call at a time; separate contexts are independent. Callbacks never
  * run concurrently, but on a context with several devices they may run on a library thread. A
@@ -50,7 +51,7 @@ typedef enum ssjoin_status {
     SSJOIN_ERROR_NO_DRIVER = 3, /* no OpenCL device; the message says what to install */
     SSJOIN_ERROR_DEVICE = 4,    /* the driver failed, or the device gave a wrong known answer */
     SSJOIN_ERROR_MEMORY = 5,    /* host or device memory ran out */
-    SSJOIN_ERROR_IO = 6,        /* a temporary file could not be written or read */
+    SSJOIN_ERROR_IO = 6,        /* a temporary file or an index could not be written or read */
     SSJOIN_CANCELLED = 7        /* a callback returned non-zero */
 } ssjoin_status;
 
@@ -148,7 +149,7 @@ typedef struct ssjoin_input {
      * so that the caller can drop those pages from memory. May be NULL. */
     void (*trim)(void *user);
     void *user;
-    const ssjoin_column *values; /* one for each of the options' requirements */
+    const ssjoin_column *values; /* one for each requirement, or for each value of an index */
 } ssjoin_input;
 
 /* ---- Joins ---- */
@@ -179,6 +180,7 @@ typedef enum ssjoin_measure {
 typedef struct ssjoin_requirement {
     ssjoin_measure measure; /* any but SSJOIN_TFIDF */
     const char *threshold;  /* as that of the options */
+    uint32_t value;         /* in a search of an index: which of its `values` that column is */
 } ssjoin_requirement;
 
 /* A record without tokens is empty, and matches nothing. */
@@ -276,6 +278,10 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 /* Records are compared if any one of their block keys agrees. Each pair still comes once. */
 #define SSJOIN_ANY_KEY 32U
 
+/* For the unmatched of two inputs: only those that are also the first of their cluster among all
+ * the left records. `pairs` counts the pairs among those too. */
+#define SSJOIN_DEDUP_LEFT 64U
+
 typedef struct ssjoin_options {
     size_t struct_size;
     /* An exact number, such as "0.8", "8e-1" or "4/5": above 0 and at most 1; NULL is 0.8.
@@ -372,6 +378,72 @@ typedef struct ssjoin_summary {
 
 /* Describes the last run, or is NULL if that failed. Valid until the context's next call. */
 SSJOIN_API const ssjoin_summary *ssjoin_last_summary(const ssjoin_context *context);
+
+/* ---- Indexes ---- */
+
+/* Records that are prepared once, and then searched and added to. An index takes one call at a
+ * time, with any context. It keeps what it searches on the best device of the last one. */
+typedef struct ssjoin_index ssjoin_index;
+
+#define SSJOIN_MAX_NAMES 255U /* in one list */
+
+typedef struct ssjoin_names {
+    const char *const *items;
+    uint32_t count;
+} ssjoin_names;
+
+/* What each record has besides its text. The library keeps the names, and goes by their number. */
+typedef struct ssjoin_layout {
+    size_t struct_size;
+    ssjoin_names columns; /* that the text is made of */
+    ssjoin_names keys;
+    ssjoin_names values; /* further columns, for output and for requirements */
+    ssjoin_names types;  /* none, or Arrow's name for what each value was before it became text */
+    bool has_id;         /* the first value names its record */
+} ssjoin_layout;
+
+/* Makes an empty index. Of the options, it keeps the tokenization: `tokens`, `qgram`, `shingle`,
+ * `keep`, `multiset` and `fold`. Beyond half of `max_memory`, its records are held in temporary
+ * files. `layout` and `options` may be NULL. On failure *index is NULL. */
+SSJOIN_API ssjoin_status ssjoin_index_new(const ssjoin_layout *layout,
+                                          const ssjoin_options *options, ssjoin_index **index,
+                                          ssjoin_error *error);
+
+/* Likewise, from a file of this or any earlier release, which is checked whole and not used again.
+ * Here and in the calls below, the options' tokenization must be zero or the index's own. */
+SSJOIN_API ssjoin_status ssjoin_index_load(const char *path, const ssjoin_options *options,
+                                           ssjoin_index **index, ssjoin_error *error);
+
+/* Copies records to the end of the index: all, or if `chosen` is not NULL, each record i that has
+ * bit i % 8 of chosen[i / 8]. A failure adds none. The options give memory limits and progress. */
+SSJOIN_API ssjoin_status ssjoin_index_add(ssjoin_context *context, ssjoin_index *index,
+                                          const ssjoin_input *records, const uint8_t *chosen,
+                                          const ssjoin_options *options, ssjoin_error *error);
+
+/* As ssjoin_run with the index's records on the right, except that SSJOIN_TFIDF and SSJOIN_LINK
+ * take their frequencies from those alone, and `empty_keys` counts only the queries. */
+SSJOIN_API ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_index *index,
+                                             const ssjoin_input *queries,
+                                             const ssjoin_options *options, ssjoin_error *error);
+
+/* Writes a file, whole or not at all. The file that the index was last loaded from or saved to only
+ * gets the records that were added since, after any that other writers have added. If that file has
+ * become another index, the call fails. */
+SSJOIN_API ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path,
+                                           ssjoin_error *error);
+
+typedef struct ssjoin_index_info {
+    const ssjoin_layout *layout;
+    const ssjoin_options *options; /* only the tokenization is set, with no default left out */
+    const ssjoin_input *records;
+    const char *unicode; /* the version whose folding it was made with */
+} ssjoin_index_info;
+
+/* Valid, with all that it points to, until the index is added to or freed. */
+SSJOIN_API const ssjoin_index_info *ssjoin_index_describe(const ssjoin_index *index);
+
+/* Frees its memory on the host and the device. `index` may be NULL, and may outlive any context. */
+SSJOIN_API void ssjoin_index_free(ssjoin_index *index);
 
 #ifdef __cplusplus
 }

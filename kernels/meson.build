@@ -14,6 +14,7 @@ programs = {
   'long_text': ['corpus/long_text.cl'],
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
+  'sketch': ['corpus/sketch.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

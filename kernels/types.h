@@ -29,6 +29,12 @@ typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
 typedef int64_t i64;
+typedef struct {
+    u32 x, y;
+} uint2;
+typedef struct {
+    int x, y;
+} int2;
 struct buffer;
 #define GLOBAL
 #define ARRAY(type) struct buffer *

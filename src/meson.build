@@ -2,7 +2,9 @@ private_include = [public_include, kernel_include, include_directories('.')]
 opencl_dep = dependency('OpenCL',
   not_found_message: 'On Debian or Ubuntu: apt install pkg-config ocl-icd-opencl-dev')
 subdir('base')
-library_deps = [base_dep, opencl_dep, threads_dep, math_dep, cc.find_library('dl', required: false)]
+lzma_dep = dependency('liblzma', not_found_message: 'On Debian or Ubuntu: apt install liblzma-dev')
+library_deps = [base_dep, opencl_dep, lzma_dep, threads_dep, math_dep,
+  cc.find_library('dl', required: false)]
 
 make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
   c_args: '-D_GNU_SOURCE',
@@ -21,18 +23,20 @@ generated = [
 
 library_sources = []
 foreach folder, names : {
-  'device': ['arena', 'cache', 'commands', 'discover', 'driver', 'launch', 'meter', 'open',
+  'device': ['arena', 'cache', 'commands', 'discover', 'driver', 'keep', 'launch', 'meter', 'open',
     'primitives', 'program', 'transfer', 'tuning'],
   'measure': ['threshold'],
-  'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'source',
-    'texts', 'tokenize', 'vectors', 'vocabulary', 'weights'],
-  'search': ['accumulate', 'courier', 'descend', 'index', 'invert', 'planner', 'require', 'scratch',
-    'search', 'sweep'],
+  'corpus': ['blocks', 'build', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'sketch',
+    'source', 'texts', 'tokenize', 'vectors', 'vocabulary', 'weights'],
+  'search': ['accumulate', 'courier', 'descend', 'filter', 'index', 'invert', 'planner', 'require',
+    'scratch', 'search', 'sweep'],
   'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
-  'run': ['ask', 'parts', 'prepare', 'schedule', 'unit'],
+  'run': ['ask', 'novel', 'parts', 'prepare', 'schedule', 'unit'],
   'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
-  'api': ['context', 'known_answer', 'known_sample', 'request', 'run', 'scoring',
+  'lookup': ['catalog', 'format', 'load', 'narrow', 'posted', 'save', 'settings', 'sheet',
+    'shortlist', 'sieve'],
+  'api': ['context', 'index', 'known_answer', 'known_sample', 'request', 'run', 'scoring',
     'statistics'],
 }
   foreach name : names

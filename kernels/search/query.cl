@@ -94,7 +94,7 @@ INLINE struct finding describe(const struct accumulation *a, const struct query 
     bool own = a->query_base + query->aim.set == a->partner_base + partner;
     struct finding found = {{0, 0, 0},
                             a->partners.squares[partner],
-                            a->partner_sets[partner].records - own,
+                            min(a->partner_sets[partner].records - own, a->most_copies),
                             a->top && !own ? a->members[a->member_starts[partner]] : NONE};
     return found;
 }

@@ -134,7 +134,8 @@ static void add_to_band(struct output *output, u32 band, struct pair pair)
 void output_link(struct output *output, u32 left, u32 right, double similarity,
                  struct score confidence)
 {
-    struct pair pair = {left, right, similarity, (double)confidence.num / (double)confidence.den};
+    struct pair pair = {left, right_row(output->source, right), similarity,
+                        (double)confidence.num / (double)confidence.den};
     if (output->bands)
         add_to_band(output, band_of_score(output->bands, confidence), pair);
     else if (output->has_row)

@@ -54,7 +54,7 @@ static inline void output_row(struct output *output, u64 left, u64 right, double
 
 static inline struct pair output_convert(const struct output *output, const struct row *row)
 {
-    return (struct pair){row->left, row->right - output->first_right,
+    return (struct pair){row->left, right_row(output->source, row->right - output->first_right),
                          row_similarity(output->format, row), 0};
 }
 

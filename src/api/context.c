@@ -1,18 +1,11 @@
 /* The public functions that concern devices and contexts. */
+#include "api/context.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "api/known_answer.h"
 #include "api/request.h"
-#include "api/run.h"
-
-struct ssjoin_context {
-    struct device **devices; /* the best first */
-    u32 count;
-    struct messenger messenger;
-    struct report report;
-    pid_t process;
-};
 
 const char *ssjoin_version(void)
 {
@@ -205,6 +198,15 @@ ssjoin_status ssjoin_run(ssjoin_context *context, const ssjoin_input *left,
     if (is_usable(context, &outcome))
         run_join(context->devices, context->count, left, right, options, &context->report,
                  &outcome);
+    return conclude(&outcome, error);
+}
+
+ssjoin_status context_run(ssjoin_context *context, job_fn *job, const void *arguments,
+                          ssjoin_error *error)
+{
+    ssjoin_error outcome = {0};
+    if (is_usable(context, &outcome))
+        run_job(context->devices, context->count, job, arguments, &context->report, &outcome);
     return conclude(&outcome, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/known_sample.h"
 #include "api/run.h"
+#include "corpus/build.h"
 #include "device/embedded.h"
 #include "device/primitives.h"
 
@@ -24,7 +25,8 @@ enum {
     LONG_RECORD = 16,
     MULTISET = 32,
     NAMES = 64,
-    REQUIRING = 128 /* the text by three more measures, where either of two keys agrees */
+    REQUIRING = 128, /* the text by three more measures, where either of two keys agrees */
+    SKETCHES = 256   /* no join; what is known is a hash of them */
 };
 
 struct check {
@@ -71,6 +73,8 @@ static const struct check checks[] = {
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
      {"a b", "a", "a", "b"}, 0 + 1 + 2 + 3 + 3},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
+    {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC},
+     {"a bc a", "", "defg +h", "+i \xD0\xB0 a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7"}, 258136},
     {PROGRAM_edits, "Levenshtein", SSJOIN_LEVENSHTEIN, 98, PAIRS, 0, FILTER(64, FORCE_PORTABLE),
      {"+ab+", "+ba+", "x+b+", "\xD0\xB0+ab+\xD0\xB1"}, 4},
     {PROGRAM_edits, "OSA, dense", SSJOIN_OSA, 80, PAIRS, 0, {BASIC, .plan = FORCE_DENSE},
@@ -151,7 +155,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
                         ssjoin_error *error)
 {
     static const ssjoin_requirement requirements[] = {
-        {SSJOIN_JARO_WINKLER, "0.6"}, {SSJOIN_EDITS, "6"}, {SSJOIN_DICE, "0.5"}};
+        {SSJOIN_JARO_WINKLER, "0.6", 0}, {SSJOIN_EDITS, "6", 0}, {SSJOIN_DICE, "0.5", 0}};
     bool requiring = check->ways & REQUIRING;
     ssjoin_column keys[2][2];
     ssjoin_column values[2][COUNT_OF(requirements)];
@@ -202,6 +206,21 @@ static bool join_sample(struct device *device, const struct sample *sample,
     return ran;
 }
 
+static bool sketch_sample(struct device *device, const struct sample *sample,
+                          struct findings *found, ssjoin_error *error)
+{
+    struct source source = {{{.count = 4, .text = {sample->text.bytes, sample->offsets, 0}}},
+                            .records = 4};
+    struct corpus_request request = {&source, .records = {NULL, 0, 4},
+                                     .tokenization.grammar = {0, SPLIT_WORDS, 1, 1, 0}};
+    u32 words[4 + SKETCH_BYTES] = {0};
+    device_begin(device, memory_budget(&device->limits, 0), 0);
+    corpus_sketch(device, &request, words, words + 4);
+    device_reset(device, false);
+    found->digest.pairs = hash_bytes(words, sizeof words, SKETCH_RECIPE) % 1000000;
+    return device_ok(device) || error_copy(error, &device->error);
+}
+
 static bool refuse(const struct device *device, const char *check, ssjoin_error *error)
 {
     return error_set(error, SSJOIN_ERROR_DEVICE,
@@ -225,7 +244,8 @@ static bool run_check(struct device *device, const struct check *check, u32 reco
     bool ran = sample_make(&sample, records, check->ways & LONG_RECORD, error) &&
                (check->known ? write_records(check, &sample, error)
                              : sample_answer(&sample, join, &known, error)) &&
-               join_sample(device, &sample, check, split, &found, error);
+               (check->ways & SKETCHES ? sketch_sample(device, &sample, &found, error)
+                                       : join_sample(device, &sample, check, split, &found, error));
     sample_free(&sample);
     *pairs = known.pairs;
     u64 counted = check->answer == SSJOIN_ANSWER_SETS ? found.right_sum : found.digest.pairs;
@@ -318,8 +338,8 @@ bool self_test(struct device *device, const struct messenger *user, ssjoin_error
         if (check->forced.filter == FORCE_TENSOR && !device->tensor)
             continue;
         if (run_check(device, check, SELF_TEST_RECORDS, &pairs, &failure)) {
-            message(user, SSJOIN_MESSAGE_REPORT, "ok        %s (%" PRIu64 " pairs)", check->name,
-                    pairs);
+            message(user, SSJOIN_MESSAGE_REPORT, "ok        %s (%" PRIu64 "%s)", check->name, pairs,
+                    check->ways & SKETCHES ? "" : " pairs");
         } else {
             message(user, SSJOIN_MESSAGE_REPORT, "FAILED    %s: %s", check->name, failure.message);
             ok = error_copy(error, &failure);

@@ -12,7 +12,7 @@
 #define CHECK_CHUNK (1U << 15) /* records */
 #define ALL_FLAGS                                                                                  \
     (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK | SSJOIN_LIMIT_EDITS |         \
-     SSJOIN_ANY_KEY)
+     SSJOIN_ANY_KEY | SSJOIN_DEDUP_LEFT)
 #define MIN_MEMORY MIB
 
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error)
@@ -60,8 +60,12 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
     return true;
 }
 
-static bool check_flags(const ssjoin_options *o, ssjoin_error *error)
+static bool check_flags(const ssjoin_options *o, bool two_inputs, ssjoin_error *error)
 {
+    if (o->flags & SSJOIN_DEDUP_LEFT &&
+        (!two_inputs || o->answer != SSJOIN_ANSWER_UNMATCHED || o->flags & SSJOIN_LINK))
+        return error_misuse(error, "only the unmatched of two inputs, and not those of a link, can "
+                                   "be deduplicated");
     bool gives_best =
         o->flags & SSJOIN_LINK ? gives_pairs(o) : o->answer == SSJOIN_ANSWER_TOP && o->top == 1;
     if (o->flags & SSJOIN_BANDS && !gives_best)
@@ -140,7 +144,7 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
     return (!is_link(question) || read_link(o, two_inputs, error)) &&
            read_scoring(question, error) && check_answer(o, two_inputs, error) &&
-           check_flags(o, error);
+           check_flags(o, two_inputs, error);
 }
 
 struct column_check {
@@ -189,7 +193,7 @@ static bool check_column(const struct source *source, u32 side, const ssjoin_col
 }
 
 bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_input *right,
-                 const ssjoin_options *options, struct pool *pool, ssjoin_error *error)
+                 u32 values, struct pool *pool, ssjoin_error *error)
 {
     source->two_inputs = right != NULL;
     ssjoin_input *inputs = source->inputs;
@@ -213,10 +217,10 @@ bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_i
             if (!check_column(source, side, k ? &inputs[side].keys[k - 1] : &inputs[side].text,
                               pool, error))
                 return false;
-        for (u32 i = 0; i < options->requirement_count && (side == 0 || right); i++)
+        for (u32 i = 0; i < values && (side == 0 || right); i++)
             if (inputs[side].values
                     ? !check_column(source, side, &inputs[side].values[i], pool, error)
-                    : !error_misuse(error, "there are requirements but values is NULL"))
+                    : !error_misuse(error, "the input needs values, but they are NULL"))
                 return false;
     }
     return true;

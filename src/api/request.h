@@ -15,7 +15,7 @@ bool read_sized_struct(void *ours, size_t size, size_t least, const void *theirs
 bool read_options(struct question *question, const ssjoin_options *options, bool two_inputs,
                   ssjoin_error *error);
 bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_input *right,
-                 const ssjoin_options *options, struct pool *pool, ssjoin_error *error);
+                 u32 values, struct pool *pool, ssjoin_error *error);
 
 /* Hands an outcome to the user. `error` may be NULL. */
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error);

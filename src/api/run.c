@@ -6,6 +6,7 @@
 #include "corpus/blocks.h"
 #include "link/link.h"
 #include "run/ask.h"
+#include "run/novel.h"
 
 void report_clear(struct report *report)
 {
@@ -15,87 +16,123 @@ void report_clear(struct report *report)
     *report = (struct report){0};
 }
 
-static void run_answer(struct worker *workers, u32 count, struct answer base, struct report *report)
+struct store store_for(const ssjoin_options *options)
 {
-    const ssjoin_options *options = &base.question->options;
-    struct tokenization tokenization = base.question->tokenization;
-    struct vocabulary vocabulary = {.store = base.store};
-    ssjoin_error *error = &base.monitor->error;
-    struct excerpt given = {options->frequencies, options->frequencies_size};
-    if (is_link(base.question))
-        link_run(workers, count, base, &vocabulary, &report->summary);
-    else if (!tokenization.weighted ||
-             vocabulary_read(&vocabulary, tokenization.grammar, given, error))
-        ask(workers, count, base, &vocabulary, &report->summary);
-    if (options->answer == SSJOIN_ANSWER_FREQUENCIES && monitor_ok(base.monitor)) {
-        vocabulary_write(&vocabulary, tokenization.grammar, &report->frequencies);
-        report->summary.frequencies = report->frequencies.bytes;
-        report->summary.frequencies_size = report->frequencies.length;
-        if (report->frequencies.failed)
-            error_no_memory(error);
-    }
-    vocabulary_free(&vocabulary);
-}
-
-static void run_on(struct worker *workers, u32 count, const struct question *question,
-                   struct source *source, struct monitor *monitor, struct report *report)
-{
-    const ssjoin_options *options = &question->options;
-    struct store store = {.budget = options->max_memory / 2,
+    return (struct store){.budget = options->max_memory / 2,
                           .directory = options->temp_dir,
                           .window = options->max_memory / 16};
+}
+
+void run_prepare(struct run *run, const ssjoin_options *options)
+{
+    run->store = store_for(options);
+    run->monitor.on_progress = options->on_progress;
+    run->monitor.user = options->user;
+}
+
+void run_question(struct run *run, const struct question *question, struct source *source,
+                  struct vocabulary *vocabulary)
+{
+    const ssjoin_options *options = &question->options;
+    ssjoin_summary *summary = &run->report->summary;
     struct output output = {0};
+    struct answer base = {question, source, &run->monitor, &run->store, .output = &output};
     bool any_key =
         options->flags & SSJOIN_ANY_KEY && source->inputs[0].key_count > 1 && joins(options);
-    monitor->on_progress = options->on_progress;
-    monitor->user = options->user;
-    report->summary.records = source->records;
-    report->has_cut = is_link(question);
-    if (output_open(&output, question, source, monitor, &store, &report->bands) &&
-        (any_key ? number_each_key : number_blocks)(source, fold_variant(options), &store,
-                                                    workers[0].device->pool, monitor,
-                                                    &report->summary.empty_keys))
-        run_answer(workers, count,
-                   (struct answer){question, source, monitor, &store, .output = &output}, report);
-    report->summary.join_ms += now_ms() - output.callback_ms - workers[0].device->meter.loading_ms;
+    summary->records = source->records;
+    run->report->has_cut = is_link(question);
+    if (output_open(&output, question, source, base.monitor, base.store, &run->report->bands) &&
+        (any_key ? number_each_key : number_blocks)(source, fold_variant(options), base.store,
+                                                    run->workers->device->pool, base.monitor,
+                                                    &summary->empty_keys)) {
+        if (is_link(question))
+            link_run(run->workers, run->count, base, vocabulary, summary);
+        else if (options->flags & SSJOIN_DEDUP_LEFT)
+            ask_novel(run->workers, run->count, base, vocabulary, summary);
+        else
+            ask(run->workers, run->count, base, vocabulary, summary);
+    }
+    summary->join_ms -= output.callback_ms;
     output_close(&output);
-    store_clear(&store);
+}
+
+bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *arguments,
+             struct report *report, ssjoin_error *error)
+{
+    double start = now_ms();
+    struct run run = {calloc(count, sizeof *run.workers), count,
+                      .monitor.messenger = devices[0]->messenger, .report = report};
+    struct monitor *monitor = &run.monitor;
+    report_clear(report);
+    if (!run.workers)
+        return error_no_memory(error);
+    pthread_mutex_init(&monitor->lock, NULL);
+    for (u32 i = 0; i < count; i++) {
+        run.workers[i].device = devices[i];
+        devices[i]->meter = (struct meter){monitor, .phase_start = start};
+        devices[i]->messenger = monitor_messenger(monitor);
+    }
+
+    job(&run, arguments);
+    report->summary.join_ms += now_ms() - start - devices[0]->meter.loading_ms;
+    store_clear(&run.store);
+    if (monitor_ok(monitor) && !report_statistics(report, run.workers, count))
+        error_no_memory(&monitor->error);
+
+    for (u32 i = 0; i < count; i++) {
+        device_reset(devices[i], false);
+        device_recover(devices[i]);
+        devices[i]->meter.monitor = NULL;
+        devices[i]->messenger = monitor->messenger;
+    }
+    pthread_mutex_destroy(&monitor->lock);
+    free(run.workers);
+    report->valid = monitor_ok(monitor);
+    return report->valid || error_copy(error, &monitor->error);
+}
+
+struct request {
+    const ssjoin_input *left;
+    const ssjoin_input *right;
+    const ssjoin_options *options;
+};
+
+static void report_frequencies(struct run *run, const struct vocabulary *vocabulary,
+                               struct grammar grammar)
+{
+    struct report *report = run->report;
+    vocabulary_write(vocabulary, grammar, &report->frequencies);
+    report->summary.frequencies = report->frequencies.bytes;
+    report->summary.frequencies_size = report->frequencies.length;
+    if (report->frequencies.failed)
+        error_no_memory(&run->monitor.error);
+}
+
+static void join(struct run *run, const void *arguments)
+{
+    const struct request *request = arguments;
+    ssjoin_error *error = &run->monitor.error;
+    struct question question;
+    const ssjoin_options *options = &question.options;
+    struct source source = {.lock = &run->monitor.lock};
+    if (!read_options(&question, request->options, request->right != NULL, error) ||
+        !read_inputs(&source, request->left, request->right, options->requirement_count,
+                     run->workers->device->pool, error))
+        return;
+    run_prepare(run, options);
+    struct grammar grammar = question.tokenization.grammar;
+    struct vocabulary vocabulary = {.store = &run->store};
+    struct excerpt given = {options->frequencies, options->frequencies_size};
+    if (!question.tokenization.weighted || vocabulary_read(&vocabulary, grammar, given, error))
+        run_question(run, &question, &source, &vocabulary);
+    if (options->answer == SSJOIN_ANSWER_FREQUENCIES && monitor_ok(&run->monitor))
+        report_frequencies(run, &vocabulary, grammar);
+    vocabulary_free(&vocabulary);
 }
 
 bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left,
               const ssjoin_input *right, const ssjoin_options *options, struct report *report,
               ssjoin_error *error)
 {
-    double start = now_ms();
-    report_clear(report);
-    struct worker *workers = calloc(count, sizeof *workers);
-    if (!workers)
-        return error_no_memory(error);
-    struct monitor monitor = {.messenger = devices[0]->messenger};
-    pthread_mutex_init(&monitor.lock, NULL);
-    for (u32 i = 0; i < count; i++) {
-        workers[i].device = devices[i];
-        devices[i]->meter = (struct meter){&monitor, .phase_start = start};
-        devices[i]->messenger = monitor_messenger(&monitor);
-    }
-
-    struct question question;
-    struct source source = {.lock = &monitor.lock};
-    report->summary.join_ms = -start;
-    if (read_options(&question, options, right != NULL, &monitor.error) &&
-        read_inputs(&source, left, right, &question.options, devices[0]->pool, &monitor.error))
-        run_on(workers, count, &question, &source, &monitor, report);
-    if (monitor_ok(&monitor) && !report_statistics(report, workers, count))
-        error_no_memory(&monitor.error);
-
-    for (u32 i = 0; i < count; i++) {
-        device_reset(devices[i], false);
-        device_recover(devices[i]);
-        devices[i]->meter.monitor = NULL;
-        devices[i]->messenger = monitor.messenger;
-    }
-    pthread_mutex_destroy(&monitor.lock);
-    free(workers);
-    report->valid = monitor_ok(&monitor);
-    return report->valid || error_copy(error, &monitor.error);
+    return run_job(devices, count, join, &(struct request){left, right, options}, report, error);
 }

@@ -1,4 +1,4 @@
-/* One join, from the request to its summary. */
+/* One call, from the request to its summary. */
 #ifndef SSJOIN_API_RUN_H
 #define SSJOIN_API_RUN_H
 
@@ -10,6 +10,7 @@ struct report {
     bool valid;
     ssjoin_summary summary;
     bool has_cut;
+    u64 shortlist; /* one more than its records, if an index was narrowed to one */
     struct bands bands;
     struct text devices;
     struct text json;
@@ -18,7 +19,31 @@ struct report {
 
 void report_clear(struct report *report);
 
-/* As ssjoin_run, on the given devices, the best first. */
+/* One call's use of some devices, the best first. */
+struct run {
+    struct worker *workers;
+    u32 count;
+    struct monitor monitor; /* has its error */
+    struct store store;
+    struct report *report;
+};
+
+typedef void job_fn(struct run *run, const void *arguments);
+
+/* Does a job, and writes the report. */
+bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *arguments,
+             struct report *report, ssjoin_error *error);
+
+struct store store_for(const ssjoin_options *options);
+
+/* A job first gives the run the limits and the progress of checked options. */
+void run_prepare(struct run *run, const ssjoin_options *options);
+
+/* Then it may deliver an answer. `vocabulary` has any frequencies that the question has. */
+void run_question(struct run *run, const struct question *question, struct source *source,
+                  struct vocabulary *vocabulary);
+
+/* As ssjoin_run. */
 bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left,
               const ssjoin_input *right, const ssjoin_options *options, struct report *report,
               ssjoin_error *error);

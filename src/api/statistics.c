@@ -107,6 +107,8 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
         add_ms(json, phase ? "," : "{", phase_names[phase], meter.phase_ms[phase]);
     text_format(json, "}");
     add_plan(json, &workers[0]);
+    if (report->shortlist)
+        add_count(json, "shortlist", report->shortlist - 1);
     add_count(json, "units", sum.units);
     for (u32 i = 0; count > 1 && i < count; i++)
         text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",

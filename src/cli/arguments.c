@@ -69,6 +69,16 @@ static const struct option_info table[OPTION_END] = {
     OPTION(EXPORT_SETS, "export-sets", "FILE", "write the token sets for other joins, and stop"),
     OPTION(COUNT, "count", NULL, "print only how many pairs, clusters or rows"),
 
+    OPTION(SAVE_INDEX, "save-index", "PATH",
+           "keep the input's text, keys, ids and --show columns\n"
+           "in an index; with --dedup, of the rows that stay",
+           0, "Indexes"),
+    OPTION(INDEX, "index", "PATH",
+           "this index stands for RIGHT; --dedup then also\ndrops the rows that match it"),
+    OPTION(ADD_TO_INDEX, "add-to-index", "PATH",
+           "add the input's rows; with --index and --dedup,\nthose that stay"),
+    OPTION(INDEX_INFO, "index-info", "PATH", "check an index, and print its settings and size"),
+
     OPTION(OUTPUT, "output", "FILE",
            "write here, whole or not at all; with --dedup or\n"
            "--unmatched, FOLDER/ gets each shard by its name",
@@ -132,6 +142,9 @@ void arguments_print_help(FILE *file)
           "  ssjoin-cl names.txt --max-edits 1 --text\n"
           "List every pair at or above a similarity:\n"
           "  ssjoin-cl names.txt -t 0.7 --text\n"
+          "Prepare a reference once, and look things up in it:\n"
+          "  ssjoin-cl titles.txt --save-index titles.idx\n"
+          "  ssjoin-cl wanted.txt --index titles.idx --top 1 -t 0.7 --text\n"
           "Deduplicate a corpus of shards:\n"
           "  ssjoin-cl corpus/ --column text --tokens words --shingle 5 --dedup -o clean/\n"
           "\n"

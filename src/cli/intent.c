@@ -8,42 +8,6 @@
 #define MIN_MEMORY (4 * MIB)
 #define BIT(option) ((uint64_t)1 << OPTION_##option)
 
-/* clang-format off */
-#define MEASURES_OF_SETS \
-    {"jaccard", SSJOIN_JACCARD}, {"cosine", SSJOIN_COSINE}, {"dice", SSJOIN_DICE}, \
-    {"containment", SSJOIN_CONTAINMENT}, {"overlap", SSJOIN_OVERLAP}
-#define MEASURES_OF_TEXTS \
-    {"levenshtein", SSJOIN_LEVENSHTEIN}, {"osa", SSJOIN_OSA}, {"indel", SSJOIN_INDEL}
-
-static const struct choice measures[] = {
-    MEASURES_OF_SETS, {"tfidf", SSJOIN_TFIDF}, MEASURES_OF_TEXTS, {NULL, 0}};
-
-static const struct choice required_measures[] = {
-    MEASURES_OF_SETS, MEASURES_OF_TEXTS, {"edits", SSJOIN_EDITS},
-    {"jaro-winkler", SSJOIN_JARO_WINKLER}, {NULL, 0}};
-/* clang-format on */
-
-static const struct choice token_kinds[] = {{"qgrams", SSJOIN_TOKENS_QGRAMS},
-                                            {"words", SSJOIN_TOKENS_WORDS},
-                                            {"ints", SSJOIN_TOKENS_INTS},
-                                            {"pg_trgm", SSJOIN_TOKENS_PG_TRGM},
-                                            {"py_stringmatching", SSJOIN_TOKENS_PY_STRINGMATCHING},
-                                            {NULL, 0}};
-
-static const struct choice keepable[] = {{"case", SSJOIN_KEEP_CASE},
-                                         {"accents", SSJOIN_KEEP_ACCENTS},
-                                         {"punctuation", SSJOIN_KEEP_PUNCTUATION},
-                                         {NULL, 0}};
-
-static const struct choice folds[] = {{"names", SSJOIN_FOLD_NAMES}, {NULL, 0}};
-
-/* Output has all but the first. */
-static const struct choice formats[] = {{"lines", FORMAT_LINES},
-                                        {"csv", FORMAT_CSV},
-                                        {"tsv", FORMAT_TSV},
-                                        {"jsonl", FORMAT_JSONL},
-                                        {NULL, 0}};
-
 #define RIGHT_NAMES (BIT(RIGHT_COLUMN) | BIT(RIGHT_BLOCK) | BIT(RIGHT_REQUIRE) | BIT(RIGHT_ID))
 #define RESULT_SHAPE (BIT(TEXT) | BIT(SHOW) | BIT(ORIGIN) | BIT(OUTPUT_FORMAT))
 #define SCORING                                                                                    \
@@ -51,6 +15,10 @@ static const struct choice formats[] = {{"lines", FORMAT_LINES},
      BIT(KEEP) | BIT(FOLD))
 #define AFTER_CLUSTERS                                                                             \
     (BIT(DEDUP) | BIT(UNMATCHED) | BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(SHARD))
+#define ANSWERS                                                                                    \
+    (BIT(LINK) | BIT(TOP) | BIT(ONE_TO_ONE) | BIT(ALL_LEFT) | BIT(CLUSTERS) | BIT(UNMATCHED) |     \
+     BIT(HISTOGRAM) | BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHARD))
+#define INDEX_USES (BIT(INDEX) | BIT(SAVE_INDEX) | BIT(ADD_TO_INDEX))
 #define NOT_BEST_MATCHES (BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS) | BIT(SHARD))
 
 /* For each option, those that cannot go with it. */
@@ -60,11 +28,16 @@ static const uint64_t conflicts[OPTION_END] = {
     [OPTION_ONE_TO_ONE] = NOT_BEST_MATCHES,
     [OPTION_ALL_LEFT] = BIT(CLUSTERS) | AFTER_CLUSTERS,
     [OPTION_CLUSTERS] = AFTER_CLUSTERS,
-    [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | RESULT_SHAPE,
+    [OPTION_DEDUP] = (AFTER_CLUSTERS & ~BIT(DEDUP)) | (RESULT_SHAPE & ~BIT(SHOW)),
     [OPTION_UNMATCHED] = (AFTER_CLUSTERS & ~BIT(UNMATCHED)) | RESULT_SHAPE,
     [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW) | BIT(ORIGIN),
     [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(REQUIRE) | BIT(MAX_EDITS) | BIT(COUNT) | BIT(OUTPUT) |
                            BIT(SHARD) | RESULT_SHAPE,
+    [OPTION_INDEX] =
+        BIT(SAVE_INDEX) | BIT(CLUSTERS) | BIT(EXPORT_SETS) | (RIGHT_NAMES & ~BIT(RIGHT_REQUIRE)),
+    [OPTION_SAVE_INDEX] = BIT(ADD_TO_INDEX) | ANSWERS,
+    [OPTION_ADD_TO_INDEX] = ANSWERS,
+    [OPTION_INDEX_INFO] = INDEX_USES | BIT(LIST_DEVICES) | BIT(SELF_TEST) | BIT(OUTPUT),
     [OPTION_LIST_DEVICES] = BIT(SELF_TEST) | BIT(OUTPUT),
     [OPTION_SELF_TEST] = BIT(OUTPUT),
 };
@@ -113,10 +86,12 @@ static bool check_files(const struct values *from)
         return error_misuse(from->error,
                             "no input; give a FILE, or - for standard input (see --help)");
     if (files->count == 1)
-        return refuse(from, RIGHT_NAMES | BIT(LINK), "needs two inputs");
+        return given(from, OPTION_INDEX) ||
+               refuse(from, RIGHT_NAMES | BIT(LINK), "needs two inputs");
     if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
         return error_misuse(from->error, "standard input can be only one of the two inputs");
-    return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS), "takes one input, not two");
+    return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS) | INDEX_USES,
+                  "takes one input, not two");
 }
 
 static bool read_matching(const struct values *from, ssjoin_options *join)
@@ -145,10 +120,10 @@ static ssjoin_answer choose_answer(const struct values *from)
         return SSJOIN_ANSWER_TOP;
     if (given(from, OPTION_ONE_TO_ONE))
         return SSJOIN_ANSWER_ONE_TO_ONE;
+    if (given(from, OPTION_UNMATCHED) || (given(from, OPTION_DEDUP) && given(from, OPTION_INDEX)))
+        return SSJOIN_ANSWER_UNMATCHED;
     if (given(from, OPTION_CLUSTERS) || given(from, OPTION_DEDUP))
         return SSJOIN_ANSWER_CLUSTERS;
-    if (given(from, OPTION_UNMATCHED))
-        return SSJOIN_ANSWER_UNMATCHED;
     if (given(from, OPTION_HISTOGRAM) && !given(from, OPTION_LINK))
         return SSJOIN_ANSWER_HISTOGRAM;
     return given(from, OPTION_EXPORT_SETS) ? SSJOIN_ANSWER_SETS : SSJOIN_ANSWER_PAIRS;
@@ -161,6 +136,7 @@ static uint64_t choose_flags(const struct values *from, ssjoin_answer answer)
            (given(from, OPTION_ALL_LEFT) ? SSJOIN_ALL_LEFT : 0) | (bands ? SSJOIN_BANDS : 0) |
            (given(from, OPTION_LINK) ? SSJOIN_LINK : 0) |
            (given(from, OPTION_MAX_EDITS) ? SSJOIN_LIMIT_EDITS : 0) |
+           (given(from, OPTION_DEDUP) && given(from, OPTION_INDEX) ? SSJOIN_DEDUP_LEFT : 0) |
            (given(from, OPTION_BLOCK_ANY) ? SSJOIN_ANY_KEY : 0);
 }
 
@@ -230,7 +206,7 @@ static bool read_left(const struct values *from, struct intent *intent)
                                 .blocks = arguments->values[OPTION_BLOCK],
                                 .shows = arguments->values[OPTION_SHOW],
                                 .id = argument(arguments, OPTION_ID),
-                                .shows_optional = intent->input_count == 2,
+                                .shows_optional = intent_has_right(intent),
                                 .keep_rows = intent_copies_rows(intent)};
     unsigned format = FORMAT_UNKNOWN;
     if (!value_choice(from, OPTION_FORMAT, formats, &format) ||
@@ -273,7 +249,7 @@ static bool read_requirements(const struct values *from, struct intent *intent)
 {
     size_t count = from->arguments->values[OPTION_REQUIRE].count;
     const struct names *right = &from->arguments->values[OPTION_RIGHT_REQUIRE];
-    if (given(from, OPTION_BLOCK_ANY) && !given(from, OPTION_BLOCK))
+    if (given(from, OPTION_BLOCK_ANY) && !given(from, OPTION_BLOCK) && !intent->searches)
         return error_misuse(from->error, "--block-any needs --block for each key");
     if (right->count && right->count != count)
         return error_misuse(from->error, "give one --right-require for each --require");
@@ -282,19 +258,65 @@ static bool read_requirements(const struct values *from, struct intent *intent)
                             "--require can be given %u times, and %d together with --block",
                             SSJOIN_MAX_REQUIREMENTS, INPUT_MAX_NAMES);
     for (size_t i = 0; i < count; i++) {
-        if (!value_requirement(from, i, required_measures, &intent->required[i],
-                               &intent->requirements[i]))
+        if (!value_requirement(from, i, &intent->required[i], &intent->requirements[i]))
             return false;
+        struct required *required = &intent->required[i];
+        required->right_column = right->count ? right->items[i] : required->column;
         for (uint32_t side = 0; side < intent->input_count; side++) {
             struct input_spec *spec = &intent->inputs[side];
             spec->blocks.items[spec->blocks.count++] =
-                side && right->count ? right->items[i] : intent->required[i].column;
+                side ? required->right_column : required->column;
             spec->required++;
         }
     }
     intent->join.requirements = intent->requirements;
     intent->join.requirement_count = (uint32_t)count;
     return true;
+}
+
+static bool check_storing(const struct values *from, const struct intent *intent)
+{
+    const char *added = argument(from->arguments, OPTION_ADD_TO_INDEX);
+    if (!intent->stores)
+        return !intent->dedup || refuse(from, BIT(SHOW), "cannot go with --dedup");
+    if (added && intent->searches != intent->dedup)
+        return error_misuse(from->error,
+                            "--add-to-index adds every row, or with both --index and --dedup, "
+                            "those that are new");
+    if (added && strcmp(added, intent->index_path) != 0)
+        return error_misuse(from->error, "--index and --add-to-index must name the same file");
+    return intent->dedup ||
+           refuse(from,
+                  BIT(THRESHOLD) | BIT(MEASURE) | BIT(MAX_EDITS) | BIT(REQUIRE) | BIT(BLOCK_ANY) |
+                      BIT(OUTPUT) | BIT(UNSORTED) | (RESULT_SHAPE & ~BIT(SHOW)),
+                  "is for a search, and is not kept in an index");
+}
+
+/* An index that exists has the tokenization, so the options' is only compared with that. */
+static bool read_index(const struct values *from, struct intent *intent)
+{
+    ssjoin_options *join = &intent->join;
+    const char *added = argument(from->arguments, OPTION_ADD_TO_INDEX);
+    const char *saved = argument(from->arguments, OPTION_SAVE_INDEX);
+    intent->searches = given(from, OPTION_INDEX);
+    intent->stores = added || saved;
+    intent->loads = added || intent->searches;
+    intent->index_path = intent->searches ? argument(from->arguments, OPTION_INDEX)
+                         : added          ? added
+                                          : saved;
+    intent->names_tokens = given(from, OPTION_TOKENS);
+    intent->tokenization = (ssjoin_options){.tokens = join->tokens,
+                                            .qgram = join->qgram,
+                                            .shingle = join->shingle,
+                                            .keep = join->keep,
+                                            .multiset = join->multiset,
+                                            .fold = join->fold};
+    if (intent->loads) {
+        join->tokens = SSJOIN_TOKENS_QGRAMS;
+        join->fold = SSJOIN_FOLD_PLAIN;
+        join->qgram = join->shingle = join->keep = join->multiset = 0;
+    }
+    return check_storing(from, intent);
 }
 
 static enum action choose_action(const struct values *from)
@@ -305,6 +327,8 @@ static enum action choose_action(const struct values *from)
         return ACTION_VERSION;
     if (given(from, OPTION_LIST_DEVICES))
         return ACTION_LIST_DEVICES;
+    if (given(from, OPTION_INDEX_INFO))
+        return ACTION_INDEX_INFO;
     return given(from, OPTION_SELF_TEST) ? ACTION_SELF_TEST : ACTION_JOIN;
 }
 
@@ -313,10 +337,11 @@ static bool read_join(const struct values *from, struct intent *intent)
     intent->input_count = (uint32_t)from->arguments->files.count;
     intent->join.struct_size = sizeof intent->join;
     if (!read_matching(from, &intent->join) || !read_answer(from, intent) || !check_files(from) ||
-        !read_left(from, intent) || (intent->input_count == 2 && !read_right(from, intent)) ||
-        !read_requirements(from, intent))
+        !read_index(from, intent) || !read_left(from, intent) ||
+        (intent->input_count == 2 && !read_right(from, intent)) || !read_requirements(from, intent))
         return false;
-    return ssjoin_check_options(&intent->join, intent->input_count, from->error) == SSJOIN_OK;
+    return ssjoin_check_options(&intent->join, 1 + intent_has_right(intent), from->error) ==
+           SSJOIN_OK;
 }
 
 bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv)
@@ -333,5 +358,6 @@ bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **a
     intent->context.portable = given(&from, OPTION_PORTABLE);
     if (!check_conflicts(&from) || !value_devices(&from, intent->devices, &intent->context))
         return false;
+    intent->index_path = argument(&arguments, OPTION_INDEX_INFO);
     return intent->action != ACTION_JOIN || read_join(&from, intent);
 }

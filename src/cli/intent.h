@@ -6,6 +6,7 @@
 
 enum action {
     ACTION_JOIN,
+    ACTION_INDEX_INFO,
     ACTION_LIST_DEVICES,
     ACTION_SELF_TEST,
     ACTION_HELP,
@@ -22,6 +23,13 @@ struct intent {
     struct input_spec inputs[2]; /* `may_be_lines` as far as the options tell */
     uint32_t input_count;
 
+    const char *index_path;      /* may be NULL */
+    bool loads;                  /* it exists already */
+    bool searches;               /* it stands for RIGHT */
+    bool stores;                 /* it gets the input's rows, or those that --dedup keeps */
+    ssjoin_options tokenization; /* as given */
+    bool names_tokens;
+
     bool dedup;
     bool unmatched; /* the library's answer may be one-to-one */
     bool histogram; /* and here also top or links */
@@ -36,6 +44,16 @@ struct intent {
 
 /* `intent` starts zeroed, and then points into `argv` and into itself. */
 bool intent_parse(struct intent *intent, ssjoin_error *error, int argc, char **argv);
+
+static inline bool intent_has_right(const struct intent *intent)
+{
+    return intent->input_count == 2 || intent->searches;
+}
+
+static inline bool intent_joins(const struct intent *intent)
+{
+    return !intent->stores || intent->dedup;
+}
 
 static inline bool intent_links(const struct intent *intent)
 {

@@ -1,6 +1,7 @@
 #include "invocation.h"
 
 #include "console.h"
+#include "indexing.h"
 #include "io/gather.h"
 #include "signals.h"
 
@@ -24,23 +25,44 @@ static bool list_inputs(struct invocation *invocation)
     return true;
 }
 
+static bool is_input(const struct invocation *invocation, const char *path)
+{
+    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
+        const struct listing *listing = &invocation->inputs[i].listing;
+        for (size_t shard = 0; shard < listing->count; shard++)
+            if (outfile_is_input(path, listing->shards[shard].path))
+                return true;
+    }
+    return false;
+}
+
+static bool refuse_overwriting(struct invocation *invocation, const char *path)
+{
+    return error_misuse(&invocation->io.error, "%s is also an input; write to another file",
+                        path ? path : "standard output");
+}
+
 static bool open_output(struct invocation *invocation)
 {
     const struct intent *intent = &invocation->intent;
     const char *path = intent->output_path;
+    const char *index = intent->index_path;
+    if (index && strcmp(index, "-") == 0)
+        return error_misuse(&invocation->io.error, "an index is a file, so it cannot be -");
+    if (intent->stores && is_input(invocation, index))
+        return refuse_overwriting(invocation, index);
+    if (!intent_joins(intent))
+        return true;
     if (intent_copies_rows(intent) && outfolder_is_meant(path)) {
         invocation->printer.folder = &invocation->folder;
         return outfolder_open(&invocation->folder, &invocation->io, path, invocation->inputs,
                               intent->input_count);
     }
-    for (uint32_t i = 0; i < intent->input_count; i++) {
-        const struct listing *listing = &invocation->inputs[i].listing;
-        for (size_t shard = 0; shard < listing->count; shard++)
-            if (outfile_is_input(path, listing->shards[shard].path))
-                return error_misuse(&invocation->io.error,
-                                    "%s is also an input; write to another file",
-                                    path ? path : "standard output");
-    }
+    if (is_input(invocation, path))
+        return refuse_overwriting(invocation, path);
+    if (index && (outfile_is_input(path, index) || (path && strcmp(path, index) == 0)))
+        return error_misuse(&invocation->io.error, "%s is also the index; write to another file",
+                            path ? path : "standard output");
     if (outfile_open(&invocation->output, &invocation->io, path))
         return true;
     if (outfolder_is_meant(path))
@@ -55,7 +77,7 @@ static bool check_shown_columns(struct invocation *invocation)
     const struct input *left = &invocation->inputs[0].all;
     const struct input *right = &invocation->inputs[1].all;
     const struct names *shows = &left->spec->shows;
-    for (size_t i = 0; i < shows->count && invocation->intent.input_count == 2; i++)
+    for (size_t i = 0; i < shows->count && intent_has_right(&invocation->intent); i++)
         if (!left->shows[i].offsets && !right->shows[i].offsets)
             return error_misuse(
                 &invocation->io.error, "neither input has a column '%s' to show; %s: %s; %s: %s",
@@ -76,10 +98,24 @@ static bool read_inputs(struct invocation *invocation)
         return false;
     }
     io_end_helper(&invocation->io); /* the join can use its memory */
-    invocation->timings.read_ms = now_ms() - start;
+    invocation->timings.read_ms += now_ms() - start;
     input_warn_of_markers(&invocation->inputs[0].all,
                           invocation->intent.input_count == 2 ? &invocation->inputs[1].all : NULL);
+    if (invocation->intent.searches)
+        indexing_present(invocation->index, &invocation->intent, &invocation->inputs[0],
+                         &invocation->inputs[1]);
     return check_shown_columns(invocation);
+}
+
+static bool load_index(struct invocation *invocation)
+{
+    double start = now_ms();
+    struct intent *intent = &invocation->intent;
+    bool ok = !intent->loads ||
+              (indexing_load(&invocation->index, intent, &invocation->io) &&
+               indexing_adapt(invocation->index, intent, &invocation->inputs[0], &invocation->io));
+    invocation->timings.read_ms = now_ms() - start;
+    return ok;
 }
 
 static int on_batch(void *user, const ssjoin_batch *batch)
@@ -109,6 +145,8 @@ static uint64_t library_memory(const struct invocation *invocation)
 {
     uint64_t ours = store_footprint(&invocation->io.store) +
                     invocation->printer.writer.threads * WRITER_CAPACITY;
+    if (invocation->index)
+        ours += indexing_memory(&invocation->io);
     if (invocation->printer.marks)
         ours += invocation->inputs[0].all.count / 8;
     return invocation->io.max_memory - min64(ours, invocation->io.max_memory / 4 * 3);
@@ -120,27 +158,41 @@ static bool fail_join(struct invocation *invocation, const ssjoin_error *error)
         return false; /* the output has said why */
     if (error->status != SSJOIN_ERROR_INPUT)
         return error_copy(&invocation->io.error, error);
+    if (error->input == invocation->intent.input_count)
+        return error_set(&invocation->io.error, error->status, "%s, record %" PRIu64 ": %s",
+                         invocation->intent.index_path, error->record + 1, error->message);
     return dataset_fail_record(&invocation->inputs[error->input], error->record, error->message);
+}
+
+/* Adds the limits and the progress to the options of a call that starts now. */
+static ssjoin_options for_call(struct invocation *invocation, ssjoin_options options)
+{
+    options.struct_size = sizeof options;
+    options.max_memory = library_memory(invocation);
+    options.max_device_memory = invocation->intent.join.max_device_memory;
+    options.on_progress = on_progress;
+    options.user = invocation;
+    invocation->join_start = now_ms();
+    invocation->next_tick = invocation->join_start + FIRST_TICK;
+    return options;
 }
 
 static bool join(struct invocation *invocation)
 {
-    bool two = invocation->intent.input_count == 2;
+    bool two = intent_has_right(&invocation->intent);
     if (!printer_begin(&invocation->printer, &invocation->intent, &invocation->inputs[0],
                        &invocation->inputs[two], &invocation->output))
         return false;
     ssjoin_input left = input_for_library(&invocation->inputs[0].all);
     ssjoin_input right = input_for_library(&invocation->inputs[two].all);
-    ssjoin_options options = invocation->intent.join;
-    options.max_memory = library_memory(invocation);
+    ssjoin_options options = for_call(invocation, invocation->intent.join);
     options.on_batch = printer_needs_rows(&invocation->intent) ? on_batch : NULL;
-    options.on_progress = on_progress;
-    options.user = invocation;
-    invocation->join_start = now_ms();
-    invocation->next_tick = invocation->join_start + FIRST_TICK;
+    ssjoin_context *context = invocation->opener.context;
     ssjoin_error error;
     ssjoin_status status =
-        ssjoin_run(invocation->opener.context, &left, two ? &right : NULL, &options, &error);
+        invocation->intent.searches
+            ? ssjoin_index_search(context, invocation->index, &left, &options, &error)
+            : ssjoin_run(context, &left, two ? &right : NULL, &options, &error);
     console_clear();
     return status == SSJOIN_OK || fail_join(invocation, &error);
 }
@@ -164,6 +216,39 @@ static bool finish(struct invocation *invocation, double run_start)
     return true;
 }
 
+static bool add_rows(struct invocation *invocation)
+{
+    const struct input *input = &invocation->inputs[0].all;
+    if (!invocation->index && !indexing_create(&invocation->index, &invocation->intent, input))
+        return false;
+    ssjoin_column values[INPUT_MAX_NAMES + 1];
+    ssjoin_input records = indexing_records(input, values);
+    ssjoin_options options = for_call(invocation, (ssjoin_options){0});
+    ssjoin_error error;
+    ssjoin_status status = ssjoin_index_add(invocation->opener.context, invocation->index, &records,
+                                            invocation->printer.marks, &options, &error);
+    console_clear();
+    return status == SSJOIN_OK ? input_check_unchanged(input) : fail_join(invocation, &error);
+}
+
+/* Comes after any output is complete, so that a run that fails can be repeated. */
+static bool store(struct invocation *invocation, double run_start)
+{
+    const struct intent *intent = &invocation->intent;
+    ssjoin_error *error = &invocation->io.error;
+    bool added = add_rows(invocation);
+    double start = now_ms();
+    if (!added || ssjoin_index_save(invocation->index, intent->index_path, error) != SSJOIN_OK)
+        return intent->dedup &&
+               error_append(error, "; the output is complete, but no row of it is in the index");
+    invocation->timings.open_ms = invocation->opener.open_ms;
+    invocation->timings.write_ms = now_ms() - start;
+    invocation->timings.total_ms = now_ms() - run_start;
+    summary_print_stored(intent, ssjoin_last_summary(invocation->opener.context),
+                         &invocation->timings);
+    return true;
+}
+
 bool invocation_run(struct invocation *invocation)
 {
     double start = now_ms();
@@ -173,16 +258,18 @@ bool invocation_run(struct invocation *invocation)
     bool ok = list_inputs(invocation) && open_output(invocation);
     if (ok)
         opener_start(&invocation->opener, &invocation->intent.context);
-    ok = ok && read_inputs(invocation) && opener_wait(&invocation->opener, &invocation->io.error) &&
-         join(invocation) && finish(invocation, start);
+    ok = ok && load_index(invocation) && read_inputs(invocation) &&
+         opener_wait(&invocation->opener, &invocation->io.error) &&
+         (!intent_joins(&invocation->intent) || (join(invocation) && finish(invocation, start)));
     outfile_close(&invocation->output);
     if (!ok)
         outfolder_close(&invocation->folder);
-    return ok;
+    return ok && (!invocation->intent.stores || store(invocation, start));
 }
 
 void invocation_free(struct invocation *invocation)
 {
+    ssjoin_index_free(invocation->index);
     opener_close(&invocation->opener);
     printer_free(&invocation->printer);
     dataset_free(&invocation->inputs[0]);

@@ -1,4 +1,4 @@
-/* One join, from the command line to the committed output. */
+/* One join, from the command line to the committed output, and then any change to an index. */
 #ifndef CLI_INVOCATION_H
 #define CLI_INVOCATION_H
 
@@ -11,6 +11,7 @@ struct invocation {
     struct opener opener;
     struct crew crew;
     struct dataset inputs[2];
+    ssjoin_index *index;
     struct outfile output; /* stays closed if there is a folder */
     struct outfolder folder;
     struct printer printer;

@@ -1,4 +1,5 @@
 #include "console.h"
+#include "indexing.h"
 #include "invocation.h"
 #include "signals.h"
 
@@ -36,6 +37,9 @@ static bool act(struct invocation *invocation)
     case ACTION_VERSION:
         printf("ssjoin-cl %s\n", ssjoin_version());
         return true;
+    case ACTION_INDEX_INFO:
+        io_open(&invocation->io, ssjoin_default_max_memory(), NULL);
+        return indexing_print_info(&invocation->intent, &invocation->io);
     case ACTION_LIST_DEVICES:
         return opener_print_devices(&invocation->io.error);
     case ACTION_SELF_TEST:

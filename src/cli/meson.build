@@ -1,7 +1,7 @@
-intent_sources = files('arguments.c', 'intent.c', 'values.c')
+intent_sources = files('arguments.c', 'choices.c', 'intent.c', 'values.c')
 cli_sources = intent_sources + files(
-  'bands.c', 'console.c', 'invocation.c', 'main.c', 'opener.c', 'printer.c', 'result_table.c',
-  'signals.c', 'summary.c',
+  'bands.c', 'console.c', 'indexing.c', 'invocation.c', 'main.c', 'opener.c', 'printer.c',
+  'result_table.c', 'signals.c', 'summary.c',
 )
 
 looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')

@@ -137,7 +137,7 @@ bool result_table_begin(struct result_table *table, struct writer *writer,
     choose_columns(table, intent, &left->all, &right->all);
     if (intent->origin)
         add_origin(table, pairs ? "left_" : "", RESULT_LEFT, left);
-    if (intent->origin && pairs)
+    if (intent->origin && pairs && !intent->searches)
         add_origin(table, "right_", RESULT_RIGHT, right);
     if (table->format == FORMAT_PARQUET) {
         table->format = FORMAT_JSONL;

@@ -31,7 +31,7 @@ static void describe_answer(struct sentence *line, const struct printer *printer
         add(line, ", ", summary->pairs, "pair", "");
     if (intent->dedup) {
         add(line, ", ", count, "row", " kept");
-        add(line, ", ", summary->records - count, "duplicate", " removed");
+        add(line, ", ", printer->left->all.count - count, "duplicate", " removed");
         add(line, " (largest cluster: ", summary->largest_cluster, "record", ")");
     } else if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
         add(line, ", ", count, "cluster", "");
@@ -69,7 +69,7 @@ static void hint_at_no_threshold(const struct printer *printer, const ssjoin_sum
     if (intent->join.threshold || intent->join.flags & SSJOIN_LIMIT_EDITS ||
         intent->join.shards > 1 || !found_nothing(printer, summary))
         return;
-    if (intent->input_count == 2)
+    if (intent_has_right(intent) && !intent->dedup)
         console_remark("Nothing reaches the default threshold of 0.8. --link needs no threshold, "
                        "and --top K -t 0 gives each record's K nearest.");
     else if (intent->join.answer == SSJOIN_ANSWER_TOP)
@@ -95,7 +95,7 @@ static void print_stats(const struct intent *intent, const ssjoin_summary *summa
                         const struct timings *timings)
 {
     fprintf(stderr, "%.*s", (int)(strrchr(summary->json, '}') - summary->json), summary->json);
-    if (spec_key_count(&intent->inputs[0]) > 0)
+    if (spec_key_count(&intent->inputs[0]) > 0 || summary->empty_keys)
         add_member(summary, "\"empty_keys\"", summary->empty_keys);
     if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
         add_member(summary, "\"clusters\"", summary->clusters);
@@ -123,4 +123,15 @@ void summary_print(const struct printer *printer, const ssjoin_summary *summary,
         report_cut(printer->intent, summary);
     if (printer->intent->stats)
         print_stats(printer->intent, summary, timings);
+}
+
+void summary_print_stored(const struct intent *intent, const ssjoin_summary *summary,
+                          const struct timings *timings)
+{
+    struct sentence line = {""};
+    add(&line, "", summary->rows, "record", " added; the index has");
+    add(&line, " ", summary->records, "record", "");
+    console_remark(line.text);
+    if (intent->stats && !intent_joins(intent))
+        print_stats(intent, summary, timings);
 }

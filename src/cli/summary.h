@@ -15,4 +15,8 @@ struct timings {
 void summary_print(const struct printer *printer, const ssjoin_summary *summary,
                    const struct timings *timings);
 
+/* After rows were added to an index. */
+void summary_print_stored(const struct intent *intent, const ssjoin_summary *summary,
+                          const struct timings *timings);
+
 #endif

@@ -131,8 +131,8 @@ bool value_bits(const struct values *from, enum option option, const struct choi
     return true;
 }
 
-bool value_requirement(const struct values *from, size_t number, const struct choice *measures,
-                       struct required *names, ssjoin_requirement *requirement)
+bool value_requirement(const struct values *from, size_t number, struct required *names,
+                       ssjoin_requirement *requirement)
 {
     /* From the end, since a column's name may have colons. */
     const char *text = from->arguments->values[OPTION_REQUIRE].items[number];
@@ -143,15 +143,15 @@ bool value_requirement(const struct values *from, size_t number, const struct ch
     if (!start || start - text < 2 || (size_t)(start - text) > sizeof names->column)
         return fail_value(from, OPTION_REQUIRE, text,
                           "COL:MEASURE:T, such as born:edits:1 or name:jaro-winkler:0.9");
-    const struct choice *measure = find_choice(measures, start, (size_t)(end - start));
+    const struct choice *measure = find_choice(required_measures, start, (size_t)(end - start));
     if (!measure) {
-        fail_choice(from, OPTION_REQUIRE, text, measures);
+        fail_choice(from, OPTION_REQUIRE, text, required_measures);
         error_append(from->error, " as its measure");
         return false;
     }
     snprintf(names->column, sizeof names->column, "%.*s", (int)(start - text - 1), text);
     names->measure = measure->name;
-    *requirement = (ssjoin_requirement){(ssjoin_measure)measure->value, end + 1};
+    *requirement = (ssjoin_requirement){(ssjoin_measure)measure->value, end + 1, 0};
     return true;
 }
 

@@ -4,17 +4,13 @@
 #define CLI_VALUES_H
 
 #include "arguments.h"
+#include "choices.h"
 
 #define MAX_DEVICES 64
 
 struct values {
     const struct arguments *arguments;
     ssjoin_error *error;
-};
-
-struct choice {
-    const char *name; /* NULL ends a list */
-    unsigned value;
 };
 
 bool value_number(const struct values *from, enum option option, uint32_t least, uint32_t most,
@@ -30,12 +26,13 @@ bool value_bits(const struct values *from, enum option option, const struct choi
 /* A --require, taken apart. */
 struct required {
     char column[256];
+    const char *right_column;
     const char *measure; /* its name */
 };
 
 /* Reads use `number` of that option, as COL:MEASURE:T. The library judges T. */
-bool value_requirement(const struct values *from, size_t number, const struct choice *measures,
-                       struct required *names, ssjoin_requirement *requirement);
+bool value_requirement(const struct values *from, size_t number, struct required *names,
+                       ssjoin_requirement *requirement);
 
 bool value_delimiter(const struct values *from, char *delimiter);
 bool value_shard(const struct values *from, ssjoin_options *join);

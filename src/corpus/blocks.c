@@ -123,7 +123,7 @@ static u32 renumber(struct source *source, u32 *numbers, u64 *empty_keys)
     u32 left_blocks = 0;
     for (u32 record = 0, left = left_records(source); record < source->records; record++) {
         if (blocks[record] == NONE) {
-            ++*empty_keys;
+            *empty_keys += record < left || !source->indexed;
             continue;
         }
         u32 *number = &numbers[blocks[record]];
@@ -204,7 +204,7 @@ static bool number_keys(struct source *source, struct keying keying, struct stor
     if (ok) {
         u32 left_blocks =
             renumber(source, memset(table, 0, source->records * sizeof(u32)), empty_keys);
-        if (source->two_inputs && !keying.with_text)
+        if (source->two_inputs && !keying.with_text && !source->right_rows)
             compare_inputs(source, left_blocks, memset(table, 0, source->block_count),
                            &monitor->messenger);
     }
@@ -243,7 +243,7 @@ bool number_each_key(struct source *source, u32 fold, struct store *store, struc
         u32 all = NONE;
         for (u32 key = 0; key < source->any_keys; key++)
             all &= source->key_blocks[key][record];
-        *empty_keys += all == NONE;
+        *empty_keys += all == NONE && (record < left_records(source) || !source->indexed);
     }
     return monitor_ok(monitor);
 }

@@ -24,7 +24,7 @@ bool record_error(const struct source *source, u32 record, ssjoin_error *error, 
 {
     if (error->status == SSJOIN_OK) {
         error->input = record >= left_records(source);
-        error->record = row_of(source, record);
+        error->record = error->input ? right_row(source, row_of(source, record)) : record;
     }
     return error_set(error, SSJOIN_ERROR_INPUT, "%s", what);
 }

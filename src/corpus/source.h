@@ -18,6 +18,8 @@ struct source {
     u32 any_keys;
     u32 pass;
     u32 **key_blocks;
+    bool indexed;          /* the right input is of an index */
+    const u32 *right_rows; /* if it is only a shortlist: its records' rows there, rising */
     pthread_mutex_t *lock; /* that the user's callbacks run under; NULL on one thread */
 };
 
@@ -60,6 +62,12 @@ static inline u32 row_of(const struct source *source, u32 record)
     return record >= left_records(source) ? record - left_records(source) : record;
 }
 
+/* A row of the right input as the user numbers it. */
+static inline u32 right_row(const struct source *source, u32 row)
+{
+    return source->right_rows ? source->right_rows[row] : row;
+}
+
 static inline struct excerpt record_text(const struct source *source, u32 record)
 {
     return column_excerpt(&input_of(source, record)->text, row_of(source, record));
@@ -81,6 +89,7 @@ static inline struct source column_source(const struct source *source, u32 colum
     struct source values = {{source->inputs[0], source->inputs[1]},
                             source->two_inputs,
                             source->records,
+                            .right_rows = source->right_rows,
                             .lock = source->lock};
     for (u32 side = 0; side < (source->two_inputs ? 2U : 1U); side++)
         values.inputs[side].text = source->inputs[side].values[column];

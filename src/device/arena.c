@@ -16,16 +16,7 @@
 #define STANDING_SHARE 64
 #define SURVIVOR_BYTES_PER_ITEM 320
 
-struct slab {
-    cl_mem memory;
-    u8 *pages; /* behind it on a CPU, where our huge pages beat the driver's small ones */
-    u64 size;
-    struct buffer *buffers;
-    struct slab *next;
-    bool standing;
-};
-
-static void free_slab(struct slab *slab)
+void slab_free(struct slab *slab)
 {
     if (slab->memory)
         clReleaseMemObject(slab->memory);
@@ -49,12 +40,12 @@ static void free_empty_slabs(struct device *device, bool standing_too)
             slab->next = arena->retired;
             arena->retired = slab;
         } else {
-            free_slab(slab);
+            slab_free(slab);
         }
     }
 }
 
-static void back_slab(struct device *device, struct slab *slab)
+void slab_back(struct device *device, struct slab *slab)
 {
     slab->pages = device->driver->on_host ? pages_allocate(slab->size) : NULL;
     if (device->driver->on_host && !slab->pages) {
@@ -98,16 +89,16 @@ static struct slab *add_slab(struct device *device, u64 needed)
                      ? 0
                      : arena->slab_size / (arena->held >= arena->slab_size / 2 ? 2 : 1);
     slab->size = clamp64(wanted, needed, most);
-    back_slab(device, slab);
+    slab_back(device, slab);
     if (device->too_large && slab->size > needed) {
         /* Memory is tighter than the device says, so from now on ask for no more than is needed. */
         device_recover(device);
         arena->slab_size = 0;
         slab->size = needed;
-        back_slab(device, slab);
+        slab_back(device, slab);
     }
     if (!device_ok(device)) {
-        free_slab(slab);
+        slab_free(slab);
         return NULL;
     }
     arena->held += slab->size;
@@ -237,7 +228,7 @@ void arena_close(struct device *device)
     while (arena->retired) {
         struct slab *slab = arena->retired;
         arena->retired = slab->next;
-        free_slab(slab);
+        slab_free(slab);
     }
 }
 

@@ -5,6 +5,8 @@
 #ifndef SSJOIN_DEVICE_DEVICE_H
 #define SSJOIN_DEVICE_DEVICE_H
 
+#include <sys/types.h>
+
 #include "base/pool.h"
 #include "device/meter.h"
 #include "device/tuning.h"
@@ -15,6 +17,7 @@ struct device;
 typedef bool prove_fn(struct device *device, enum program program, ssjoin_error *error);
 
 struct device {
+    u64 serial; /* no other opened device has had it */
     struct limits limits;
     struct overrides overrides;
     struct tuning tuning;
@@ -107,6 +110,25 @@ void buffers_free(struct device *device, struct buffer **const *buffers);
 
 u64 device_free_bytes(const struct device *device);
 u64 device_peak_bytes(const struct device *device);
+
+/* Buffers that outlive joins, and even their device. They count against no budget, and are freed
+ * only all together. Start it zeroed. */
+struct keep {
+    struct slab *slabs;
+    u64 bytes;
+    u64 device; /* its serial number */
+    pid_t process;
+};
+
+struct buffer *keep_new(struct device *device, struct keep *keep, u64 count, size_t size);
+
+/* Replaces each of a join's buffers, in a list that ends in NULL, by a kept copy. */
+void keep_buffers(struct device *device, struct keep *keep, struct buffer **const *buffers);
+#define KEEP_BUFFERS(device, keep, ...)                                                            \
+    keep_buffers(device, keep, (struct buffer * *const[]){__VA_ARGS__, NULL})
+
+/* Nothing may be running on them. */
+void keep_free(struct keep *keep);
 
 /* ---- Transfers ---- */
 

@@ -18,6 +18,15 @@ struct buffer {
     struct buffer *next; /* in its slab, by offset */
 };
 
+struct slab {
+    cl_mem memory;
+    u8 *pages; /* behind it on a CPU, where our huge pages beat the driver's small ones */
+    u64 size;
+    struct buffer *buffers;
+    struct slab *next;
+    bool standing;
+};
+
 struct arena {
     struct slab *slabs;
     struct slab *retired; /* under Oclgrind; see free_empty_slabs */
@@ -88,6 +97,10 @@ void program_require(struct device *device, enum program program);
 void programs_release(struct device *device);
 
 /* ---- arena.c ---- */
+
+/* Gives a slab memory of its size. A failure may be of the too_large kind. */
+void slab_back(struct device *device, struct slab *slab);
+void slab_free(struct slab *slab);
 
 /* Takes the standing slab, if the device has memory of its own and can spare it. */
 void arena_open(struct device *device);

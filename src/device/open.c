@@ -1,4 +1,5 @@
 /* Opens and closes a device. */
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "device/cache.h"
@@ -53,6 +54,8 @@ struct device *device_open(const struct found_device *found, const struct device
         error_no_memory(error);
         return NULL;
     }
+    static _Atomic u64 opened;
+    device->serial = ++opened;
     device->limits = found->limits;
     device->overrides = settings->overrides;
     overrides_apply(&device->overrides, &device->limits);

@@ -42,6 +42,7 @@ struct overrides {
     u64 filter;
     u64 seed;
     u64 commons;
+    u64 narrow;
     u64 survivors;
     u64 rows;
     u64 table;
@@ -58,6 +59,12 @@ enum {
 enum {
     FORCE_PORTABLE = 1,
     FORCE_TENSOR = 2
+};
+
+enum {
+    FORCE_SKETCHES = 1,
+    FORCE_POSTINGS = 2,
+    FORCE_WHOLE = 3
 };
 
 enum {

@@ -2,7 +2,7 @@ io_deps = [
   dependency('zlib', not_found_message: 'On Debian or Ubuntu: apt install zlib1g-dev'),
   dependency('libzstd', version: '>= 1.4',
     not_found_message: 'On Debian or Ubuntu: apt install libzstd-dev'),
-  dependency('liblzma', not_found_message: 'On Debian or Ubuntu: apt install liblzma-dev'),
+  lzma_dep,
   dependency('iconv'),
   dependency('libutf8proc',
     not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),

@@ -31,7 +31,8 @@ static void count_by_confidence(const struct linking *linking, u32 side, u32 *be
 u32 choose_cut(struct linking *linking)
 {
     u32 originals[2] = {count_originals(linking, 0), count_originals(linking, 1)};
-    u32 side = originals[1] < originals[0];
+    /* A shortlist stands for more originals than the left has. */
+    u32 side = originals[1] < originals[0] && !linking->base.source->right_rows;
     u32 *best = answer_array(&linking->base, linking->rows[side], sizeof(u32));
     u32 *counts = answer_array(&linking->base, BELIEVED + 1, sizeof(u32));
     if (!best || !counts)

@@ -5,10 +5,12 @@
 
 #include "run/worker.h"
 
+#define LINK_CANDIDATES 10 /* right originals, for a left record; no others matter */
+
 /* Sets the measure, tokens and folding that a link uses. */
 void link_choose_scoring(ssjoin_options *options);
 
-/* As `ask`, for a question that is a link. `vocabulary` is empty. */
+/* As `ask`, for a question that is a link. */
 void link_run(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
               ssjoin_summary *summary);
 

@@ -50,14 +50,6 @@ static int keep_neighbours(void *user, const ssjoin_batch *batch)
     return 0;
 }
 
-static int show_half(void *user, const ssjoin_progress *progress)
-{
-    const struct direction *d = user;
-    const ssjoin_options *options = &d->linking->base.question->options;
-    ssjoin_progress whole = {progress->phase, JOINED_PROGRESS * (d->side + progress->done) / 2};
-    return options->on_progress && options->on_progress(options->user, &whole);
-}
-
 /* The inputs with `side` first, and with only the originals in a block. */
 static struct source originals_from(struct linking *linking, u32 side)
 {
@@ -65,6 +57,7 @@ static struct source originals_from(struct linking *linking, u32 side)
     struct source source = *whole;
     source.inputs[0] = whole->inputs[side];
     source.inputs[1] = whole->inputs[!side];
+    source.right_rows = NULL;
     source.blocks = answer_array(&linking->base, source.records, sizeof(u32));
     source.block_count = whole->blocks ? whole->block_count : 1;
     for (u32 record = 0; source.blocks && record < source.records; record++) {
@@ -87,7 +80,7 @@ static struct question nearest_question(struct direction *direction)
     question.options.user = direction;
     question.rule = rule_above_zero(question.rule.measure);
     question.no_threshold = true;
-    question.has_frequencies = direction->side > 0;
+    question.has_frequencies |= direction->side > 0;
     return question;
 }
 
@@ -99,23 +92,12 @@ static bool search_from(struct linking *linking, u32 side, struct worker *worker
     struct direction direction = {linking, .side = side};
     struct question question = nearest_question(&direction);
     struct source source = originals_from(linking, side);
-    struct output output = {0};
     ssjoin_summary summary = {0};
     linking->nearest[side] =
         answer_array(base, linking->rows[side], depth(side) * sizeof(struct candidate));
-    monitor->on_progress = show_half;
-    monitor->user = &direction;
-    monitor->progress = monitor->shown = 0;
-    if (output_open(&output, &question, &source, monitor, base->store, NULL))
-        ask(workers, count,
-            (struct answer){&question, &source, monitor, base->store, .output = &output},
-            vocabulary, &summary);
+    ask_half(workers, count, *base, (struct half){&question, &source, side}, vocabulary, &summary);
     if (monitor->error.status == SSJOIN_ERROR_INPUT)
         monitor->error.input ^= side;
-    monitor->on_progress = base->question->options.on_progress;
-    monitor->user = base->question->options.user;
-    monitor->progress = monitor->shown = JOINED_PROGRESS * (side + 1) / 2;
-    output_close(&output);
     store_release(base->store, source.blocks);
     return monitor_ok(monitor);
 }

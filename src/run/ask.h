@@ -10,4 +10,14 @@
 bool ask(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
          ssjoin_summary *summary);
 
+/* The first or second of two questions that `base`'s answer is made from. */
+struct half {
+    const struct question *question; /* whose own callback gets its rows */
+    const struct source *source;
+    u32 number;
+};
+
+bool ask_half(struct worker *workers, u32 count, struct answer base, struct half half,
+              struct vocabulary *vocabulary, ssjoin_summary *summary);
+
 #endif

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "run/parts.h"
-#include "run/unit.h"
 
 #define MEASURING_SHARE 0.05
 #define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */
@@ -107,13 +106,11 @@ static u64 run_bytes(const struct answer *answer, struct records run)
                      : 0;
 }
 
-/* Fills the worker's sizes, from runs of records that fit the device. */
-static bool measure_sizes(struct worker *worker, double share)
+bool schedule_pass(struct worker *worker, unit_fn *step, double share)
 {
     const struct source *source = worker->answer->source;
-    worker->sizes = answer_array(worker->answer, source->records, sizeof(u32));
     u64 most = most_bytes(worker);
-    for (u32 first = 0; worker->sizes && first < source->records;) {
+    for (u32 first = 0; first < source->records;) {
         u32 end = first < left_records(source) ? left_records(source) : source->records;
         struct unit unit = {.sides[0] = {NULL, first, end - first}};
         struct records *run = &unit.sides[0];
@@ -121,14 +118,21 @@ static bool measure_sizes(struct worker *worker, double share)
             run->count -= (run->count + 7) / 8;
         u64 bytes = run_bytes(worker->answer, *run);
         unit.share = share * run->count / source->records;
-        enum outcome outcome = attempt(worker, &unit, bytes, unit_measure);
+        enum outcome outcome = attempt(worker, &unit, bytes, step);
         if (outcome == DONE)
             first += run->count;
         else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most))
             return give_up(worker, &unit);
     }
+    return true;
+}
+
+static bool measure_sizes(struct worker *worker, double share)
+{
+    worker->sizes = answer_array(worker->answer, worker->answer->source->records, sizeof(u32));
+    bool measured = worker->sizes && schedule_pass(worker, unit_measure, share);
     worker->has_frequencies = true;
-    return worker->sizes != NULL;
+    return measured;
 }
 
 static double speed_of(const struct shift *shift)
@@ -273,7 +277,7 @@ bool schedule_run(struct worker *workers, u32 count)
                          JOINED_PROGRESS,
                          pass_count(source) == 1};
     for (u32 i = 0; i < count; i++)
-        workers[i].budget = memory_budget(&workers[i].device->limits, options->max_device_memory);
+        workers[i].budget = worker_budget(&workers[i], options);
     if (source->records == 0)
         return true;
     if (options->answer == SSJOIN_ANSWER_SIZES)

@@ -2,10 +2,13 @@
 #ifndef SSJOIN_RUN_SCHEDULE_H
 #define SSJOIN_RUN_SCHEDULE_H
 
-#include "run/worker.h"
+#include "run/unit.h"
 
 /* Has the workers' answer reduce every unit. The first worker, which should have the best device,
  * runs on this thread. False if the answer's monitor then has an error. */
 bool schedule_run(struct worker *workers, u32 count);
+
+/* Gives `step` all records of the worker's answer, in runs that fit its budget. Fails likewise. */
+bool schedule_pass(struct worker *worker, unit_fn *step, double share);
 
 #endif

@@ -55,6 +55,15 @@ bool unit_measure(struct worker *worker, const struct unit *unit)
     return finish(worker);
 }
 
+bool unit_sketch(struct worker *worker, const struct unit *unit)
+{
+    struct corpus_request request = request_for(worker, unit->sides[0]);
+    size_t first = unit->sides[0].first;
+    corpus_sketch(worker->device, &request, worker->sizes + first,
+                  worker->signatures + first * SKETCH_BYTES);
+    return finish(worker);
+}
+
 bool unit_export(struct worker *worker, const struct unit *unit)
 {
     struct device *device = worker->device;

@@ -32,11 +32,19 @@ struct worker {
     struct device *device;
     struct answer *answer;
     u32 *sizes;                    /* each record's set size, once measured */
+    u8 *signatures;                /* where unit_sketch writes */
     struct vocabulary *vocabulary; /* the run's, unless it needs none */
     bool has_frequencies;          /* so the vocabulary is complete */
+    u64 kept;                      /* bytes that an index has on the device */
     u64 budget;
     struct tally tally;
     bool delivered; /* as in struct join, of the last unit */
 };
+
+/* What the options leave the worker's units. */
+static inline u64 worker_budget(const struct worker *worker, const ssjoin_options *options)
+{
+    return memory_budget(&worker->device->limits, options->max_device_memory) - worker->kept;
+}
 
 #endif

@@ -100,7 +100,9 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     struct accumulation *a = &inquiry.accumulation;
     *a = (struct accumulation){.queries = vectors[side],
                                .partners = vectors[!side],
-                               .postings = postings_make(device, partners, vectors[!side]),
+                               .postings = search->postings
+                                               ? *search->postings
+                                               : postings_make(device, partners, vectors[!side]),
                                .partner_sets = partners->sets.at,
                                .member_starts = partners->members.starts,
                                .members = partners->members.records,
@@ -110,6 +112,7 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                                .query_base = search->bases[side],
                                .partner_base = search->bases[!side],
                                .top = search->top < partners->members.count ? search->top : 0,
+                               .most_copies = search->sets_count_once ? 1 : NONE,
                                .count = count,
                                .stride = scattering_stride(count)};
     a->aims = buffer_new(device, count, sizeof(struct aim));
@@ -130,13 +133,15 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     courier->matches.one_way = search->top != 0;
     a->matches = courier->matches;
     courier_run(courier,
-                (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry},
+                (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry,
+                                device->limits.compute_units},
                 from, to);
 
     search->tally->tests += (u64)count * partners->sets.count;
     if (plan.ms >= search->tally->plan.ms)
         search->tally->plan = plan;
-    postings_free(device, &a->postings);
+    if (!search->postings)
+        postings_free(device, &a->postings);
     BUFFERS_FREE(device, &a->aims, &a->floors, &a->best_scores);
 }
 
@@ -144,19 +149,20 @@ void search_accumulators(struct courier *courier, double from, double to)
 {
     const struct search *search = courier->search;
     struct device *device = search->device;
-    bool weighted = search->rule.measure == MEASURE_TFIDF;
     u32 corpora = is_self_join(search) ? 1 : 2;
     if (search->sides[0]->sets.count == 0 || search->sides[1]->sets.count == 0)
         return;
     struct vectors vectors[2];
     for (u32 side = 0, bits; side < corpora; side++)
-        vectors[side] = weighted ? search->sides[side]->vectors
-                                 : vectors_make(device, search->sides[side], &bits);
+        vectors[side] = search->sides[side]->vectors.starts
+                            ? search->sides[side]->vectors
+                            : vectors_make(device, search->sides[side], &bits);
     vectors[1] = vectors[corpora - 1];
     u32 ways = search->top && search->both_ways ? corpora : 1;
     for (u32 side = 0; side < ways && courier_goes_on(courier); side++)
         inquire(courier, vectors, side, from + (to - from) * side / ways,
                 from + (to - from) * (side + 1) / ways);
-    for (u32 side = 0; side < corpora && !weighted; side++)
-        vectors_free(device, &vectors[side]);
+    for (u32 side = 0; side < corpora; side++)
+        if (!search->sides[side]->vectors.starts)
+            vectors_free(device, &vectors[side]);
 }

@@ -86,6 +86,7 @@ void courier_run(struct courier *courier, struct errand errand, double from, dou
     struct device *device = courier->search->device;
     u32 capacity = courier->matches.count;
     u64 steps = next_steps(errand.steps, errand.ms, FIRST_LAUNCH_MS, errand.survivors, capacity);
+    steps = max64(steps, errand.least);
     for (u32 done = 0; done < errand.steps && courier_goes_on(courier);) {
         steps = min64(steps, errand.steps - done);
         device_enter(device, PHASE_FILTER);

@@ -37,6 +37,7 @@ struct errand {
     /* Turns that many into matches. */
     void (*verify)(void *context, u32 count);
     void *context;
+    u32 least; /* steps that take hardly longer than one, since they run side by side */
 };
 
 /* Takes the device's progress from `from` to `to`. */

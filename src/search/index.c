@@ -1,6 +1,7 @@
 #include "search/index.h"
 
 #include "device/primitives.h"
+#include "search/filter.h"
 
 void order_by_block(struct device *device, struct sets sets, struct buffer **order)
 {
@@ -112,10 +113,7 @@ void index_sign(struct device *device, struct index *index, const struct plan *p
         launch_range(device, KERNEL_sign_entries + plan->width, 0, index->corpus->sets.count, 1,
                      ARGUMENTS(sign_entries, 1, .listing = index->listing, .places = index->places,
                                .signatures = index->signatures));
-    if (plan->tensor)
-        launch_range(device, KERNEL_count_needs + plan->width - 1, 0, count, 1,
-                     ARGUMENTS(count_needs, 1, .signatures = index->signatures,
-                               .slacks = index->entries.slacks));
+    filter_adapt_slacks(device, plan, index->signatures, index->entries.slacks, count);
     buffer_free(device, &index->places);
 }
 
@@ -128,24 +126,30 @@ void index_free(struct device *device, struct index *index)
                  &index->signatures);
 }
 
-struct tiles tiles_make(struct device *device, const struct index *rows,
-                        const struct index *columns, bool ties)
+struct tiles tiles_over(struct device *device, struct buffer *ranges, u32 rows)
 {
-    struct tiles tiles = {.rows = rows->entries.count};
-    if (rows->entries.count == 0 || columns->entries.count == 0)
-        return (struct tiles){0};
-    tiles.count = (u32)divide_up(tiles.rows, device->tuning.tile_rows);
-    tiles.ranges = buffer_new(device, tiles.rows, 2 * sizeof(u32));
+    struct tiles tiles = {.ranges = ranges, .rows = rows};
+    tiles.count = (u32)divide_up(rows, device->tuning.tile_rows);
     tiles.columns = words_new(device, tiles.count);
     tiles.starts = buffer_new(device, tiles.count + (u64)1, sizeof(u64));
-    FOR_ITEMS(device, find_ranges, tiles.rows, .rows = rows->entries, .columns = columns->entries,
-              .rules = rows->listing.rules, .rule = rows->rule,
-              .grouped = rows->listing.shape.grouped, .same = rows == columns, .ties = ties,
-              .ranges = tiles.ranges);
     LAUNCH(device, measure_tiles, (u64)tiles.count * device->tuning.group, .tiles = tiles);
     scan64(device, tiles.starts, tiles.count);
     tiles.work = buffer_read64(device, tiles.starts, tiles.count);
     return tiles;
+}
+
+struct tiles tiles_make(struct device *device, const struct index *rows,
+                        const struct index *columns, bool ties)
+{
+    u32 count = rows->entries.count;
+    if (count == 0 || columns->entries.count == 0)
+        return (struct tiles){0};
+    struct buffer *ranges = buffer_new(device, count, 2 * sizeof(u32));
+    FOR_ITEMS(device, find_ranges, count, .rows = rows->entries, .columns = columns->entries,
+              .rules = rows->listing.rules, .rule = rows->rule,
+              .grouped = rows->listing.shape.grouped, .same = rows == columns, .ties = ties,
+              .ranges = ranges);
+    return tiles_over(device, ranges, count);
 }
 
 void tiles_free(struct device *device, struct tiles *tiles)

@@ -17,11 +17,13 @@ struct costs {
     double sum;
     double addition;
     double match_token;
+    double text_byte; /* from the host to a probe's sets */
 };
 
 static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6,  30, 100,
-                                       0.3,  20,   5000, 0.04, 0.15, 1};
-static const struct costs cpu_costs = {0.2, 0.4, 70, 1.0, 5, 80, 800, 0.5, 40, 2000, 0.03, 0.45, 6};
+                                       0.3,  20,   5000, 0.04, 0.15, 1,  15};
+static const struct costs cpu_costs = {0.2, 0.4, 70,   1.0,  5,    80, 800,
+                                       0.5, 40,  2000, 0.03, 0.45, 6,  8};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
@@ -124,6 +126,24 @@ bool plan_should_seed(const struct planner *planner, const struct workload *load
     if (planner->overrides->seed)
         return planner->overrides->seed == FORCE_ON;
     return to_ms(planner, saved) > costs->start_ms + 2 * to_ms(planner, spent);
+}
+
+struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records)
+{
+    /* Sizes rule out about half of the pairs, and a GPU tests a tile's 256 rows in any case. */
+    double columns = (double)records / 2;
+    struct workload load = {.shape.dense = true,
+                            .tile_tests = (double)round_up(queries, 256) * columns,
+                            .range_tests = (double)queries * columns};
+    return estimate(planner, &load, SKETCH_WIDTH,
+                    planner->tensor && planner->overrides->filter != FORCE_PORTABLE);
+}
+
+bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text)
+{
+    const struct costs *costs = costs_of(planner);
+    return costs->start_ms + plan_sieve(planner, queries, records).ms <
+           to_ms(planner, (double)text * costs->text_byte);
 }
 
 struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load)

@@ -58,6 +58,12 @@ bool plan_should_try_buckets(const struct planner *planner, const struct plan *b
 /* Whether so many pairs match that to verify a few for each entry, and draft again, costs less. */
 bool plan_should_seed(const struct planner *planner, const struct workload *load);
 
+/* The filter on stored sketches. */
+struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records);
+
+/* Whether that beats preparing the records' `text` bytes. */
+bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text);
+
 struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load);
 
 /* Whether those fit, and are sure enough to take less than the tiles' `ms`. */

@@ -6,6 +6,7 @@
 #include "measure/edits.h"
 #include "measure/threshold.h"
 #include "search/accumulate.h"
+#include "search/filter.h"
 #include "search/sweep.h"
 
 #define SEED_ROUNDS 3
@@ -188,12 +189,8 @@ static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double fro
     u64 work = draft->tiles[0].work + draft->tiles[1].work;
     if (work == 0)
         return;
-    if (draft->plan.tensor &&
-        !device_try_program(device, PROGRAM_tensor + draft->plan.width - 1,
-                            "the tensor-core filter failed its check; using the portable one")) {
-        device->tensor = false;
+    if (!filter_is_ready(device, &draft->plan))
         make_plan(device, draft);
-    }
     for (u32 side = 0; side < draft->sides; side++)
         index_sign(device, &draft->indexes[side], &draft->plan);
     sweeper_prepare(sweeper, &draft->plan, work);

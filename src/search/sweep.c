@@ -1,6 +1,7 @@
 #include "search/sweep.h"
 
 #include "device/primitives.h"
+#include "search/filter.h"
 #include "search/scratch.h"
 
 #define TOKENS_FOR_COMMONS 128 /* of survivors, for each set; fewer would not repay the bitmaps */
@@ -89,56 +90,10 @@ static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool 
                   .matches = sweeper->courier->matches, .counters = sweeper->courier->counters);
 }
 
-static struct filtering make_tasks(const struct sweeper *sweeper, struct sweep sweep)
-{
-    struct device *device = sweeper->courier->search->device;
-    u32 capacity = sweeper->courier->matches.count;
-    /* Several tasks for each group, and none that could overflow the survivor array alone. */
-    u64 groups = device_width(device) / device->tuning.group;
-    u64 size = clamp64(sweep.tiles.work / (8 * groups), 256, 8192);
-    size = clamp64(capacity / device->tuning.tile_rows, 1, size);
-    if (divide_up(sweep.tiles.work, size) > MAX_STEPS)
-        device_out_of_memory(device, "too many tasks at once");
-    u32 tasks = (u32)divide_up(sweep.tiles.work, size);
-    return (struct filtering){.tiles = sweep.tiles,
-                              .row_signatures = sweep.rows->signatures,
-                              .row_slacks = sweep.rows->entries.slacks,
-                              .column_signatures = sweep.columns->signatures,
-                              .column_slacks = sweep.columns->entries.slacks,
-                              .survivors = sweeper->courier->matches.pairs,
-                              .counters = sweeper->courier->counters,
-                              .capacity = capacity,
-                              .tasks = tasks,
-                              .task_size = (u32)size,
-                              .stride = scattering_stride(tasks)};
-}
-
-void launch_filter(struct device *device, const struct plan *plan,
-                   const struct filtering *filtering)
-{
-    u64 items = (u64)(filtering->last_step - filtering->first_step) * device->tuning.group;
-    if (plan->tensor)
-        launch_once(device, KERNEL_filter_tensor + plan->width - 1, items,
-                    ARGUMENTS(filter_tensor, 0, .f = *filtering));
-    else
-        launch_once(device, KERNEL_filter + plan->width, items,
-                    ARGUMENTS(filter, 0, .f = *filtering));
-}
-
 struct sweeping {
     struct sweeper *sweeper;
     struct sweep sweep;
-    const struct plan *plan;
-    struct filtering filtering;
 };
-
-static void filter_steps(void *context, u32 first_step, u32 last_step)
-{
-    struct sweeping *s = context;
-    s->filtering.first_step = first_step;
-    s->filtering.last_step = last_step;
-    launch_filter(s->sweeper->courier->search->device, s->plan, &s->filtering);
-}
 
 static void verify_survivors(void *context, u32 count)
 {
@@ -149,13 +104,16 @@ static void verify_survivors(void *context, u32 count)
 void sweep_tiles(struct sweeper *sweeper, struct sweep sweep, const struct plan *plan, double from,
                  double to)
 {
-    if (sweep.tiles.work == 0 || !courier_goes_on(sweeper->courier))
-        return;
-    struct sweeping sweeping = {sweeper, sweep, plan, make_tasks(sweeper, sweep)};
-    courier_run(sweeper->courier,
-                (struct errand){sweeping.filtering.tasks, plan->ms, plan->survivors, filter_steps,
-                                verify_survivors, &sweeping},
-                from, to);
+    struct sweeping sweeping = {sweeper, sweep};
+    struct sifting sifting = {{.tiles = sweep.tiles,
+                               .row_signatures = sweep.rows->signatures,
+                               .row_slacks = sweep.rows->entries.slacks,
+                               .column_signatures = sweep.columns->signatures,
+                               .column_slacks = sweep.columns->entries.slacks},
+                              plan,
+                              verify_survivors,
+                              &sweeping};
+    filter_tiles(sweeper->courier, sifting, from, to);
 }
 
 void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round)

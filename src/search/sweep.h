@@ -35,8 +35,4 @@ void sweep_copies(struct sweeper *sweeper);
 
 void sweeper_free(struct sweeper *sweeper);
 
-/* One launch of the plan's filter. */
-void launch_filter(struct device *device, const struct plan *plan,
-                   const struct filtering *filtering);
-
 #endif

@@ -9,7 +9,7 @@ void rig_start(struct rig *rig)
     rig->records = rig->texts.records.count;
     rig->options.struct_size = sizeof rig->options;
     assert_true(read_options(&rig->question, &rig->options, false, &error));
-    assert_true(read_inputs(&rig->source, &input, NULL, &rig->question.options, NULL, &error));
+    assert_true(read_inputs(&rig->source, &input, NULL, 0, NULL, &error));
     rig->request = (struct corpus_request){
         &rig->source, {NULL, 0, rig->records}, rig->question.tokenization, .with_members = true};
     rig->builder = builder_start(rig->device, &rig->request);

@@ -1,7 +1,8 @@
 /* The index, signature, filter and verification kernels against plain C. */
 #include "corpus/build.h"
 #include "kernels/rig.h"
-#include "search/sweep.h"
+#include "search/filter.h"
+#include "search/index.h"
 
 /* An index and its sets, on the host. */
 struct snapshot {

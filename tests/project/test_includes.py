@@ -11,7 +11,18 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "src"
 
 # Each of these may include those after it.
-LIBRARY = ["api", "link", "run", "answer", "search", "corpus", "measure", "device", "base"]
+LIBRARY = [
+    "api",
+    "lookup",
+    "link",
+    "run",
+    "answer",
+    "search",
+    "corpus",
+    "measure",
+    "device",
+    "base",
+]
 MAY_INCLUDE = {folder: LIBRARY[i + 1 :] for i, folder in enumerate(LIBRARY)} | {
     # These three reach the library through ssjoin.h alone.
     "cli": ["io", "base"],

@@ -1,0 +1,28 @@
+/* Runs tiles through one of the filter kernels; see kernels/search/tiles.cl. */
+#ifndef SSJOIN_SEARCH_FILTER_H
+#define SSJOIN_SEARCH_FILTER_H
+
+#include "search/courier.h"
+
+/* Whether the plan's kernel can be used. If not, the device no longer has the tensor filter. */
+bool filter_is_ready(struct device *device, const struct plan *plan);
+
+/* Turns the slacks of `count` entries into what the plan's kernel reads. */
+void filter_adapt_slacks(struct device *device, const struct plan *plan, struct buffer *signatures,
+                         struct buffer *slacks, u32 count);
+
+struct sifting {
+    struct filtering filtering; /* with only the tiles, signatures and slacks */
+    const struct plan *plan;
+    void (*verify)(void *context, u32 count); /* as in struct errand */
+    void *context;
+};
+
+/* The courier has room for a tile's rows. Takes the device's progress from `from` to `to`. */
+void filter_tiles(struct courier *courier, struct sifting sifting, double from, double to);
+
+/* One launch of the plan's filter. */
+void launch_filter(struct device *device, const struct plan *plan,
+                   const struct filtering *filtering);
+
+#endif

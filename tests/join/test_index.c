@@ -1,0 +1,322 @@
+/* Searches of an index against fresh joins, which the other tests hold to the brute force. */
+#include <unistd.h>
+
+#include "api/context.h"
+#include "support/trial.h"
+
+#define OK(call)                                                                                   \
+    do {                                                                                           \
+        ssjoin_error error = {0};                                                                  \
+        if ((call) != SSJOIN_OK)                                                                   \
+            fail_msg("%s", error.message);                                                         \
+    } while (0)
+
+static int open_context(void **state)
+{
+    return ssjoin_open(NULL, (ssjoin_context **)state, NULL);
+}
+
+static int close_context(void **state)
+{
+    ssjoin_close(*state);
+    return 0;
+}
+
+static ssjoin_index *reopened(ssjoin_index *index)
+{
+    char path[] = "/tmp/ssjoin-test-XXXXXX";
+    close(mkstemp(path));
+    OK(ssjoin_index_save(index, path, &error));
+    ssjoin_index_free(index);
+    OK(ssjoin_index_load(path, NULL, &index, &error));
+    unlink(path);
+    return index;
+}
+
+static ssjoin_index *empty_index(const struct texts *texts, const ssjoin_options *options)
+{
+    static const char *const names[] = {"a", "b"};
+    ssjoin_layout layout = {sizeof layout, .keys = {names, texts->key_count},
+                            .values = {names, texts->values[0].count ? 2 : 0}};
+    ssjoin_index *index;
+    OK(ssjoin_index_new(&layout, options, &index, &error));
+    return index;
+}
+
+static void add_rows(ssjoin_context *context, ssjoin_index *index, struct texts *texts, u32 first,
+                     u32 last)
+{
+    ssjoin_input input = texts_input(texts);
+    u8 *chosen = allocate(input.count / 8 + 1, 1);
+    for (u32 i = first; i < last; i++)
+        chosen[i / 8] |= 1U << i % 8;
+    OK(ssjoin_index_add(context, index, &input, last - first < input.count ? chosen : NULL, NULL,
+                        &error));
+    free(chosen);
+}
+
+/* The rows, and as further rows, all that the summary says of them. */
+static struct rows outcome(ssjoin_context *context, ssjoin_index *index, struct texts *left,
+                           struct texts *right, ssjoin_options options)
+{
+    struct rows rows = {.requirements = options.requirement_count};
+    ssjoin_input inputs[] = {texts_input(left), texts_input(right ? right : left)};
+    options.on_batch = rows_take;
+    options.user = &rows;
+    options.unsorted = false;
+    OK(index ? ssjoin_index_search(context, index, inputs, &options, &error)
+             : ssjoin_run(context, inputs, right ? inputs + 1 : NULL, &options, &error));
+    const ssjoin_summary *summary = ssjoin_last_summary(context);
+    rows.requirements = 0;
+    rows_take(&rows, &(ssjoin_batch){1, &summary->pairs, &summary->records, &summary->cut});
+    for (const ssjoin_band *band = summary->bands; band < summary->bands + summary->band_count;
+         band++) {
+        rows_take(&rows, &(ssjoin_batch){1, &band->pairs, &band->pairs, &band->low});
+        rows_take(&rows, band->examples);
+    }
+    return rows;
+}
+
+static struct rows fresh_outcome(ssjoin_context *context, struct texts *left, struct texts *right,
+                                 ssjoin_options options)
+{
+    void *frequencies = NULL;
+    if (options.measure == SSJOIN_TFIDF) {
+        ssjoin_options counting = options;
+        ssjoin_input input = texts_input(right);
+        counting.answer = SSJOIN_ANSWER_FREQUENCIES;
+        counting.threshold = NULL;
+        counting.flags = 0;
+        OK(ssjoin_run(context, &input, NULL, &counting, &error));
+        const ssjoin_summary *summary = ssjoin_last_summary(context);
+        options.frequencies_size = summary->frequencies_size;
+        options.frequencies = frequencies = memcpy(allocate(summary->frequencies_size, 1),
+                                                   summary->frequencies, summary->frequencies_size);
+    }
+    struct rows rows = outcome(context, NULL, left, right, options);
+    free(frequencies);
+    return rows;
+}
+
+/* -1 if the last search had none. */
+static long shortlist(const ssjoin_context *context)
+{
+    const char *member = strstr(ssjoin_last_summary(context)->json, "\"shortlist\":");
+    return member ? strtol(strchr(member, ':') + 1, NULL, 10) : -1;
+}
+
+static void expect(ssjoin_context *context, ssjoin_index *index, struct texts *queries,
+                   ssjoin_options options, const struct rows *expected)
+{
+    struct rows rows = outcome(context, index, queries, NULL, options);
+    if (!rows_equal(&rows, expected))
+        print_error("answer %d, measure %d, flags %d: %s\n", options.answer, options.measure,
+                    (int)options.flags, ssjoin_last_summary(context)->json);
+    assert_rows_equal(&rows, expected);
+    free(rows.at);
+}
+
+static void give_values(struct texts *texts, u64 *seed)
+{
+    static const char *const some[] = {"jon", "john", "jan", "", "joan smith"};
+    for (u32 i = 0; i < 2 * texts->records.count; i++) {
+        const char *value = some[random_below(seed, COUNT_OF(some))];
+        strings_add(&texts->values[i % 2], value, strlen(value));
+    }
+}
+
+static void vary_question(ssjoin_options *options, u64 *seed)
+{
+    static const ssjoin_requirement requirements[] = {{SSJOIN_EDITS, "1", 0},
+                                                      {SSJOIN_JARO_WINKLER, "0.5", 1}};
+    if (options->tokens == SSJOIN_TOKENS_QGRAMS && random_below(seed, 2)) {
+        options->measure = SSJOIN_LEVENSHTEIN + random_below(seed, 3);
+        options->flags |= SSJOIN_LIMIT_EDITS;
+        options->max_edits = random_below(seed, 5);
+        options->threshold = NULL;
+        options->qgram = options->multiset = 0;
+    }
+    options->requirements = requirements;
+    options->requirement_count = random_below(seed, 5) ? 0 : 2;
+    options->flags |= random_below(seed, 2) ? SSJOIN_ANY_KEY : 0;
+    if (options->answer <= SSJOIN_ANSWER_ONE_TO_ONE && random_below(seed, 3) == 0)
+        options->flags |= SSJOIN_ALL_LEFT;
+    if (options->answer == SSJOIN_ANSWER_UNMATCHED && random_below(seed, 2))
+        options->flags |= SSJOIN_DEDUP_LEFT;
+}
+
+/* Some queries are records, and the others share their words. */
+static struct texts queries_for(const struct texts *records, struct recipe recipe, u64 *seed)
+{
+    recipe.count = random_below(seed, 30);
+    struct texts queries = random_texts(seed, recipe);
+    for (u32 i = 0; i < 10; i++) {
+        u32 r = random_below(seed, records->records.count);
+        for (u32 k = 0; k <= recipe.key_count; k++) {
+            ssjoin_column column = strings_column(k ? &records->keys[k - 1] : &records->records);
+            struct excerpt text = column_excerpt(&column, r);
+            strings_add(k ? &queries.keys[k - 1] : &queries.records, (const char *)text.bytes,
+                        text.length);
+        }
+    }
+    return queries;
+}
+
+static void every_way_gives_the_answer_of_a_fresh_join(void **state)
+{
+    ssjoin_context *context = *state;
+    struct device *device = context->devices[0];
+    u64 seed = 1;
+    u32 narrowed[FORCE_WHOLE + 1] = {0};
+    for (u32 round = 0; round < 120; round++) {
+        char threshold[16];
+        ssjoin_options options = random_options(&seed, true, threshold);
+        struct recipe recipe = {400, 2 + random_below(&seed, round % 10 ? 10 : 200), 300,
+                                random_below(&seed, 3) ? 0 : 2,
+                                options.tokens == SSJOIN_TOKENS_INTS};
+        struct texts records = random_texts(&seed, recipe);
+        struct texts queries = queries_for(&records, recipe, &seed);
+        give_values(&records, &seed);
+        give_values(&queries, &seed);
+        ssjoin_index *index = empty_index(&records, &options);
+        vary_question(&options, &seed);
+        vary_device(device, &seed);
+        device->overrides.bits = 0;
+        u32 first = round % 3 ? 1 + random_below(&seed, recipe.count) : recipe.count;
+        add_rows(context, index, &records, 0, first);
+        /* What this search leaves on the device is then out of date. */
+        device->overrides.narrow = 1 + round % 2;
+        free(outcome(context, index, &queries, NULL, options).at);
+        add_rows(context, index, &records, first, recipe.count);
+        index = round % 4 ? index : reopened(index);
+        struct rows expected = fresh_outcome(context, &queries, &records, options);
+        for (u32 way = FORCE_SKETCHES; way <= FORCE_WHOLE; way++) {
+            device->overrides.narrow = way;
+            expect(context, index, &queries, options, &expected);
+            narrowed[way] += shortlist(context) >= 0 && shortlist(context) < recipe.count / 2;
+        }
+        free(expected.at);
+        ssjoin_index_free(index);
+        texts_free(&records);
+        texts_free(&queries);
+    }
+    assert_true(narrowed[FORCE_SKETCHES] > 20 && narrowed[FORCE_POSTINGS] > 20);
+    assert_int_equal(narrowed[FORCE_WHOLE], 0);
+}
+
+static void a_shortlist_changes_no_link(void **state)
+{
+    ssjoin_context *context = *state;
+    struct overrides *forced = &context->devices[0]->overrides;
+    u64 seed = 2;
+    for (u32 round = 0; round < 12; round++) {
+        struct recipe recipe = {1500, 2 + round / 2, round % 4 ? 400 : 30};
+        struct texts records = random_texts(&seed, recipe);
+        struct texts queries = queries_for(&records, recipe, &seed);
+        ssjoin_options options = {sizeof options, .flags = SSJOIN_LINK,
+                                  .answer = round % 2 ? SSJOIN_ANSWER_ONE_TO_ONE : 0};
+        ssjoin_index *index = empty_index(&records, NULL);
+        add_rows(context, index, &records, 0, recipe.count);
+        forced->narrow = FORCE_WHOLE;
+        struct rows expected = outcome(context, index, &queries, NULL, options);
+        forced->narrow = FORCE_POSTINGS;
+        expect(context, index, &queries, options, &expected);
+        assert_true(expected.count > 1 && shortlist(context) > 0);
+        free(expected.at);
+        ssjoin_index_free(index);
+        texts_free(&records);
+        texts_free(&queries);
+    }
+}
+
+static void left_to_itself_it_builds_postings_for_the_second_search(void **state)
+{
+    ssjoin_context *context = *state;
+    u64 seed = 3;
+    struct recipe recipe = {20000, 8, 5000};
+    struct texts records = random_texts(&seed, recipe);
+    struct texts queries = queries_for(&records, recipe, &seed);
+    ssjoin_options options = {sizeof options, "0", SSJOIN_TFIDF, .answer = SSJOIN_ANSWER_TOP,
+                              .top = 3};
+    context->devices[0]->overrides =
+        (struct overrides){.tiny = context->devices[0]->overrides.tiny};
+    ssjoin_index *index = empty_index(&records, NULL);
+    add_rows(context, index, &records, 0, recipe.count);
+    struct rows expected = fresh_outcome(context, &queries, &records, options);
+    for (u32 search = 0; search < 4; search++) {
+        /* The last has too little memory for what the device holds by then. */
+        options.max_device_memory = search == 3 ? 4 * MIB : 0;
+        expect(context, index, &queries, options, &expected);
+        assert_int_equal(shortlist(context) > 0, search == 1 || search == 2);
+    }
+    free(expected.at);
+    ssjoin_index_free(index);
+    texts_free(&records);
+    texts_free(&queries);
+}
+
+/* Their sizes are on both sides of the largest that a lineup tells apart. */
+static void huge_sets_are_not_sifted_out(void **state)
+{
+    ssjoin_context *context = *state;
+    struct texts records = {0};
+    struct text line = {0};
+    for (u32 token = 1; token <= 70000; token++) {
+        text_format(&line, "%u ", token);
+        if (token == 65000 || token == 65535 || token == 70000)
+            strings_add(&records.records, line.bytes, line.length);
+    }
+    ssjoin_options options = {sizeof options, "0.92", .tokens = SSJOIN_TOKENS_INTS};
+    ssjoin_index *index = empty_index(&records, &options);
+    add_rows(context, index, &records, 0, 3);
+    context->devices[0]->overrides.narrow = FORCE_SKETCHES;
+    struct rows rows = outcome(context, index, &records, NULL, options);
+    assert_int_equal(rows.count - 1, 9);
+    free(rows.at);
+    free(line.bytes);
+    ssjoin_index_free(index);
+    texts_free(&records);
+}
+
+static void a_failure_adds_nothing_and_the_index_outlives_a_context(void **state)
+{
+    ssjoin_context *context = *state;
+    ssjoin_context *other;
+    ssjoin_error failure;
+    struct texts good = TEXTS("one thing", "another");
+    struct texts bad = TEXTS("one thing", "\xFF");
+    ssjoin_input input = texts_input(&bad);
+    ssjoin_options options = {sizeof options};
+    ssjoin_index *index = empty_index(&good, NULL);
+    OK(ssjoin_open(NULL, &other, &error));
+    other->devices[0]->overrides.narrow = context->devices[0]->overrides.narrow = FORCE_SKETCHES;
+    add_rows(other, index, &good, 0, 2);
+    struct rows expected = outcome(other, index, &good, NULL, options);
+    ssjoin_close(other);
+    assert_int_equal(ssjoin_index_add(context, index, &input, NULL, NULL, &failure),
+                     SSJOIN_ERROR_INPUT);
+    assert_true(failure.input == 0 && failure.record == 1);
+    assert_int_equal(ssjoin_index_describe(index)->records->count, 2);
+    expect(context, index, &good, options, &expected);
+    assert_int_equal(expected.count - 1, 2);
+    options.qgram = 4;
+    assert_int_equal(ssjoin_index_search(context, index, &input, &options, &failure),
+                     SSJOIN_ERROR_ARGUMENT);
+    assert_non_null(strstr(failure.message, "qgram contradicts the index"));
+    free(expected.at);
+    ssjoin_index_free(index);
+    texts_free(&good);
+    texts_free(&bad);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_way_gives_the_answer_of_a_fresh_join),
+        cmocka_unit_test(a_shortlist_changes_no_link),
+        cmocka_unit_test(left_to_itself_it_builds_postings_for_the_second_search),
+        cmocka_unit_test(huge_sets_are_not_sifted_out),
+        cmocka_unit_test(a_failure_adds_nothing_and_the_index_outlives_a_context),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
