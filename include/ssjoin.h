@@ -398,8 +398,9 @@ typedef struct ssjoin_layout {
     ssjoin_names columns; /* that the text is made of */
     ssjoin_names keys;
     ssjoin_names values; /* further columns, for output and for requirements */
-    ssjoin_names types;  /* none, or Arrow's name for what each value was before it became text */
-    bool has_id;         /* the first value names its record */
+    /* None, or Arrow's name for what the text, and then each value, was before it became text. */
+    ssjoin_names types;
+    bool has_id; /* the first value names its record */
 } ssjoin_layout;
 
 /* Makes an empty index. Of the options, it keeps the tokenization: `tokens`, `qgram`, `shingle`,

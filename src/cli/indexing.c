@@ -122,6 +122,9 @@ bool indexing_adapt(const ssjoin_index *index, struct intent *intent, struct dat
     const char *path = intent->index_path;
     struct input_spec *spec = &input->spec;
     size_t keys = spec_key_count(spec);
+    if (layout->types.count && strcmp(layout->types.items[0], "large_list") == 0)
+        return error_misuse(&io->error, "the index %s holds token sets, which only Python can give",
+                            path);
     if (keys && keys != layout->keys.count)
         return error_misuse(&io->error,
                             "--block contradicts the index %s, which has %" PRIu32 " block key%s",

@@ -17,7 +17,7 @@ struct preface {
 
 static bool is_sound(const ssjoin_layout *layout)
 {
-    return (layout->types.count == 0 || layout->types.count == layout->values.count) &&
+    return (layout->types.count == 0 || layout->types.count == layout->values.count + 1) &&
            (layout->values.count || !layout->has_id);
 }
 
@@ -36,8 +36,9 @@ bool settings_make(struct settings *settings, const ssjoin_layout *layout, const
                               layout->has_id,
                               {lists[0].count, lists[1].count, lists[2].count, lists[3].count}};
     if (!is_sound(layout))
-        return error_misuse(error, "an index's id is its first value, and it has a type for each "
-                                   "value or for none");
+        return error_misuse(error,
+                            "an index's id is its first value, and it has a type for its text "
+                            "and each value, or for none");
     text_add(&settings->bytes, &preface, sizeof preface);
     text_add(&settings->bytes, unicode_version, strlen(unicode_version) + 1);
     for (const ssjoin_names *list = lists; list < lists + NAME_LISTS; list++) {

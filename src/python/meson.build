@@ -12,7 +12,7 @@ if meson.version().version_compare('>= 1.3')
 endif
 
 foreach name, module : {
-  '_native': [['native/arrow.c', 'native/module.c'], ssjoin_dep],
+  '_native': [['native/arrow.c', 'native/index.c', 'native/module.c'], ssjoin_dep],
   '_files': [['native/files.c'], io_dep],
 }
   python.extension_module(name, module[0], 'native/convert.c', 'native/fields.c',
@@ -38,6 +38,7 @@ python.install_sources(
   'ssjoin_cl/_engine.py',
   'ssjoin_cl/_files.pyi',
   'ssjoin_cl/_frames.py',
+  'ssjoin_cl/_index.py',
   'ssjoin_cl/_inputs.py',
   'ssjoin_cl/_job.py',
   'ssjoin_cl/_library.py',
@@ -49,8 +50,10 @@ python.install_sources(
   'ssjoin_cl/_parquet.py',
   'ssjoin_cl/_parquet_helper.py',
   'ssjoin_cl/_records.py',
+  'ssjoin_cl/_requests.py',
   'ssjoin_cl/_requirements.py',
   'ssjoin_cl/_shards.py',
+  'ssjoin_cl/_stored.py',
   'ssjoin_cl/_text.py',
   'ssjoin_cl/_text_files.py',
   'ssjoin_cl/_warn.py',

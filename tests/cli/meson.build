@@ -25,7 +25,7 @@ faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
 
 foreach name : [
   'usage', 'drivers', 'answers', 'keys', 'files', 'output', 'terminal', 'memory', 'faults', 'docs',
-  'shards', 'link', 'rules',
+  'shards', 'link', 'rules', 'index',
 ]
   test('cli-' + name, find_program('run.sh'),
     args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command,

@@ -16,15 +16,15 @@ static bool field_frequencies(PyObject *value, void *member, size_t Py_UNUSED(si
     return options->frequencies != NULL;
 }
 
-/* From a tuple of (measure, threshold). Sets the count too. */
+/* From a tuple of (measure, threshold, value). Sets the count too. */
 static bool field_requirements(PyObject *value, void *member, size_t Py_UNUSED(size))
 {
     held_options *held = (void *)((char *)member - offsetof(ssjoin_options, requirements));
     const Py_ssize_t count = PyTuple_Size(value);
     for (Py_ssize_t i = 0; i < count && i < SSJOIN_MAX_REQUIREMENTS; i++) {
         int measure = 0;
-        if (!PyArg_ParseTuple(PyTuple_GetItem(value, i), "is", &measure,
-                              &held->requirements[i].threshold)) {
+        if (!PyArg_ParseTuple(PyTuple_GetItem(value, i), "isI", &measure,
+                              &held->requirements[i].threshold, &held->requirements[i].value)) {
             return false;
         }
         held->requirements[i].measure = (ssjoin_measure)measure;

@@ -2,6 +2,7 @@
  * driver releases the GIL, and each callback takes it back, on whichever thread it runs. */
 #include "arrow.h"
 #include "convert.h"
+#include "index.h"
 
 #include "base/util.h"
 
@@ -173,45 +174,87 @@ static PyObject *size_bounds(PyObject *Py_UNUSED(module), PyObject *args)
     return Py_BuildValue("KK", (unsigned long long)smallest, (unsigned long long)largest);
 }
 
-static PyObject *run_inputs(ssjoin_context *context, const ssjoin_input *left,
-                            const ssjoin_input *right, ssjoin_options *options, callbacks *state)
+typedef enum verb {
+    JOIN,
+    SEARCH,
+    ADD
+} verb;
+
+/* The arguments of the calls that run on a context. */
+typedef struct call {
+    verb verb;
+    ssjoin_context *context;
+    ssjoin_index *index;
+    arrow_input left;
+    arrow_input right;
+    held_options held;
+    callbacks state;
+} call;
+
+static PyObject *make_call(call *c)
 {
-    options->on_batch = state->on_item == Py_None ? NULL : on_batch;
+    ssjoin_options *options = &c->held.options;
+    options->on_batch = c->state.on_item == Py_None ? NULL : on_batch;
     options->on_progress = on_progress;
-    options->user = state;
-    state->requirements = options->requirement_count;
+    options->user = &c->state;
+    c->state.requirements = options->requirement_count;
+    const ssjoin_input *left = &c->left.input;
+    const ssjoin_input *right = c->right.columns ? &c->right.input : NULL;
     ssjoin_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    const ssjoin_status status = ssjoin_run(context, left, right, options, &error);
+    const ssjoin_status status =
+        c->verb == JOIN     ? ssjoin_run(c->context, left, right, options, &error)
+        : c->verb == SEARCH ? ssjoin_index_search(c->context, c->index, left, options, &error)
+                            : ssjoin_index_add(c->context, c->index, left, NULL, options, &error);
     PyEval_RestoreThread(thread);
-    return succeeded(state, status, &error) ? summary_to_python(ssjoin_last_summary(context))
-                                            : NULL;
+    return succeeded(&c->state, status, &error) ? summary_to_python(ssjoin_last_summary(c->context))
+                                                : NULL;
+}
+
+static bool read_inputs(call *c, PyObject *left, PyObject *right)
+{
+    uint32_t values = c->held.options.requirement_count;
+    if (c->verb == JOIN) {
+        return arrow_input_init(&c->left, left, values) &&
+               (right == Py_None || arrow_input_init(&c->right, right, values));
+    }
+    c->index = index_from_python(right);
+    if (c->index && c->verb == ADD) {
+        values = ssjoin_index_describe(c->index)->layout->values.count;
+    }
+    return c->index && arrow_input_init(&c->left, left, values);
+}
+
+static PyObject *run_verb(verb which, PyObject *args)
+{
+    PyObject *capsule = NULL;
+    PyObject *left = NULL;
+    PyObject *right = NULL;
+    call c = {.verb = which};
+    if (!PyArg_ParseTuple(args, "OOOO&OO", &right, &capsule, &left, options_from_python, &c.held,
+                          &c.state.on_item, &c.state.on_news)) {
+        return NULL;
+    }
+    c.context = PyCapsule_GetPointer(capsule, context_name);
+    PyObject *summary = c.context && read_inputs(&c, left, right) ? make_call(&c) : NULL;
+    arrow_input_free(&c.left);
+    arrow_input_free(&c.right);
+    return summary;
 }
 
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *capsule = NULL;
-    PyObject *left_arrays = NULL;
-    PyObject *right_arrays = NULL;
-    held_options held;
-    callbacks state = {0};
-    if (!PyArg_ParseTuple(args, "OOOO&OO", &capsule, &left_arrays, &right_arrays,
-                          options_from_python, &held, &state.on_item, &state.on_news)) {
-        return NULL;
-    }
-    ssjoin_context *context = PyCapsule_GetPointer(capsule, context_name);
-    const bool two_inputs = right_arrays != Py_None;
-    arrow_input left = {0};
-    arrow_input right = {0};
-    PyObject *summary = NULL;
-    if (context && arrow_input_init(&left, left_arrays, held.options.requirement_count) &&
-        (!two_inputs || arrow_input_init(&right, right_arrays, held.options.requirement_count))) {
-        summary = run_inputs(context, &left.input, two_inputs ? &right.input : NULL, &held.options,
-                             &state);
-    }
-    arrow_input_free(&left);
-    arrow_input_free(&right);
-    return summary;
+    return run_verb(JOIN, args);
+}
+
+static PyObject *index_search(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return run_verb(SEARCH, args);
+}
+
+static PyObject *index_add(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return run_verb(ADD, args);
 }
 
 static PyMethodDef methods[] = {
@@ -220,6 +263,13 @@ static PyMethodDef methods[] = {
     {"check_options", check_options, METH_VARARGS, NULL},
     {"size_bounds", size_bounds, METH_VARARGS, NULL},
     {"run", run, METH_VARARGS, NULL},
+    {"index_search", index_search, METH_VARARGS, NULL},
+    {"index_add", index_add, METH_VARARGS, NULL},
+    {"index_new", index_new, METH_VARARGS, NULL},
+    {"index_load", index_load, METH_VARARGS, NULL},
+    {"index_save", index_save, METH_VARARGS, NULL},
+    {"index_describe", index_describe, METH_O, NULL},
+    {"index_take", index_take, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

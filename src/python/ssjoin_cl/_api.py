@@ -9,22 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._columns import whole
-from ._job import Job
+from ._job import make_job
 from ._options import (
     Answer,
     ClusterKeywords,
-    Flag,
     JoinKeywords,
     LinkKeywords,
     LocalKeywords,
     Threshold,
-    at_most_one,
     refuse_unknown,
-    row_flags,
-    whole_number,
 )
 from ._origins import LABELS
 from ._records import identify
+from ._requests import Request, join_request, link_request
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -102,29 +99,9 @@ def join(
     `max_edits=1`, and for rules on other columns, `require=[("born", "edits", 1)]`.
     """
     refuse_unknown("join", keywords, JoinKeywords)
-    top, one_to_one = keywords.get("top"), keywords.get("one_to_one")
-    at_most_one(batches=batches, count=count, histogram=histogram)
-    at_most_one(batches=batches, unmatched=unmatched)
-    at_most_one(all_left=keywords.get("all_left"), unmatched=unmatched, histogram=histogram)
-    answer = at_most_one(
-        top=top is not None,
-        one_to_one=one_to_one,
-        unmatched=unmatched and not one_to_one,
-        histogram=histogram and top is None,
-    )
-    flags = row_flags(keywords)
-    if histogram and top is not None:
-        flags |= Flag.BANDS
-        if whole_number("top", top) > 1:
-            raise ValueError("histogram shows each record's best score, so it needs top=1")
+    request = join_request(keywords, count, batches, unmatched, histogram)
     inputs = {"left": left} if right is None else {"left": left, "right": right}
-    takes_rows = unmatched and not count
-    job = Job(inputs, threshold, Answer[(answer or "pairs").upper()], keywords, takes_rows, flags)
-    if unmatched:
-        return job.unmatched(count)
-    if count:
-        return job.run.count()
-    return job.batches() if batches else job.histogram() if histogram else job.pairs()
+    return make_job(inputs, threshold, request, keywords).result()
 
 
 @overload
@@ -180,17 +157,8 @@ def link(
     between releases.
     """
     refuse_unknown("link", keywords, LinkKeywords)
-    at_most_one(count=count, histogram=histogram)
-    at_most_one(all_left=keywords.get("all_left"), unmatched=unmatched, histogram=histogram)
-    answer = Answer.UNMATCHED if unmatched else Answer.PAIRS
-    if keywords.get("one_to_one"):
-        answer = Answer.ONE_TO_ONE
-    flags = Flag.LINK | (Flag.BANDS if histogram else row_flags(keywords))
-    inputs = {"left": left, "right": right}
-    job = Job(inputs, threshold, answer, keywords, unmatched and not count, flags)
-    if unmatched:
-        return job.unmatched(count)
-    return job.run.count() if count else job.histogram() if histogram else job.pairs()
+    request = link_request(keywords, count, unmatched, histogram)
+    return make_job({"left": left, "right": right}, threshold, request, keywords).result()
 
 
 def clusters(
@@ -202,7 +170,7 @@ def clusters(
     `cluster` is the position of its cluster's first record. Inputs and keywords are as for `join`.
     """
     refuse_unknown("clusters", keywords, ClusterKeywords)
-    job = Job({"data": data}, threshold, Answer.CLUSTERS, keywords)
+    job = make_job({"data": data}, threshold, Request(Answer.CLUSTERS), keywords)
     rows = job.run.table()
     named = {
         "record": identify(rows["left"], job.left),
@@ -233,6 +201,6 @@ def dedup(
     gives a PyArrow table. Inputs and keywords are as for `join`.
     """
     refuse_unknown("dedup", keywords, LocalKeywords)
-    job = Job({"data": data}, threshold, Answer.CLUSTERS, keywords, whole_rows=True)
+    job = make_job({"data": data}, threshold, Request(Answer.CLUSTERS, own_rows=True), keywords)
     rows = job.run.table()
     return job.frame.take(whole(rows["left"].filter(pc.equal(rows["left"], rows["right"]))))

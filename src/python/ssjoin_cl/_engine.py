@@ -9,6 +9,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -68,6 +69,7 @@ class Run:
 
     The library's warnings are issued, unless there is a list to add them to. `locate` turns an
     input's number and a record's into the place and the number that a message should give.
+    `index_call` stands in for the library's join, and for the right input.
     """
 
     def __init__(
@@ -76,10 +78,13 @@ class Run:
         options: Options,
         keywords: Mapping[str, Any],
         warned: list[str] | None = None,
+        *,
         locate: Callable[[int, int], tuple[str, int]] | None = None,
+        index_call: Callable[..., Any] | None = None,
     ) -> None:
         _library.claim_driver()
-        _library.check_options(options, len(inputs))
+        _library.check_options(options, 2 if index_call else len(inputs))
+        self._index_call = index_call
         sides = list(inputs)
         self._locate = locate or (lambda side, record: (sides[side], record))
         self._columns = library_columns(list(inputs.values()), options.tokens == WORDS)
@@ -159,17 +164,11 @@ class Run:
         from . import _native
 
         left, *right = (tuple(c.__arrow_c_array__() for c in side) for side in self._columns)
+        call = self._index_call or partial(_native.run, right[0] if right else None)
         on_batch = self._on_batch if want_rows else None
         with _library.borrow_context(self._devices, self._on_message, not self._room) as context:
             try:
-                summary = _native.run(
-                    context,
-                    left,
-                    right[0] if right else None,
-                    self._options,
-                    on_batch,
-                    self._on_progress,
-                )
+                summary = call(context, left, self._options, on_batch, self._on_progress)
             except ValueError as error:
                 match error.args:
                     case (message, int(side), record):

@@ -8,6 +8,7 @@ from ._frames import Frame, open_frame
 from ._options import FileKeywords
 from ._shards import Shards, TextShards, find_shards, starts_as_parquet
 from ._text_files import TextFile
+from ._warn import warn
 
 _PATHS_TO_TRY = 100
 
@@ -45,14 +46,16 @@ def _is_file(record: object) -> bool:
 
 
 def open_inputs(
-    inputs: Mapping[str, Any], keywords: Mapping[str, Any], whole_rows: bool
+    inputs: Mapping[str, Any], keywords: Mapping[str, Any], whole_rows: bool, alone: bool
 ) -> list[Frame]:
     """With `whole_rows`, the first input's rows will be taken."""
+    for text in list_warnings(inputs):
+        warn(text)
     found = [find_shards(data, keywords) for data in inputs.values()]
     refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
     frames: list[Frame] = []
     for (side, data), shards in zip(inputs.items(), found, strict=True):
-        how = (side, keywords, len(inputs) == 1, whole_rows and not frames)
+        how = (side, keywords, alone, whole_rows and not frames)
         if is_text(data, shards):
             path = os.fspath(data)
             frames.append(TextShards(path, shards.paths, *how) if shards else TextFile(path, *how))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
+from types import ModuleType
 
 from _ssjoin_cl_launcher import load_opencl
 
@@ -33,6 +34,13 @@ def claim_driver() -> None:
         )
     _load_once()
     _driver_process = os.getpid()
+
+
+def native() -> ModuleType:
+    _load_once()
+    from . import _native
+
+    return _native
 
 
 def check_options(options: Options, inputs: int) -> None:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from ._options import Options
+from ._stored import Layout
 
 # The bytes of each column that an ssjoin_batch has, in their order.
 _Batch: TypeAlias = tuple[bytes, ...]
@@ -28,11 +29,25 @@ def size_bounds(options: Options, size: int, /) -> tuple[int, int]: ...
 # An exception in a callback ends the run and is raised from it. A bad record raises
 # ValueError(message, input, record).
 def run(
+    right: _Input | None,
     context: object,
     left: _Input,
-    right: _Input | None,
     options: Options,
     on_batch: Callable[[_Batch], object] | None,
     on_progress: Callable[[tuple[str, float]], object],
     /,
 ) -> _Summary: ...
+
+# These two take an index in the place of `right`. What is added ends with the index's values.
+index_search = index_add = run
+
+def index_new(layout: Layout, options: Options, /) -> object: ...
+def index_load(path: bytes, options: Options, /) -> object: ...
+def index_save(index: object, path: bytes, /) -> None: ...
+
+# The number of records, and the members of its layout.
+def index_describe(index: object, /) -> tuple[int, tuple[object, ...]]: ...
+
+# The offsets and bytes of these rows of the text (0) or of a value (from 1). A row that it does not
+# have is empty.
+def index_take(index: object, column: int, uint64_rows: bytes, /) -> tuple[bytes, bytes]: ...

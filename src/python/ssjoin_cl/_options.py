@@ -53,6 +53,7 @@ class Flag(IntFlag):
     LINK = 8
     LIMIT_EDITS = 16
     ANY_KEY = 32
+    DEDUP_LEFT = 64
 
 
 class FileKeywords(TypedDict, total=False):
@@ -65,12 +66,13 @@ class FileKeywords(TypedDict, total=False):
     encoding: str | None
 
 
-class CommonKeywords(FileKeywords, total=False):
-    """What every function takes, on one machine or on Dask."""
-
+class InputKeywords(FileKeywords, total=False):
     column: Names | None
     block: Names | None
     na: Names | None
+
+
+class Limits(TypedDict, total=False):
     device: int | Sequence[int] | Literal["all"] | None
     portable: bool
     max_memory: int | str | None
@@ -78,17 +80,26 @@ class CommonKeywords(FileKeywords, total=False):
     temp_dir: str | os.PathLike[str] | None
 
 
-class ScoreKeywords(TypedDict, total=False):
-    """What a link chooses for itself."""
+class CommonKeywords(InputKeywords, Limits):
+    """What every function takes, on one machine or on Dask."""
 
-    measure: Measure
+
+class TokenKeywords(TypedDict, total=False):
     tokens: Tokens | None
     qgram: int | None
     shingle: int | None
     keep: Names | None
     fold: Fold | None
     multiset: bool
+
+
+class MeasureKeywords(TypedDict, total=False):
+    measure: Measure
     max_edits: int | None
+
+
+class ScoreKeywords(TokenKeywords, MeasureKeywords):
+    """What a link chooses for itself."""
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -150,6 +161,35 @@ class DaskClusterKeywords(MatchKeywords, total=False):
     id: str | None
 
 
+class AddKeywords(InputKeywords, total=False):
+    id: str | None
+    show: Names | None
+    progress: bool
+
+
+class BuildKeywords(AddKeywords, TokenKeywords, Limits):
+    pass
+
+
+class SearchKeywords(AddKeywords, MeasureKeywords, RuleKeywords, total=False):
+    right_require: Names | None
+    text: bool
+    origin: bool
+    top: int | None
+    one_to_one: bool
+    all_left: bool
+    unsorted: bool
+    stats: dict[str, Any] | None
+
+
+class Requirement(NamedTuple):
+    """As ssjoin_requirement."""
+
+    measure: int
+    threshold: str
+    value: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The members of ssjoin_options, which the extension reads by name."""
@@ -172,7 +212,7 @@ class Options:
     flags: Flag
     fold: int
     max_edits: int
-    requirements: tuple[tuple[int, str], ...]
+    requirements: tuple[Requirement, ...]
     frequencies: bytes = b""
 
 
@@ -201,14 +241,15 @@ class DeviceChoice(NamedTuple):
     portable: bool
 
 
-def refuse_unknown(function: str, keywords: Iterable[str], known: type) -> None:
+def refuse_unknown(function: str, keywords: Iterable[str], known: type, reason: str = "") -> None:
+    """`reason` is why it lacks some of the keywords that make a score."""
     for name in keywords:
         if name in known.__annotations__:
             continue
         if name in ScoreKeywords.__annotations__:
-            raise TypeError(
-                f"{function}() chooses its own measure, tokens and folding, so it takes no {name!r}"
-            )
+            own = f"{function}() chooses its own measure, tokens and folding, so it"
+            who = f"{reason}, so {function}()" if reason else own
+            raise TypeError(f"{who} takes no {name!r}")
         raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
 
 
@@ -295,11 +336,11 @@ def _tokens(keywords: Mapping[str, Any], token_sets: bool) -> int:
     return _choice("tokens", "qgrams" if tokens is None else tokens, get_args(Tokens))
 
 
-def _requirements(keywords: Mapping[str, Any]) -> tuple[tuple[int, str], ...]:
+def _requirements(keywords: Mapping[str, Any]) -> tuple[Requirement, ...]:
     rules = requirements(keywords)
     for rule in rules:
         _choice("require's measure", rule.measure, [m for m in _EVERY_MEASURE if m != "tfidf"])
-    return tuple((_EVERY_MEASURE.index(rule.measure), rule.threshold) for rule in rules)
+    return tuple(Requirement(_EVERY_MEASURE.index(rule.measure), rule.threshold) for rule in rules)
 
 
 def temp_dir(keywords: Mapping[str, Any]) -> bytes | None:

@@ -7,7 +7,7 @@ requirements, and the labels that the answer carries: `id`, and `show NAME` for 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 from unicodedata import normalize
 
 import pyarrow as pa
@@ -29,6 +29,14 @@ class Selection(NamedTuple):
 
     def columns(self) -> list[Any]:
         return list(dict.fromkeys([*self.text, *self.keys, *self.values, *self.labels.values()]))
+
+
+class Labels(Protocol):
+    """What an answer needs of records."""
+
+    column_names: list[str]
+
+    def __getitem__(self, label: str) -> Any: ...
 
 
 def _as_spelled(name: Any, available: list[Any] | None) -> Any:
@@ -79,18 +87,23 @@ def _check_name(name: Any, available: list[Any] | None, side: str) -> None:
 
 
 def select(
-    available: Mapping[str, list[Any] | None], keywords: Mapping[str, Any]
+    available: Mapping[str, list[Any] | None],
+    keywords: Mapping[str, Any],
+    beside: Sequence[str] | None = None,
 ) -> list[Selection]:
-    """Resolves the keywords that name columns, given each input's names (None if it has none)."""
+    """Resolves the keywords that name columns, given each input's names (None if it has none).
+
+    `beside` are the columns that an index on the right can show.
+    """
     for name in ("right_column", "right_block", "right_require", "right_id"):
-        if len(available) == 1 and keywords.get(name) is not None:
+        if len(available) == 1 and beside is None and keywords.get(name) is not None:
             raise ValueError(f"{name} needs a right input")
-    every = list(dict.fromkeys(name for each in available.values() for name in each or ()))
+    every = list(dict.fromkeys(n for each in (*available.values(), beside) for n in each or ()))
     for name in names(keywords.get("show")):
         _check_name(_as_spelled(name, every), every or None, "the input")
     if keywords.get("text") and "text" in names(keywords.get("show")):
         raise ValueError("text=True and show='text' would give two columns one name")
-    alone = available.get("right") is None
+    alone = available.get("right") is None and beside is None
     selections = [_select_side(each, side, keywords, alone) for side, each in available.items()]
     if len(selections[0].keys) != len(selections[-1].keys):
         raise ValueError("left and right need the same number of block columns")
@@ -149,12 +162,12 @@ def library_columns(inputs: Sequence[pa.Table], as_words: bool) -> list[list[pa.
     ]
 
 
-def identify(positions: pa.Array | pa.ChunkedArray, records: pa.Table) -> Any:
+def identify(positions: pa.Array | pa.ChunkedArray, records: Labels) -> Any:
     """The ids at these positions, or the positions themselves where there are no ids."""
     return records["id"].take(positions) if "id" in records.column_names else positions
 
 
-def label_pairs(pairs: pa.Table, left: pa.Table, right: pa.Table) -> pa.Table:
+def label_pairs(pairs: pa.Table, left: Labels, right: Labels) -> pa.Table:
     """Puts ids in place of positions, and adds the columns to be shown."""
     sides = {"left": left, "right": right}
     columns = {side: identify(pairs[side], records) for side, records in sides.items()}
