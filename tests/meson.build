@@ -69,7 +69,7 @@ foreach name : '''malloc calloc realloc mmap64 munmap pthread_create posix_fallo
   clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent clGetEventInfo launch_range'''.split()
   wrap_flags += '-Wl,--wrap=' + name
 endforeach
-foreach name : ['faults', 'opening']
+foreach name : ['faults', 'index_faults', 'opening']
   test(name,
     executable('test_' + name, 'faults/test_' + name + '.c', 'faults/inject.c',
       dependencies: support_dep, link_args: wrap_flags),

@@ -50,7 +50,7 @@ def test_bash_completes_within_a_word(root):
     assert complete(root, "--keep", "case,a") == ["case,accents"]
 
 
-@pytest.mark.parametrize("page", ["dedup", "link", "cluster", "people"])
+@pytest.mark.parametrize("page", ["dedup", "link", "cluster", "people", "daily"])
 def test_a_how_to_prints_what_it_shows(ssjoin, root, page):
     shutil.copytree(root / "docs/examples", ".", dirs_exist_ok=True)
     env = {**os.environ, "PATH": f"{Path(ssjoin.path).parent}:{os.environ['PATH']}"}

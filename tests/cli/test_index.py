@@ -18,7 +18,20 @@ HEADER = 48
 
 def table(path, first, count):
     chance = random.Random(first)
-    words = "oak elm ash café birch mill north green lodge hall park école".split()
+    words = [
+        "oak",
+        "elm",
+        "ash",
+        "café",
+        "birch",
+        "mill",
+        "north",
+        "green",
+        "lodge",
+        "hall",
+        "park",
+        "école",
+    ]
     rows = [
         f"r{i},{' '.join(chance.sample(words, chance.randrange(5)))},{chance.choice('AB')}\n"
         for i in range(first, first + count)
@@ -69,9 +82,19 @@ def test_a_search_prints_what_a_fresh_join_does(ssjoin, saved, question):
 def test_the_index_knows_its_settings(ssjoin):
     table("a.csv", 0, 100)
     table("q.csv", 900, 40)
-    settings = (
-        "--column name --block town --tokens words --shingle 2 --keep case --multiset".split()
-    )
+    settings = [
+        "--column",
+        "name",
+        "--block",
+        "town",
+        "--tokens",
+        "words",
+        "--shingle",
+        "2",
+        "--keep",
+        "case",
+        "--multiset",
+    ]
     ssjoin("a.csv", *settings, "--save-index", "ix")
     expected = ssjoin("q.csv", "a.csv", *settings, "-t", "0.3")
     assert expected

@@ -11,6 +11,7 @@ fuzzed_io = static_library('fuzzed-io', io_sources, base_sources,
 foreach name, sources : {
   'tables': ['reading.c'],
   'jsonl': ['reading.c'],
+  'index': [library_sources, generated],
   'options': [intent_sources, library_sources, generated],
 }
   target = executable('fuzz-' + name, name + '.c', sources,
@@ -24,7 +25,7 @@ foreach name, sources : {
   run_command('mkdir', '-p', corpus, check: true)
   test('fuzz-' + name, target,
     args: ['-max_total_time=10', '-dict=' + meson.current_source_dir() / 'words.dict', corpus,
-           meson.current_source_dir() / 'seeds' / name],
+           meson.current_source_dir() / (name == 'index' ? '../cli/fixtures' : 'seeds' / name)],
     suite: 'fuzz',
     timeout: 120)
 endforeach

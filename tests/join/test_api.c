@@ -5,17 +5,6 @@
 
 #include "support/brute_force.h"
 
-static int open_context(void **state)
-{
-    return (int)ssjoin_open(NULL, (ssjoin_context **)state, NULL);
-}
-
-static int close_context(void **state)
-{
-    ssjoin_close(*state);
-    return 0;
-}
-
 static ssjoin_status join(ssjoin_context *context, struct texts *texts, ssjoin_options options,
                           struct rows *rows, ssjoin_error *error)
 {
@@ -263,5 +252,5 @@ int main(void)
         cmocka_unit_test(use_after_fork_is_an_error),
         cmocka_unit_test(a_missing_device_lists_the_others),
     };
-    return cmocka_run_group_tests(tests, open_context, close_context);
+    return cmocka_run_group_tests(tests, set_up_context, tear_down_context);
 }

@@ -11,17 +11,6 @@
             fail_msg("%s", error.message);                                                         \
     } while (0)
 
-static int open_context(void **state)
-{
-    return ssjoin_open(NULL, (ssjoin_context **)state, NULL);
-}
-
-static int close_context(void **state)
-{
-    ssjoin_close(*state);
-    return 0;
-}
-
 static ssjoin_index *reopened(ssjoin_index *index)
 {
     char path[] = "/tmp/ssjoin-test-XXXXXX";
@@ -318,5 +307,5 @@ int main(void)
         cmocka_unit_test(huge_sets_are_not_sifted_out),
         cmocka_unit_test(a_failure_adds_nothing_and_the_index_outlives_a_context),
     };
-    return cmocka_run_group_tests(tests, open_context, close_context);
+    return cmocka_run_group_tests(tests, set_up_context, tear_down_context);
 }

@@ -48,6 +48,17 @@ int set_up_device(void **state)
     return 0;
 }
 
+int set_up_context(void **state)
+{
+    return (int)ssjoin_open(NULL, (ssjoin_context **)state, NULL);
+}
+
+int tear_down_context(void **state)
+{
+    ssjoin_close(*state);
+    return 0;
+}
+
 int tear_down_device(void **state)
 {
     device_close(*state);

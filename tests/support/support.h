@@ -25,6 +25,10 @@ struct device *open_test_device(void);
 int set_up_device(void **state);
 int tear_down_device(void **state);
 
+/* Likewise for a context. */
+int set_up_context(void **state);
+int tear_down_context(void **state);
+
 void assert_device_ok(const struct device *device);
 
 /* `full` on a real device, and `small` under Oclgrind. */

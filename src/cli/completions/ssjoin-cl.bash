@@ -41,6 +41,7 @@ _ssjoin_cl() {
             --unmatched --histogram --export-sets --count --output --output-format --text --show
             --origin --unsorted --stats --quiet --device --max-memory --max-device-memory --shard
             --max-edits --require --right-require --block-any
+            --save-index --index --add-to-index --index-info
             --portable --list-devices --self-test --help --version'
         ;;
     esac
