@@ -64,7 +64,7 @@ foreach name : '''malloc calloc realloc mmap64 munmap pthread_create posix_fallo
   clGetPlatformIDs clGetDeviceIDs clGetPlatformInfo clGetDeviceInfo clGetProgramInfo
   clGetEventProfilingInfo clGetKernelWorkGroupInfo clBuildProgram clFlush clFinish clWaitForEvents
   clSetKernelArg clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueMapBuffer
-  clEnqueueUnmapMemObject clCreateContext clCreateCommandQueue clCreateBuffer clCreateKernel
+  clEnqueueCopyBuffer clEnqueueUnmapMemObject clCreateContext clCreateCommandQueue clCreateBuffer clCreateKernel
   clCreateProgramWithSource clCreateProgramWithBinary clReleaseContext clReleaseCommandQueue
   clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent clGetEventInfo launch_range'''.split()
   wrap_flags += '-Wl,--wrap=' + name

@@ -209,7 +209,6 @@ static void add(struct run *run, const void *context)
         catalog_add(&visitor, call->chosen);
     summary->records = catalog->sheet.count;
     summary->rows = catalog->sheet.count - before;
-    describe(call->index);
 }
 
 /* The index's columns that a question reads. */
@@ -280,7 +279,14 @@ ssjoin_status ssjoin_index_add(ssjoin_context *context, ssjoin_index *index,
                                const ssjoin_input *records, const uint8_t *chosen,
                                const ssjoin_options *options, ssjoin_error *error)
 {
-    return context_run(context, add, &(struct call){index, records, options, chosen}, error);
+    u32 before = index ? index->catalog.sheet.count : 0;
+    ssjoin_status status =
+        context_run(context, add, &(struct call){index, records, options, chosen}, error);
+    if (index && status != SSJOIN_OK) /* even if only in writing the summary */
+        catalog_cut(&index->catalog, before);
+    if (index)
+        describe(index);
+    return status;
 }
 
 ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_index *index,

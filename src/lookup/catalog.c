@@ -141,9 +141,14 @@ bool catalog_add(const struct visitor *visitor, const u8 *chosen)
     struct records rows =
         chosen ? choose(visitor, chosen) : (struct records){NULL, 0, source->records};
     bool added = monitor_ok(monitor) && sheet_copy(sheet, columns, rows, source, &monitor->error);
-    sheet_settle(sheet, sheet->count + (added ? rows.count : 0));
-    cut_sketches(&catalog->sketches, sheet->count);
+    catalog_cut(catalog, sheet->count + (added ? rows.count : 0));
     return added;
+}
+
+void catalog_cut(struct catalog *catalog, u32 count)
+{
+    sheet_settle(&catalog->sheet, count);
+    cut_sketches(&catalog->sketches, min64(count, sketch_count(&catalog->sketches)));
 }
 
 bool catalog_count(const struct visitor *visitor)

@@ -56,6 +56,9 @@ bool catalog_sketch(const struct visitor *visitor);
 /* Adds the call's records, or those with a bit in `chosen`, or after a failure none. */
 bool catalog_add(const struct visitor *visitor, const u8 *chosen);
 
+/* Takes back an addition, which came after `count` records. */
+void catalog_cut(struct catalog *catalog, u32 count);
+
 /* Brings the vocabulary up to date, for the question's tokens. */
 bool catalog_count(const struct visitor *visitor);
 

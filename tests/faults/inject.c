@@ -162,6 +162,8 @@ ENQUEUE(clEnqueueReadBuffer, (cl_command_queue q, cl_mem m, cl_bool b, size_t o,
         WAITS), (q, m, b, o, n, p, w, l, event), LATE)
 ENQUEUE(clEnqueueWriteBuffer, (cl_command_queue q, cl_mem m, cl_bool b, size_t o, size_t n,
         const void *p, WAITS), (q, m, b, o, n, p, w, l, event), LATE)
+ENQUEUE(clEnqueueCopyBuffer, (cl_command_queue q, cl_mem m, cl_mem t, size_t o, size_t p, size_t n,
+        WAITS), (q, m, t, o, p, n, w, l, event), LATE)
 /* PoCL never frees a buffer that is still mapped, so this one does its work before it fails. */
 WRAP(cl_int, clEnqueueUnmapMemObject, (cl_command_queue q, cl_mem m, void *p, WAITS),
      cl_int code = __real_clEnqueueUnmapMemObject(q, m, p, w, l, event);
