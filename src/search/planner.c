@@ -17,13 +17,13 @@ struct costs {
     double sum;
     double addition;
     double match_token;
-    double text_byte; /* from the host to a probe's sets */
+    double text_byte; /* of a side that a few records are joined with */
 };
 
 static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6,  30, 100,
                                        0.3,  20,   5000, 0.04, 0.15, 1,  15};
 static const struct costs cpu_costs = {0.2, 0.4, 70,   1.0,  5,    80, 800,
-                                       0.5, 40,  2000, 0.03, 0.45, 6,  8};
+                                       0.5, 40,  2000, 0.03, 0.45, 6,  40};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
