@@ -15,6 +15,7 @@ programs = {
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
   'sketch': ['corpus/sketch.cl'],
+  'clues': ['corpus/clues.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

@@ -23,6 +23,8 @@ struct answer {
     void (*reduce)(struct answer *answer, struct join *join);
     /* Writes the rows. `summary` has the number of pairs, and gets the answer's own figures. */
     void (*finish)(struct answer *answer, ssjoin_summary *summary);
+    /* If it has this: pairs of records with one group are not needed any more. Needs the lock. */
+    u32 (*group_of)(struct answer *answer, u32 record);
     /* Frees what it points to, if anything. */
     void (*release)(struct answer *answer);
 };

@@ -1,6 +1,7 @@
 /* Connected components. The device finds those of a unit's sets, and the host joins the units' in a
  * union-find of records, in which the first record of each is its root. */
 #include "answer/answer.h"
+#include "base/forest.h"
 #include "device/primitives.h"
 
 struct clusters {
@@ -22,20 +23,9 @@ static bool take(void *user, struct matches matches)
     return true;
 }
 
-static u32 root_of(u32 *parents, u32 record)
+static u32 group_of(struct answer *answer, u32 record)
 {
-    while (parents[record] != record) {
-        parents[record] = parents[parents[record]];
-        record = parents[record];
-    }
-    return record;
-}
-
-static void unite(u32 *parents, u32 x, u32 y)
-{
-    x = root_of(parents, x);
-    y = root_of(parents, y);
-    parents[x > y ? x : y] = x > y ? y : x;
+    return forest_root(((struct clusters *)answer)->parents, record);
 }
 
 static void reduce(struct answer *answer, struct join *join)
@@ -54,8 +44,8 @@ static void reduce(struct answer *answer, struct join *join)
         u32 root = host.words[set];
         for (u32 i = host.starts[set] + (root == set); root != NONE && i < host.starts[set + 1];
              i++)
-            unite(((struct clusters *)answer)->parents, host.records[host.starts[root]],
-                  host.records[i]);
+            forest_unite(((struct clusters *)answer)->parents, host.records[host.starts[root]],
+                         host.records[i]);
     }
     pthread_mutex_unlock(&answer->monitor->lock);
     host_roster_free(&host);
@@ -80,11 +70,11 @@ struct answer *clusters_answer(struct answer base)
     base.skips = may_skip(base.question);
     base.reduce = reduce;
     base.finish = finish;
+    base.group_of = base.skips ? group_of : NULL;
     struct clusters *clusters = answer_allocate(base, sizeof *clusters);
     if (!clusters)
         return NULL;
     clusters->parents = answer_array(&base, base.source->records, sizeof(u32));
-    for (u32 record = 0; clusters->parents && record < base.source->records; record++)
-        clusters->parents[record] = record;
+    forest_start(clusters->parents, base.source->records);
     return &clusters->answer;
 }

@@ -46,6 +46,11 @@ static void reduce(struct answer *answer, struct join *join)
     host_roster_free(&host);
 }
 
+static u32 group_of(struct answer *answer, u32 record)
+{
+    return ((struct unmatched *)answer)->matched[record] ? NONE : record;
+}
+
 static void finish(struct answer *answer, ssjoin_summary *summary)
 {
     (void)summary;
@@ -59,6 +64,7 @@ struct answer *unmatched_answer(struct answer base)
     base.skips = may_skip(base.question);
     base.reduce = reduce;
     base.finish = finish;
+    base.group_of = base.skips && !base.source->two_inputs ? group_of : NULL;
     struct unmatched *unmatched = answer_allocate(base, sizeof *unmatched);
     if (unmatched)
         unmatched->matched = answer_array(&base, base.source->records, 1);

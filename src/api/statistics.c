@@ -24,6 +24,7 @@ static struct tally add_up(const struct worker *workers, u32 count)
         const struct tally *tally = &workers[i].tally;
         sum.units += tally->units;
         sum.retries += tally->retries;
+        sum.text_bytes += tally->text_bytes;
         sum.sets += tally->sets;
         sum.entries += tally->entries;
         sum.tests += tally->tests;
@@ -109,7 +110,14 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     add_plan(json, &workers[0]);
     if (report->shortlist)
         add_count(json, "shortlist", report->shortlist - 1);
+    if (sum.clues) {
+        text_format(json, ",\"families\":{\"by\":\"%s\"", sum.by_parts ? "parts" : "tokens");
+        add_count(json, "clues", sum.clues);
+        add_count(json, "records", sum.related);
+        text_format(json, "}");
+    }
     add_count(json, "units", sum.units);
+    add_count(json, "tokenized_bytes", sum.text_bytes);
     for (u32 i = 0; count > 1 && i < count; i++)
         text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",
                     workers[i].tally.units, i + 1 == count ? "]" : "");

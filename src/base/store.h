@@ -12,6 +12,7 @@
 #include "base/util.h"
 
 #define STORE_STRIDE MIB
+#define STORE_FAULT (64 * KIB) /* what one read of a mapped file may bring in */
 #define STORE_HUGE_PAGE (2 * MIB)
 
 /* Grows a malloc'ed array, given the address of its pointer, to hold `count` elements. */

@@ -46,6 +46,15 @@ struct record_sets read_records(struct builder *builder)
     return sets;
 }
 
+struct corpus_request with_spellings(const struct corpus_request *request)
+{
+    /* A reference keeps its spellings, and a bag numbers its repeats without new ids. */
+    struct corpus_request spelled = *request;
+    spelled.is_reference = true;
+    spelled.tokenization.weighted = spelled.tokenization.multiset;
+    return spelled;
+}
+
 struct corpus corpus_build(struct device *device, const struct corpus_request *request)
 {
     struct builder builder = builder_start(device, request);

@@ -1,9 +1,8 @@
 /* Uploads records: as they lie if they are a run of an input, or else gathered. */
-#include "base/pages.h"
+#include "base/store.h"
 #include "corpus/steps.h"
 
 #define TRIM_BYTES (4 * MIB)
-#define FAULT_BYTES (64 * KIB) /* what one read of a mapped file may bring in */
 
 /* How the records lie on the device. */
 struct layout {
@@ -61,7 +60,7 @@ static void produce_gathered(const void *source, u64 offset, u64 size, void *out
         u64 to = min64(starts[i] + span.length, offset + size);
         if (from < to)
             memcpy((u8 *)out + (from - offset), span.bytes + (from - starts[i]), to - from);
-        note_read(layout, min64((uintptr_t)span.bytes - previous, FAULT_BYTES + span.length));
+        note_read(layout, min64((uintptr_t)span.bytes - previous, STORE_FAULT + span.length));
         previous = (uintptr_t)span.bytes;
     }
 }

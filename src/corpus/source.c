@@ -4,6 +4,12 @@ u64 run_length(const struct source *source, struct records run)
 {
     if (run.count == 0)
         return 0;
+    if (run.ids) {
+        u64 length = 0;
+        for (u32 i = 0; i < run.count; i++)
+            length += record_text(source, record_at(run, i)).length;
+        return length;
+    }
     const ssjoin_column *text = &input_of(source, run.first)->text;
     const u64 *offsets = text->offsets + row_of(source, run.first);
     return offsets[run.count] - offsets[0] - text->gap;

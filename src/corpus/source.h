@@ -96,7 +96,7 @@ static inline struct source column_source(const struct source *source, u32 colum
     return values;
 }
 
-/* The bytes of text in a run of records, with the gaps between them. */
+/* The bytes of text in some records, with the gaps between them if they are a run. */
 u64 run_length(const struct source *source, struct records run);
 
 /* Tells a mapped input that its pages may go. Takes the lock. */

@@ -82,6 +82,9 @@ struct record_sets read_texts(struct builder *builder);
 /* One of those two ways. Records that lack a block or a trait get a size of 0. */
 struct record_sets read_records(struct builder *builder);
 
+/* The request for slots whose tokens can be hashed: by their spellings, and their repeats. */
+struct corpus_request with_spellings(const struct corpus_request *request);
+
 /* ---- rank.c ---- */
 
 /* By id, the records that have it. */

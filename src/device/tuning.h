@@ -43,6 +43,8 @@ struct overrides {
     u64 seed;
     u64 commons;
     u64 narrow;
+    u64 clues;
+    u64 hash;
     u64 survivors;
     u64 rows;
     u64 table;
@@ -65,6 +67,12 @@ enum {
     FORCE_SKETCHES = 1,
     FORCE_POSTINGS = 2,
     FORCE_WHOLE = 3
+};
+
+enum {
+    FORCE_TOKENS = 1,
+    FORCE_PARTS = 2,
+    FORCE_NO_CLUES = 3
 };
 
 enum {

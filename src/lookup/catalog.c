@@ -1,6 +1,6 @@
 #include "lookup/catalog.h"
 
-#include "run/schedule.h"
+#include "run/attempt.h"
 
 bool catalog_open(struct catalog *catalog, ssjoin_error *error)
 {
@@ -54,7 +54,7 @@ static bool take_pass(const struct visitor *visitor, struct worker worker,
     worker.device = visitor->worker->device;
     worker.answer = &answer;
     worker.budget = worker_budget(visitor->worker, &visitor->base.question->options);
-    return schedule_pass(&worker, step, 0);
+    return run_pass(&worker, (struct pass){{NULL, 0, source->records}, .step = step});
 }
 
 static void cut_sketches(struct sketches *sketches, u64 count)

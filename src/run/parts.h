@@ -1,40 +1,29 @@
 /* Cuts a run into units.
  *
- * A list is some of an input's records, by block and then size. A piece of work is a stretch of one
+ * A piece of work is a stretch of one
  * list joined with itself, or with a stretch of another; records that sizes and blocks rule out are
  * trimmed from it. Any piece can be split into smaller ones that have the same pairs between them,
  * which is all that small devices, several devices and retries need. */
 #ifndef SSJOIN_RUN_PARTS_H
 #define SSJOIN_RUN_PARTS_H
 
-#include "run/worker.h"
+#include "run/lists.h"
 
 struct piece {
     struct unit unit;
-    const u64
-        *weights[2]; /* for each side's list: the device bytes that records before each need */
+    const u64 *weights[2]; /* of each side's list */
+    bool is_seeded;        /* see crowd.h */
 };
 
 /* Set the first members, and zero the rest. */
 struct piece_queue {
-    const struct question *question;
-    const struct source *source;
-    const u32 *sizes; /* each record's */
-    struct store *store;
-    struct monitor *monitor;
+    struct inventory of;
+    u64 handy_bytes; /* of the pieces that blocks are packed into */
 
     struct piece *pieces;
     size_t count;
     size_t capacity;
 };
-
-/* The device bytes that `count` records of this mean length and set size are expected to need. With
- * a `size` of 0, it is guessed from the length. */
-u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size);
-
-/* The bytes that a run of records needs besides, for its traits. */
-u64 estimate_values(const struct question *question, const struct source *source,
-                    struct records run);
 
 u64 piece_bytes(const struct piece *piece);
 
@@ -51,5 +40,8 @@ bool queue_run(struct piece_queue *queue, struct pool *pool, double share);
 
 /* Queues the parts of `piece`, of at most about `bytes` each, and at least two. */
 bool queue_split(struct piece_queue *queue, const struct piece *piece, u64 bytes);
+
+/* Queues the pairs of a list that are not within `crowd`, whose other records are `rest`. */
+bool queue_around(struct piece_queue *queue, struct list crowd, struct list rest, double share);
 
 #endif

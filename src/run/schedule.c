@@ -1,17 +1,15 @@
-/* A run that fits one device is one unit. Otherwise the sets' sizes are measured first, and each
- * device takes pieces from a shared queue, splitting those that are too large for it. */
+/* A run that fits one device is one unit. Otherwise a first pass finds the sets' sizes, and if it
+ * can their families. Each device then takes pieces from a shared queue, splitting those that are
+ * too large for it. */
 #include "run/schedule.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "run/parts.h"
+#include "run/attempt.h"
+#include "run/crowd.h"
+#include "run/families.h"
 
 #define MEASURING_SHARE 0.05
-#define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */
-#define MIN_PIECE_BYTES (64 * KIB) /* failures below this are not about the piece's size */
-#define MIN_BUDGET MIB
 #define FIRST_SHARE (1.0 / 128) /* for a device whose speed is not known yet */
 #define SHORT_UNIT_MS 100.0     /* never worth splitting for balance */
 
@@ -33,104 +31,13 @@ struct shift {
     double ms_spent;
 };
 
-static u64 most_bytes(const struct worker *worker)
-{
-    /* No buffer is more than about half of a unit. */
-    return min64(min64(worker->budget / 8 * 7, 2 * worker->device->limits.max_allocation),
-                 MAX_PIECE_BYTES);
-}
-
-enum outcome {
-    DONE,
-    TOO_LARGE, /* and nothing of it was delivered */
-    FAILED
-};
-
-/* Runs a unit without the monitor's lock. On TOO_LARGE the device keeps its error, for `give_up`.
- */
-static enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, unit_fn *run)
-{
-    struct device *device = worker->device;
-    device_recover(device);
-    device_begin(device, worker->budget, bytes + bytes / 4);
-    device->meter.share = unit->share / pass_count(worker->answer->source);
-    device->meter.done = 0;
-    bool ok = run(worker, unit);
-    device_progress(device, ok);
-    if (device_ok(device))
-        return DONE;
-    worker->tally.retries++;
-    return !ok && device->too_large && !worker->delivered ? TOO_LARGE : FAILED;
-}
-
-/* After a unit of `bytes` was TOO_LARGE: lowers *most, the bytes of the worker's units, and if need
- * be its budget. False if both are too low already for size to be the cause. */
-static bool shrink(struct worker *worker, u64 bytes, u64 *most)
-{
-    bool can_shrink = *most > MIN_PIECE_BYTES;
-    if (worker->device->overcommitted && worker->budget > MIN_BUDGET) {
-        worker->budget = max64(min64(worker->budget, 4 * bytes + 32 * MIB) / 2, MIN_BUDGET);
-        can_shrink = true;
-    }
-    *most = min64(clamp64(bytes, *most / 4, *most) / 4 * 3, most_bytes(worker));
-    *most = max64(*most, MIN_PIECE_BYTES);
-    return can_shrink;
-}
-
-static bool give_up(struct worker *worker, const struct unit *unit)
-{
-    const struct source *source = worker->answer->source;
-    ssjoin_error *error = &worker->answer->monitor->error;
-    const struct device *device = worker->device;
-    if (!device->too_large || device->overcommitted || unit_records(unit) > 2)
-        return error_copy(error, &device->error);
-    u32 first = unit_record(unit, 0);
-    u32 last = unit_record(unit, unit_records(unit) - 1);
-    u32 record =
-        record_text(source, first).length > record_text(source, last).length ? first : last;
-    char what[sizeof device->limits.name + 256];
-    (void)snprintf(
-        what, sizeof what,
-        "the record, of %" PRIu64 " bytes before folding, has too many tokens for the %" PRIu64
-        " MiB that %s may use, in buffers of up to %" PRIu64 " MiB: not enough device memory",
-        record_text(source, record).length, worker->budget / MIB, device->limits.name,
-        min64(device->limits.max_allocation, worker->budget) / MIB);
-    return record_error(source, record, error, what);
-}
-
-static u64 run_bytes(const struct answer *answer, struct records run)
-{
-    return run.count ? estimate_bytes(answer->question, run.count,
-                                      run_length(answer->source, run) / run.count, 0) +
-                           estimate_values(answer->question, answer->source, run)
-                     : 0;
-}
-
-bool schedule_pass(struct worker *worker, unit_fn *step, double share)
-{
-    const struct source *source = worker->answer->source;
-    u64 most = most_bytes(worker);
-    for (u32 first = 0; first < source->records;) {
-        u32 end = first < left_records(source) ? left_records(source) : source->records;
-        struct unit unit = {.sides[0] = {NULL, first, end - first}};
-        struct records *run = &unit.sides[0];
-        while (run->count > 1 && run_bytes(worker->answer, *run) > most)
-            run->count -= (run->count + 7) / 8;
-        u64 bytes = run_bytes(worker->answer, *run);
-        unit.share = share * run->count / source->records;
-        enum outcome outcome = attempt(worker, &unit, bytes, step);
-        if (outcome == DONE)
-            first += run->count;
-        else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most))
-            return give_up(worker, &unit);
-    }
-    return true;
-}
-
 static bool measure_sizes(struct worker *worker, double share)
 {
-    worker->sizes = answer_array(worker->answer, worker->answer->source->records, sizeof(u32));
-    bool measured = worker->sizes && schedule_pass(worker, unit_measure, share);
+    u32 records = worker->answer->source->records;
+    worker->sizes = answer_array(worker->answer, records, sizeof(u32));
+    bool measured =
+        worker->sizes &&
+        run_pass(worker, (struct pass){{NULL, 0, records}, unit_measure, .share = share});
     worker->has_frequencies = true;
     return measured;
 }
@@ -176,7 +83,7 @@ static struct piece take(struct piece_queue *queue, double share)
 static void run_piece(struct shift *shift, const struct piece *piece)
 {
     struct scheduler *scheduler = shift->scheduler;
-    struct monitor *monitor = scheduler->queue.monitor;
+    struct monitor *monitor = scheduler->queue.of.monitor;
     u64 bytes = piece_bytes(piece);
     scheduler->busy++;
     pthread_mutex_unlock(&monitor->lock);
@@ -198,11 +105,23 @@ static void run_piece(struct shift *shift, const struct piece *piece)
     }
 }
 
+/* Likewise. Splitting a piece that is many times too large costs the square of that. */
+static void divide(struct shift *shift, const struct piece *piece, u64 bytes)
+{
+    struct scheduler *scheduler = shift->scheduler;
+    struct piece_queue *queue = &scheduler->queue;
+    scheduler->busy++;
+    if (!set_crowd_aside(queue, piece, shift->worker, shift->most_bytes) &&
+        monitor_ok(queue->of.monitor))
+        queue_split(queue, piece, min64(shift->most_bytes, bytes + 1));
+    scheduler->busy--;
+}
+
 static void *work(void *argument)
 {
     struct shift *shift = argument;
     struct scheduler *scheduler = shift->scheduler;
-    struct monitor *monitor = scheduler->queue.monitor;
+    struct monitor *monitor = scheduler->queue.of.monitor;
     pthread_mutex_lock(&monitor->lock);
     while (monitor_ok(monitor) && (scheduler->queue.count || scheduler->busy)) {
         if (scheduler->queue.count == 0) {
@@ -215,7 +134,7 @@ static void *work(void *argument)
         u64 bytes = piece_bytes(&piece);
         bool unfair = piece.unit.share > share && bytes > MIN_PIECE_BYTES;
         if (needs_split(&piece, shift->most_bytes) || (unfair && can_split(&piece)))
-            queue_split(&scheduler->queue, &piece, min64(shift->most_bytes, bytes + 1));
+            divide(shift, &piece, bytes);
         else
             run_piece(shift, &piece);
         pthread_cond_broadcast(&scheduler->changed);
@@ -225,18 +144,21 @@ static void *work(void *argument)
     return NULL;
 }
 
-static bool run_in_pieces(struct worker *workers, u32 count, u64 first_most)
+static bool run_in_pieces(struct worker *workers, u32 count, u64 first_most, const u32 *families)
 {
     const struct answer *answer = workers[0].answer;
     if (!workers[0].sizes && !measure_sizes(&workers[0], MEASURING_SHARE))
         return false;
-    struct scheduler scheduler = {.queue = {answer->question, answer->source, workers[0].sizes,
-                                            answer->store, .monitor = answer->monitor},
-                                  .workers = count};
+    struct scheduler scheduler = {
+        .queue = {{answer->question, answer->source, workers[0].sizes,
+                   families ? families : answer->source->blocks, answer->store, answer->monitor},
+                  .handy_bytes = handy_bytes(&workers[0])},
+        .workers = count};
     struct shift *shifts = calloc(max64(count, 1), sizeof *shifts);
     if (!shifts)
         return error_no_memory(&answer->monitor->error);
-    if (queue_run(&scheduler.queue, workers[0].device->pool, JOINED_PROGRESS - MEASURING_SHARE)) {
+    if (queue_run(&scheduler.queue, workers[0].device->pool,
+                  JOINED_PROGRESS - (families ? FAMILY_SHARE : MEASURING_SHARE))) {
         pthread_cond_init(&scheduler.changed, NULL);
         shifts[0] = (struct shift){.scheduler = &scheduler,
                                    .worker = &workers[0],
@@ -291,7 +213,10 @@ bool schedule_run(struct worker *workers, u32 count)
     if (options->answer == SSJOIN_ANSWER_SETS)
         return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first, &whole);
     u64 most = most_bytes(first);
-    if (count == 1 && options->shards == 1 && bytes <= most) {
+    u32 *families = find_families(first);
+    if (!monitor_ok(first->answer->monitor))
+        return false;
+    if (count == 1 && options->shards == 1 && bytes <= most && !families) {
         struct vocabulary *vocabulary = first->vocabulary;
         /* One corpus has the frequencies of the whole input by itself. */
         if (vocabulary && !first->has_frequencies) {
@@ -307,5 +232,7 @@ bool schedule_run(struct worker *workers, u32 count)
             return outcome == DONE || give_up(first, &whole);
         shrink(first, bytes, &most);
     }
-    return run_in_pieces(workers, count, most);
+    bool ran = run_in_pieces(workers, count, most, families);
+    store_release(first->answer->store, families);
+    return ran;
 }

@@ -8,7 +8,4 @@
  * runs on this thread. False if the answer's monitor then has an error. */
 bool schedule_run(struct worker *workers, u32 count);
 
-/* Gives `step` all records of the worker's answer, in runs that fit its budget. Fails likewise. */
-bool schedule_pass(struct worker *worker, unit_fn *step, double share);
-
 #endif

@@ -64,6 +64,14 @@ bool unit_sketch(struct worker *worker, const struct unit *unit)
     return finish(worker);
 }
 
+bool unit_clues(struct worker *worker, const struct unit *unit)
+{
+    struct corpus_request request = request_for(worker, unit->sides[0]);
+    pile_add(worker->pile, worker->device, &request,
+             worker->sizes ? worker->sizes + unit->sides[0].first : NULL);
+    return finish(worker);
+}
+
 bool unit_export(struct worker *worker, const struct unit *unit)
 {
     struct device *device = worker->device;

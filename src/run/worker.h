@@ -4,6 +4,7 @@
 #define SSJOIN_RUN_WORKER_H
 
 #include "answer/answer.h"
+#include "family/pile.h"
 
 struct unit {
     struct records sides[2]; /* the second is empty if the first is joined with itself */
@@ -33,6 +34,7 @@ struct worker {
     struct answer *answer;
     u32 *sizes;                    /* each record's set size, once measured */
     u8 *signatures;                /* where unit_sketch writes */
+    struct pile *pile;             /* and unit_clues */
     struct vocabulary *vocabulary; /* the run's, unless it needs none */
     bool has_frequencies;          /* so the vocabulary is complete */
     u64 kept;                      /* bytes that an index has on the device */

@@ -28,6 +28,10 @@ static const struct costs cpu_costs = {0.2, 0.4, 70,   1.0,  5,    80, 800,
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
 
+/* On a thread of the host. */
+#define HOST_CLUE_NS 25
+#define HOST_TEST_NS 2
+
 #define LAUNCH_MS 0.01
 #define POSTING_BYTES 32 /* with its share of the vectors, while it is sorted */
 
@@ -144,6 +148,18 @@ bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, 
     const struct costs *costs = costs_of(planner);
     return costs->start_ms + plan_sieve(planner, queries, records).ms <
            to_ms(planner, (double)text * costs->text_byte);
+}
+
+double plan_parts(const struct planner *planner, double text, double loads)
+{
+    return to_ms(planner, text * costs_of(planner)->text_byte) * (2 + 4 * loads);
+}
+
+double plan_families(const struct planner *planner, const struct family_load *load)
+{
+    return to_ms(planner, load->text * costs_of(planner)->text_byte) +
+           (load->clues * HOST_CLUE_NS + load->tests * HOST_TEST_NS) / load->threads / 1e6 +
+           plan_parts(planner, load->text * load->largest, load->loads * load->largest);
 }
 
 struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load)

@@ -64,6 +64,20 @@ struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records);
 /* Whether that beats preparing the records' `text` bytes. */
 bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text);
 
+/* A run that is many units, and what a sample showed of one way to find its families. */
+struct family_load {
+    double text;  /* bytes */
+    double loads; /* how many times it fills the device */
+    u32 threads;  /* of the host */
+    double clues;
+    double tests;
+    double largest; /* the share of the records that one family has */
+};
+
+/* The expected ms with families, and with pairs of parts. */
+double plan_families(const struct planner *planner, const struct family_load *load);
+double plan_parts(const struct planner *planner, double text, double loads);
+
 struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load);
 
 /* Whether those fit, and are sure enough to take less than the tiles' `ms`. */

@@ -15,6 +15,10 @@ struct tally {
     u64 tests;
     u64 survivors;
     u64 peak_bytes;
+    u64 text_bytes; /* that units have read */
+    u64 clues;
+    u64 related; /* records in a family with others */
+    bool by_parts;
     struct plan plan; /* of the search with most work */
 };
 

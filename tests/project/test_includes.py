@@ -16,6 +16,7 @@ LIBRARY = [
     "lookup",
     "link",
     "run",
+    "family",
     "answer",
     "search",
     "corpus",

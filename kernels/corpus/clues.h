@@ -1,0 +1,62 @@
+/* What is left of a record to find its partners by, with no dictionary: *clues*, of which any two
+ * records that match have one in common, and a *card*, by which most others are told apart. Hashes
+ * that collide only let more records through. */
+#ifndef SSJOIN_CORPUS_CLUES_H
+#define SSJOIN_CORPUS_CLUES_H
+
+#include "types.h"
+
+#define FRACTION_BITS 16
+#define RATING_BITS 11 /* the rarest elements have the lowest rating */
+#define MAX_BIN_BITS 12
+#define HEAD_WORDS 3  /* of 64 bits */
+#define HEAD_REACH 48 /* tokens in which sets may differ, up to which a head tells them apart */
+
+/* A record's clues are the rarest of its *elements*: its tokens, or with `by_parts` the parts that
+ * those are dealt into. */
+struct clue_rule {
+    u32 least;  /* a fraction: every match has this Jaccard similarity */
+    u32 spread; /* another: (1 - least) / (1 + least), rounded up */
+    u32 by_parts;
+    u32 bin_bits;
+    u64 hash_mask; /* tests cut the tokens' hashes short */
+};
+
+/* A wide signature may follow, in the room of `wide_cards` more. */
+struct card {
+    u32 record;
+    u32 size;
+    u64 head[HEAD_WORDS]; /* a signature; see search/signature.cl */
+};
+
+/* Two records that match have a clue with one bin and one key, which *leads* in at least one. */
+struct clue {
+    u32 key; /* its lowest bit says whether it leads */
+    u32 card;
+};
+
+/* List i has the elements from starts[i] up to starts[i + 1]. A record has one list of tokens, or
+ * two of parts: for its own class of sizes, and as a guest of the next. */
+struct lists {
+    ARRAY(u32) words; /* two for an element */
+    ARRAY(u32) starts;
+    ARRAY(uint2) needs; /* how many are clues, and how many of those lead */
+    u32 count;
+    u32 elements;
+    u32 length; /* of a work-item's run of elements */
+};
+
+/* The most tokens that only one of two matching sets has. It grows with both sizes. */
+INLINE u32 most_apart(struct clue_rule rule, u32 a, u32 b)
+{
+    return (u32)(((u64)a + b) * rule.spread >> FRACTION_BITS);
+}
+
+/* A power of two, for at least four bits a token that may differ; or none. */
+INLINE u32 wide_cards(struct clue_rule rule, u32 size)
+{
+    u32 apart = most_apart(rule, size, size);
+    return apart <= HEAD_REACH ? 0 : 1U << bit_length((apart - 1) / 64);
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* See kernels/corpus/clues.cl. */
+#include "corpus/build.h"
+#include "corpus/steps.h"
+
+#define MAX_RUN 1024 /* elements for a work-item */
+
+/* A unit's elements, on their way to being clues. */
+struct elements {
+    struct lists lists;
+    struct buffer *tops;
+    struct buffer *card_starts;
+    struct buffer *ratings;
+    u32 items;
+};
+
+static void plan(const struct builder *builder, struct clue_rule rule,
+                 const struct record_sets *sets, struct elements *e, struct clues *clues)
+{
+    struct device *device = builder->device;
+    struct lists *lists = &e->lists;
+    lists->count = builder->records << rule.by_parts;
+    lists->length = (u32)min64(device->tuning.segment, MAX_RUN);
+    lists->needs = buffer_new(device, lists->count, sizeof(uint2));
+    lists->starts =
+        rule.by_parts ? padded_new(device, lists->count + (u64)1, 1) : sets->slots.starts;
+    e->tops = rule.by_parts ? words_new(device, lists->count) : NULL;
+    e->card_starts = words_new(device, builder->records + (u64)1);
+    FOR_ITEMS(device, plan_lists, builder->records, .rule = rule, .sizes = sets->sizes,
+              .card_counts = e->card_starts, .starts = lists->starts, .needs = lists->needs,
+              .tops = e->tops);
+    scan32(device, e->card_starts, builder->records);
+    if (rule.by_parts)
+        scan32(device, lists->starts, lists->count);
+    lists->elements = buffer_read32(device, lists->starts, lists->count);
+    e->items = (u32)divide_up(lists->elements, lists->length);
+    clues->card_count = buffer_read32(device, e->card_starts, builder->records);
+}
+
+static struct elements make_elements(struct builder *builder, const struct clue_request *request,
+                                     struct clues *clues)
+{
+    struct device *device = builder->device;
+    struct record_sets sets = read_records(builder);
+    struct elements e = {0};
+    if (sets.slots.count > MAX_SET_SIZE)
+        device_out_of_memory(device, "too many tokens at once");
+    plan(builder, request->rule, &sets, &e, clues);
+    device_enter(device, PHASE_INDEX);
+    e.lists.words = words_zeroed(device, 2 * (u64)e.lists.elements);
+    clues->sizes = sets.sizes;
+    clues->cards = words_zeroed(device, clues->card_count * (sizeof(struct card) / sizeof(u32)));
+    FOR_ITEMS(device, deal_tokens, divide_up(sets.slots.count, e.lists.length),
+              .rule = request->rule, .known = builder->dictionary.spellings,
+              .grammar = builder->request->tokenization.grammar, .slots = sets.slots,
+              .repeats = sets.repeats, .lists = e.lists, .card_starts = e.card_starts,
+              .cards = clues->cards);
+    FOR_ITEMS(device, label_cards, builder->records,
+              .first_record = builder->request->records.first, .sizes = sets.sizes,
+              .card_starts = e.card_starts, .cards = clues->cards);
+    dictionary_free(device, &builder->dictionary);
+    BUFFERS_FREE(device, &sets.slots.tokens, &sets.repeats);
+
+    struct buffer *counts = request->counts ? buffer_from(device, request->counts,
+                                                          request->count_mask + (u64)1, sizeof(u16))
+                                            : NULL;
+    e.ratings = buffer_new(device, e.lists.elements, sizeof(u16));
+    FOR_ITEMS(device, rate_elements, e.items, .lists = e.lists, .tops = e.tops,
+              .blocks = builder->blocks, .counts = counts, .count_mask = request->count_mask,
+              .ratings = e.ratings);
+    buffer_free(device, &counts);
+    return e;
+}
+
+static struct buffer *find_cuts(struct device *device, const struct elements *e, bool take_all)
+{
+    u64 words = 2 * (u64)e->lists.count;
+    struct buffer *cuts = words_new(device, words);
+    struct buffer *below = words_zeroed(device, words);
+    words_fill(device, cuts, 0, words, take_all ? (1U << RATING_BITS) - 1 : 0);
+    for (u32 bit = 1U << (RATING_BITS - 1); bit && !take_all; bit /= 2) {
+        FOR_ITEMS(device, count_below, e->items, .lists = e->lists, .ratings = e->ratings,
+                  .cuts = cuts, .bit = bit, .below = below);
+        FOR_ITEMS(device, raise_cuts, e->lists.count, .needs = e->lists.needs, .bit = bit,
+                  .below = below, .cuts = cuts);
+    }
+    buffer_free(device, &below);
+    return cuts;
+}
+
+struct clues corpus_clues(struct device *device, const struct corpus_request *corpus,
+                          const struct clue_request *request)
+{
+    struct corpus_request spelled = with_spellings(corpus);
+    struct builder builder = builder_start(device, &spelled);
+    struct clues clues = {0};
+    struct elements e = make_elements(&builder, request, &clues);
+    struct buffer *cuts = find_cuts(device, &e, !request->counts);
+    struct buffer *places = words_new(device, e.items + (u64)1);
+    struct buffer *bins = NULL;
+    struct buffer *listed = NULL;
+    for (u32 pass = 0; pass < 2; pass++) {
+        if (pass) {
+            scan32(device, places, e.items);
+            clues.count = buffer_read32(device, places, e.items);
+            bins = words_new(device, clues.count);
+            listed = buffer_new(device, clues.count, sizeof(struct clue));
+        }
+        FOR_ITEMS(device, list_clues, e.items, .rule = request->rule, .lists = e.lists,
+                  .ratings = e.ratings, .cuts = cuts, .card_starts = e.card_starts,
+                  .first_card = request->first_card, .places = places, .bins = bins,
+                  .clues = listed);
+    }
+    BUFFERS_FREE(device, &e.lists.words, &e.ratings, &cuts, &places);
+
+    u32 bin_count = 1U << request->rule.bin_bits;
+    struct buffer *order = NULL;
+    sort_by_key(device, &bins, &order, clues.count, request->rule.bin_bits);
+    clues.clues = buffer_new(device, clues.count, sizeof(struct clue));
+    clues.bin_starts = words_new(device, bin_count + 1);
+    FOR_ITEMS(device, order_clues, max64(clues.count, bin_count + 1), .bins = bins, .order = order,
+              .clues = listed, .count = clues.count, .bin_count = bin_count, .ordered = clues.clues,
+              .bin_starts = clues.bin_starts);
+    return clues;
+}

@@ -1,0 +1,223 @@
+/* A thread takes a bin at a time, sorts its clues by key, and tests the cards of each key. */
+#include "family/relate.h"
+
+#include "base/forest.h"
+
+#define DIGIT_BITS 11
+#define SPARE_BITS 6 /* that are sorted by, beyond those that the number of clues takes */
+#define AHEAD 16     /* cards that are fetched before they are needed */
+#define STEPS 32     /* in which progress is shown */
+
+#ifdef __x86_64__
+#define COUNTS_BITS __attribute__((target("popcnt")))
+#else
+#define COUNTS_BITS
+#endif
+
+/* A card that leads, at hand. */
+struct lead {
+    struct card card;
+    u32 place;
+    u32 next_group; /* where the leads start that this one is not related to */
+};
+
+struct lane {
+    struct clue *clues[2];
+    struct lead leads[MOST_LEADS];
+    u64 tests;
+    size_t untrimmed;
+};
+
+struct shared {
+    const struct relating *relating;
+    const struct card *cards;
+    struct clue_rule rule;
+    struct lane *lanes;
+    u32 first_bin;
+};
+
+/* ---- Cards ---- */
+
+/* The wider signature is folded to the width of the other. */
+COUNTS_BITS static bool wide_agree(const struct shared *s, const struct card *x,
+                                   const struct card *y, u32 apart)
+{
+    const u64 *words[2] = {(const u64 *)(const void *)(x + 1), (const u64 *)(const void *)(y + 1)};
+    u64 counts[2] = {wide_cards(s->rule, x->size) * (sizeof *x / sizeof(u64)),
+                     wide_cards(s->rule, y->size) * (sizeof *y / sizeof(u64))};
+    u64 width = min64(counts[0], counts[1]);
+    u32 differing = 0;
+    for (u64 i = 0; i < width && differing <= apart; i++) {
+        u64 word = 0;
+        for (u32 side = 0; side < 2; side++)
+            for (u64 at = i; at < counts[side]; at += width)
+                word ^= words[side][at];
+        differing += (u32)__builtin_popcountll(word);
+    }
+    return differing <= apart;
+}
+
+COUNTS_BITS static inline bool may_match(const struct shared *s, const struct lead *x,
+                                         const struct lead *y)
+{
+    u32 a = x->card.size;
+    u32 b = y->card.size;
+    u32 apart = most_apart(s->rule, a, b);
+    u32 differing = 0;
+    for (u32 i = 0; i < HEAD_WORDS; i++)
+        differing += (u32)__builtin_popcountll(x->card.head[i] ^ y->card.head[i]);
+    return differing <= apart && (a > b ? a - b : b - a) <= apart &&
+           wide_agree(s, &s->cards[x->place], &s->cards[y->place], apart);
+}
+
+/* ---- One key ---- */
+
+/* Orders the leads by the groups that they form. None is tested against its own group. */
+COUNTS_BITS static void group_leads(const struct shared *s, struct lane *lane, u32 count)
+{
+    struct lead *leads = lane->leads;
+    for (u32 first = 0, end = 1; first < count; first = end++) {
+        for (u32 i = first; i < end; i++) {
+            struct lead lead = leads[i];
+            lane->tests += count - end;
+            for (u32 j = end; j < count; j++) {
+                if (!may_match(s, &lead, &leads[j]))
+                    continue;
+                struct lead found = leads[j];
+                forest_unite(s->relating->parents, lead.card.record, found.card.record);
+                leads[j] = leads[end];
+                leads[end++] = found;
+            }
+        }
+        for (u32 i = first; i < end; i++)
+            leads[i].next_group = end;
+    }
+}
+
+COUNTS_BITS static void relate_key(const struct shared *s, struct lane *lane,
+                                   const struct clue *clues, u64 count)
+{
+    u32 *parents = s->relating->parents;
+    u32 leads = 0;
+    for (u64 i = 0; i < count; i++) {
+        if (!(clues[i].key & 1))
+            continue;
+        if (leads == s->relating->most_leads) {
+            for (u64 j = 1; j < count; j++)
+                forest_unite(parents, s->cards[clues[0].card].record,
+                             s->cards[clues[j].card].record);
+            return;
+        }
+        lane->leads[leads++] = (struct lead){s->cards[clues[i].card], clues[i].card, 0};
+    }
+    group_leads(s, lane, leads);
+    for (u64 i = 0; i < count && leads < count; i++) {
+        if (clues[i].key & 1)
+            continue;
+        struct lead guest = {s->cards[clues[i].card], clues[i].card, 0};
+        u32 tests = 0;
+        for (u32 j = 0; j < leads; tests++) {
+            if (!may_match(s, &guest, &lane->leads[j++]))
+                continue;
+            forest_unite(parents, guest.card.record, lane->leads[j - 1].card.record);
+            j = lane->leads[j - 1].next_group;
+        }
+        lane->tests += tests;
+    }
+}
+
+/* ---- One bin ---- */
+
+/* By so many of the keys' highest bits. Returns the one of the lane's arrays that has them. */
+static struct clue *sort_clues(struct lane *lane, u64 count, u32 bits)
+{
+    struct clue *from = lane->clues[0];
+    struct clue *to = lane->clues[1];
+    u32 width = (u32)divide_up(bits, divide_up(bits, DIGIT_BITS));
+    for (u32 shift = 32 - bits; shift < 32; shift += width) {
+        u64 places[(1U << DIGIT_BITS) + 1];
+        u32 mask = (1U << width) - 1;
+        memset(places, 0, (mask + 2) * sizeof *places);
+        for (u64 i = 0; i < count; i++)
+            places[(from[i].key >> shift & mask) + 1]++;
+        for (u32 digit = 0; digit < mask; digit++)
+            places[digit + 1] += places[digit];
+        for (u64 i = 0; i < count; i++)
+            to[places[from[i].key >> shift & mask]++] = from[i];
+        struct clue *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
+}
+
+static u64 key_end(const struct clue *clues, u64 first, u64 count, u32 shift)
+{
+    u64 end = first + 1;
+    while (end < count && (clues[end].key ^ clues[first].key) >> shift == 0)
+        end++;
+    return end;
+}
+
+/* Keeps the keys that have several clues, of which one leads. Returns how many clues are left. */
+static u64 drop_lonely(struct clue *clues, u64 count, u32 shift)
+{
+    u64 kept = 0;
+    for (u64 first = 0, end; first < count; first = end) {
+        u32 leads = 0;
+        end = key_end(clues, first, count, shift);
+        for (u64 i = first; i < end; i++) {
+            leads |= clues[i].key;
+            clues[kept + i - first] = clues[i];
+        }
+        kept += end - first > 1 && leads & 1 ? end - first : 0;
+    }
+    return kept;
+}
+
+static void relate_bin(void *context, size_t item, size_t lane_number)
+{
+    const struct shared *s = context;
+    const struct pile *pile = s->relating->pile;
+    struct lane *lane = &s->lanes[lane_number];
+    u64 count = pile_gather(pile, s->first_bin + (u32)item, lane->clues[0]);
+    u32 bits = (u32)min64(bit_length(count) + SPARE_BITS, 31);
+    struct clue *clues = sort_clues(lane, count, bits);
+    count = drop_lonely(clues, count, 32 - bits);
+    for (u64 first = 0, fetched = 0, end; first < count; first = end) {
+        end = key_end(clues, first, count, 32 - bits);
+        for (; fetched < min64(end + AHEAD, count); fetched++)
+            __builtin_prefetch(&s->cards[clues[fetched].card]);
+        relate_key(s, lane, clues + first, end - first);
+        store_walked(pile->store, &lane->untrimmed,
+                     (end - first) * (pile->cards.paged ? STORE_FAULT : sizeof *clues));
+    }
+}
+
+bool relate(struct relating *relating, struct pool *pool, struct monitor *monitor)
+{
+    const struct pile *pile = relating->pile;
+    u32 bins = bin_count(pile);
+    u64 lanes = min64(pool_size(pool), bins);
+    u64 largest = 0;
+    for (u32 bin = 0; bin < bins; bin++)
+        largest = max64(largest, pile_gather(pile, bin, NULL));
+    struct shared s = {
+        relating, (const struct card *)(const void *)pile->cards.bytes, pile->request.rule,
+        .lanes = store_allocate(pile->store, lanes, sizeof(struct lane), &monitor->error)};
+    struct clue *room =
+        store_allocate(pile->store, 2 * lanes * largest, sizeof *room, &monitor->error);
+    for (u64 i = 0; s.lanes && room && i < 2 * lanes; i++)
+        s.lanes[i / 2].clues[i % 2] = room + i * largest;
+    for (u64 step = max64(bins / STEPS, 4 * lanes); s.first_bin < bins && monitor_ok(monitor);) {
+        u32 some = (u32)min64(step, bins - s.first_bin);
+        pool_run_lanes(pool, lanes, some, relate_bin, &s);
+        s.first_bin += some;
+        monitor_advance(monitor, phase_names[PHASE_PARTITION], relating->share * some / bins);
+    }
+    for (u64 i = 0; s.lanes && i < lanes; i++)
+        relating->tests += s.lanes[i].tests;
+    store_release(pile->store, room);
+    store_release(pile->store, s.lanes);
+    return monitor_ok(monitor);
+}

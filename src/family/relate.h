@@ -1,0 +1,22 @@
+/* Puts records in *families*, so that any two that match are in the same one. */
+#ifndef SSJOIN_FAMILY_RELATE_H
+#define SSJOIN_FAMILY_RELATE_H
+
+#include "family/pile.h"
+
+struct relating {
+    const struct pile *pile;
+    u32 *parents; /* a forest of the cards' records */
+    /* Where more clues of one key lead, all its records are related untested. That keeps the work
+     * here linear, and leaves the hard cases to the device. */
+    u32 most_leads;
+    double share; /* of the monitor's progress */
+    u64 tests;    /* of two cards; added to */
+};
+
+#define MOST_LEADS 1024U
+
+/* False if the monitor then has an error. */
+bool relate(struct relating *relating, struct pool *pool, struct monitor *monitor);
+
+#endif

@@ -1,0 +1,160 @@
+/* Joins by families: their answers, and that their work is linear. */
+#include "support/trial.h"
+
+static bool used_families(const struct trial *trial)
+{
+    return strstr(trial->report.summary.json, "\"families\"") != NULL;
+}
+
+/* Returns in how many rounds the families left out a record that has tokens, and kept another. */
+static u32 run_rounds(struct device *device, struct device *second, u64 seed, u32 rounds,
+                      struct recipe recipe)
+{
+    u32 telling = 0;
+    for (u32 round = 0; round < rounds; round++) {
+        char threshold[16];
+        bool two_inputs = round % 3 == 2;
+        struct trial trial = {{device, second},
+                              .options = random_options(&seed, two_inputs, threshold)};
+        trial.options.measure = round % 5 % 3;
+        u32 den = 2 + random_below(&seed, 19);
+        (void)snprintf(threshold, sizeof threshold, "%u/%u",
+                       den - random_below(&seed, 1 + den / (round % 2 ? 4 : 2)), den);
+        recipe.key_count = round % 7 == 3;
+        recipe.integers = trial.options.tokens == SSJOIN_TOKENS_INTS;
+        u64 same = seed;
+        struct texts left = random_texts(&seed, recipe);
+        struct texts right = random_texts(round % 2 ? &same : &seed, recipe);
+        trial.left = &left;
+        trial.right = two_inputs ? &right : NULL;
+        device->limits.compute_units = 1 + random_below(&seed, 5);
+        device->overrides.clues = round % 2 ? FORCE_PARTS : FORCE_TOKENS;
+        trial_check(&trial);
+        u64 related = used_families(&trial) ? trial_statistic(&trial, "records") : 0;
+        telling += related > 0 && related < recipe.count * (u64)(1 + two_inputs) * 9 / 10;
+        trial_free(&trial);
+        texts_free(&left);
+        texts_free(&right);
+    }
+    device->overrides.clues = 0;
+    return telling;
+}
+
+static void short_records(void **state)
+{
+    struct device *device = *state;
+    struct recipe recipe = {scaled(device, 300, 12), scaled(device, 24, 6), 3000};
+    u32 telling = run_rounds(device, NULL, 1, scaled(device, 120, 2), recipe);
+    assert_true(telling >= scaled(device, 30, 0));
+}
+
+/* These have wide signatures of several widths. */
+static void long_records(void **state)
+{
+    struct device *device = *state;
+    struct recipe recipe = {scaled(device, 50, 3), scaled(device, 1500, 40), 100000};
+    u32 telling = run_rounds(device, NULL, 2, scaled(device, 18, 1), recipe);
+    assert_true(telling >= scaled(device, 6, 0));
+}
+
+static void hashes_of_a_few_bits_lose_nothing(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    for (device->overrides.hash = 1; device->overrides.hash < 12; device->overrides.hash += 3)
+        run_rounds(device, NULL, device->overrides.hash, 10, (struct recipe){200, 60, 3000});
+    device->overrides.hash = 0;
+}
+
+static void two_devices_share_the_families(void **state)
+{
+    if (((struct device *)*state)->limits.simulator)
+        skip();
+    struct device *second = open_test_device();
+    assert_true(run_rounds(*state, second, 3, 6, (struct recipe){1500, 24, 3000}) > 0);
+    device_close(second);
+}
+
+/* Each has `shared` words that all have, and then `own`. Every tenth repeats the one before. */
+static struct texts documents(u32 count, u32 shared, u32 own)
+{
+    struct texts texts = {0};
+    for (u32 r = 0; r < count; r++) {
+        struct text line = {0};
+        for (u32 i = 0; i < shared + own; i++)
+            text_format(&line, "w%ux%u ", i, i < shared ? 0 : 1 + r - (r % 10 == 9));
+        strings_add(&texts.records, line.bytes, line.length);
+        free(line.bytes);
+    }
+    return texts;
+}
+
+/* How often each byte is tokenized by a device that holds a small share of the documents. */
+static double passes(struct device *device, struct texts texts, ssjoin_answer answer, u64 rows)
+{
+    struct trial trial = {{device},
+                          &texts,
+                          .options = {.threshold = "0.8",
+                                      .tokens = SSJOIN_TOKENS_WORDS,
+                                      .answer = answer,
+                                      .flags = SSJOIN_MAY_SKIP,
+                                      .max_device_memory = MIB,
+                                      .max_memory = MIB}};
+    trial_run(&trial);
+    const ssjoin_summary *summary = &trial.report.summary;
+    assert_int_equal(answer == SSJOIN_ANSWER_CLUSTERS ? summary->clusters : summary->rows, rows);
+    double ratio =
+        (double)trial_statistic(&trial, "tokenized_bytes") / (double)texts.records.text.length;
+    trial_free(&trial);
+    texts_free(&texts);
+    return ratio;
+}
+
+static void the_work_is_linear(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator || device->overrides.tiny)
+        skip();
+    const u32 count = 12000;
+    assert_true(passes(device, documents(count, 0, 50), SSJOIN_ANSWER_PAIRS, count / 10) < 2);
+    /* Boilerplate is most of each. */
+    assert_true(passes(device, documents(count, 40, 10), SSJOIN_ANSWER_PAIRS, count / 10) < 2);
+    /* A crowd. */
+    assert_true(passes(device, documents(count, 48, 2), SSJOIN_ANSWER_CLUSTERS, 1) < 3);
+    assert_true(passes(device, documents(count, 48, 2), SSJOIN_ANSWER_UNMATCHED, 0) < 3);
+}
+
+static void a_crowd_leaves_the_other_pairs_of_its_family(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    u64 seed = 6;
+    for (u32 round = 0; round < 4; round++) {
+        struct texts texts = random_texts(&seed, (struct recipe){2500, 60, 12});
+        struct trial trial = {
+            {device},
+            &texts,
+            .options = {.threshold = round < 2 ? "7/10" : "17/20",
+                        .answer = round % 2 ? SSJOIN_ANSWER_UNMATCHED : SSJOIN_ANSWER_CLUSTERS,
+                        .flags = SSJOIN_MAY_SKIP,
+                        .max_device_memory = MIB}};
+        trial_check(&trial);
+        trial_free(&trial);
+        texts_free(&texts);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(short_records),
+        cmocka_unit_test(long_records),
+        cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
+        cmocka_unit_test(two_devices_share_the_families),
+        cmocka_unit_test(the_work_is_linear),
+        cmocka_unit_test(a_crowd_leaves_the_other_pairs_of_its_family),
+    };
+    return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
+}
