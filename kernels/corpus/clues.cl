@@ -6,22 +6,12 @@
  * its number of parts, and a pair meets in the class of its larger set.
  *
  * Any order of the elements is exact, and so is taking too many. */
-#include "corpus/clues.h"
-#include "corpus/spelling.h"
+#include "corpus/hashes.cl"
 #include "measure/bounds.h"
 
-#define HASHED_BYTES 96U /* of a token; any function of its spelling is exact */
 #define TIE_BITS (RATING_BITS - 4)
 #define UNRATED 0xFFFF
 #define CARD_WORDS 8U
-#define ODD 0x9E3779B97F4A7C15UL
-
-INLINE u64 mix_long(u64 x)
-{
-    x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
-    x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
-    return x ^ x >> 32;
-}
 
 /* ---- Runs of elements, of however many lists ---- */
 
@@ -108,24 +98,8 @@ KERNEL plan_lists(RANGE, struct clue_rule rule, GLOBAL const u32 *sizes, GLOBAL 
     }
 }
 
-INLINE u64 hash_token(struct spellings known, struct grammar grammar, u32 id)
-{
-    u32 name = known.table.places[id];
-    if (name & SHORT_TOKEN)
-        return name;
-    u32 length = min(spelling_length(known.text, name, grammar, HASHED_BYTES), HASHED_BYTES);
-    u64 hash = length;
-    ROLLED
-    for (u32 i = 0; i < length; i += 8) {
-        u64 word = as_ulong(vload8(0, known.text + name + i));
-        hash = (rotate(hash, 29UL) ^ word << 8 * (8 - min(length - i, 8U))) * ODD;
-    }
-    return hash;
-}
-
-/* Enters each token in its record's card and lists, which start zeroed. */
-KERNEL deal_tokens(RANGE, struct clue_rule rule, struct spellings known, struct grammar grammar,
-                   struct slots slots, OPTIONAL GLOBAL const u32 *repeats, struct lists lists,
+/* Enters each token's hash in its record's card and parts, which start zeroed. */
+KERNEL deal_tokens(RANGE, struct clue_rule rule, struct slots slots, struct lists lists,
                    GLOBAL const u32 *card_starts, GLOBAL u32 *cards)
 {
     struct walk walk = {0};
@@ -138,20 +112,15 @@ KERNEL deal_tokens(RANGE, struct clue_rule rule, struct spellings known, struct 
             uint3 parts = rule.by_parts ? vload3(0, lists.starts + 2 * r) : (uint3)0;
             ROLLED
             for (u32 at = walk.from; at < walk.to; at++) {
-                if (slots.tokens[at] == NONE)
+                u32 low = slots.tokens[2 * (size_t)at];
+                u32 high = slots.tokens[2 * (size_t)at + 1];
+                if (high == 0)
                     continue;
-                u64 hash = hash_token(known, grammar, slots.tokens[at]);
-                hash = mix_long(hash + (repeats ? repeats[at] * ODD : 0));
-                hash = mix_long((hash & rule.hash_mask) + 1);
-                u32 low = (u32)hash;
-                u32 high = (u32)(hash >> 32);
                 u32 bit = scale_bits(low, HEAD_WORDS * 64);
                 flip(&card[2 + bit / 32], 1U << bit % 32, walk.whole);
                 if (wide_words)
                     flip(&card[CARD_WORDS + (low / 32 & (wide_words - 1))], 1U << low % 32,
                          walk.whole);
-                if (!rule.by_parts)
-                    vstore2((uint2)(low, high | 1), at, lists.words);
                 if (parts.y > parts.x)
                     flip(&lists.words[2 * (size_t)(parts.x + scale_bits(high, parts.y - parts.x))],
                          low, walk.whole);

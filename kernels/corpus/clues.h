@@ -9,8 +9,9 @@
 #define FRACTION_BITS 16
 #define RATING_BITS 11 /* the rarest elements have the lowest rating */
 #define MAX_BIN_BITS 12
-#define HEAD_WORDS 3  /* of 64 bits */
-#define HEAD_REACH 48 /* tokens in which sets may differ, up to which a head tells them apart */
+#define PLACES_PER_SLOT 3 /* in the table that tells a record's tokens apart */
+#define HEAD_WORDS 3      /* of 64 bits */
+#define HEAD_REACH 48     /* tokens in which sets may differ, up to which a head tells them apart */
 
 /* A record's clues are the rarest of its *elements*: its tokens, or with `by_parts` the parts that
  * those are dealt into. */

@@ -28,19 +28,55 @@ INLINE u32 gram_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
     return end - at;
 }
 
-/* Likewise for a run of words, with the space after each; NONE if it is above `limit`. */
+/* The first is the lowest. The text must be padded, and start at a multiple of eight. */
+INLINE u64 eight_bytes(GLOBAL const u8 *text, u32 at)
+{
+#ifndef __OPENCL_VERSION__
+    u64 bytes;
+    __builtin_memcpy(&bytes, text + at, sizeof bytes);
+    return bytes;
+#elif GROUP == 1
+    return as_ulong(vload8(0, text + at));
+#else
+    GLOBAL const u64 *words = (GLOBAL const u64 *)text + at / 8;
+    return words[0] >> at % 8 * 8 | words[1] << 1 << (63 - at % 8 * 8);
+#endif
+}
+
+#define EACH_BYTE 0x0101010101010101UL
+
+/* A 1 in each of the eight bytes that is `byte`. */
+INLINE u64 bytes_equal(u64 bytes, u32 byte)
+{
+    u64 x = bytes ^ byte * EACH_BYTE;
+    return ~(((x & 0x7F * EACH_BYTE) + 0x7F * EACH_BYTE) | x) >> 7 & EACH_BYTE;
+}
+
+/* How many bytes come before the first that has a 1. */
+INLINE u32 bytes_before(u64 ones)
+{
+    return (u32)(((ones - 1) & ~ones & EACH_BYTE) * EACH_BYTE >> 56);
+}
+
+/* As gram_length, for a run of words with the space after each; NONE if it is above `limit`. */
 INLINE u32 shingle_length(GLOBAL const u8 *text, u32 at, u32 words, u32 limit)
 {
-    u32 end = at;
-    for (u32 i = 0; i < words; i++) {
-        if (text[end] == END_OF_RECORD)
-            return text[at - 2] == END_OF_RECORD ? end + 1 - at : 0;
-        while (text[end] != ' ' && end - at < limit)
-            end++;
-        if (++end - at > limit)
-            return NONE;
+    ROLLED
+    for (u32 length = 0; length <= limit; length += 8) {
+        u64 bytes = eight_bytes(text, at + length);
+        u64 ends = bytes_equal(bytes, END_OF_RECORD);
+        u64 counts = (bytes_equal(bytes, ' ') & (ends - 1) & ~ends) * EACH_BYTE; /* running */
+        if (counts >> 56 >= words) {
+            length += bytes_before(bytes_equal(counts, words)) + 1;
+            return length > limit ? NONE : length;
+        }
+        if (ends) {
+            length += bytes_before(ends);
+            return length > limit ? NONE : text[at - 2] == END_OF_RECORD ? length + 1 : 0;
+        }
+        words -= (u32)(counts >> 56);
     }
-    return end - at;
+    return NONE;
 }
 
 INLINE u32 spelling_length(GLOBAL const u8 *text, u32 at, struct grammar grammar, u32 limit)

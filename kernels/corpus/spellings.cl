@@ -17,6 +17,34 @@ INLINE u32 short_place(u32 key, u32 mask)
     return scale_bits(key * 0x9E3779B1U, mask + 1);
 }
 
+/* The next eight of a token's bytes, or the `left` that it still has. */
+INLINE u64 next_bytes(GLOBAL const u8 *text, u32 at, u32 left)
+{
+    return eight_bytes(text, at) << 8 * (8 - min(left, 8U));
+}
+
+INLINE u64 hash_text(GLOBAL const u8 *text, u32 start, u32 length)
+{
+    u64 hash = length;
+    ROLLED
+    for (u32 i = 0; i < length; i += 8) {
+        hash = (hash ^ next_bytes(text, start + i, length - i)) * 0x9E3779B97F4A7C15UL;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+INLINE bool same_text(GLOBAL const u8 *text, u32 start, u32 length, GLOBAL const u8 *others,
+                      u32 other)
+{
+    u32 i = 0;
+    ROLLED
+    while (i < length &&
+           next_bytes(text, start + i, length - i) == next_bytes(others, other + i, length - i))
+        i += 8;
+    return i >= length;
+}
+
 /* These two return a token's id, or NONE if the table is full or, unless `insert`, lacks it. */
 INLINE u32 find_short(struct table table, u32 key, bool insert)
 {
@@ -36,35 +64,40 @@ INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u
                      bool insert)
 {
     struct table table = known.table;
-    u32 hash = 0;
     if (length <= 3) {
-#pragma unroll 1
-        for (u32 i = 0; i < length; i++)
-            hash |= (u32)text[start + i] << 8 * i;
-        return find_short(table, short_key(hash, length), insert);
+        u32 bytes = (u32)eight_bytes(text, start) & ((1U << 8 * length) - 1);
+        return find_short(table, short_key(bytes, length), insert);
     }
-#pragma unroll 1
-    for (u32 i = 0; i < length; i++)
-        hash = (rotate(hash, 13U) ^ text[start + i]) * 0x9E3779B1U;
-    u32 place = mix_bits(hash) & table.mask;
+    u32 place = mix_bits((u32)hash_text(text, start, length)) & table.mask;
     for (u32 step = 1; step <= table.probes; place = (place + step++) & table.mask) {
         u32 other = insert ? claim(&table.places[place], start) : table.places[place];
         if (insert && other == start)
             return place;
         if (other == 0)
             break;
-        if (other & SHORT_TOKEN)
-            continue;
-        u32 same = 0;
-        while (same < length && text[start + same] == known.text[other + same])
-            same++;
-        if (same < length)
+        if (other & SHORT_TOKEN || !same_text(text, start, length, known.text, other))
             continue;
         if (insert && start < other)
             atomic_min(&table.places[place], start);
         return place;
     }
     return NONE;
+}
+
+/* The first place from `at` on that has a token slot. There must be one. */
+INLINE u32 next_slot(GLOBAL const u8 *text, u32 at, struct grammar grammar)
+{
+    if (grammar.split == SPLIT_GRAMS) {
+        while (is_continuation(text[at]) || text[at] == END_OF_RECORD)
+            at++;
+        return at;
+    }
+    u64 starts = 0;
+    ROLLED
+    for (; !starts; at += 8)
+        starts = bytes_equal(eight_bytes(text, at - 1), ' ') &
+                 ~bytes_equal(eight_bytes(text, at), END_OF_RECORD);
+    return at - 8 + bytes_before(starts);
 }
 
 /* Where the digits of the word at `at` start, after a plus and leading zeros; NONE if it is no

@@ -25,18 +25,12 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
 {
     GLOBAL const u8 *text = known.text;
     GLOBAL u32 *tokens = slots.tokens;
-    bool grams = grammar.split == SPLIT_GRAMS;
-    bool trigrams = grams && grammar.length == 3 && grammar.spaces < 2;
+    bool trigrams = grammar.split == SPLIT_GRAMS && grammar.length == 3 && grammar.spaces < 2;
     FOR_EACH (segment) {
         u32 slot = first_slot(offsets, segments, segment);
         u32 end_slot = first_slot(offsets, segments, segment + 1);
         for (u32 at = first_folded_byte(offsets, segment); slot < end_slot; at++) {
-            if (grams)
-                while (is_continuation(text[at]) || text[at] == END_OF_RECORD)
-                    at++;
-            else
-                while (text[at - 1] != ' ' || text[at] == END_OF_RECORD)
-                    at++;
+            at = next_slot(text, at, grammar);
             if (GROUP == 1 && trigrams) {
                 u32 taken = take_known_trigrams(text + at, end_slot - slot - 1, known.table.places,
                                                 known.table.mask, tokens + slot);

@@ -32,27 +32,24 @@ static void complete_traits(const struct builder *builder, const struct record_s
               .sizes = sets->sizes);
 }
 
-struct record_sets read_records(struct builder *builder)
+void drop_unmatchable(struct builder *builder, const struct record_sets *sets)
 {
     const struct corpus_request *request = builder->request;
-    struct record_sets sets =
-        request->tokenization.texts ? read_texts(builder) : make_sets(builder, tokenize(builder));
     if (request->source->blocks)
         builder->blocks = load_per_record(builder, request->source->blocks);
     if (request->traits.count)
-        complete_traits(builder, &sets);
+        complete_traits(builder, sets);
     FOR_ITEMS(builder->device, find_largest, builder->records, .blocks = builder->blocks,
-              .sizes = sets.sizes, .status = builder->status);
-    return sets;
+              .sizes = sets->sizes, .status = builder->status);
 }
 
-struct corpus_request with_spellings(const struct corpus_request *request)
+struct record_sets read_records(struct builder *builder)
 {
-    /* A reference keeps its spellings, and a bag numbers its repeats without new ids. */
-    struct corpus_request spelled = *request;
-    spelled.is_reference = true;
-    spelled.tokenization.weighted = spelled.tokenization.multiset;
-    return spelled;
+    struct record_sets sets = builder->request->tokenization.texts
+                                  ? read_texts(builder)
+                                  : make_sets(builder, tokenize(builder));
+    drop_unmatchable(builder, &sets);
+    return sets;
 }
 
 struct corpus corpus_build(struct device *device, const struct corpus_request *request)

@@ -36,29 +36,52 @@ static void plan(const struct builder *builder, struct clue_rule rule,
     clues->card_count = buffer_read32(device, e->card_starts, builder->records);
 }
 
+/* The slots have two words each: the hash. */
+static struct record_sets hash_records(struct builder *builder, u64 hash_mask)
+{
+    struct device *device = builder->device;
+    struct tokenization tokenization = builder->request->tokenization;
+    struct record_sets sets = {0};
+    struct folded folded = fold(builder, &sets.slots);
+    u64 size = PLACES_PER_SLOT * (u64)sets.slots.count;
+    if (size > NONE || sets.slots.count > MAX_SET_SIZE)
+        device_out_of_memory(device, "too many tokens at once");
+    struct buffer *places = words_zeroed(device, size);
+    struct buffer *counts = tokenization.multiset ? words_zeroed(device, size) : NULL;
+    sets.slots.tokens = buffer_new(device, sets.slots.count, sizeof(u64));
+    sets.sizes = words_zeroed(device, builder->records);
+    FOR_RANGE(device, hash_tokens, 0, folded.segments, folded.weight,
+              .text = builder->dictionary.spellings.text, .offsets = folded.offsets,
+              .segments = folded.segments, .grammar = tokenization.grammar, .hash_mask = hash_mask,
+              .slot_starts = sets.slots.starts, .records = builder->records, .places = places,
+              .counts = counts, .hashes = sets.slots.tokens, .sizes = sets.sizes,
+              .status = builder->status);
+    report_bad_integer(builder, buffer_read32(device, builder->status, STATUS_BAD_INTEGER));
+    BUFFERS_FREE(device, &places, &counts, &folded.offsets, &builder->dictionary.spellings.text);
+    drop_unmatchable(builder, &sets);
+    return sets;
+}
+
 static struct elements make_elements(struct builder *builder, const struct clue_request *request,
                                      struct clues *clues)
 {
     struct device *device = builder->device;
-    struct record_sets sets = read_records(builder);
+    struct record_sets sets = hash_records(builder, request->rule.hash_mask);
     struct elements e = {0};
-    if (sets.slots.count > MAX_SET_SIZE)
-        device_out_of_memory(device, "too many tokens at once");
     plan(builder, request->rule, &sets, &e, clues);
     device_enter(device, PHASE_INDEX);
-    e.lists.words = words_zeroed(device, 2 * (u64)e.lists.elements);
+    e.lists.words = request->rule.by_parts ? words_zeroed(device, 2 * (u64)e.lists.elements)
+                                           : sets.slots.tokens;
     clues->sizes = sets.sizes;
     clues->cards = words_zeroed(device, clues->card_count * (sizeof(struct card) / sizeof(u32)));
     FOR_ITEMS(device, deal_tokens, divide_up(sets.slots.count, e.lists.length),
-              .rule = request->rule, .known = builder->dictionary.spellings,
-              .grammar = builder->request->tokenization.grammar, .slots = sets.slots,
-              .repeats = sets.repeats, .lists = e.lists, .card_starts = e.card_starts,
-              .cards = clues->cards);
+              .rule = request->rule, .slots = sets.slots, .lists = e.lists,
+              .card_starts = e.card_starts, .cards = clues->cards);
     FOR_ITEMS(device, label_cards, builder->records,
               .first_record = builder->request->records.first, .sizes = sets.sizes,
               .card_starts = e.card_starts, .cards = clues->cards);
-    dictionary_free(device, &builder->dictionary);
-    BUFFERS_FREE(device, &sets.slots.tokens, &sets.repeats);
+    if (request->rule.by_parts)
+        buffer_free(device, &sets.slots.tokens);
 
     struct buffer *counts = request->counts ? buffer_from(device, request->counts,
                                                           request->count_mask + (u64)1, sizeof(u16))
@@ -90,8 +113,7 @@ static struct buffer *find_cuts(struct device *device, const struct elements *e,
 struct clues corpus_clues(struct device *device, const struct corpus_request *corpus,
                           const struct clue_request *request)
 {
-    struct corpus_request spelled = with_spellings(corpus);
-    struct builder builder = builder_start(device, &spelled);
+    struct builder builder = builder_start(device, corpus);
     struct clues clues = {0};
     struct elements e = make_elements(&builder, request, &clues);
     struct buffer *cuts = find_cuts(device, &e, !request->counts);

@@ -63,5 +63,6 @@ struct folded fold(struct builder *builder, struct slots *slots)
               .grammar = request->tokenization.grammar, .offsets = offsets,
               .folded = spellings->text, .slot_starts = slots->starts, .status = builder->status);
     BUFFERS_FREE(device, &raw.bytes, &raw.starts, &raw.kept);
-    return (struct folded){offsets, raw.segments};
+    return (struct folded){offsets, raw.segments,
+                           max64(size / max64((u64)raw.segments * device->tuning.segment, 1), 1)};
 }

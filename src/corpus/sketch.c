@@ -5,7 +5,10 @@
 void corpus_sketch(struct device *device, const struct corpus_request *request, u32 *sizes,
                    void *signatures)
 {
-    struct corpus_request spelled = with_spellings(request);
+    /* A reference keeps its spellings, and a bag numbers its repeats without new ids. */
+    struct corpus_request spelled = *request;
+    spelled.is_reference = true;
+    spelled.tokenization.weighted = spelled.tokenization.multiset;
     struct builder builder = builder_start(device, &spelled);
     struct record_sets sets = make_sets(&builder, tokenize(&builder));
     struct spellings known = builder.dictionary.spellings;

@@ -36,6 +36,7 @@ struct buffer *load_per_record(const struct builder *builder, const u32 *values)
 struct folded {
     struct buffer *offsets;
     u32 segments;
+    u64 weight; /* of a segment, for a launch */
 };
 
 /* Loads the text. Sets that of the dictionary's spellings, and all of `slots` but the tokens. */
@@ -45,6 +46,9 @@ struct folded fold(struct builder *builder, struct slots *slots);
 
 /* Fills the dictionary's spellings. */
 struct slots tokenize(struct builder *builder);
+
+/* Takes the word at STATUS_BAD_INTEGER, which is 0 if there is none. */
+void report_bad_integer(const struct builder *builder, u32 status);
 
 /* Replaces each token by the id of its pair with its tag, in the dictionary's `repeats`. */
 void tag_tokens(struct builder *builder, struct slots *slots, struct buffer *tags);
@@ -79,11 +83,11 @@ struct record_sets read_texts(struct builder *builder);
 
 /* ---- build.c ---- */
 
-/* One of those two ways. Records that lack a block or a trait get a size of 0. */
-struct record_sets read_records(struct builder *builder);
+/* Gives a size of 0 to the records that lack a block or a trait, and loads the blocks. */
+void drop_unmatchable(struct builder *builder, const struct record_sets *sets);
 
-/* The request for slots whose tokens can be hashed: by their spellings, and their repeats. */
-struct corpus_request with_spellings(const struct corpus_request *request);
+/* One of those two ways, and then that. */
+struct record_sets read_records(struct builder *builder);
 
 /* ---- rank.c ---- */
 

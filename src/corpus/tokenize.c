@@ -52,8 +52,11 @@ static bool is_integer(const u8 *word, u64 length)
 }
 
 /* The device found the record. This finds the word in it to quote. */
-static void report_bad_integer(const struct builder *builder, u32 record)
+void report_bad_integer(const struct builder *builder, u32 status)
 {
+    if (status == 0)
+        return;
+    u32 record = record_at(builder->request->records, ~status);
     struct excerpt text = record_text(builder->request->source, record);
     u64 start = 0;
     u64 end = 0;
@@ -78,8 +81,8 @@ static void report_bad_integer(const struct builder *builder, u32 record)
 static u64 expected_tokens(struct grammar grammar, u32 slots)
 {
     if (grammar.split == SPLIT_GRAMS)
-        return grammar.length <= 3 ? 0 : slots >> (grammar.length < 8 ? 10 - grammar.length : 1);
-    return grammar.length == 1 ? slots / 32 : slots / 2;
+        return grammar.length <= 3 ? 0 : slots >> (grammar.length < 8 ? 10 - grammar.length : 0);
+    return grammar.length == 1 ? slots / 32 : slots;
 }
 
 /* Room for the long tokens: each byte is in no more of them than a shingle has words. */
@@ -134,16 +137,14 @@ struct slots tokenize(struct builder *builder)
     struct buffer *deferred = deferred_new(builder);
     slots.tokens = padded_new(device, slots.count, 1);
     known->table = first_table(device, expected_tokens(grammar, slots.count), slots.count);
-    u64 weight = max64(known->size / max64((u64)folded.segments * device->tuning.segment, 1), 1);
     u32 status[STATUS_WORDS];
     do {
-        FOR_RANGE(device, tokenize, 0, folded.segments, weight, .known = *known,
+        FOR_RANGE(device, tokenize, 0, folded.segments, folded.weight, .known = *known,
                   .offsets = folded.offsets, .segments = folded.segments, .grammar = grammar,
                   .slots = slots, .deferred = deferred, .status = builder->status);
         find_deferred(builder, deferred, *known, slots.starts, slots.tokens, status);
     } while (table_grew(builder, &known->table, slots.count, status));
-    if (status[STATUS_BAD_INTEGER])
-        report_bad_integer(builder, record_at(request->records, ~status[STATUS_BAD_INTEGER]));
+    report_bad_integer(builder, status[STATUS_BAD_INTEGER]);
     if (request->reference)
         look_up(builder, deferred);
     BUFFERS_FREE(device, &folded.offsets, &deferred);

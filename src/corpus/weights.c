@@ -25,7 +25,7 @@ static struct listed_ids download(const struct builder *builder, struct buffer *
     const struct spellings *spellings = &builder->dictionary.spellings;
     bool spelled = builder->request->vocabulary != NULL;
     u64 count = spellings->table.mask + (u64)1;
-    struct listed_ids ids = {builder, .size = 2 * count * sizeof(u32) + spellings->size};
+    struct listed_ids ids = {builder, .size = 2 * count * sizeof(u32) + spellings->size + PADDING};
     ids.names = device_ok(device) ? pages_allocate(ids.size) : NULL;
     if (!ids.names) {
         error_no_memory(&device->error);

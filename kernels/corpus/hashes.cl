@@ -1,0 +1,62 @@
+/* Gives each token a hash of its spelling in place of an id, so that no dictionary is needed. A
+ * record's own tokens are still told apart by their text, in a table of its own. */
+#include "corpus/clues.h"
+#include "corpus/spellings.cl"
+
+INLINE u64 mix_long(u64 x)
+{
+    x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
+    x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
+    return x ^ x >> 32;
+}
+
+/* integer_start, with no limit. */
+INLINE u32 digits_start(GLOBAL const u8 *text, u32 at)
+{
+    at += text[at] == '+' && text[at + 1] == '0';
+    while (text[at] == '0' && text[at + 1] == '0')
+        at++;
+    return integer_start(text, at);
+}
+
+/* Takes the segments and offsets of fold_write. Writes each slot's hash, which is 0 for no token
+ * or a set's repeat. `places`, a multiset's `counts` and `sizes` start zeroed. */
+KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 segments,
+                   struct grammar grammar, u64 hash_mask, GLOBAL const u32 *slot_starts,
+                   u32 records, GLOBAL u32 *places, OPTIONAL GLOBAL u32 *counts, GLOBAL u64 *hashes,
+                   GLOBAL u32 *sizes, GLOBAL u32 *status)
+{
+    u32 r = 0;
+    FOR_EACH (segment) {
+        u32 at = first_folded_byte(offsets, segment);
+        u32 end_slot = first_slot(offsets, segments, segment + 1);
+        for (u32 slot = first_slot(offsets, segments, segment); slot < end_slot;) {
+            r = lower_bound_from(slot_starts, r, records, slot + 1) - 1;
+            u32 low = slot_starts[r] * PLACES_PER_SLOT;
+            u32 high = slot_starts[r + 1] * PLACES_PER_SLOT;
+            u32 size = 0;
+            ROLLED
+            for (u32 stop = min(end_slot, slot_starts[r + 1]); slot < stop; slot++, at++) {
+                at = next_slot(text, at, grammar);
+                u32 start = grammar.split == SPLIT_INTS ? digits_start(text, at) : at;
+                if (start == NONE)
+                    atomic_max(&status[STATUS_BAD_INTEGER], ~r);
+                u32 length = start == NONE ? 0 : spelling_length(text, start, grammar, NONE);
+                u64 hash = 0;
+                if (length) {
+                    hash = hash_text(text, start, length) & hash_mask;
+                    u32 place = low + scale_bits(mix_bits((u32)hash), high - low);
+                    u32 other;
+                    while ((other = claim(&places[place], start)) != start &&
+                           !same_text(text, start, length, text, other))
+                        place = place + 1 < high ? place + 1 : low;
+                    u32 repeats = counts ? atomic_inc(&counts[place]) : 0;
+                    hash = counts || other == start ? mix_long(hash + repeats + 1) | 1UL << 32 : 0;
+                }
+                hashes[slot] = hash;
+                size += hash != 0;
+            }
+            atomic_add(&sizes[r], size);
+        }
+    }
+}
