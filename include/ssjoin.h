@@ -161,24 +161,25 @@ typedef enum ssjoin_measure {
     SSJOIN_DICE = 2,        /* 2c / (a + b) */
     SSJOIN_CONTAINMENT = 3, /* c / min(a, b) */
     SSJOIN_OVERLAP = 4,     /* c */
+    SSJOIN_COVERS = 5,      /* c / b, where b is the right record's; needs two inputs */
     /* The cosine of weights. A token weighs its count in the record times 1 + ln((1 + n) / (1 + f))
      * in whole 256ths, where f of the n records that are not empty, in both inputs, have it. */
-    SSJOIN_TFIDF = 5,
+    SSJOIN_TFIDF = 6,
     /* The measures of texts compare the code points of the folded records, and have no tokens.
      * For a and b characters that are d edits apart: */
-    SSJOIN_LEVENSHTEIN = 6, /* 1 - d / max(a, b); an edit inserts, deletes or replaces one */
-    SSJOIN_OSA = 7,         /* the same, and an edit may swap two neighbours */
-    SSJOIN_INDEL = 8,       /* 1 - d / (a + b); an edit only inserts or deletes */
+    SSJOIN_LEVENSHTEIN = 7, /* 1 - d / max(a, b); an edit inserts, deletes or replaces one */
+    SSJOIN_OSA = 8,         /* the same, and an edit may swap two neighbours */
+    SSJOIN_INDEL = 9,       /* 1 - d / (a + b); an edit only inserts or deletes */
     /* Only in a requirement: */
     SSJOIN_JARO_WINKLER =
-        9, /* above 0.7, each of up to 4 common first characters adds a tenth of the rest */
-    SSJOIN_EDITS = 10 /* Levenshtein's d, which must be at most the threshold */
+        10, /* above 0.7, each of up to 4 common first characters adds a tenth of the rest */
+    SSJOIN_EDITS = 11 /* Levenshtein's d, which must be at most the threshold */
 } ssjoin_measure;
 
 /* What a pair must reach in another column too, which is folded and tokenized by the same options.
  * A record whose value there is empty matches nothing. */
 typedef struct ssjoin_requirement {
-    ssjoin_measure measure; /* any but SSJOIN_TFIDF */
+    ssjoin_measure measure; /* any but SSJOIN_COVERS and SSJOIN_TFIDF */
     const char *threshold;  /* as that of the options */
     uint32_t value;         /* in a search of an index: which of its `values` that column is */
 } ssjoin_requirement;

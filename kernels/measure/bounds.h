@@ -16,7 +16,8 @@ enum {
     MEASURE_DICE,
     MEASURE_CONTAINMENT,
     MEASURE_OVERLAP,
-    MEASURE_TFIDF, /* sizes bound nothing, and any overlap may match; see weighted.h */
+    MEASURE_COVERS, /* has the bounds of containment, which is never lower */
+    MEASURE_TFIDF,  /* sizes bound nothing, and any overlap may match; see weighted.h */
     /* For these, a set is a text, and the "overlap" is one more than the edits; see edits.h. Of the
      * bounds here they have only allowed_edits and smallest_partner. */
     MEASURE_LEVENSHTEIN,
@@ -33,6 +34,17 @@ INLINE bool compares_texts(u32 measure)
 INLINE bool counts_edits(u32 measure)
 {
     return compares_texts(measure) && measure != MEASURE_JARO_WINKLER;
+}
+
+INLINE bool is_inclusion(u32 measure)
+{
+    return measure == MEASURE_CONTAINMENT || measure == MEASURE_COVERS;
+}
+
+/* Whether the accumulators know the measure: it has tokens, and no direction. */
+INLINE bool can_accumulate(u32 measure)
+{
+    return !compares_texts(measure) && measure != MEASURE_COVERS;
 }
 
 INLINE bool is_angular(u32 measure)
@@ -95,6 +107,7 @@ INLINE u32 required_overlap(struct rule rule, u32 a, u32 b)
     case MEASURE_DICE:
         return (u32)divide_up(rule.num * (a + b), 2 * rule.den);
     case MEASURE_CONTAINMENT:
+    case MEASURE_COVERS:
         return (u32)divide_up(rule.num * b, rule.den);
     case MEASURE_TFIDF:
         return 1;
@@ -116,6 +129,7 @@ INLINE u32 smallest_partner(struct rule rule, u32 a)
     case MEASURE_DICE:
         return (u32)divide_up(rule.num * a, 2 * rule.den - rule.num);
     case MEASURE_CONTAINMENT:
+    case MEASURE_COVERS:
     case MEASURE_TFIDF:
         return 1;
     default:
@@ -144,7 +158,7 @@ INLINE u32 largest_partner(struct rule rule, u32 a, u32 overlap)
                                                  : rule.den;
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a threshold is above 0 */
     u64 b = overlap * factor / rule.num;
-    if (rule.measure != MEASURE_CONTAINMENT)
+    if (!is_inclusion(rule.measure))
         b = b > a ? b - a : 0;
     return b < a ? (u32)b : a;
 }

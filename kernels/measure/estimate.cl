@@ -7,11 +7,11 @@
 /* The overlap at which sets of a and b tokens reach `score`, which for the cosine is a square. */
 INLINE float overlap_for(u32 measure, float score, float a, float b)
 {
-    return measure == MEASURE_JACCARD       ? score * (a + b) / (1 + score)
-           : measure == MEASURE_COSINE      ? sqrt(score * a * b)
-           : measure == MEASURE_DICE        ? score * (a + b) / 2
-           : measure == MEASURE_CONTAINMENT ? score * min(a, b)
-                                            : score;
+    return measure == MEASURE_JACCARD  ? score * (a + b) / (1 + score)
+           : measure == MEASURE_COSINE ? sqrt(score * a * b)
+           : measure == MEASURE_DICE   ? score * (a + b) / 2
+           : is_inclusion(measure)     ? score * min(a, b)
+                                       : score;
 }
 
 /* The rest is for vectors with the norms x and y, and takes a cosine as it is. A set's norm is the

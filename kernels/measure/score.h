@@ -10,7 +10,7 @@ struct score {
     u64 den;
 };
 
-/* Of sets of a and b tokens with c in common. */
+/* Of a left set of a tokens and a right one of b, with c in common. */
 INLINE struct score score_of(u32 measure, u64 c, u64 a, u64 b)
 {
     struct score score = {c, 1};
@@ -24,6 +24,8 @@ INLINE struct score score_of(u32 measure, u64 c, u64 a, u64 b)
         score.den = a + b;
     } else if (measure == MEASURE_CONTAINMENT) {
         score.den = a < b ? a : b;
+    } else if (measure == MEASURE_COVERS) {
+        score.den = b;
     } else if (compares_texts(measure)) {
         score.den = edit_span(measure, (u32)a, (u32)b);
         score.num = score.den + 1 - c;

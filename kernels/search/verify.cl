@@ -135,7 +135,10 @@ KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *
                 u32 need = least_overlap(rule.measure, wanted_score(rule, threshold, skips, pair),
                                          a.size, b.size);
                 overlap = count_overlap(x, a, y, b, sets, need, token, first_common);
-                overlap = is_match(rule, overlap, a.size, b.size) ? overlap : 0;
+                overlap =
+                    is_match(rule, overlap, turned ? b.size : a.size, turned ? a.size : b.size)
+                        ? overlap
+                        : 0;
                 total += overlap ? (u64)a.records * b.records : 0;
             }
         }

@@ -126,12 +126,12 @@ static void reduce(struct answer *answer, struct join *join)
     struct top *top = (struct top *)answer;
     struct rule rule = answer->question->rule;
     u32 best = (u32)min64(answer->question->options.top, 2 * MAX_CORPUS_RECORDS);
-    /* Dice's partners can be the largest. The other two measures' scores ignore the larger size. */
-    bool texts = compares_texts(rule.measure);
+    /* Dice's partners can be the largest. Containment and overlap ignore the larger size. */
+    bool ignores = rule.measure == MEASURE_CONTAINMENT || rule.measure == MEASURE_OVERLAP;
     u64 ratio = rule.num ? divide_up(2 * rule.den, rule.num) : MAX_SET_SIZE;
-    u32 reach = rule.measure <= MEASURE_DICE || texts ? (u32)min64(ratio, MAX_SET_SIZE) : 1;
-    /* The accumulators keep floors of their own, but know nothing of texts or of traits. */
-    bool accumulates = !texts && !checks_traits(&join->search);
+    u32 reach = ignores ? 1 : (u32)min64(ratio, MAX_SET_SIZE);
+    /* The accumulators keep floors of their own, but know nothing of traits. */
+    bool accumulates = can_accumulate(rule.measure) && !checks_traits(&join->search);
     /* A podium has no keys for weights, so their pairs are counted by a search of their own. */
     bool weighted = rule.measure == MEASURE_TFIDF;
     bool podium = !weighted && !(accumulates && answer->question->no_threshold);

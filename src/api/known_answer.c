@@ -113,6 +113,7 @@ static const struct check checks[] = {
     {SELF_TEST_ONLY, "Jaccard at 1", SSJOIN_JACCARD, 100, PAIRS, ROWS, .forced = {0}},
     {SELF_TEST_ONLY, "Jaccard at 0.2", SSJOIN_JACCARD, 20, PAIRS, ROWS, .forced = {0}},
     {SELF_TEST_ONLY, "containment", SSJOIN_CONTAINMENT, 90, PAIRS, ROWS, .forced = {0}},
+    {SELF_TEST_ONLY, "covers", SSJOIN_COVERS, 80, PAIRS, ROWS | TWO_INPUTS, .forced = {0}},
     {SELF_TEST_ONLY, "overlap, two inputs, blocks", SSJOIN_OVERLAP, 3000, PAIRS,
      ROWS | TWO_INPUTS | BLOCKED, .forced = {0}},
     {SELF_TEST_ONLY, "full buffers", SSJOIN_JACCARD, 70, PAIRS, ROWS,

@@ -154,6 +154,8 @@ static bool reaches(struct sample_join join, const struct sample_record *left,
         return c && 200 * c >= t * (a + b);
     case SSJOIN_CONTAINMENT:
         return c && 100 * c >= t * min64(a, b);
+    case SSJOIN_COVERS:
+        return c && 100 * c >= t * b;
     case SSJOIN_OVERLAP:
         return 100 * c >= t;
     case SSJOIN_TFIDF:

@@ -142,6 +142,9 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
     if (o->flags & ~(u64)ALL_FLAGS)
         return error_misuse(error,
                             "flags has a bit that libssjoin " SSJOIN_VERSION " does not know");
+    if (o->measure == SSJOIN_COVERS && !two_inputs && joins(o) && !is_link(question))
+        return error_misuse(error, "covers needs two inputs: the long records, and then those to "
+                                   "find in them; within one input, use containment");
     return (!is_link(question) || read_link(o, two_inputs, error)) &&
            read_scoring(question, error) && check_answer(o, two_inputs, error) &&
            check_flags(o, two_inputs, error);

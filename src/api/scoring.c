@@ -79,8 +79,9 @@ static bool read_requirement(const ssjoin_requirement *given, u32 number, struct
                              ssjoin_error *error)
 {
     ssjoin_error why = {0};
-    if ((u32)given->measure > SSJOIN_EDITS || given->measure == SSJOIN_TFIDF)
-        error_misuse(&why, "its measure must be one without weights");
+    if ((u32)given->measure > SSJOIN_EDITS || given->measure == SSJOIN_TFIDF ||
+        given->measure == SSJOIN_COVERS)
+        error_misuse(&why, "its measure must be one without weights or a direction");
     else if (given->measure == SSJOIN_EDITS)
         rule_from_edits(given->threshold, rule, &why);
     else

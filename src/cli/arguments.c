@@ -23,7 +23,8 @@ static const struct option_info table[OPTION_END] = {
            't', "Matching"),
     OPTION(MEASURE, "measure", "NAME",
            "jaccard (default), cosine, dice, containment,\n"
-           "overlap; tfidf, in which rare tokens count more;\n"
+           "overlap; covers, the share of RIGHT's record in\n"
+           "LEFT's; tfidf, in which rare tokens count more;\n"
            "for typos: levenshtein, osa, indel"),
     OPTION(MAX_EDITS, "max-edits", "K",
            "at most K edits apart (default: by levenshtein,\nand with no threshold)"),

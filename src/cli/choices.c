@@ -12,7 +12,8 @@
     {"levenshtein", SSJOIN_LEVENSHTEIN}, {"osa", SSJOIN_OSA}, {"indel", SSJOIN_INDEL}
 
 const struct choice measures[] = {
-    MEASURES_OF_SETS, {"tfidf", SSJOIN_TFIDF}, MEASURES_OF_TEXTS, {NULL, 0}};
+    MEASURES_OF_SETS, {"covers", SSJOIN_COVERS}, {"tfidf", SSJOIN_TFIDF}, MEASURES_OF_TEXTS,
+    {NULL, 0}};
 
 const struct choice required_measures[] = {
     MEASURES_OF_SETS, MEASURES_OF_TEXTS, {"edits", SSJOIN_EDITS},

@@ -1,5 +1,5 @@
-/* Sketches come with the records, but serve only high thresholds. Postings serve all but the edit
- * measures, and cost more than one whole join to build. So they are built once searches have wasted
+/* Sketches come with the records, but serve only high thresholds. Postings serve any threshold,
+ * and cost more than one whole join to build. So they are built once searches have wasted
  * that much without them, which a program that asks just once never does. */
 #include "lookup/narrow.h"
 
@@ -151,7 +151,7 @@ static bool make_wish(const struct visitor *visitor, struct wish *wish)
     *wish = (struct wish){question->rule, wants_best && all_count ? options->top : 0, false};
     if (is_link(question))
         *wish = (struct wish){rule_above_zero(MEASURE_TFIDF), LINK_CANDIDATES, true};
-    return !question->tokenization.texts &&
+    return can_accumulate(question->rule.measure) &&
            (all_count || !(question->no_threshold || is_link(question)));
 }
 

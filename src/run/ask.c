@@ -1,7 +1,9 @@
 #include "run/ask.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "run/attempt.h"
 #include "run/schedule.h"
 
 static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summary)
@@ -19,6 +21,37 @@ static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summ
     output_finish(output, summary);
     meter->phase_ms[PHASE_ANSWER] += now_ms() - output->callback_ms - start;
     monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
+}
+
+/* Such a record is one token, which no longer record has. */
+static bool warn_of_short_records(struct worker worker)
+{
+    struct answer answer = *worker.answer;
+    struct question question = *answer.question;
+    u32 shingle = question.tokenization.grammar.length;
+    u32 left = left_records(answer.source);
+    struct records right = {NULL, left, answer.source->records - left};
+    if (question.rule.measure != MEASURE_COVERS || question.options.shingle < 2 ||
+        !joins(&question.options))
+        return true;
+    question.tokenization.grammar.length = 1;
+    question.tokenization.multiset = true;
+    answer.question = &question;
+    worker.answer = &answer;
+    worker.budget = worker_budget(&worker, &question.options);
+    worker.sizes = answer_array(&answer, answer.source->records, sizeof(u32));
+    bool counted = worker.sizes && run_pass(&worker, (struct pass){right, .step = unit_measure});
+    u32 count = 0;
+    for (u32 record = left; counted && record < answer.source->records; record++)
+        count += worker.sizes[record] > 0 && worker.sizes[record] < shingle;
+    store_release(answer.store, worker.sizes);
+    if (count)
+        message(
+            &worker.device->messenger, SSJOIN_MESSAGE_WARNING,
+            "%" PRIu32 " of the right records %s fewer than the shingle's %" PRIu32
+            " words, and cannot be found inside a longer record; use a shorter shingle for those",
+            count, count == 1 ? "has" : "have", shingle);
+    return counted;
 }
 
 static bool run_passes(struct worker *workers, u32 count, struct source *source)
@@ -47,7 +80,7 @@ bool ask(struct worker *workers, u32 count, struct answer base, struct vocabular
         workers[i].vocabulary = base.question->tokenization.weighted ? vocabulary : NULL;
         workers[i].has_frequencies = base.question->has_frequencies;
     }
-    if (answer && run_passes(workers, count, &source))
+    if (answer && warn_of_short_records(workers[0]) && run_passes(workers, count, &source))
         write_answer(workers, count, summary);
     if (answer && answer->release)
         answer->release(answer);

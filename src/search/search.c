@@ -214,7 +214,8 @@ static bool search_tiles(struct courier *courier, double from, double to)
     const struct search *search = courier->search;
     struct sweeper sweeper = {.courier = courier};
     struct draft draft = choose_draft(&sweeper);
-    bool sweeps = compares_texts(search->rule.measure) || !accumulators_beat(search, draft.plan.ms);
+    bool sweeps =
+        !can_accumulate(search->rule.measure) || !accumulators_beat(search, draft.plan.ms);
     if (sweeps)
         sweep_draft(&sweeper, &draft, from, to);
     draft_free(search->device, &draft);

@@ -203,3 +203,24 @@ def test_linkage(ssjoin, shared, files, options, expected):
         for path in (Path("links.csv"), gold)
     )
     assert (int(counted.stdout), len(links), len(set(links) & set(right_links))) == expected
+
+
+def test_covers_keeps_the_documents_that_hold_no_question(ssjoin):
+    Path("corpus.txt").write_text("so what is two and two then\nwhat is\nnothing of the kind\n")
+    Path("questions.txt").write_text("What is two and two?\n")
+    args = ("corpus.txt", "questions.txt", "--tokens", "words", "--shingle", "2")
+    assert ssjoin(*args, "--measure", "containment") == "1\t1\t1.000000\n2\t1\t1.000000\n"
+    args += ("--measure", "covers")
+    assert ssjoin(*args, "-t", "0.2") == "1\t1\t1.000000\n2\t1\t0.250000\n"
+    assert ssjoin(*args, "--unmatched") == "what is\nnothing of the kind\n"
+    assert "covers needs two inputs" in ssjoin.fails(2, "corpus.txt", "--measure", "covers")
+
+
+def test_covers_warns_of_questions_shorter_than_the_shingle(ssjoin):
+    Path("corpus.txt").write_text("why\nwhy not now\n")
+    Path("questions.txt").write_text("why\nwhy not\n\nwhy why why\nwhy not now\n")
+    result = ssjoin.run(
+        "corpus.txt", "questions.txt", "--tokens", "words", "--shingle", "3", "--measure", "covers"
+    )
+    assert result.stdout == b"1\t1\t1.000000\n2\t5\t1.000000\n"
+    assert b"2 of the right records have fewer than the shingle's 3 words" in result.stderr

@@ -28,9 +28,10 @@ static void ties_copies_and_a_token_in_every_record(void **state)
     struct texts right = {0};
     for (u32 i = 0; i < 700; i++)
         add_line(i < 450 ? &left : &right, formats[i % 11 % 5], i % 7, i);
-    for (u32 round = 0; round < 6 * COUNT_OF(tops); round++) {
-        struct trial trial = {{*state}, &left, round / 6 % 2 ? &right : NULL};
-        trial.options = nearest(round % 6, tops[round / 6]);
+    for (u32 round = 0; round < 7 * COUNT_OF(tops); round++) {
+        bool two_inputs = round / 7 % 2 || round % 7 == SSJOIN_COVERS;
+        struct trial trial = {{*state}, &left, two_inputs ? &right : NULL};
+        trial.options = nearest(round % 7, tops[round / 7]);
         trial_check(&trial);
         assert_int_equal(trial.rows.count, 450 * min64(trial.options.top, trial.right ? 250 : 449));
         trial_free(&trial);

@@ -113,7 +113,9 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
 {
     ssjoin_options options = {.struct_size = sizeof options, .threshold = threshold};
     options.tokens = random_below(seed, 7) % 5;
-    options.measure = random_below(seed, 12) % 6;
+    options.measure = random_below(seed, 7);
+    if (options.measure == SSJOIN_COVERS && !two_inputs)
+        options.measure = SSJOIN_JACCARD;
     options.multiset = random_below(seed, 4) == 0;
     if (options.tokens == SSJOIN_TOKENS_QGRAMS || options.tokens == SSJOIN_TOKENS_PY_STRINGMATCHING)
         options.qgram = random_below(seed, 2) ? 3 : 1 + random_below(seed, 7);

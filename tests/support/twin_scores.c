@@ -13,6 +13,7 @@ static void as_fraction(ssjoin_measure measure, wide common, wide a, wide b, wid
         [SSJOIN_DICE] = {2 * common, a + b},
         [SSJOIN_CONTAINMENT] = {common, a < b ? a : b},
         [SSJOIN_OVERLAP] = {common, 1},
+        [SSJOIN_COVERS] = {common, b},
         [SSJOIN_TFIDF] = {common * common, a * b},
     };
     memcpy(fraction, all[measure], sizeof all[0]);

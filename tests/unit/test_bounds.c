@@ -103,7 +103,7 @@ static void options_are_checked_without_a_device(void **state)
     (void)state;
     const ssjoin_options bad[] = {
         {.measure = SSJOIN_OVERLAP},
-        {.measure = (ssjoin_measure)9},
+        {.measure = (ssjoin_measure)99},
         {.tokens = (ssjoin_tokens)9},
         {.answer = (ssjoin_answer)99},
         {.qgram = SSJOIN_MAX_GRAM + 1},

@@ -12,7 +12,7 @@ _ssjoin_cl() {
     fi
 
     case $previous in
-    --measure) words='jaccard cosine dice containment overlap tfidf levenshtein osa indel' ;;
+    --measure) words='jaccard cosine dice containment overlap covers tfidf levenshtein osa indel' ;;
     --tokens) words='qgrams words ints pg_trgm py_stringmatching' ;;
     --keep)
         words='case accents punctuation'

@@ -17,7 +17,16 @@ Names = str | Sequence[str]
 
 # These three are in the order of their values in ssjoin.h.
 Measure = Literal[
-    "jaccard", "cosine", "dice", "containment", "overlap", "tfidf", "levenshtein", "osa", "indel"
+    "jaccard",
+    "cosine",
+    "dice",
+    "containment",
+    "overlap",
+    "covers",
+    "tfidf",
+    "levenshtein",
+    "osa",
+    "indel",
 ]
 Tokens = Literal["qgrams", "words", "ints", "pg_trgm", "py_stringmatching"]
 _KEEP = ("case", "accents", "punctuation")
@@ -339,7 +348,11 @@ def _tokens(keywords: Mapping[str, Any], token_sets: bool) -> int:
 def _requirements(keywords: Mapping[str, Any]) -> tuple[Requirement, ...]:
     rules = requirements(keywords)
     for rule in rules:
-        _choice("require's measure", rule.measure, [m for m in _EVERY_MEASURE if m != "tfidf"])
+        _choice(
+            "require's measure",
+            rule.measure,
+            [m for m in _EVERY_MEASURE if m not in ("covers", "tfidf")],
+        )
     return tuple(Requirement(_EVERY_MEASURE.index(rule.measure), rule.threshold) for rule in rules)
 
 
