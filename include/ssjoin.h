@@ -146,7 +146,8 @@ typedef struct ssjoin_input {
     const ssjoin_column *keys;
     uint32_t key_count;
     /* For an input that is mapped from a file: called after every few MiB that the library reads,
-     * so that the caller can drop those pages from memory. May be NULL. */
+     * or every 64th of max_memory, so that the caller can drop those pages from memory. May be
+     * NULL. */
     void (*trim)(void *user);
     void *user;
     const ssjoin_column *values; /* one for each requirement, or for each value of an index */

@@ -15,9 +15,7 @@
 
 #define CREW (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
 #define CREWS (GROUP / CREW)
-#ifndef QUEUED
-#define QUEUED OFFERS
-#endif
+#define QUEUED (OFFERS < 40 ? OFFERS : 40) /* leaves local memory for one more group */
 
 /* Each step waits for memory, so hits and partners gather over panels until there are this many. */
 #define ENOUGH_NOTED (GROUP / 2)

@@ -40,6 +40,7 @@ void run_question(struct run *run, const struct question *question, struct sourc
     bool any_key =
         options->flags & SSJOIN_ANY_KEY && source->inputs[0].key_count > 1 && joins(options);
     summary->records = source->records;
+    source->untrimmed = options->max_memory / 64;
     run->report->has_cut = is_link(question);
     if (output_open(&output, question, source, base.monitor, base.store, &run->report->bands) &&
         (any_key ? number_each_key : number_blocks)(source, fold_variant(options), base.store,

@@ -2,22 +2,27 @@
 #include "base/store.h"
 #include "corpus/steps.h"
 
-#define TRIM_BYTES (4 * MIB)
+#define LEAST_UNTRIMMED (4 * MIB)
 
 /* How the records lie on the device. */
 struct layout {
     const struct source *source;
     struct records records;
     u32 *gathered_starts; /* one more than records; NULL for a run */
-    u64 *untrimmed;       /* bytes read since the last trim; NULL if no input is mapped */
 };
 
-static void note_read(const struct layout *layout, u64 bytes)
+static void trim(const void *layout)
 {
-    if (layout->untrimmed && (*layout->untrimmed += bytes) >= TRIM_BYTES) {
-        source_trim(layout->source);
-        *layout->untrimmed = 0;
-    }
+    source_trim(((const struct layout *)layout)->source);
+}
+
+/* An upload that may bring in `spread` bytes of a mapped input for each of its own. */
+static void upload(struct device *device, const struct layout *layout, struct buffer *buffer,
+                   u64 size, upload_fn *produce, u64 spread)
+{
+    u64 step = round_up(max64(layout->source->untrimmed, LEAST_UNTRIMMED) / spread + 1, 64);
+    device_upload(device, &(struct upload){buffer, size, produce, layout,
+                                           is_mapped(layout->source) ? trim : NULL, step});
 }
 
 static const ssjoin_column *text_of(const struct layout *layout)
@@ -37,14 +42,12 @@ static void produce_starts(const void *source, u64 offset, u64 size, void *out)
     const u64 *offsets = run_offsets(layout);
     for (u64 i = 0, first = offsets[0]; i < size / 4; i++)
         ((u32 *)out)[i] = (u32)(offsets[offset / 4 + i] - first);
-    note_read(layout, 2 * size);
 }
 
 static void produce_run(const void *source, u64 offset, u64 size, void *out)
 {
     const struct layout *layout = source;
     memcpy(out, text_of(layout)->bytes + run_offsets(layout)[0] + offset, size);
-    note_read(layout, size);
 }
 
 static void produce_gathered(const void *source, u64 offset, u64 size, void *out)
@@ -54,14 +57,12 @@ static void produce_gathered(const void *source, u64 offset, u64 size, void *out
     u32 i = 0;
     for (u32 count = layout->records.count; count > 1; count -= count / 2)
         i = starts[i + count / 2] <= offset ? i + count / 2 : i;
-    for (uintptr_t previous = 0; i < layout->records.count && starts[i] < offset + size; i++) {
+    for (; i < layout->records.count && starts[i] < offset + size; i++) {
         struct excerpt span = record_text(layout->source, record_at(layout->records, i));
         u64 from = max64(starts[i], offset);
         u64 to = min64(starts[i] + span.length, offset + size);
         if (from < to)
             memcpy((u8 *)out + (from - offset), span.bytes + (from - starts[i]), to - from);
-        note_read(layout, min64((uintptr_t)span.bytes - previous, STORE_FAULT + span.length));
-        previous = (uintptr_t)span.bytes;
     }
 }
 
@@ -82,9 +83,7 @@ struct raw_text load_text(const struct builder *builder)
     struct raw_text text = {.records = builder->records};
     struct device *device = builder->device;
     const struct source *source = builder->request->source;
-    u64 untrimmed = 0;
-    bool mapped = is_mapped(source);
-    struct layout layout = {source, builder->request->records, NULL, mapped ? &untrimmed : NULL};
+    struct layout layout = {source, builder->request->records, NULL};
     bool gather = layout.records.ids != NULL;
     u64 starts_size = (builder->records + (u64)1) * sizeof(u32);
     if (builder->records > MAX_CORPUS_RECORDS)
@@ -105,14 +104,15 @@ struct raw_text load_text(const struct builder *builder)
     text.segments = (u32)divide_up(size + builder->records, device->tuning.segment);
     text.starts = words_new(device, builder->records + (u64)1);
     text.bytes = buffer_new(device, size, 1);
-    struct upload starts = {text.starts, starts_size, produce_starts, &layout, mapped};
-    if (gather)
-        starts = (struct upload){text.starts, starts_size, .source = layout.gathered_starts};
-    device_upload(device, &starts);
-    device_upload(device,
-                  &(struct upload){text.bytes, size, gather ? produce_gathered : produce_run,
-                                   &layout, mapped});
-    note_read(&layout, TRIM_BYTES);
+    if (gather) {
+        device_upload(device,
+                      &(struct upload){text.starts, starts_size, .source = layout.gathered_starts});
+        upload(device, &layout, text.bytes, size, produce_gathered,
+               1 + STORE_FAULT * builder->records / max64(size, 1));
+    } else {
+        upload(device, &layout, text.starts, starts_size, produce_starts, 2);
+        upload(device, &layout, text.bytes, size, produce_run, 1);
+    }
     pages_free(layout.gathered_starts, starts_size);
     return text;
 }

@@ -20,6 +20,7 @@ struct source {
     u32 **key_blocks;
     bool indexed;          /* the right input is of an index */
     const u32 *right_rows; /* if it is only a shortlist: its records' rows there, rising */
+    u64 untrimmed;         /* bytes of a mapped input that may be read between two trims */
     pthread_mutex_t *lock; /* that the user's callbacks run under; NULL on one thread */
 };
 

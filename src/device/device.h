@@ -141,7 +141,9 @@ struct upload {
     u64 size;
     upload_fn *produce; /* NULL: `source` is the bytes */
     const void *source;
-    bool serial; /* one thread produces everything, in order */
+    /* May be NULL. Runs on the caller's thread after each `step` bytes, a multiple of 64. */
+    void (*rest)(const void *source);
+    u64 step;
 };
 
 /* Returns when the source is no longer needed. */

@@ -25,8 +25,10 @@ static struct recipe make_recipe(const struct device *device, enum program progr
     const struct limits *limits = &device->limits;
     const char *source = program_infos[program].source;
     tuning_build_options(&device->tuning, program_infos[program].variant, recipe.options);
-    if (getenv("XOPT") && strstr(source, "search_panels"))
-        strcat(recipe.options, getenv("XOPT"));
+    /* That kernel waits for memory, and with fewer registers more groups run at once. */
+    if (program == PROGRAM_accumulate && limits->tensor_cores)
+        (void)snprintf(strchr(recipe.options, 0), sizeof recipe.options - strlen(recipe.options),
+                       " -cl-nv-maxrregcount=48");
     (void)snprintf(recipe.key, sizeof recipe.key, "%s\n%s\n%s\n%s\n%s\n%016" PRIx64, limits->name,
                    limits->vendor, limits->platform, limits->driver, recipe.options,
                    hash_bytes(source, strlen(source), 0));

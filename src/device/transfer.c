@@ -81,9 +81,16 @@ static void produce_piece(void *context, size_t item)
 static void produce(struct device *device, const struct upload *upload, u64 offset, u64 size,
                     u8 *out)
 {
-    struct stretch stretch = {upload, offset, size, out, device->overrides.tiny ? 64 : PIECE_BYTES};
-    pool_run(upload->serial ? NULL : device->pool, divide_up(size, stretch.piece), produce_piece,
-             &stretch);
+    for (u64 at = offset, end; at < offset + size; at = end) {
+        end = upload->rest ? min64(round_up(at + 1, upload->step), offset + size) : offset + size;
+        u64 piece =
+            upload->rest ? round_up(divide_up(upload->step, POOL_MAX_THREADS), 64) : PIECE_BYTES;
+        struct stretch stretch = {upload, at, end - at, out + (at - offset),
+                                  device->overrides.tiny ? 64 : min64(piece, PIECE_BYTES)};
+        pool_run(device->pool, divide_up(stretch.size, stretch.piece), produce_piece, &stretch);
+        if (upload->rest && (end % upload->step == 0 || end == upload->size))
+            upload->rest(upload->source);
+    }
 }
 
 /* NULL on failure. */

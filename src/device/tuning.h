@@ -116,7 +116,7 @@ u32 resident_items(const struct limits *limits, u32 group);
 
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
-#define BUILD_OPTIONS_SIZE 420
+#define BUILD_OPTIONS_SIZE 352
 void tuning_build_options(const struct tuning *tuning, u32 variant,
                           char options[BUILD_OPTIONS_SIZE]);
 

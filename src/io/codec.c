@@ -10,7 +10,8 @@
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16) /* zlib's way to ask for the gzip wrapper */
 #define GZIP_MEMORY_LEVEL 8
-#define XZ_PRESET 1 /* needs 9 MiB, where the default needs 94 */
+#define ZSTD_LEVEL 2 /* at the default of 3, packing takes most of a run on a GPU */
+#define XZ_PRESET 1  /* needs 9 MiB, where the default needs 94 */
 
 struct codec {
     enum compression compression;
@@ -65,7 +66,9 @@ static bool start_encoder(struct codec *codec)
         return lzma_easy_encoder(&codec->xz, XZ_PRESET, LZMA_CHECK_CRC64) == LZMA_OK;
     codec->zstd_encoder = ZSTD_createCCtx();
     return codec->zstd_encoder &&
-           !ZSTD_isError(ZSTD_CCtx_setParameter(codec->zstd_encoder, ZSTD_c_checksumFlag, 1));
+           !ZSTD_isError(ZSTD_CCtx_setParameter(codec->zstd_encoder, ZSTD_c_checksumFlag, 1)) &&
+           !ZSTD_isError(
+               ZSTD_CCtx_setParameter(codec->zstd_encoder, ZSTD_c_compressionLevel, ZSTD_LEVEL));
 }
 
 static struct codec *open_codec(enum compression compression, bool encodes, uint64_t limit)

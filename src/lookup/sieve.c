@@ -119,7 +119,7 @@ static struct buffer *upload(struct device *device, struct buffer *buffer, uploa
 {
     u64 each = produce == produce_signatures ? SKETCH_BYTES : sizeof(int2);
     device_upload(device, &(struct upload){buffer, (parade.lineup->count + (u64)PADDING) * each,
-                                           produce, &parade, false});
+                                           produce, .source = &parade});
     return buffer;
 }
 
