@@ -32,6 +32,27 @@ INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 b
     }
 }
 
+/* For a CPU: put_byte for eight ASCII bytes, with no branch. A space after a space is written over
+ * that one. */
+INLINE void put_eight(struct folder *f, bool grams, bool write, GLOBAL const u8 *next,
+                      GLOBAL const u32 *table)
+{
+    u32 before = f->bytes;
+    u32 words = 0;
+#pragma unroll
+    for (u32 i = 0; i < 8; i++) {
+        u32 byte = table[next[i]];
+        u32 space = byte == ' ';
+        f->bytes -= space & f->after_space;
+        if (write)
+            f->out[f->bytes] = (u8)byte;
+        f->bytes++;
+        words += f->after_space & ~space;
+        f->after_space = space;
+    }
+    f->slots += grams ? f->bytes - before : words;
+}
+
 /* Folds ASCII from text[at], which is such, until `stop` at the latest. Returns where it ended. */
 INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBAL const u8 *text,
                      u32 at, u32 stop, GLOBAL const u32 *table)
@@ -46,6 +67,10 @@ INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBA
     grammar.spaces = 1;
     table += grammar.fold * FOLD_VARIANT_WORDS;
     GLOBAL const u8 *next = text + at;
+    for (; GROUP == 1 && next + 8 <= text + stop &&
+           !(as_ulong(vload8(0, next)) & 0x8080808080808080UL);
+         next += 8)
+        put_eight(f, grammar.split == SPLIT_GRAMS, write, next, table);
     for (; next < text + stop && *next < 0x80; next++)
         put_byte(f, grammar, write, table[*next] & 0x7F);
     return (u32)(next - text);

@@ -19,6 +19,14 @@ INLINE u32 digits_start(GLOBAL const u8 *text, u32 at)
     return integer_start(text, at);
 }
 
+/* claim, for a place that no other work-item may have. */
+INLINE u32 occupy(GLOBAL u32 *place, u32 key, bool alone)
+{
+    if (!alone)
+        return claim(place, key);
+    return *place = *place ? *place : key;
+}
+
 /* Takes the segments and offsets of fold_write. Writes each slot's hash, which is 0 for no token
  * or a set's repeat. `places`, a multiset's `counts` and `sizes` start zeroed. */
 KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 segments,
@@ -35,19 +43,26 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
             u32 low = slot_starts[r] * PLACES_PER_SLOT;
             u32 high = slot_starts[r + 1] * PLACES_PER_SLOT;
             u32 size = 0;
+            u32 end = 0;
+#if GROUP == 1
+            bool alone = slot_starts[r] >= first_slot(offsets, segments, from) &&
+                         slot_starts[r + 1] <= first_slot(offsets, segments, to);
+#else
+            bool alone = false;
+#endif
             ROLLED
             for (u32 stop = min(end_slot, slot_starts[r + 1]); slot < stop; slot++, at++) {
                 at = next_slot(text, at, grammar);
                 u32 start = grammar.split == SPLIT_INTS ? digits_start(text, at) : at;
                 if (start == NONE)
                     atomic_max(&status[STATUS_BAD_INTEGER], ~r);
-                u32 length = start == NONE ? 0 : spelling_length(text, start, grammar, NONE);
+                u32 length = start == NONE ? 0 : next_length(text, start, grammar, NONE, &end);
                 u64 hash = 0;
                 if (length) {
                     hash = hash_text(text, start, length) & hash_mask;
                     u32 place = low + scale_bits(mix_bits((u32)hash), high - low);
                     u32 other;
-                    while ((other = claim(&places[place], start)) != start &&
+                    while ((other = occupy(&places[place], start, alone)) != start &&
                            !same_text(text, start, length, text, other))
                         place = place + 1 < high ? place + 1 : low;
                     u32 repeats = counts ? atomic_inc(&counts[place]) : 0;

@@ -126,6 +126,19 @@ INLINE u32 token_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
     return spelling_length(text, at, grammar, LONG_WALK);
 }
 
+/* spelling_length for one slot after another. *end starts at 0, and is where the last shingle
+ * ended: a CPU's next needs only one more word. */
+INLINE u32 next_length(GLOBAL const u8 *text, u32 at, struct grammar grammar, u32 limit, u32 *end)
+{
+    if (GROUP > 1 || grammar.split != SPLIT_WORDS)
+        return spelling_length(text, at, grammar, limit);
+    bool goes_on = at < *end && text[*end] != END_OF_RECORD;
+    u32 known = goes_on ? *end - at : 0;
+    u32 more = shingle_length(text, at + known, goes_on ? 1 : grammar.length, limit - known);
+    *end = more && more != NONE && text[at + known + more - 1] == ' ' ? at + known + more : 0;
+    return more == NONE ? NONE : known + more;
+}
+
 /* Leaves the long token at `start` to find_long_tokens, which writes its id to `index`. */
 INLINE void defer_long(GLOBAL uint2 *deferred, GLOBAL u32 *status, u32 index, u32 start)
 {

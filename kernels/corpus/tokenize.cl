@@ -27,6 +27,7 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
     GLOBAL u32 *tokens = slots.tokens;
     bool trigrams = grammar.split == SPLIT_GRAMS && grammar.length == 3 && grammar.spaces < 2;
     FOR_EACH (segment) {
+        u32 end = 0;
         u32 slot = first_slot(offsets, segments, segment);
         u32 end_slot = first_slot(offsets, segments, segment + 1);
         for (u32 at = first_folded_byte(offsets, segment); slot < end_slot; at++) {
@@ -54,7 +55,7 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
                 if (start == NONE)
                     atomic_max(&status[STATUS_BAD_INTEGER],
                                ~owner(slots.starts, slots.records, slot));
-                u32 length = start == NONE ? 0 : token_length(text, start, grammar);
+                u32 length = start == NONE ? 0 : next_length(text, start, grammar, LONG_WALK, &end);
                 if (length == NONE)
                     defer_long(deferred, status, slot, start);
                 if (length == 0 || length == NONE) {
