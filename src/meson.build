@@ -32,14 +32,14 @@ foreach folder, names : {
     'scratch', 'search', 'sweep'],
   'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
-  'family': ['pile', 'relate'],
+  'family': ['parcel', 'pile', 'relate'],
   'run': ['ask', 'attempt', 'crowd', 'families', 'lists', 'novel', 'parts', 'prepare', 'schedule',
-    'unit'],
+    'survey', 'unit'],
   'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
   'lookup': ['catalog', 'format', 'load', 'narrow', 'posted', 'save', 'settings', 'sheet',
     'shortlist', 'sieve'],
   'api': ['context', 'index', 'known_answer', 'known_sample', 'request', 'run', 'scoring',
-    'statistics'],
+    'statistics', 'steps'],
 }
   foreach name : names
     library_sources += files(folder / name + '.c')

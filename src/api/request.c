@@ -249,7 +249,8 @@ ssjoin_status ssjoin_size_bounds(const ssjoin_options *options, uint64_t size, u
     if (!smallest || !largest || size > MAX_SET_SIZE) {
         error_misuse(&outcome, "ssjoin_size_bounds needs two results and a size up to %u",
                      MAX_SET_SIZE);
-    } else if (read_options(&question, options, false, &outcome)) {
+    } else if (read_options(&question, options, options && options->measure == SSJOIN_COVERS,
+                            &outcome)) {
         struct size_range range = partner_sizes(question.rule, (u32)size);
         *smallest = range.low;
         *largest = range.high;

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define BAR_WIDTH 24
+#define FIRST_TICK 250 /* ms; a quicker stage shows no bar */
+#define TICK 100
 #define ERASE_LINE "\r\033[K"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -16,6 +18,12 @@ static bool silent;
 static bool chatty;
 static bool can_draw;
 static atomic_bool bar_drawn;
+static struct {
+    uint64_t bytes;
+    _Atomic uint64_t bytes_done;
+    double start; /* from now_ms, like next_tick */
+    double next_tick;
+} stage;
 
 void console_start(bool quiet)
 {
@@ -94,7 +102,17 @@ static size_t terminal_width(void)
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void console_progress(const ssjoin_progress *progress, double elapsed)
+static void describe_bytes(char *text, size_t size, double done)
+{
+    static const char units[] = "kMGT";
+    const char *unit = units;
+    double total = (double)stage.bytes / 1000;
+    for (; total >= 1000 && unit[1]; unit++)
+        total /= 1000;
+    snprintf(text, size, "%.1f of %.1f %cB", done * total, total, *unit);
+}
+
+static void draw_bar(const ssjoin_progress *progress, double elapsed)
 {
     /* A job in the background must not draw over the shell's prompt. */
     pid_t foreground = can_draw ? tcgetpgrp(STDERR_FILENO) : 0;
@@ -103,16 +121,42 @@ void console_progress(const ssjoin_progress *progress, double elapsed)
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < (int)(progress->done * BAR_WIDTH) ? '#' : '-';
+    char bytes[48];
     char left[32];
+    describe_bytes(bytes, sizeof bytes, progress->done);
     describe_time_left(left, sizeof left, progress->done, elapsed);
     char line[160];
-    snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s%s", bar, (int)(progress->done * 100),
-             left, progress->phase);
-    size_t size = min64(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1);
-    pthread_mutex_lock(&lock);
+    snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s  %s%s", bar, (int)(progress->done * 100),
+             bytes, left, progress->phase);
     bar_drawn = true;
-    io_write_error(line, size);
+    io_write_error(line, min64(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1));
+}
+
+void console_stage(uint64_t bytes)
+{
+    stage.bytes = bytes;
+    stage.bytes_done = 0;
+    stage.start = now_ms();
+    stage.next_tick = stage.start + FIRST_TICK;
+}
+
+bool console_progress(const ssjoin_progress *progress)
+{
+    double now = now_ms();
+    pthread_mutex_lock(&lock);
+    bool is_time = now >= stage.next_tick;
+    if (is_time) {
+        stage.next_tick = now + TICK;
+        draw_bar(progress, (now - stage.start) / 1e3);
+    }
     pthread_mutex_unlock(&lock);
+    return is_time;
+}
+
+void console_advance(const char *phase, uint64_t bytes)
+{
+    uint64_t done = min64(stage.bytes_done += bytes, stage.bytes);
+    console_progress(&(ssjoin_progress){phase, (double)done / (double)max64(stage.bytes, 1)});
 }
 
 const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number)

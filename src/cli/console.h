@@ -17,8 +17,14 @@ void console_notice(const char *text);
 /* An ssjoin_message_fn. Reports go to standard output. */
 void console_message(void *user, ssjoin_message_kind kind, const char *text);
 
-/* Draws the bar, `elapsed` seconds into the join. */
-void console_progress(const ssjoin_progress *progress, double elapsed);
+/* Starts a stage of the run that has so many bytes. Its bar shows only if it takes a while. */
+void console_stage(uint64_t bytes);
+
+/* Draws the bar, if it is time to, and returns whether it was. */
+bool console_progress(const ssjoin_progress *progress);
+
+/* The same, when more of the stage's bytes are done. */
+void console_advance(const char *phase, uint64_t bytes);
 
 /* Erases the bar. A signal handler may call this. */
 void console_clear(void);

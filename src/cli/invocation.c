@@ -8,9 +8,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define FIRST_TICK 250 /* ms; a quicker join shows no bar */
-#define TICK 100
-
 /* Beside a table, a file of no known format may be a plain list. */
 static bool list_inputs(struct invocation *invocation)
 {
@@ -85,12 +82,30 @@ static bool check_shown_columns(struct invocation *invocation)
     return true;
 }
 
+static void on_shard(void *phase, uint64_t bytes)
+{
+    console_advance(phase, bytes);
+}
+
+static void watch_shards(struct invocation *invocation, const struct listing *listing, char *phase)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < listing->count; i++)
+        bytes += (uint64_t)listing->shards[i].status.st_size;
+    invocation->crew.on_shard = phase ? on_shard : NULL;
+    invocation->crew.user = phase;
+    console_stage(bytes);
+}
+
 static bool read_inputs(struct invocation *invocation)
 {
     double start = now_ms();
     for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
-        if (dataset_read(&invocation->inputs[i], &invocation->io, &invocation->crew,
-                         i == 0 && invocation->printer.folder))
+        watch_shards(invocation, &invocation->inputs[i].listing, "read");
+        bool read = dataset_read(&invocation->inputs[i], &invocation->io, &invocation->crew,
+                                 i == 0 && invocation->printer.folder);
+        console_clear();
+        if (read)
             continue;
         if (invocation->io.error.status == SSJOIN_ERROR_MEMORY)
             error_append(&invocation->io.error,
@@ -132,12 +147,7 @@ static int on_batch(void *user, const ssjoin_batch *batch)
 static int on_progress(void *user, const ssjoin_progress *progress)
 {
     struct invocation *invocation = user;
-    double now = now_ms();
-    if (now < invocation->next_tick)
-        return 0;
-    invocation->next_tick = now + TICK;
-    console_progress(progress, (now - invocation->join_start) / 1e3);
-    return !outfile_poll(&invocation->output);
+    return console_progress(progress) && !outfile_poll(&invocation->output);
 }
 
 /* What the inputs and the writer leave of the budget. */
@@ -172,8 +182,13 @@ static ssjoin_options for_call(struct invocation *invocation, ssjoin_options opt
     options.max_device_memory = invocation->intent.join.max_device_memory;
     options.on_progress = on_progress;
     options.user = invocation;
-    invocation->join_start = now_ms();
-    invocation->next_tick = invocation->join_start + FIRST_TICK;
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
+        const struct input *input = &invocation->inputs[i].all;
+        bytes +=
+            input->count ? input->records.offsets[input->count] - input->records.offsets[0] : 0;
+    }
+    console_stage(bytes);
     return options;
 }
 
@@ -201,6 +216,9 @@ static bool finish(struct invocation *invocation, double run_start)
 {
     const ssjoin_summary *summary = ssjoin_last_summary(invocation->opener.context);
     double start = now_ms();
+    /* Rows that go to a stream may reach the terminal. */
+    bool to_files = invocation->printer.folder || invocation->output.kind != OUTFILE_STREAM;
+    watch_shards(invocation, &invocation->inputs[0].listing, to_files ? "write" : NULL);
     /* A folder's shards appear as they are written, so the right input is checked first. */
     if (!input_check_unchanged(&invocation->inputs[1].all) ||
         !printer_finish(&invocation->printer, summary) ||
@@ -208,6 +226,7 @@ static bool finish(struct invocation *invocation, double run_start)
         !input_check_unchanged(&invocation->inputs[0].all) ||
         (!invocation->printer.folder && !outfile_commit(&invocation->output)))
         return false;
+    console_clear();
     double now = now_ms();
     invocation->timings.open_ms = invocation->opener.open_ms;
     invocation->timings.write_ms += now - start;

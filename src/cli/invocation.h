@@ -16,8 +16,6 @@ struct invocation {
     struct outfolder folder;
     struct printer printer;
     struct timings timings;
-    double join_start; /* from now_ms, like next_tick */
-    double next_tick;
 };
 
 /* Needs `io` and `intent`, and the rest zeroed. Leaves no unfinished output behind. */

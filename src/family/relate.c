@@ -197,6 +197,9 @@ static void relate_bin(void *context, size_t item, size_t lane_number)
 bool relate(struct relating *relating, struct pool *pool, struct monitor *monitor)
 {
     const struct pile *pile = relating->pile;
+    if (!relating->parents)
+        return false;
+    forest_start(relating->parents, relating->records);
     u32 bins = bin_count(pile);
     u64 lanes = min64(pool_size(pool), bins);
     u64 largest = 0;
@@ -217,6 +220,8 @@ bool relate(struct relating *relating, struct pool *pool, struct monitor *monito
     }
     for (u64 i = 0; s.lanes && i < lanes; i++)
         relating->tests += s.lanes[i].tests;
+    for (u32 record = 0, *parents = relating->parents; record < relating->records; record++)
+        parents[record] = parents[parents[record]];
     store_release(pile->store, room);
     store_release(pile->store, s.lanes);
     return monitor_ok(monitor);

@@ -6,7 +6,8 @@
 
 struct relating {
     const struct pile *pile;
-    u32 *parents; /* a forest of the cards' records */
+    u32 *parents; /* gets the first of each record's family; NULL after a failure */
+    u32 records;
     /* Where more clues of one key lead, all its records are related untested. That keeps the work
      * here linear, and leaves the hard cases to the device. */
     u32 most_leads;
@@ -14,7 +15,7 @@ struct relating {
     u64 tests;    /* of two cards; added to */
 };
 
-#define MOST_LEADS 1024U
+#define MOST_LEADS 16384U
 
 /* False if the monitor then has an error. */
 bool relate(struct relating *relating, struct pool *pool, struct monitor *monitor);

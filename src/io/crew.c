@@ -30,13 +30,16 @@ void crew_close(struct crew *crew)
     crew->lanes = 0;
 }
 
-bool crew_read(struct crew_slot *slot, struct io *lane, const struct input_spec *spec,
-               const struct shard *shard)
+bool crew_read(const struct crew *crew, struct crew_slot *slot, struct io *lane,
+               const struct input_spec *spec, const struct shard *shard)
 {
     slot->spec = *spec;
     slot->spec.path = strcmp(shard->path, "-") == 0 ? "./-" : shard->path;
     slot->spec.shard_name = shard->name;
     slot->input = (struct input){0};
-    return input_read(&slot->input, lane, &slot->spec) &&
-           input_check_status(&slot->input, &shard->status, &slot->input.file_status);
+    bool ok = input_read(&slot->input, lane, &slot->spec) &&
+              input_check_status(&slot->input, &shard->status, &slot->input.file_status);
+    if (ok && crew->on_shard)
+        crew->on_shard(crew->user, (uint64_t)shard->status.st_size);
+    return ok;
 }

@@ -16,6 +16,9 @@ struct crew_slot {
 
 /* Starts zeroed. Large, and looked at by signal handlers, so it should be static. */
 struct crew {
+    /* May be NULL. Hears of the bytes on disk of each shard that a lane has read, on that lane. */
+    void (*on_shard)(void *user, uint64_t bytes);
+    void *user;
     size_t lanes;
     bool is_cramped; /* an archive needed more than a lane's share, so there is only one lane */
     struct io ios[IO_MAX_THREADS];
@@ -29,7 +32,7 @@ void crew_close(struct crew *crew);
 
 /* Reads a shard into a free slot, and fails if it is no longer as it was listed. Whether or not
  * this succeeds, input_free makes the slot free again. */
-bool crew_read(struct crew_slot *slot, struct io *lane, const struct input_spec *spec,
-               const struct shard *shard);
+bool crew_read(const struct crew *crew, struct crew_slot *slot, struct io *lane,
+               const struct input_spec *spec, const struct shard *shard);
 
 #endif

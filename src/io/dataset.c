@@ -39,7 +39,8 @@ bool dataset_reread(const struct dataset *dataset, size_t shard, size_t lane)
     struct crew_slot *slot = &dataset->crew->slots[lane];
     struct input_spec spec = dataset->spec;
     spec.skip_values = true;
-    if (!crew_read(slot, &dataset->crew->ios[lane], &spec, &dataset->listing.shards[shard]))
+    if (!crew_read(dataset->crew, slot, &dataset->crew->ios[lane], &spec,
+                   &dataset->listing.shards[shard]))
         return false;
     slot->input.first = dataset->firsts[shard];
     return slot->input.format == FORMAT_PARQUET ||

@@ -74,7 +74,8 @@ static bool read_shard(const struct gather *gather, size_t index, struct receipt
     struct crew_slot *slot = &dataset->crew->slots[index];
     struct io *io = &dataset->crew->ios[receipt->lane];
     io->messenger = (struct messenger){note_warning, &receipt->warnings};
-    if (!crew_read(slot, io, &dataset->spec, &dataset->listing.shards[gather->start + index]) ||
+    if (!crew_read(dataset->crew, slot, io, &dataset->spec,
+                   &dataset->listing.shards[gather->start + index]) ||
         (dataset->spec.keep_rows && !rows_check(&slot->input)))
         return false;
     struct span header = rows_header(&slot->input);

@@ -62,6 +62,9 @@ python.install_sources(
 python.install_sources(
   'ssjoin_cl/dask/__init__.py',
   'ssjoin_cl/dask/_api.py',
+  'ssjoin_cl/dask/_exchange.py',
+  'ssjoin_cl/dask/_families.py',
+  'ssjoin_cl/dask/_job.py',
   'ssjoin_cl/dask/_parts.py',
   'ssjoin_cl/dask/_plan.py',
   'ssjoin_cl/dask/_settings.py',

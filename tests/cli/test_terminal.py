@@ -1,4 +1,5 @@
 import contextlib
+import gzip
 import os
 import pty
 import re
@@ -71,6 +72,16 @@ def test_a_slow_join_draws_a_bar_and_erases_it(ssjoin):
 
     shown = on_terminal(ssjoin, "in", "-o", "out", meanwhile=read_slowly)
     assert re.search(r"\[[#-]{24}\] +\d+%[^\n]*\r\x1b\[K2,500 records, 3,123,750 pairs; ", shown)
+    assert re.search(r"%  [\d.]+ of 10\.0 kB  \d+ s left", shown)
+
+
+def test_slow_shards_draw_a_bar_while_they_are_read(ssjoin):
+    Path("in").mkdir()
+    blank = gzip.compress(b'{"text": "", "other": "%s"}\n' % (b"x" * 1000) * 20_000)
+    for i in range(40):
+        Path(f"in/{i}.jsonl.gz").write_bytes(blank)
+    shown = on_terminal(ssjoin, "in", "--column", "text", "--count", "--max-memory", "64M")
+    assert re.search(r"%  [\d.]+ of [\d.]+ MB  \d+ s left  read", shown)
 
 
 @pytest.mark.parametrize(

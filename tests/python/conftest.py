@@ -56,3 +56,16 @@ def client(tmp_path_factory):
         Client(cluster) as connected,
     ):
         yield connected
+
+
+@pytest.fixture
+def watch(client):
+    from on_dask import Watch
+
+    def start(fatal=None):
+        plugin = Watch(fatal, client.run(os.getpid))
+        client.cluster.scheduler.add_plugin(plugin)
+        return plugin
+
+    yield start
+    client.cluster.scheduler.remove_plugin(Watch.name)

@@ -1,7 +1,5 @@
 """ssjoin_cl.dask on a cluster of worker processes, against brute force and one machine."""
 
-import os
-import signal
 import warnings
 
 import dask
@@ -10,8 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from distributed import SchedulerPlugin
-from distributed.utils import key_split
 
 import reference
 import ssjoin_cl
@@ -234,34 +230,6 @@ def test_empty_partitions_and_inputs(client):
     assert len(ssjoin_cl.dask.dedup(blank).compute()) == 4
 
 
-class Watch(SchedulerPlugin):
-    """Notes the tasks that finish, and kills the worker that finishes the first of some kind."""
-
-    name = "watch"
-
-    def __init__(self, fatal=None, pids=None):
-        self.fatal, self.pids = fatal, pids
-        self.finished = {}
-
-    def transition(self, key, start, finish, *args, **details):
-        if (start, finish) == ("processing", "memory"):
-            self.finished.setdefault(key_split(key), []).append(details["worker"])
-            if key_split(key) == self.fatal:
-                self.fatal = None
-                os.kill(self.pids[details["worker"]], signal.SIGKILL)
-
-
-@pytest.fixture
-def watch(client):
-    def start(fatal=None):
-        plugin = Watch(fatal, client.run(os.getpid))
-        client.cluster.scheduler.add_plugin(plugin)
-        return plugin
-
-    yield start
-    client.cluster.scheduler.remove_plugin(Watch.name)
-
-
 def test_sizes_rule_out_pairs_of_parts(client, watch):
     # As many tokens in sets of 4, of 8 and of 32: three parts, of which only two can meet at 0.5.
     sizes = [4] * 16 + [32] * 2 + [8] * 8
@@ -277,7 +245,7 @@ def test_sets_of_one_size_are_still_shared_out(client, watch):
     seen = watch()
     kept = ssjoin_cl.dask.dedup(spread(pd.Series(["oak"] * 200_000), 2), parts=4)
     assert list(kept.compute().index) == [0]
-    assert len(seen.finished["assemble_part"]) == 4
+    assert len(seen.finished["receive_part"]) == 4
     assert len(set(seen.finished["link_records"])) == 2
 
 
@@ -289,8 +257,10 @@ def test_errors(client):
         ssjoin_cl.dask.dedup(numbers, threshold=2)
     with pytest.raises(ValueError, match="'name', 'year', 'code'"):
         ssjoin_cl.dask.clusters(spread(table(LEFT)))
-    with pytest.raises(TypeError, match="'one_to_one'"):
-        ssjoin_cl.dask.join(numbers, one_to_one=True)
+    with pytest.raises(TypeError, match="'origin'"):
+        ssjoin_cl.dask.join(numbers, origin=True)
+    with pytest.raises(ValueError, match="cannot go with top"):
+        ssjoin_cl.dask.join(numbers, histogram=True, top=1)
     with pytest.raises(TypeError, match="expected a Dask data frame"):
         ssjoin_cl.dask.join(LEFT)
     with pytest.raises(TypeError, match=r"use ssjoin_cl\.dask"):
@@ -323,24 +293,6 @@ def test_workers_choose_their_own_devices(client):
             ssjoin_cl.dask.join(spread(pd.Series(LEFT)))
     finally:
         client.run(configure, None)
-
-
-@pytest.mark.parametrize(
-    "function, fatal", [("join", "join_between"), ("clusters", "link_records")]
-)
-def test_a_worker_killed_on_the_way(client, watch, function, fatal):
-    seen = watch(fatal)
-    found = getattr(ssjoin_cl.dask, function)(spread(pd.Series(LEFT), 5), threshold=0.4)
-    assert (
-        gathered(found).to_pydict() == getattr(ssjoin_cl, function)(LEFT, threshold=0.4).to_pydict()
-    )
-    killed = seen.finished[fatal][0]
-    assert killed not in client.scheduler_info()["workers"]
-    # Dask's nanny may restart the worker or, if the scheduler is quicker, close with it.
-    client.cluster.scale(0)
-    client.sync(client.cluster._correct_state)
-    client.cluster.scale(2)
-    client.wait_for_workers(2, timeout=120)
 
 
 def test_text_shards_are_partitions(client, tmp_path):

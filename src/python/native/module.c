@@ -5,6 +5,7 @@
 #include "index.h"
 
 #include "base/util.h"
+#include "ssjoin_steps.h"
 
 static const char context_name[] = "ssjoin_context";
 
@@ -56,6 +57,16 @@ static int on_batch(void *user, const ssjoin_batch *batch)
     callbacks *state = user;
     const PyGILState_STATE gil = PyGILState_Ensure();
     const int stop = deliver(state, state->on_item, batch_to_python(batch, state->requirements));
+    PyGILState_Release(gil);
+    return stop;
+}
+
+static int on_bytes(void *user, const void *bytes, size_t size)
+{
+    callbacks *state = user;
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    const int stop =
+        deliver(state, state->on_item, PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size));
     PyGILState_Release(gil);
     return stop;
 }
@@ -177,7 +188,8 @@ static PyObject *size_bounds(PyObject *Py_UNUSED(module), PyObject *args)
 typedef enum verb {
     JOIN,
     SEARCH,
-    ADD
+    ADD,
+    STEP
 } verb;
 
 /* The arguments of the calls that run on a context. */
@@ -185,6 +197,7 @@ typedef struct call {
     verb verb;
     ssjoin_context *context;
     ssjoin_index *index;
+    ssjoin_step step;
     arrow_input left;
     arrow_input right;
     held_options held;
@@ -204,11 +217,26 @@ static PyObject *make_call(call *c)
     PyThreadState *thread = PyEval_SaveThread();
     const ssjoin_status status =
         c->verb == JOIN     ? ssjoin_run(c->context, left, right, options, &error)
+        : c->verb == STEP   ? ssjoin_run_step(c->context, &c->step, left, options, &error)
         : c->verb == SEARCH ? ssjoin_index_search(c->context, c->index, left, options, &error)
                             : ssjoin_index_add(c->context, c->index, left, NULL, options, &error);
     PyEval_RestoreThread(thread);
     return succeeded(&c->state, status, &error) ? summary_to_python(ssjoin_last_summary(c->context))
                                                 : NULL;
+}
+
+static bool read_step(ssjoin_step *step, PyObject *tuple)
+{
+    int kind = 0;
+    unsigned long long number = 0;
+    unsigned count = 0;
+    PyObject *bytes = NULL;
+    if (!PyArg_ParseTuple(tuple, "iKIS", &kind, &number, &count, &bytes)) {
+        return false;
+    }
+    *step = (ssjoin_step){(ssjoin_step_kind)kind,      number,  count, PyBytes_AsString(bytes),
+                          (size_t)PyBytes_Size(bytes), on_bytes};
+    return true;
 }
 
 static bool read_inputs(call *c, PyObject *left, PyObject *right)
@@ -217,6 +245,9 @@ static bool read_inputs(call *c, PyObject *left, PyObject *right)
     if (c->verb == JOIN) {
         return arrow_input_init(&c->left, left, values) &&
                (right == Py_None || arrow_input_init(&c->right, right, values));
+    }
+    if (c->verb == STEP) {
+        return read_step(&c->step, right) && arrow_input_init(&c->left, left, 0);
     }
     c->index = index_from_python(right);
     if (c->index && c->verb == ADD) {
@@ -257,12 +288,18 @@ static PyObject *index_add(PyObject *Py_UNUSED(module), PyObject *args)
     return run_verb(ADD, args);
 }
 
+static PyObject *run_step(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return run_verb(STEP, args);
+}
+
 static PyMethodDef methods[] = {
     {"list_devices", list_devices, METH_VARARGS, NULL},
     {"open_context", open_context, METH_VARARGS, NULL},
     {"check_options", check_options, METH_VARARGS, NULL},
     {"size_bounds", size_bounds, METH_VARARGS, NULL},
     {"run", run, METH_VARARGS, NULL},
+    {"run_step", run_step, METH_VARARGS, NULL},
     {"index_search", index_search, METH_VARARGS, NULL},
     {"index_add", index_add, METH_VARARGS, NULL},
     {"index_new", index_new, METH_VARARGS, NULL},

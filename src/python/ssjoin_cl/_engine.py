@@ -69,7 +69,7 @@ class Run:
 
     The library's warnings are issued, unless there is a list to add them to. `locate` turns an
     input's number and a record's into the place and the number that a message should give.
-    `index_call` stands in for the library's join, and for the right input.
+    `call` stands in for the library's join, and for the right input.
     """
 
     def __init__(
@@ -80,11 +80,11 @@ class Run:
         warned: list[str] | None = None,
         *,
         locate: Callable[[int, int], tuple[str, int]] | None = None,
-        index_call: Callable[..., Any] | None = None,
+        call: Callable[..., Any] | None = None,
     ) -> None:
         _library.claim_driver()
-        _library.check_options(options, 2 if index_call else len(inputs))
-        self._index_call = index_call
+        _library.check_options(options, 2 if call else len(inputs))
+        self._call = call
         sides = list(inputs)
         self._locate = locate or (lambda side, record: (sides[side], record))
         self._columns = library_columns(list(inputs.values()), options.tokens == WORDS)
@@ -164,7 +164,7 @@ class Run:
         from . import _native
 
         left, *right = (tuple(c.__arrow_c_array__() for c in side) for side in self._columns)
-        call = self._index_call or partial(_native.run, right[0] if right else None)
+        call = self._call or partial(_native.run, right[0] if right else None)
         on_batch = self._on_batch if want_rows else None
         with _library.borrow_context(self._devices, self._on_message, not self._room) as context:
             try:

@@ -152,7 +152,7 @@ class Index:
             return ("the index", record) if side else locate([frame], side, record)
 
         call = partial(self._stored.call, verb)
-        return Run({frame.side: rows}, options, given, locate=place, index_call=call)
+        return Run({frame.side: rows}, options, given, locate=place, call=call)
 
 
 def _request(

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._columns import whole
-from ._engine import Run
+from ._engine import Band, Run
 from ._frames import Frame
 from ._inputs import open_inputs
 from ._missing import marker_warnings
@@ -78,14 +78,16 @@ class Job(NamedTuple):
         self.run.count()
         bands = self.run.bands
         found = [self.run.schema.empty_table(), *(band.examples for band in bands)]
-        examples = self._label(pa.concat_tables(found))
-        kind = pa.list_(pa.struct(examples.schema))
-        schema = pa.schema(
-            {"low": "float64", "high": "float64", "pairs": "int64", "examples": kind}
-        )
-        each = iter(examples.to_pylist())
-        rows = [b._asdict() | {"examples": list(islice(each, len(b.examples)))} for b in bands]
-        return pa.Table.from_pylist(rows, schema)
+        return histogram_table(bands, self._label(pa.concat_tables(found)))
+
+
+def histogram_table(bands: Sequence[Band], examples: pa.Table) -> pa.Table:
+    """Takes the examples of all bands, with their labels."""
+    kind = pa.list_(pa.struct(examples.schema))
+    schema = pa.schema({"low": "float64", "high": "float64", "pairs": "int64", "examples": kind})
+    each = iter(examples.to_pylist())
+    rows = [b._asdict() | {"examples": list(islice(each, len(b.examples)))} for b in bands]
+    return pa.Table.from_pylist(rows, schema)
 
 
 def make_job(

@@ -38,6 +38,17 @@ def run(
     /,
 ) -> _Summary: ...
 
+# The step is its kind, number, count and bytes; see ssjoin_steps.h.
+def run_step(
+    step: tuple[int, int, int, bytes],
+    context: object,
+    records: _Input,
+    options: Options,
+    on_bytes: Callable[[bytes], object],
+    on_progress: Callable[[tuple[str, float]], object],
+    /,
+) -> _Summary: ...
+
 # These two take an index in the place of `right`. What is added ends with the index's values.
 index_search = index_add = run
 

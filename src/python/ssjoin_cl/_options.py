@@ -145,8 +145,11 @@ class LocalKeywords(MatchKeywords, total=False):
     stats: dict[str, Any] | None
 
 
-class JoinKeywords(PairKeywords, LocalKeywords, total=False):
+class DaskJoinKeywords(PairKeywords, total=False):
     one_to_one: bool
+
+
+class JoinKeywords(DaskJoinKeywords, LocalKeywords, total=False):
     shard: str | None
     origin: bool
 

@@ -29,16 +29,15 @@ class Census(NamedTuple):
 
 
 class Part(NamedTuple):
-    """From each partition, the run starts[i]:stops[i] of its non-empty records in size order."""
+    """A run of each partition's non-empty records in size order, from the last part's stop."""
 
     smallest: int
     largest: int
-    starts: Integers
     stops: Integers
 
 
 def default_parts(censuses: Sequence[Census]) -> int:
-    """Tasks grow with the square of this number, so a large input gets few, large parts."""
+    """Tasks may grow with the square of this number, so a large input gets few, large parts."""
     needed = -(-sum(census.nbytes for census in censuses) // _PART_BYTES)
     return max(needed, min(len(censuses), _PARTS_FOR_SMALL_INPUTS))
 
@@ -60,14 +59,13 @@ def cut_parts(censuses: Sequence[Census], wanted: int) -> list[Part]:
 
     parts = []
     taken = np.zeros_like(counts)
-    starts = np.zeros(len(censuses), np.int64)
     for number in range(1, wanted + 1):
         reached = np.clip(-((tokens_before - total * number // wanted) // sizes), 0, counts)
         cells = np.flatnonzero(reached > taken)
         if len(cells):
             stops = np.bincount(owners, reached, len(censuses)).astype(np.int64)
-            parts.append(Part(int(sizes[cells[0]]), int(sizes[cells[-1]]), starts, stops))
-            taken, starts = reached, stops
+            parts.append(Part(int(sizes[cells[0]]), int(sizes[cells[-1]]), stops))
+            taken = reached
     return parts
 
 

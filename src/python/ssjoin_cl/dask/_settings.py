@@ -1,7 +1,7 @@
 """What every task of one call is told, and how it calls the library on its worker's device."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,17 +55,26 @@ class Settings:
         keywords = self.keywords if answer == Answer.TOP else self.keywords | {"top": None}
         return make_options(self.threshold, answer, keywords, has_token_sets(schemas), self.flags)
 
-    def prepare(self, answer: Answer, *inputs: pa.Table, warned: list[str] | None = None) -> Run:
-        """Warnings are dropped without `warned`: those about two parts say nothing of the whole."""
+    def prepare(
+        self,
+        answer: Answer,
+        *inputs: pa.Table,
+        warned: list[str] | None = None,
+        step: Callable[..., Any] | None = None,
+    ) -> Run:
+        """Warnings are dropped without `warned`: those about two parts say nothing of the whole.
+
+        `step` stands in for the library's join.
+        """
         schemas = [table.schema for table in inputs]
         options = replace(self.options(answer, schemas), frequencies=self.frequencies)
-        if self.is_weighted and has_token_sets(schemas):
-            # Frequencies go by a token's spelling, and its id would differ from task to task.
+        if (self.is_weighted or step) and has_token_sets(schemas):
+            # Frequencies and clues go by a token's spelling, as its id differs from task to task.
             options = replace(options, tokens=WORDS)
         device = self.keywords.get("device")
         keywords = self.keywords | {"device": worker_device() if device is None else device}
         sides = dict(zip(("left", "right"), inputs, strict=False))
-        return Run(sides, options, keywords, [] if warned is None else warned)
+        return Run(sides, options, keywords, [] if warned is None else warned, call=step)
 
     def run(self, answer: Answer, *inputs: pa.Table, warned: list[str] | None = None) -> pa.Table:
         return self.prepare(answer, *inputs, warned=warned).table()

@@ -72,7 +72,7 @@ class Files:
         return self._files
 
     def meta(self) -> Any:
-        return submit(self._client, _tasks.keep_firsts, None, self._files[0], range(0)).result()
+        return submit(self._client, _tasks.drop_rows, [], self._files[0], range(0)).result()
 
 
 def _own_schema(file: TextFile) -> pa.Schema:

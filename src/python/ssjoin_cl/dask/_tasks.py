@@ -6,7 +6,10 @@ links also carry a `position`, that of their left record, by which they are sent
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._engine import RecordError, pair_schema
+from .._engine import Band, RecordError, pair_schema
 from .._frames import Frame, open_frame
 from .._library import check_options
 from .._options import Answer
@@ -24,6 +27,7 @@ from .._text_files import TextFile
 from ._plan import Census, Integers
 from ._settings import Settings
 
+_EXAMPLES = 3  # of a band, as in the library
 _MOST_KEYS = 1_000_000  # that one worker gathers to see whether two inputs share any
 
 # The library ranks exact scores, but rounds on the way to a TF-IDF similarity, so that equal ones
@@ -35,7 +39,7 @@ _TFIDF_ROUNDING = 4 * np.finfo(float).eps
 
 
 def measure(partition: Any, place: str, selection: Selection, task: Settings) -> pa.Table:
-    """A partition's records, with the `size` of each set, and `by_size`: the rows in size order.
+    """A partition's records, with the `size` of each set.
 
     What the user may have to hear of goes along in the metadata, for the census.
     """
@@ -50,14 +54,15 @@ def measure(partition: Any, place: str, selection: Selection, task: Settings) ->
         sizes = task.without_join().run(Answer.SIZES, text, warned=warned)["right"]
     except RecordError as error:
         raise RecordError(error.args[0], place, error.args[2]) from None
-    records = records.append_column("size", sizes).append_column("by_size", pc.sort_indices(sizes))
-    return records.replace_schema_metadata({"notes": json.dumps([markers, warned])})
+    return records.append_column("size", sizes).replace_schema_metadata(
+        {"notes": json.dumps([markers, warned])}
+    )
 
 
 def take_census(measured: pa.Table) -> Census:
     all_sizes = measured["size"].to_numpy()
     sizes, counts = np.unique(all_sizes[all_sizes > 0], return_counts=True)
-    schema = measured.drop_columns(["size", "by_size"]).schema.remove_metadata()
+    schema = measured.drop_columns(["size"]).schema.remove_metadata()
     markers, warned = json.loads(measured.schema.metadata[b"notes"])
     return Census(len(measured), measured.nbytes, schema, sizes, counts, markers, warned)
 
@@ -90,32 +95,15 @@ def compare_keys(task: Settings, *sides: pa.Table | None) -> list[str]:
     return warned
 
 
-def _placed_rows(measured: pa.Table, rows: Integers, offset: int) -> pa.Table:
-    piece = measured.drop_columns(["size", "by_size"]).take(rows)
-    return piece.append_column("position", [rows.astype(np.int64) + offset])
-
-
-def whole_piece(measured: pa.Table, positions: range) -> pa.Table:
-    return _placed_rows(measured, np.arange(len(positions)), positions.start)
-
-
-def cut_piece(measured: pa.Table, ranks: range, offset: int) -> pa.Table:
-    """The records that have these ranks by size among the non-empty ones, in their own order."""
-    empty = np.count_nonzero(measured["size"].to_numpy() == 0)
-    rows = np.sort(measured["by_size"].to_numpy()[empty:][ranks.start : ranks.stop])
-    return _placed_rows(measured, rows, offset)
+def placed_records(measured: pa.Table, positions: range) -> pa.Table:
+    placed = measured.drop_columns(["size"]).replace_schema_metadata()
+    return placed.append_column("position", [np.arange(positions.start, positions.stop)])
 
 
 def assemble_part(pieces: list[pa.Table], schema: pa.Schema) -> pa.Table:
     schema = schema.append(pa.field("position", pa.int64()))
     pieces = [piece.cast(schema) for piece in pieces] or [schema.empty_table()]
     return pa.concat_tables(pieces).combine_chunks()
-
-
-def rows_within(table: pa.Table, positions: range) -> pa.Table:
-    """From a table sorted by position. A copy, since a slice would travel with all the rest."""
-    start, stop = np.searchsorted(table["position"].to_numpy(), [positions.start, positions.stop])
-    return table.take(np.arange(start, stop))
 
 
 # ---- TF-IDF ----
@@ -166,22 +154,28 @@ def join_across(task: Settings, left: pa.Table, right: pa.Table) -> pa.Table:
     return _placed(task.run(task.answer, left, right), left, right)
 
 
-def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
-    """Two parts of one input, either of which may hold a pair's left record."""
-    if task.answer == Answer.TOP:
-        return pa.concat_tables([join_across(task, one, other), join_across(task, other, one)])
-    pairs = task.run(Answer.PAIRS, one, other)
+def _turned(pairs: pa.Table) -> pa.Table:
+    return pairs.rename_columns(["right", "left", *pairs.column_names[2:]])
+
+
+def _placed_in_order(pairs: pa.Table, one: pa.Table, other: pa.Table) -> pa.Table:
+    """For two parts of one input, either of which may hold a pair's left record."""
     in_order = pc.less(one["position"].take(pairs["left"]), other["position"].take(pairs["right"]))
-    turned = ["right", "left", *pairs.column_names[2:]]
-    swapped = pairs.filter(pc.invert(in_order)).rename_columns(turned)
+    swapped = _turned(pairs.filter(pc.invert(in_order)))
     return pa.concat_tables(
         [_placed(pairs.filter(in_order), one, other), _placed(swapped, other, one)]
     )
 
 
-def merge_pairs(task: Settings, tables: list[pa.Table]) -> pa.Table:
+def join_between(task: Settings, one: pa.Table, other: pa.Table) -> pa.Table:
+    if task.answer == Answer.TOP:
+        return pa.concat_tables([join_across(task, one, other), join_across(task, other, one)])
+    return _placed_in_order(task.run(Answer.PAIRS, one, other), one, other)
+
+
+def merge_pairs(task: Settings, empty: pa.Table, tables: list[pa.Table]) -> pa.Table:
     """Sorts pairs as one machine delivers them, and keeps the `top` best of each left record."""
-    pairs, top = pa.concat_tables(tables), task.keywords.get("top")
+    pairs, top = pa.concat_tables([empty, *tables]), task.keywords.get("top")
     if top is None:
         return pairs.sort_by([("position", "ascending"), ("partner", "ascending")])
     pairs = pairs.sort_by(
@@ -195,13 +189,21 @@ def merge_pairs(task: Settings, tables: list[pa.Table]) -> pa.Table:
     return pairs.filter(np.arange(len(pairs)) - np.searchsorted(positions, positions) < top)
 
 
-def distinct_partners(tables: list[pa.Table]) -> pa.Table:
-    partners = np.unique(np.concatenate([table["partner"].to_numpy() for table in tables]))
-    return pa.table({"position": partners, "partner": partners})
+def paired_records(pairs: pa.Table, *columns: str) -> pa.Table:
+    positions = np.concatenate([pairs[name].to_numpy() for name in columns])
+    return pa.table({"position": np.unique(positions)})
+
+
+def matched_records(task: Settings, is_self_join: bool, *parts: pa.Table) -> pa.Table:
+    matched = []
+    for sides in [parts, parts[::-1]] if is_self_join and len(parts) == 2 else [parts]:
+        unmatched = task.run(Answer.UNMATCHED, *sides)["left"].to_numpy()
+        matched.append(np.delete(sides[0]["position"].to_numpy(), unmatched))
+    return pa.table({"position": np.concatenate(matched)})
 
 
 def add_unmatched(
-    task: Settings, pairs: pa.Table, left: pa.Table, right: pa.Schema, *matched: pa.Table
+    task: Settings, pairs: pa.Table, left: pa.Table, right: pa.Schema, matched: list[pa.Table]
 ) -> pa.Table:
     """Gives a row to each record of `left` that has none, and is not in `matched`."""
     found = np.concatenate([table["position"].to_numpy() for table in (pairs, *matched)])
@@ -230,6 +232,36 @@ def pairs_to_pandas(task: Settings, pairs: pa.Table) -> Any:
     """In a left join, NumPy's types would turn the integers of some partitions into floats."""
     types = _nullable if task.keywords.get("all_left") else None
     return pairs.drop_columns(["position", "partner"]).to_pandas(types_mapper=types)
+
+
+# ---- Histograms ----
+
+
+def count_bands(task: Settings, is_self_join: bool, *parts: pa.Table) -> list[Band]:
+    def run(*sides: pa.Table) -> Sequence[Band]:
+        join = task.prepare(Answer.HISTOGRAM, *sides)
+        join.count()
+        return join.bands
+
+    if not is_self_join or len(parts) == 1:
+        return [b._replace(examples=_placed(b.examples, parts[0], parts[-1])) for b in run(*parts)]
+    # The first pairs of all are among the first of one way round or the other.
+    return [
+        band._replace(pairs=band.pairs * counts, examples=_placed_in_order(band.examples, *sides))
+        for sides, counts in ((parts, 1), (parts[::-1], 0))
+        for band in run(*sides)
+    ]
+
+
+def merge_bands(lists: list[list[Band]]) -> list[Band]:
+    merged = []
+    for low, group in groupby(sorted(chain(*lists), key=attrgetter("low")), attrgetter("low")):
+        bands = list(group)
+        examples = pa.concat_tables(band.examples for band in bands)
+        pairs = np.column_stack([examples[name].to_numpy() for name in ("position", "partner")])
+        first = np.unique(pairs, axis=0, return_index=True)[1][:_EXAMPLES]
+        merged.append(Band(low, bands[0].high, sum(b.pairs for b in bands), examples.take(first)))
+    return merged
 
 
 # ---- Clusters ----
@@ -278,7 +310,7 @@ def merge_links(tables: list[pa.Table]) -> pa.Table:
 
 
 def name_clusters(
-    schema: pa.Schema, links: pa.Table | None, measured: pa.Table, positions: range
+    schema: pa.Schema, found: list[pa.Table], measured: pa.Table, positions: range
 ) -> Any:
     """`schema` is that of all partitions together, whose ids may differ in type."""
     own = np.arange(positions.start, positions.stop)
@@ -286,17 +318,18 @@ def name_clusters(
     if "id" in schema.names:
         records = measured["id"].cast(schema.field("id").type)
     clusters = records
-    if links is not None and len(links):
-        found = pc.index_in(own, links["position"])
-        firsts = links["id" if "id" in links.column_names else "first"].take(found)
-        clusters = pc.if_else(pc.is_valid(found), firsts, records)
+    if found:
+        links = pa.concat_tables(found)
+        rows = pc.index_in(own, links["position"])
+        firsts = links["id" if "id" in links.column_names else "first"].take(rows)
+        clusters = pc.if_else(pc.is_valid(rows), firsts, records)
     return pa.table({"record": records, "cluster": clusters}).to_pandas()
 
 
-def keep_firsts(links: pa.Table | None, partition: Any, positions: range) -> Any:
+def drop_rows(dropped: list[pa.Table], partition: Any, positions: range) -> Any:
     keep = np.ones(len(positions), bool)
-    if links is not None:
-        keep[links["position"].to_numpy() - positions.start] = False
+    for table in dropped:
+        keep[table["position"].to_numpy() - positions.start] = False
     if isinstance(partition, Frame):
         return partition.take(pa.array(np.flatnonzero(keep))).to_pandas()
     return partition.iloc[keep]

@@ -1,0 +1,35 @@
+/* The steps by which a cluster finds families, for ssjoin_cl.dask alone. This header is not
+ * installed, and the shared library does not have its function. The bytes that pass between the
+ * steps hold for one version of the library. */
+#ifndef SSJOIN_STEPS_H
+#define SSJOIN_STEPS_H
+
+#include "ssjoin.h"
+
+typedef enum ssjoin_step_kind {
+    /* The records are a sample, one in `number`, of an input of `count` parts. Gives a recipe, or
+     * nothing if pairs of parts would be faster. */
+    SSJOIN_STEP_SURVEY,
+    /* Takes that recipe, and records from position `number` on. Gives `count` parcels, of which
+     * those past the 4,096th are empty. */
+    SSJOIN_STEP_DEAL,
+    /* Takes no records, and everyone's parcel of one number, end to end. Gives pairs of 64-bit
+     * positions, which connect any two records that match and have a clue there. */
+    SSJOIN_STEP_RELATE
+} ssjoin_step_kind;
+
+typedef struct ssjoin_step {
+    ssjoin_step_kind kind;
+    uint64_t number;
+    uint32_t count;
+    const void *bytes;
+    size_t size;
+    /* Gets the options' `user`. Returns 0 to go on. */
+    int (*on_bytes)(void *user, const void *bytes, size_t size);
+} ssjoin_step;
+
+ssjoin_status ssjoin_run_step(ssjoin_context *context, const ssjoin_step *step,
+                              const ssjoin_input *records, const ssjoin_options *options,
+                              ssjoin_error *error);
+
+#endif
