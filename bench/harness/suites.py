@@ -184,12 +184,6 @@ def limits(sitting: Sitting) -> None:
             sitting.join(mode, data, threshold)
 
 
-def huge(sitting: Sitting) -> None:
-    """100 M generated titles in 8 GiB of device memory, once (needs 10 GB of disk)"""
-    for data, threshold in _generated(sitting, [cells.HUGE_LINES], cells.HUGE_THRESHOLD):
-        sitting.join(modes.DEVICE_8G, data, threshold)
-
-
 SUITES: dict[str, Callable[[Sitting], None]] = {
     "grid": grid,
     "check": check,
@@ -209,5 +203,4 @@ SUITES: dict[str, Callable[[Sitting], None]] = {
     "startup": startup,
     "csv": csv,
     "limits": limits,
-    "huge": huge,
 }

@@ -144,11 +144,6 @@ def _fixed_goals(rows: DeviceRows) -> Outcomes:
             yield _memory(
                 f"{row.data}: host memory", row.peak, most, "3 times the input, and 1 GiB"
             )
-    for row in rows.generated(modes.DEVICE_8G, cells.HUGE_LINES, cells.HUGE_THRESHOLD):
-        yield _seconds(rows, row, 180)
-        wanted, missing = row.answer["expected"], row.answer["missing"]
-        found = f"{wanted - missing:,} of {wanted:,}"
-        yield Outcome(f"{row.data}: planted pairs", found, "all", not missing)
     if row := rows.ours(modes.SORTED, cells.SORTED):
         yield _seconds(rows, row, 1.5, measure=JOIN)
     if row := rows.ours(modes.FIRST_RUN, cells.EXAMPLE):

@@ -61,7 +61,7 @@ class Harness(Case):
         options = ["--data", data, "--peer", f"fgssjoin={peer}", "--parameters", "fgssjoin=1"]
         self.bench("headline", "portable", "small", "cpu", "--thresholds", "0.5", *options)
         self.assertEqual(len(log.read_text().splitlines()), 3)  # once a cell, in any suites
-        self.bench("output", "scale", "startup", "csv", "limits", "huge", "--sizes=500", *options)
+        self.bench("output", "scale", "startup", "csv", "limits", "--sizes=500", *options)
         self.bench("check", "--only", "bms-webview2", "--thresholds", "0.9", *options)
 
         checked = {
@@ -79,7 +79,6 @@ class Harness(Case):
             ("7 shards", "place-names", "0.7"): known,
             ("host 64M", "place-names", "0.5"): ["sorted", *known],
             ("write", "invented-1k", "0.8"): ["sorted", "lines", "planted"],
-            ("device 8G", "invented-500", "0.9"): ["sorted", "lines", "planted"],
         }.items():
             self.assertEqual(checked[key], checks, key)
         report = (self.folder / "out/report.md").read_text()

@@ -55,18 +55,16 @@ class Targets(unittest.TestCase):
         self.assertEqual(verdicts(rows), [("geometric mean 6.0x, least 6.0x, 6 of 6 cells", True)])
 
     def test_whole_process_targets(self):
-        found = {"digest": 1, "expected": 1234, "missing": 0}
         rows = [
             ours(cells.OUTPUT, 750, "write"),
             ours(("big", "0.8"), 3000, "write", generated_lines=10**7, peak_bytes=[2 * GIB]),
-            ours(("huge", "0.9"), 900, "device 8G", generated_lines=10**8, answer=found),
             ours(("few", "0.8"), 400, "write", generated_lines=1000),
             timed(OPENER, ("", ""), 300, device="Card <1>"),
             ours(cells.CSV, 100, "write"),
             ours(cells.CSV, 180, "from CSV"),
         ]
-        expected = [("0.85 s", False), ("3.10 s", True), ("2,048 MiB", False), ("1.00 s", True)]
-        expected += [("1,234 of 1,234", True), ("+0.100 s over 0.400 s", True), ("1.40x", False)]
+        expected = [("0.85 s", False), ("3.10 s", True), ("2,048 MiB", False)]
+        expected += [("+0.100 s over 0.400 s", True), ("1.40x", False)]
         self.assertEqual(verdicts(rows), expected)
 
     def test_answers_are_held_against_a_count_of_the_same_cell(self):

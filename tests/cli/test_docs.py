@@ -46,7 +46,7 @@ def test_completions_offer_the_values_that_are_accepted(ssjoin, root, option):
 
 
 def test_bash_completes_within_a_word(root):
-    assert complete(root, "--measure", "=", "co") == ["cosine", "containment"]
+    assert complete(root, "--measure", "=", "co") == ["cosine", "containment", "covers"]
     assert complete(root, "--keep", "case,a") == ["case,accents"]
 
 
