@@ -2,6 +2,8 @@
 
 #include "link/steps.h"
 
+const u32 link_candidates = CANDIDATES;
+
 void link_choose_scoring(ssjoin_options *options)
 {
     options->measure = SSJOIN_TFIDF;

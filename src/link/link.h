@@ -5,7 +5,7 @@
 
 #include "run/worker.h"
 
-#define LINK_CANDIDATES 10 /* right originals, for a left record; no others matter */
+extern const u32 link_candidates; /* right originals, for a left record; no others matter */
 
 /* Sets the measure, tokens and folding that a link uses. */
 void link_choose_scoring(ssjoin_options *options);

@@ -7,13 +7,13 @@
 #ifndef SSJOIN_LINK_STEPS_H
 #define SSJOIN_LINK_STEPS_H
 
-#include "link/link.h"
+#include "run/worker.h"
 
 #define CERTAIN 1000000U /* a confidence is a whole number up to this, so that a cut is exact */
 #define BELIEVED 400000U /* the highest cut that is ever chosen */
 
-#define CANDIDATES LINK_CANDIDATES
-#define RIVALS 3 /* of each record of a pair, that its score is compared with */
+#define CANDIDATES 10 /* right originals, for a left record */
+#define RIVALS 3      /* of each record of a pair, that its score is compared with */
 
 /* A neighbour, or a chosen partner. It is none if the similarity is 0. */
 struct candidate {

@@ -150,7 +150,7 @@ static bool make_wish(const struct visitor *visitor, struct wish *wish)
         options->answer == SSJOIN_ANSWER_TOP && (may_skip(question) || question->no_threshold);
     *wish = (struct wish){question->rule, wants_best && all_count ? options->top : 0, false};
     if (is_link(question))
-        *wish = (struct wish){rule_above_zero(MEASURE_TFIDF), LINK_CANDIDATES, true};
+        *wish = (struct wish){rule_above_zero(MEASURE_TFIDF), link_candidates, true};
     return can_accumulate(question->rule.measure) &&
            (all_count || !(question->no_threshold || is_link(question)));
 }

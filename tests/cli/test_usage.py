@@ -22,7 +22,7 @@ import pytest
         ("a -q 0", "from 1 to 64"),
         ("a -q65", "from 1 to 64"),
         ("a --top 18446744073709551617", "bad --top"),
-        ("a --measure edit", "give jaccard, cosine, dice, containment, overlap, tfidf, "),
+        ("a --measure edit", "give jaccard, cosine, dice, containment, overlap, covers, "),
         ("a --keep case,", "case, accents or punctuation"),
         ("a --shard 0/3", "I from 1 to N"),
         ("a --shard 4/3", "I from 1 to N"),

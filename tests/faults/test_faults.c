@@ -94,6 +94,19 @@ static void each_allocation_and_write_of_a_spill(void **state)
                          .kinds = FAULT_HOST});
 }
 
+static void faults_on_the_way_to_families(void **state)
+{
+    struct device *device = *state;
+    device->overrides.clues = FORCE_PARTS;
+    struct sweep s = {{device}, small, {.threshold = "4/5"}, .kinds = FAULT_HOST};
+    sweep(s);
+    s.kinds = FAULT_DRIVER;
+    s.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    s.stride = 7;
+    assert_true(sweep(s) > 20);
+    device->overrides.clues = 0;
+}
+
 static void each_opencl_call(void **state)
 {
     sweep((struct sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
@@ -183,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_answer),
         cmocka_unit_test(each_allocation_and_write_of_a_spill),
+        cmocka_unit_test(faults_on_the_way_to_families),
         cmocka_unit_test(each_opencl_call),
         cmocka_unit_test(a_failed_device_allocation_is_retried),
         cmocka_unit_test(each_opencl_call_of_a_discrete_device),

@@ -125,6 +125,26 @@ static void the_work_is_linear(void **state)
     assert_true(passes(device, documents(count, 48, 2), SSJOIN_ANSWER_UNMATCHED, 0) < 3);
 }
 
+static void clues_that_find_no_room_are_an_error(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator || device->overrides.tiny)
+        skip();
+    struct texts texts = documents(12000, 0, 50);
+    struct trial trial = {{device},
+                          &texts,
+                          .options = {.tokens = SSJOIN_TOKENS_WORDS,
+                                      .max_device_memory = MIB,
+                                      .max_memory = MIB,
+                                      .temp_dir = "/nonexistent"}};
+    assert_false(trial_try(&trial));
+    assert_int_equal(trial.error.status, SSJOIN_ERROR_IO);
+    assert_non_null(strstr(trial.error.message, "/nonexistent"));
+    assert_int_equal(trial.rows.count, 0);
+    trial_free(&trial);
+    texts_free(&texts);
+}
+
 static void a_crowd_leaves_the_other_pairs_of_its_family(void **state)
 {
     struct device *device = *state;
@@ -154,6 +174,7 @@ int main(void)
         cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
         cmocka_unit_test(two_devices_share_the_families),
         cmocka_unit_test(the_work_is_linear),
+        cmocka_unit_test(clues_that_find_no_room_are_an_error),
         cmocka_unit_test(a_crowd_leaves_the_other_pairs_of_its_family),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
