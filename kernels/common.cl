@@ -8,7 +8,13 @@
  * since PoCL takes longer to set up and link a kernel than to compile most of ours. */
 #include "types.h"
 
+#if GROUP == 1
+/* Without the hint, Intel's CPU compiler takes minutes to vectorize across items that never come.
+ */
+#define GROUPED __kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(uint16))) void
+#else
 #define GROUPED __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#endif
 #if DISPATCH
 #define ENTRY static __attribute__((noinline)) void
 #define ENTRY_GRID , uint2 grid

@@ -122,18 +122,27 @@ static const struct check checks[] = {
 };
 /* clang-format on */
 
+static void write_mark(struct text *text, char mark)
+{
+    const char *run = mark == '*' ? "x" : mark == '~' ? "\xCC\x81" : ".";
+    if (mark == '+') {
+        for (u32 i = 0; i < 69; i++)
+            text_add(text, &"abcdefghijklmnopqrstuvw"[i * i % 23], 1);
+    } else if (strchr("*~_", mark)) {
+        for (u32 i = 0; i < LONG_RUN; i++)
+            text_add(text, run, strlen(run));
+    } else {
+        text_add(text, &mark, 1);
+    }
+}
+
 /* Puts the check's own records in place of the sample's text and keys. */
 static bool write_records(const struct check *check, struct sample *sample, ssjoin_error *error)
 {
     sample->text.length = 0;
     for (u32 r = 0; r < sample->count; r++) {
-        for (const char *c = check->records[r]; *c; c++) {
-            for (u32 i = 0; *c == '+' && i < 69; i++)
-                text_add(&sample->text, &"abcdefghijklmnopqrstuvw"[i * i % 23], 1);
-            const char *run = *c == '*' ? "x" : *c == '~' ? "\xCC\x81" : *c == '_' ? "." : NULL;
-            for (u32 i = 0; i < (run ? LONG_RUN : *c != '+'); i++)
-                text_add(&sample->text, run ? run : c, run ? strlen(run) : 1);
-        }
+        for (const char *c = check->records[r]; *c; c++)
+            write_mark(&sample->text, *c);
         sample->offsets[r + 1] = sample->text.length;
         sample->keys[r] = (char)('x' + r % 2);
     }

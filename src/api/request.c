@@ -83,16 +83,22 @@ static bool check_flags(const ssjoin_options *o, bool two_inputs, ssjoin_error *
 /* The first option that is set to something that a link does not use, or NULL. */
 static const char *contradicts_link(const ssjoin_options *o)
 {
-    return o->measure                      ? "measure"
-           : o->tokens                     ? "tokens"
-           : o->qgram                      ? "qgram"
-           : o->shingle                    ? "shingle"
-           : o->keep                       ? "keep"
-           : o->multiset                   ? "multiset"
-           : o->fold                       ? "fold"
-           : o->flags & SSJOIN_LIMIT_EDITS ? "max-edits"
-           : o->frequencies_size           ? "frequencies"
-                                           : NULL;
+    const struct {
+        bool is_set;
+        const char *name;
+    } scoring[] = {{o->measure != 0, "measure"},
+                   {o->tokens != 0, "tokens"},
+                   {o->qgram != 0, "qgram"},
+                   {o->shingle != 0, "shingle"},
+                   {o->keep != 0, "keep"},
+                   {o->multiset, "multiset"},
+                   {o->fold != 0, "fold"},
+                   {(o->flags & SSJOIN_LIMIT_EDITS) != 0, "max-edits"},
+                   {o->frequencies_size != 0, "frequencies"}};
+    for (size_t i = 0; i < COUNT_OF(scoring); i++)
+        if (scoring[i].is_set)
+            return scoring[i].name;
+    return NULL;
 }
 
 /* Checks a link's options, and puts its own choices in them. */
@@ -195,6 +201,22 @@ static bool check_column(const struct source *source, u32 side, const ssjoin_col
                         "the record is longer than the limit of 64 MiB");
 }
 
+static bool check_columns(const struct source *source, u32 side, u32 values, struct pool *pool,
+                          ssjoin_error *error)
+{
+    const ssjoin_input *input = &source->inputs[side];
+    if (input->key_count && !input->keys)
+        return error_misuse(error, "key_count is set but keys is NULL");
+    if (values && !input->values)
+        return error_misuse(error, "the input needs values, but they are NULL");
+    bool ok = check_column(source, side, &input->text, pool, error);
+    for (u32 k = 0; ok && k < input->key_count; k++)
+        ok = check_column(source, side, &input->keys[k], pool, error);
+    for (u32 i = 0; ok && i < values; i++)
+        ok = check_column(source, side, &input->values[i], pool, error);
+    return ok;
+}
+
 bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_input *right,
                  u32 values, struct pool *pool, ssjoin_error *error)
 {
@@ -213,20 +235,8 @@ bool read_inputs(struct source *source, const ssjoin_input *left, const ssjoin_i
     if (right && inputs[0].key_count != inputs[1].key_count)
         return error_misuse(error, "the left input has %u block keys and the right %u",
                             inputs[0].key_count, inputs[1].key_count);
-    for (u32 side = 0; side < 2; side++) {
-        if (inputs[side].key_count && !inputs[side].keys)
-            return error_misuse(error, "key_count is set but keys is NULL");
-        for (u32 k = 0; k <= inputs[side].key_count; k++)
-            if (!check_column(source, side, k ? &inputs[side].keys[k - 1] : &inputs[side].text,
-                              pool, error))
-                return false;
-        for (u32 i = 0; i < values && (side == 0 || right); i++)
-            if (inputs[side].values
-                    ? !check_column(source, side, &inputs[side].values[i], pool, error)
-                    : !error_misuse(error, "the input needs values, but they are NULL"))
-                return false;
-    }
-    return true;
+    return check_columns(source, 0, values, pool, error) &&
+           (!right || check_columns(source, 1, values, pool, error));
 }
 
 ssjoin_status ssjoin_check_options(const ssjoin_options *options, uint32_t inputs,

@@ -155,7 +155,7 @@ bool console_progress(const ssjoin_progress *progress)
 
 void console_advance(const char *phase, uint64_t bytes)
 {
-    uint64_t done = min64(stage.bytes_done += bytes, stage.bytes);
+    uint64_t done = min64(atomic_fetch_add(&stage.bytes_done, bytes) + bytes, stage.bytes);
     console_progress(&(ssjoin_progress){phase, (double)done / (double)max64(stage.bytes, 1)});
 }
 

@@ -95,7 +95,7 @@ static bool read_column(struct reader *reader, struct strings *strings, u64 coun
         return false;
     u64 end = strings->bytes.size;
     for (u64 done = 0; done < count; done += WORDS_AT_ONCE) {
-        u32 lengths[WORDS_AT_ONCE];
+        u32 lengths[WORDS_AT_ONCE] = {0};
         u64 some = min64(count - done, WORDS_AT_ONCE);
         u64 *offsets = area_numbers(&strings->offsets) + strings->offsets.size / sizeof(u64);
         if (!take(reader, lengths, some * sizeof(u32)))

@@ -30,7 +30,8 @@ static bool line_up(struct lineup *lineup, struct store *store, const struct ske
     for (u32 i = 0; i < count; i++)
         largest = sizes[i] > largest ? sizes[i] : largest;
     largest = (u32)min64(largest, LARGEST_CLASS);
-    if (!area_reserve(store, &lineup->words, ((u64)count + largest + 3) * sizeof(u32), error))
+    if (!area_reserve(store, &lineup->words, ((u64)count + largest + 3) * sizeof(u32), error) ||
+        !lineup->words.bytes)
         return false;
     u32 *order = (u32 *)(void *)lineup->words.bytes;
     u32 *starts = memset(order + count, 0, (largest + 3) * sizeof(u32));

@@ -14,6 +14,9 @@ from pathlib import Path
 
 SKIPPED = 77
 HOT = ("filter", "verify")
+# Each vendor's two targets share the sizes of work-groups.
+GROUPS = dict.fromkeys(["gfx90a", "dg2"], ("group256", "group64"))
+GROUPS |= dict.fromkeys(["gfx1030", "tgllp"], ("group128", "group32"))
 # clang must be as new as the compiler of the bitcode; these are Debian's and Ubuntu's pairs.
 AMD_COMPILERS = ("clang-15", "clang-17")
 AMD_BITCODE = ("*-linux-gnu/amdgcn/bitcode/opencl.bc", "llvm-*/**/amdgcn/bitcode/opencl.bc")
@@ -156,12 +159,12 @@ def faults_of(kernels, local_limit):
             yield f"{name} spills"
 
 
-def check_variants(build, variants_tool, folder):
+def check_variants(build, variants_tool, folder, groups):
     faults = []
     compiled = set()
     for line in run([variants_tool, folder]).stdout.splitlines():
         variant, local_limit, options = line.split("\t")
-        if variant.startswith("tensor"):
+        if variant.startswith("tensor") or not variant.endswith(groups):
             continue
         kernels = build(folder / f"{variant}.cl", options)
         most = max(usage.local_bytes for usage in kernels.values())
@@ -183,7 +186,7 @@ def main(variants_tool, target):
         if unusable:
             print(f"skipped: no working compiler for {target}: {unusable}")
             return SKIPPED
-        faults = check_variants(build, Path(variants_tool).resolve(), Path(folder))
+        faults = check_variants(build, Path(variants_tool).resolve(), Path(folder), GROUPS[target])
     return "\n".join(faults) or 0
 
 
