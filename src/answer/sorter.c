@@ -60,8 +60,8 @@ static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
     for (size_t walked = 0; count && monitor_ok(sorter->answer->monitor);) {
         struct row chunk[CHUNK_ROWS];
         size_t taken = 0;
-        size_t rows = 0;
-        for (; taken + limbs <= CHUNK_ROWS && count; rows++) {
+        size_t merged = 0;
+        for (; taken + limbs <= CHUNK_ROWS && count; merged++) {
             struct cursor first = heap[0];
             for (u32 limb = 0; limb < limbs; limb++)
                 chunk[taken++] = *first.next++;
@@ -69,7 +69,7 @@ static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
                 first = heap[--count];
             heap_replace_first(order, heap, count, &first);
         }
-        consumer.take(consumer.context, chunk, rows, NULL);
+        consumer.take(consumer.context, chunk, merged, NULL);
         store_walked(sorter->answer->store, &walked, sizeof chunk);
     }
 }

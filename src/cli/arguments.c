@@ -278,5 +278,6 @@ bool arguments_split(struct arguments *arguments, ssjoin_error *error, int argc,
             return false;
         }
     }
-    return arguments->files.count < 3 || fail_third(error, arguments->files.items[2], &likeness);
+    return arguments->files.count < 3 || !likeness.first ||
+           fail_third(error, arguments->files.items[2], &likeness);
 }
