@@ -112,18 +112,27 @@ static bool score_pair(const struct scorer *scorers, const ssjoin_options *optio
     return true;
 }
 
-struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
-                              const ssjoin_options *options)
+/* Two numbers for each record of both inputs. */
+static u32 *number_keys(const struct texts *left, const struct texts *right, u32 count, u32 keep)
 {
     u32 split = left->records.count;
-    u32 count = split + (right ? right->records.count : 0);
     struct twin_dictionary dictionary = {0};
     u32 *keys = allocate(2 * (size_t)count, sizeof *keys);
     for (u32 r = 0; r < count; r++)
         for (u32 k = 0; k < left->key_count; k++)
             keys[2 * r + k] =
-                twin_key(&dictionary, options->keep, &(r < split || !right ? left : right)->keys[k],
+                twin_key(&dictionary, keep, &(r < split || !right ? left : right)->keys[k],
                          r < split ? r : r - split);
+    twin_dictionary_free(&dictionary);
+    return keys;
+}
+
+struct rows brute_force_pairs(const struct texts *left, const struct texts *right,
+                              const ssjoin_options *options)
+{
+    u32 split = left->records.count;
+    u32 count = split + (right ? right->records.count : 0);
+    u32 *keys = number_keys(left, right, count, options->keep);
     struct scorer scorers[1 + COUNT_OF(left->values)];
     scorers[0] = scorer_make(&left->records, right ? &right->records : NULL, options,
                              (ssjoin_requirement){options->measure, options->threshold});
@@ -143,7 +152,6 @@ struct rows brute_force_pairs(const struct texts *left, const struct texts *righ
     for (u32 r = 0; r <= options->requirement_count; r++)
         scorer_free(&scorers[r]);
     free(keys);
-    twin_dictionary_free(&dictionary);
     return pairs;
 }
 
