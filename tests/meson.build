@@ -38,7 +38,8 @@ endforeach
 kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'families']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests
-    test(name + shape, library_tests[name], suite: 'join', timeout: 900,
+    test(name + shape, library_tests[name], suite: tune == '' ? 'join' : ['join', 'tiny'],
+      timeout: 900,
       env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': tune})
   endforeach
 endforeach

@@ -58,8 +58,8 @@ static struct rows outcome(ssjoin_context *context, ssjoin_index *index, struct 
     const ssjoin_summary *summary = ssjoin_last_summary(context);
     rows.requirements = 0;
     rows_take(&rows, &(ssjoin_batch){1, &summary->pairs, &summary->records, &summary->cut});
-    for (const ssjoin_band *band = summary->bands; band < summary->bands + summary->band_count;
-         band++) {
+    for (size_t i = 0; i < summary->band_count; i++) {
+        const ssjoin_band *band = &summary->bands[i];
         rows_take(&rows, &(ssjoin_batch){1, &band->pairs, &band->pairs, &band->low});
         rows_take(&rows, band->examples);
     }
