@@ -31,6 +31,7 @@ def test_reading_stays_within_the_budget(ssjoin, input_name):
     os.mkfifo("right.jsonl")
     os.mkdir("none")
     env = {"OCL_ICD_VENDORS": os.path.abspath("none"), "OCL_ICD_FILENAMES": ""}
+    env["ASAN_OPTIONS"] = "quarantine_size_mb=0"  # or a sanitizer would keep what is freed
     small, large = (
         peak_while_waiting(
             ssjoin.start(left, "right.jsonl", "--max-memory", "16M", env=env), "right.jsonl"
