@@ -8,6 +8,8 @@
 
 #define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */
 #define MIN_BUDGET MIB
+#define CORE_BYTES (2 * MIB)  /* of a handy unit: for each work-item that a CPU runs at once, */
+#define ITEM_BYTES (16 * KIB) /* and a GPU */
 
 u64 most_bytes(const struct worker *worker)
 {
@@ -20,7 +22,7 @@ u64 handy_bytes(const struct worker *worker)
 {
     return min64(most_bytes(worker) / 4 * 3,
                  device_width(worker->device) *
-                     (worker->device->tuning.group == 1 ? 2 * MIB : 16 * KIB));
+                     (worker->device->tuning.group == 1 ? CORE_BYTES : ITEM_BYTES));
 }
 
 enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, unit_fn *run)

@@ -79,6 +79,14 @@ def test_covers(client):
     assert gathered(found).to_pylist() == ssjoin_cl.join(LEFT, RIGHT, **keywords).to_pylist()
 
 
+def test_covers_counts_the_short_records_of_all_partitions(client):
+    questions = spread(pd.Series(["why", "why not now", "", "why not"]), 2)
+    keywords = {"tokens": "words", "shingle": 3, "measure": "covers"}
+    with pytest.warns(RuntimeWarning, match="^2 of the right records"):
+        found = ssjoin_cl.dask.join(spread(pd.Series(["so why not now"])), questions, **keywords)
+    assert reference.rows(gathered(found)) == [(0, 1, 1.0)]
+
+
 def test_clusters_of_groups_and_of_a_crowd(client, watch):
     seen = watch()
     found = gathered(ssjoin_cl.dask.clusters(spread(LEFT, 8), **WORDS, id="code"))

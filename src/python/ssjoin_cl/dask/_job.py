@@ -92,6 +92,14 @@ class Job:
                 for each in self.inputs
             ]
             said += self.submit(_tasks.compare_keys, self.task, *keys).result()
+        shingle = self.task.keywords.get("shingle") or 1
+        if self.task.keywords.get("measure") == "covers" and shingle > 1:
+            counts = [self.submit(_tasks.count_short, self.task, t) for t in self.right.measured]
+            if short := sum(self.client.gather(counts)):
+                said.append(
+                    f"{short} of the right records cannot be found inside a longer record, for "
+                    f"lack of the shingle's {shingle} words; use a shorter shingle for those"
+                )
         return list(dict.fromkeys(said + marker_warnings(markers)))
 
     def send_home(self, tables: Sequence[Future[Any]]) -> list[Future[Any]]:

@@ -67,6 +67,14 @@ def take_census(measured: pa.Table) -> Census:
     return Census(len(measured), measured.nbytes, schema, sizes, counts, markers, warned)
 
 
+def count_short(task: Settings, measured: pa.Table) -> int:
+    """The records that have words, but too few for a shingle."""
+    plain = {"shingle": None, "multiset": True, "require": None, "right_require": None}
+    counting = replace(task.without_join(), keywords=task.keywords | plain | {"block_any": False})
+    words = counting.run(Answer.SIZES, measured.select(["record"]))["right"].to_numpy()
+    return int(np.count_nonzero((words > 0) & (words < task.keywords["shingle"])))
+
+
 def distinct_keys(tables: list[pa.Table | None]) -> pa.Table | None:
     """The combinations of block keys in these records, or None if they are too many to gather."""
     known = [table for table in tables if table is not None]
