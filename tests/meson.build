@@ -76,7 +76,7 @@ foreach name : ['faults', 'index_faults', 'opening']
   test(name,
     executable('test_' + name, 'faults/test_' + name + '.c', 'faults/inject.c',
       dependencies: support_dep, link_args: wrap_flags),
-    suite: 'faults', env: test_env, timeout: 900)
+    suite: 'faults', env: test_env, timeout: 900, priority: 5)
 endforeach
 
 subdir('cli')

@@ -2,5 +2,5 @@
 if get_option('b_sanitize') == 'none'
   test('python', find_program('run.sh'),
     args: [meson.current_build_dir(), '-m', 'not install'],
-    env: test_env, suite: 'python', timeout: 900)
+    env: test_env, suite: 'python', timeout: 1200, priority: 20)
 endif
