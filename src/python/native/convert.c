@@ -34,6 +34,7 @@ static bool field_requirements(PyObject *value, void *member, size_t Py_UNUSED(s
     return count >= 0;
 }
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers */
 static const named_field option_fields[] = {
     OPTION(threshold, field_text),    OPTION(measure, field_number),
     OPTION(tokens, field_number),     OPTION(qgram, field_number),
@@ -46,6 +47,7 @@ static const named_field option_fields[] = {
     OPTION(fold, field_number),       OPTION(frequencies, field_frequencies),
     OPTION(max_edits, field_number),  OPTION(requirements, field_requirements),
 };
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 int options_from_python(PyObject *object, void *options)
 {
