@@ -65,6 +65,15 @@
 #define PEEK(p) (*(p))
 #endif
 
+/* Asks a CPU for memory that is needed soon. PoCL's prefetch() does nothing. */
+#if DISPATCH
+#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
+#elif GROUP == 1
+#define FETCH(pointer) prefetch((GLOBAL const u8 *)(pointer), 1)
+#else
+#define FETCH(pointer)
+#endif
+
 INLINE void raise_to(GLOBAL u32 *word, u32 value)
 {
     if (value > PEEK(word))

@@ -27,6 +27,33 @@ INLINE u32 occupy(GLOBAL u32 *place, u32 key, bool alone)
     return *place = *place ? *place : key;
 }
 
+/* A record's table. */
+struct own_places {
+    u32 low;
+    u32 high;
+    bool alone;
+};
+
+struct hashed {
+    u64 hash;
+    u32 start;
+    u32 length;
+    u32 place; /* the first to try */
+};
+
+/* Returns the hash for the token's slot. */
+INLINE u64 enter(GLOBAL const u8 *text, struct hashed token, struct own_places own,
+                 GLOBAL u32 *places, GLOBAL u32 *counts)
+{
+    u32 place = token.place;
+    u32 other;
+    while ((other = occupy(&places[place], token.start, own.alone)) != token.start &&
+           !same_text(text, token.start, token.length, text, other))
+        place = place + 1 < own.high ? place + 1 : own.low;
+    u32 repeats = counts ? atomic_inc(&counts[place]) : 0;
+    return counts || other == token.start ? mix_long(token.hash + repeats + 1) | 1UL << 32 : 0;
+}
+
 /* Takes the segments and offsets of fold_write. Writes each slot's hash, which is 0 for no token
  * or a set's repeat. `places`, a multiset's `counts` and `sizes` start zeroed. */
 KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 segments,
@@ -40,36 +67,36 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
         u32 end_slot = first_slot(offsets, segments, segment + 1);
         for (u32 slot = first_slot(offsets, segments, segment); slot < end_slot;) {
             r = lower_bound_from(slot_starts, r, records, slot + 1) - 1;
-            u32 low = slot_starts[r] * PLACES_PER_SLOT;
-            u32 high = slot_starts[r + 1] * PLACES_PER_SLOT;
+            struct own_places own = {slot_starts[r] * PLACES_PER_SLOT,
+                                     slot_starts[r + 1] * PLACES_PER_SLOT, false};
             u32 size = 0;
             u32 end = 0;
 #if GROUP == 1
-            bool alone = slot_starts[r] >= first_slot(offsets, segments, from) &&
-                         slot_starts[r + 1] <= first_slot(offsets, segments, to);
-#else
-            bool alone = false;
+            own.alone = slot_starts[r] >= first_slot(offsets, segments, from) &&
+                        slot_starts[r + 1] <= first_slot(offsets, segments, to);
 #endif
             ROLLED
-            for (u32 stop = min(end_slot, slot_starts[r + 1]); slot < stop; slot++, at++) {
-                at = next_slot(text, at, grammar);
-                u32 start = grammar.split == SPLIT_INTS ? digits_start(text, at) : at;
-                if (start == NONE)
-                    atomic_max(&status[STATUS_BAD_INTEGER], ~r);
-                u32 length = start == NONE ? 0 : next_length(text, start, grammar, NONE, &end);
-                u64 hash = 0;
-                if (length) {
-                    hash = hash_text(text, start, length) & hash_mask;
-                    u32 place = low + scale_bits(mix_bits((u32)hash), high - low);
-                    u32 other;
-                    while ((other = occupy(&places[place], start, alone)) != start &&
-                           !same_text(text, start, length, text, other))
-                        place = place + 1 < high ? place + 1 : low;
-                    u32 repeats = counts ? atomic_inc(&counts[place]) : 0;
-                    hash = counts || other == start ? mix_long(hash + repeats + 1) | 1UL << 32 : 0;
+            for (u32 stop = min(end_slot, slot_starts[r + 1]); slot < stop;) {
+                struct hashed tokens[TOKENS_AHEAD];
+                u32 count = TOKENS_AHEAD == 1 ? 1 : min(stop - slot, TOKENS_AHEAD);
+                ROLLED
+                for (u32 i = 0; i < count; i++, at++) {
+                    at = next_slot(text, at, grammar);
+                    u32 start = grammar.split == SPLIT_INTS ? digits_start(text, at) : at;
+                    if (start == NONE)
+                        atomic_max(&status[STATUS_BAD_INTEGER], ~r);
+                    u32 length = start == NONE ? 0 : next_length(text, start, grammar, NONE, &end);
+                    u64 hash = hash_text(text, start, length) & hash_mask;
+                    u32 place = own.low + scale_bits(mix_bits((u32)hash), own.high - own.low);
+                    FETCH(places + place);
+                    tokens[i] = (struct hashed){hash, start, length, place};
                 }
-                hashes[slot] = hash;
-                size += hash != 0;
+                ROLLED
+                for (u32 i = 0; i < count; i++) {
+                    u64 hash = tokens[i].length ? enter(text, tokens[i], own, places, counts) : 0;
+                    hashes[slot++] = hash;
+                    size += hash != 0;
+                }
             }
             atomic_add(&sizes[r], size);
         }

@@ -7,6 +7,9 @@
 #include "corpus/spelling.h"
 #include "corpus/table.cl"
 
+/* A CPU hashes so many tokens, and fetches their places, before it looks at any of those. */
+#define TOKENS_AHEAD (GROUP == 1 ? 32U : 1U)
+
 INLINE u32 short_key(u32 bytes, u32 length)
 {
     return SHORT_TOKEN | length << 24 | bytes;
@@ -59,16 +62,11 @@ INLINE u32 find_short(struct table table, u32 key, bool insert)
     return NONE;
 }
 
-/* To be inserted, a token must lie in the spellings' own text. */
-INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u32 length,
-                     bool insert)
+/* For a token of more than three bytes. To be inserted, it must lie in the spellings' own text. */
+INLINE u32 find_from(struct spellings known, u32 place, GLOBAL const u8 *text, u32 start,
+                     u32 length, bool insert)
 {
     struct table table = known.table;
-    if (length <= 3) {
-        u32 bytes = (u32)eight_bytes(text, start) & ((1U << 8 * length) - 1);
-        return find_short(table, short_key(bytes, length), insert);
-    }
-    u32 place = mix_bits((u32)hash_text(text, start, length)) & table.mask;
     for (u32 step = 1; step <= table.probes; place = (place + step++) & table.mask) {
         u32 other = insert ? claim(&table.places[place], start) : table.places[place];
         if (insert && other == start)
@@ -82,6 +80,21 @@ INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u
         return place;
     }
     return NONE;
+}
+
+INLINE u32 first_place(struct table table, GLOBAL const u8 *text, u32 start, u32 length)
+{
+    return mix_bits((u32)hash_text(text, start, length)) & table.mask;
+}
+
+INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u32 length,
+                     bool insert)
+{
+    if (length > 3)
+        return find_from(known, first_place(known.table, text, start, length), text, start, length,
+                         insert);
+    u32 bytes = (u32)eight_bytes(text, start) & ((1U << 8 * length) - 1);
+    return find_short(known.table, short_key(bytes, length), insert);
 }
 
 /* The first place from `at` on that has a token slot. There must be one. */

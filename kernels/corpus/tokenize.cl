@@ -18,6 +18,42 @@ INLINE u32 take_known_trigrams(GLOBAL const u8 *text, u32 most, GLOBAL u32 *tabl
     return (u32)count;
 }
 
+/* For a CPU: the tokens whose places are being fetched. */
+struct waiting {
+    u32 count;
+    struct {
+        u32 slot;
+        u32 start;
+        u32 length;
+        u32 place;
+    } tokens[TOKENS_AHEAD];
+};
+
+INLINE void add_waiting(struct waiting *waiting, struct spellings known, u32 slot, u32 start,
+                        u32 length)
+{
+    u32 place = first_place(known.table, known.text, start, length);
+    FETCH(known.table.places + place);
+    waiting->tokens[waiting->count].slot = slot;
+    waiting->tokens[waiting->count].start = start;
+    waiting->tokens[waiting->count].length = length;
+    waiting->tokens[waiting->count++].place = place;
+}
+
+/* Writes their ids, and returns whether the table had room. */
+INLINE bool find_waiting(struct waiting *waiting, struct spellings known, GLOBAL u32 *ids)
+{
+    u32 id = 0;
+    ROLLED
+    for (u32 i = 0; i < waiting->count && id != NONE; i++) {
+        id = find_from(known, waiting->tokens[i].place, known.text, waiting->tokens[i].start,
+                       waiting->tokens[i].length, true);
+        ids[waiting->tokens[i].slot] = id;
+    }
+    waiting->count = 0;
+    return id != NONE;
+}
+
 /* Takes the segments and offsets of fold_write. Sets STATUS_TABLE_FULL if it needs a larger one. */
 KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 segments,
                 struct grammar grammar, struct slots slots, GLOBAL uint2 *deferred,
@@ -27,6 +63,8 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
     GLOBAL u32 *tokens = slots.tokens;
     bool trigrams = grammar.split == SPLIT_GRAMS && grammar.length == 3 && grammar.spaces < 2;
     FOR_EACH (segment) {
+        struct waiting waiting;
+        waiting.count = 0;
         u32 end = 0;
         u32 slot = first_slot(offsets, segments, segment);
         u32 end_slot = first_slot(offsets, segments, segment + 1);
@@ -62,13 +100,22 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
                     tokens[slot++] = NONE;
                     continue;
                 }
-                id = find_text(known, text, start, length, true);
+                if (GROUP == 1 && length > 3) {
+                    add_waiting(&waiting, known, slot, start, length);
+                    if (waiting.count < TOKENS_AHEAD || find_waiting(&waiting, known, tokens)) {
+                        slot++;
+                        continue;
+                    }
+                    id = NONE;
+                } else {
+                    id = find_text(known, text, start, length, true);
+                }
             }
-            if (id == NONE) {
-                atomic_or(&status[STATUS_TABLE_FULL], 1U);
+            if (id == NONE)
                 break;
-            }
             tokens[slot++] = id;
         }
+        if (slot < end_slot || !find_waiting(&waiting, known, tokens))
+            atomic_or(&status[STATUS_TABLE_FULL], 1U);
     }
 }

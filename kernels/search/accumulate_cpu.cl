@@ -11,12 +11,6 @@
 #define QUEUED 8 /* sets are verified together */
 #define LINES 4  /* of a list are fetched ahead */
 
-/* PoCL's prefetch() does nothing. */
-#if DISPATCH
-#define FETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
-#else
-#define FETCH(pointer) prefetch((GLOBAL const u8 *)(pointer), 1)
-#endif
 #define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
 
 /* One more stretch follows the panel, to be cleared in place of one that is still needed. */
