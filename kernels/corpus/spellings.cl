@@ -48,7 +48,7 @@ INLINE bool same_text(GLOBAL const u8 *text, u32 start, u32 length, GLOBAL const
     return i >= length;
 }
 
-/* These two return a token's id, or NONE if the table is full or, unless `insert`, lacks it. */
+/* Each find_ returns a token's id, or NONE if the table is full or, unless `insert`, lacks it. */
 INLINE u32 find_short(struct table table, u32 key, bool insert)
 {
     u32 place = short_place(key, table.mask);

@@ -101,15 +101,12 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
                     continue;
                 }
                 if (GROUP == 1 && length > 3) {
-                    add_waiting(&waiting, known, slot, start, length);
-                    if (waiting.count < TOKENS_AHEAD || find_waiting(&waiting, known, tokens)) {
-                        slot++;
-                        continue;
-                    }
-                    id = NONE;
-                } else {
-                    id = find_text(known, text, start, length, true);
+                    if (waiting.count == TOKENS_AHEAD && !find_waiting(&waiting, known, tokens))
+                        break;
+                    add_waiting(&waiting, known, slot++, start, length);
+                    continue;
                 }
+                id = find_text(known, text, start, length, true);
             }
             if (id == NONE)
                 break;
