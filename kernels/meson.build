@@ -16,6 +16,7 @@ programs = {
   'probe': ['corpus/probe.cl'],
   'sketch': ['corpus/sketch.cl'],
   'clues': ['corpus/clues.cl'],
+  'relate': ['family/relate.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

@@ -94,6 +94,15 @@ INLINE u32 bit_length(u64 x)
 #endif
 }
 
+INLINE u32 bit_count(u64 x)
+{
+#ifdef __OPENCL_VERSION__
+    return (u32)popcount(x);
+#else
+    return (u32)__builtin_popcountll(x);
+#endif
+}
+
 INLINE u64 divide_up(u64 x, u64 y)
 {
     return (x + y - 1) / y;

@@ -7,7 +7,6 @@
  *
  * Any order of the elements is exact, and so is taking too many. */
 #include "corpus/hashes.cl"
-#include "measure/bounds.h"
 
 #define TIE_BITS (RATING_BITS - 4)
 #define UNRATED 0xFFFF
@@ -50,11 +49,6 @@ INLINE void flip(GLOBAL u32 *word, u32 bits, bool alone)
 }
 
 /* ---- Elements ---- */
-
-INLINE u32 largest_match(struct clue_rule rule, u32 size)
-{
-    return (u32)min(((u64)size << FRACTION_BITS) / rule.least, (u64)2 * MAX_SET_SIZE);
-}
 
 /* The largest size of the next class. `growth` is a fraction. */
 INLINE u32 next_top(u32 top, u32 growth)

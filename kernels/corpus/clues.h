@@ -4,7 +4,7 @@
 #ifndef SSJOIN_CORPUS_CLUES_H
 #define SSJOIN_CORPUS_CLUES_H
 
-#include "types.h"
+#include "measure/bounds.h"
 
 #define FRACTION_BITS 16
 #define RATING_BITS 11 /* the rarest elements have the lowest rating */
@@ -53,11 +53,47 @@ INLINE u32 most_apart(struct clue_rule rule, u32 a, u32 b)
     return (u32)(((u64)a + b) * rule.spread >> FRACTION_BITS);
 }
 
+INLINE u32 largest_match(struct clue_rule rule, u32 size)
+{
+    u64 largest = ((u64)size << FRACTION_BITS) / rule.least;
+    return (u32)(largest < (u64)2 * MAX_SET_SIZE ? largest : (u64)2 * MAX_SET_SIZE);
+}
+
 /* A power of two, for at least four bits a token that may differ; or none. */
 INLINE u32 wide_cards(struct clue_rule rule, u32 size)
 {
     u32 apart = most_apart(rule, size, size);
     return apart <= HEAD_REACH ? 0 : 1U << bit_length((apart - 1) / 64);
+}
+
+/* Cards may match only if this holds, */
+INLINE bool heads_agree(struct clue_rule rule, struct card x, struct card y)
+{
+    u32 apart = most_apart(rule, x.size, y.size);
+    u32 differing = 0;
+    for (u32 i = 0; i < HEAD_WORDS; i++)
+        differing += bit_count(x.head[i] ^ y.head[i]);
+    return differing <= apart && (x.size > y.size ? x.size - y.size : y.size - x.size) <= apart;
+}
+
+/* and this. The wider signature is folded to the width of the other. */
+INLINE bool wide_agree(struct clue_rule rule, GLOBAL const struct card *x,
+                       GLOBAL const struct card *y)
+{
+    u32 apart = most_apart(rule, x->size, y->size);
+    u32 x_words = wide_cards(rule, x->size) * (HEAD_WORDS + 1);
+    u32 y_words = wide_cards(rule, y->size) * (HEAD_WORDS + 1);
+    u32 width = x_words < y_words ? x_words : y_words;
+    u32 differing = 0;
+    for (u32 i = 0; i < width && differing <= apart; i++) {
+        u64 word = 0;
+        for (u32 at = i; at < x_words; at += width)
+            word ^= ((GLOBAL const u64 *)(x + 1))[at];
+        for (u32 at = i; at < y_words; at += width)
+            word ^= ((GLOBAL const u64 *)(y + 1))[at];
+        differing += bit_count(word);
+    }
+    return differing <= apart;
 }
 
 #endif

@@ -114,6 +114,7 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
         text_format(json, ",\"families\":{\"by\":\"%s\"", sum.by_parts ? "parts" : "tokens");
         add_count(json, "clues", sum.clues);
         add_count(json, "records", sum.related);
+        add_count(json, "strata", sum.strata);
         text_format(json, "}");
     }
     add_count(json, "units", sum.units);

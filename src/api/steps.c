@@ -4,6 +4,7 @@
 #include "api/context.h"
 #include "api/request.h"
 #include "family/parcel.h"
+#include "run/piling.h"
 #include "run/survey.h"
 
 struct call {
@@ -24,7 +25,7 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     ssjoin_error *error = &worker->answer->monitor->error;
     /* A task holds two parts. */
     const struct way *best =
-        survey(worker, (struct extent){step->count / 2.0, (u32)step->number}, ways);
+        survey(worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, ways);
     const struct clue_request *request = best ? &best->pile.request : NULL;
     struct area recipe = {0};
     if (request && area_append(store, &recipe, request, sizeof *request, error) &&
@@ -41,7 +42,7 @@ static void deal(struct worker *worker, const ssjoin_step *step, struct way *way
     memcpy(request, step->bytes, sizeof *request);
     request->counts = (const u16 *)step->bytes + sizeof *request / sizeof(u16);
     request->rule.bin_bits = MAX_BIN_BITS;
-    if (!pile_up(worker, way, (struct records){NULL, 0, answer->source->records}, JOINED_PROGRESS))
+    if (!pile_up(worker, &way->pile, (struct records){NULL, 0, answer->source->records}, JOINED_PROGRESS))
         return;
     struct packer packer = {&way->pile, step->number, step->count,
                             .places = answer_array(answer, request->first_card, sizeof(uint2))};
@@ -60,8 +61,8 @@ static void relate_parcels(struct worker *worker, const ssjoin_step *step, struc
     bool ok = parcels_unpack(pile, (struct excerpt){step->bytes, step->size}, &positions, error);
     u32 records = (u32)(positions.size / sizeof(u64));
     struct relating relating = {pile, answer_array(answer, records, sizeof(u32)), records,
-                                MOST_LEADS, .share = JOINED_PROGRESS};
-    ok = ok && relate(&relating, worker->device->pool, answer->monitor);
+                                HOST_LEADS, .share = JOINED_PROGRESS};
+    ok = ok && relating.parents && relate(&relating, worker->device->pool, answer->monitor);
     for (u32 record = 0; ok && record < records; record++) {
         u64 link[2] = {area_numbers(&positions)[record],
                        area_numbers(&positions)[relating.parents[record]]};

@@ -31,4 +31,11 @@ static inline void forest_unite(u32 *parents, u32 x, u32 y)
     }
 }
 
+/* Makes each member's parent its root. */
+static inline void forest_flatten(u32 *parents, u32 count)
+{
+    for (u32 i = 0; i < count; i++)
+        parents[i] = parents[parents[i]];
+}
+
 #endif

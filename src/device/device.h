@@ -152,6 +152,10 @@ void device_upload(struct device *device, const struct upload *upload);
 /* A new buffer with a copy of `count` elements. */
 struct buffer *buffer_from(struct device *device, const void *values, u64 count, size_t size);
 
+/* Copies the first `size` bytes of one buffer to `offset` in another. */
+void buffer_copy(struct device *device, const struct buffer *from, u64 size, struct buffer *to,
+                 u64 offset);
+
 /* Some of a buffer's bytes, for `take` to see in order, whole `unit`s at a time. It may overwrite
  * them, and must not use the device. */
 struct visit {

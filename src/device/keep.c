@@ -28,12 +28,7 @@ void keep_buffers(struct device *device, struct keep *keep, struct buffer **cons
     for (; *buffers; buffers++) {
         const struct buffer *old = **buffers;
         struct buffer *copy = old ? keep_new(device, keep, old->size, 1) : NULL;
-        if (copy)
-            cl_check(device,
-                     clEnqueueCopyBuffer(device->driver->queue, old->memory, copy->memory,
-                                         old->offset, 0, old->size, 0, NULL,
-                                         command_next(device, "clEnqueueCopyBuffer", KERNEL_COUNT)),
-                     "clEnqueueCopyBuffer");
+        buffer_copy(device, old, old ? old->size : 0, copy, 0);
         buffer_free(device, *buffers);
         **buffers = copy;
     }

@@ -176,6 +176,17 @@ struct buffer *buffer_from(struct device *device, const void *values, u64 count,
     return upload.buffer;
 }
 
+void buffer_copy(struct device *device, const struct buffer *from, u64 size, struct buffer *to,
+                 u64 offset)
+{
+    if (size && device_ok(device))
+        cl_check(device,
+                 clEnqueueCopyBuffer(device->driver->queue, from->memory, to->memory, from->offset,
+                                     to->offset + offset, size, 0, NULL,
+                                     command_next(device, "clEnqueueCopyBuffer", KERNEL_COUNT)),
+                 "clEnqueueCopyBuffer");
+}
+
 static void visit_through_ring(struct device *device, const struct visit *visit, u64 step)
 {
     struct driver *driver = device->driver;

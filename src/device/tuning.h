@@ -45,6 +45,7 @@ struct overrides {
     u64 narrow;
     u64 clues;
     u64 hash;
+    u64 room;
     u64 survivors;
     u64 rows;
     u64 table;

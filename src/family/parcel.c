@@ -25,8 +25,6 @@ static bool pack_clues(struct packer *packer, u32 number, struct label *label, s
             return false;
         struct clue *clues = (struct clue *)(void *)(parcel->bytes + parcel->size);
         pile_gather(pile, bin, clues);
-        for (u64 i = 0; i < count; i++)
-            clues[i].key ^= (u32)mix64(bin) << 1; /* which keeps the bins apart */
         parcel->size += count * sizeof *clues;
         label->clues += count;
     }

@@ -1,5 +1,7 @@
 #include "family/pile.h"
 
+#include <stdlib.h>
+
 #define ONE ((u64)1 << FRACTION_BITS)
 #define LEAST_BY_TOKENS (ONE / 4)    /* below which most tokens would be clues */
 #define LEAST_BY_PARTS (ONE * 5 / 8) /* below which most parts would have one token or none */
@@ -17,18 +19,69 @@ bool clue_rule_for(struct rule rule, bool by_parts, struct clue_rule *clue_rule)
     return least >= (by_parts ? LEAST_BY_PARTS : LEAST_BY_TOKENS);
 }
 
+/* Reads `size` bytes to an area, from `skip` bytes after its end. */
 static void read_after(struct pile *pile, struct device *device, struct buffer *from, u64 size,
-                       struct area *area)
+                       struct area *area, u64 skip)
 {
-    if (device_ok(device) && area_reserve(pile->store, area, size, &device->error))
+    if (device_ok(device) && area_reserve(pile->store, area, skip + size, &device->error))
         for (u64 at = 0, step = max64(pile->store->window, STORE_STRIDE); at < size; at += step) {
-            buffer_read(device, from, at, min64(size - at, step), area->bytes + area->size + at);
+            buffer_read(device, from, at, min64(size - at, step),
+                        area->bytes + area->size + skip + at);
             store_trim(pile->store);
         }
 }
 
-void pile_add(struct pile *pile, struct device *device, const struct corpus_request *request,
-              u32 *sizes)
+static void drop_kept(struct pile *pile)
+{
+    keep_free(&pile->kept.keep);
+    free(pile->kept.layers);
+    pile->kept = (struct kept_pile){0};
+    pile->room = (struct room){0};
+}
+
+void pile_spill(struct pile *pile, struct device *device)
+{
+    u64 card_bytes = pile->request.first_card * sizeof(struct card);
+    if (!pile->room.bytes)
+        return;
+    read_after(pile, device, pile->kept.cards, card_bytes, &pile->cards, 0);
+    for (u32 layer = 0; layer < layer_count(pile); layer++) {
+        const u64 *starts = layer_starts(pile, layer);
+        read_after(pile, device, pile->kept.layers[layer],
+                   (starts[bin_count(pile)] - starts[0]) * sizeof(struct clue), &pile->clues,
+                   starts[0] * sizeof(struct clue));
+    }
+    device_finish(device);
+    if (!device_ok(device))
+        return;
+    pile->cards.size = card_bytes;
+    pile->clues.size = clue_count(pile) * sizeof(struct clue);
+    drop_kept(pile);
+}
+
+static bool has_room(const struct pile *pile, const struct clues *made)
+{
+    u64 clues = clue_count(pile) + made->count;
+    return pile->request.first_card + (u64)made->card_count <= pile->room.cards &&
+           pile->room.cards * sizeof(struct card) + clues * sizeof(struct clue) < pile->room.bytes;
+}
+
+static void keep_layer(struct pile *pile, struct device *device, struct clues *made)
+{
+    struct kept_pile *kept = &pile->kept;
+    if (!kept->cards)
+        kept->cards = keep_new(device, &kept->keep, pile->room.cards, sizeof(struct card));
+    buffer_copy(device, made->cards, made->card_count * sizeof(struct card), kept->cards,
+                pile->request.first_card * sizeof(struct card));
+    KEEP_BUFFERS(device, &kept->keep, &made->clues);
+    device_finish(device);
+    if (array_reserve(&kept->layers, &kept->capacity, layer_count(pile) + 1, sizeof(void *)))
+        kept->layers[layer_count(pile)] = made->clues;
+    else
+        error_no_memory(&device->error);
+}
+
+void pile_add(struct pile *pile, struct device *device, const struct corpus_request *request)
 {
     struct clues made = corpus_clues(device, request, &pile->request);
     u64 card_bytes = made.card_count * sizeof(struct card);
@@ -38,30 +91,39 @@ void pile_add(struct pile *pile, struct device *device, const struct corpus_requ
         error_set(&device->error, SSJOIN_ERROR_MEMORY,
                   "the input has too many tokens for one run; join it in parts");
     device_enter(device, PHASE_COLLECT);
-    if (sizes)
-        buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32), sizes);
+    if (pile->sizes)
+        buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32),
+                    pile->sizes + request->records.first);
     buffer_read(device, made.bin_starts, 0, count * sizeof(u32), starts);
-    read_after(pile, device, made.cards, card_bytes, &pile->cards);
-    read_after(pile, device, made.clues, made.count * sizeof(struct clue), &pile->clues);
+    if (!has_room(pile, &made))
+        pile_spill(pile, device);
+    if (pile->room.bytes) {
+        keep_layer(pile, device, &made);
+    } else {
+        read_after(pile, device, made.cards, card_bytes, &pile->cards, 0);
+        read_after(pile, device, made.clues, made.count * sizeof(struct clue), &pile->clues, 0);
+    }
     if (!device_ok(device) ||
         !area_reserve(pile->store, &pile->starts, count * sizeof(u64), &device->error))
         return;
-    for (u32 bin = 0; bin < count; bin++)
-        area_push(pile->store, &pile->starts, clue_count(pile) + starts[bin], &device->error);
-    pile->cards.size += card_bytes;
-    pile->clues.size += made.count * sizeof(struct clue);
+    for (u64 bin = 0, before = clue_count(pile); bin < count; bin++)
+        area_push(pile->store, &pile->starts, before + starts[bin], &device->error);
     pile->request.first_card += made.card_count;
+    if (!pile->room.bytes) {
+        pile->cards.size += card_bytes;
+        pile->clues.size += made.count * sizeof(struct clue);
+    }
 }
 
 u64 pile_gather(const struct pile *pile, u32 bin, struct clue *out)
 {
-    const u64 *starts = area_numbers(&pile->starts);
     u64 count = 0;
     size_t untrimmed = 0;
-    for (u64 at = bin; at < pile->starts.size / sizeof(u64); at += bin_count(pile) + 1) {
-        u64 size = (starts[at + 1] - starts[at]) * sizeof *out;
+    for (u32 layer = 0, layers = layer_count(pile); layer < layers; layer++) {
+        const u64 *starts = layer_starts(pile, layer);
+        u64 size = (starts[bin + 1] - starts[bin]) * sizeof *out;
         if (out && size) {
-            memcpy(out + count, pile->clues.bytes + starts[at] * sizeof *out, size);
+            memcpy(out + count, pile->clues.bytes + starts[bin] * sizeof *out, size);
             store_walked(pile->store, &untrimmed, size + STORE_FAULT);
         }
         count += size / sizeof *out;
@@ -72,7 +134,7 @@ u64 pile_gather(const struct pile *pile, u32 bin, struct clue *out)
 void pile_count(const struct pile *pile, u16 *counts, u32 mask)
 {
     const struct clue *clues = (const struct clue *)(const void *)pile->clues.bytes;
-    for (u64 i = 0; i < clue_count(pile); i++) {
+    for (u64 i = 0; i < pile->clues.size / sizeof *clues; i++) {
         u16 *count = &counts[clues[i].key >> 1 & mask];
         *count += *count < UINT16_MAX;
     }
@@ -83,5 +145,7 @@ void pile_clear(struct pile *pile)
     area_free(pile->store, &pile->cards);
     area_free(pile->store, &pile->clues);
     area_free(pile->store, &pile->starts);
+    drop_kept(pile);
+    pile->sizes = NULL;
     pile->request.first_card = 0;
 }

@@ -9,7 +9,7 @@
 #define STEPS 32     /* in which progress is shown */
 
 #ifdef __x86_64__
-#define COUNTS_BITS __attribute__((target("popcnt")))
+#define COUNTS_BITS __attribute__((target("popcnt"), flatten))
 #else
 #define COUNTS_BITS
 #endif
@@ -23,7 +23,7 @@ struct lead {
 
 struct lane {
     struct clue *clues[2];
-    struct lead leads[MOST_LEADS];
+    struct lead leads[HOST_LEADS];
     u64 tests;
     size_t untrimmed;
 };
@@ -36,38 +36,11 @@ struct shared {
     u32 first_bin;
 };
 
-/* ---- Cards ---- */
-
-/* The wider signature is folded to the width of the other. */
-COUNTS_BITS static bool wide_agree(const struct shared *s, const struct card *x,
-                                   const struct card *y, u32 apart)
-{
-    const u64 *words[2] = {(const u64 *)(const void *)(x + 1), (const u64 *)(const void *)(y + 1)};
-    u64 counts[2] = {wide_cards(s->rule, x->size) * (sizeof *x / sizeof(u64)),
-                     wide_cards(s->rule, y->size) * (sizeof *y / sizeof(u64))};
-    u64 width = min64(counts[0], counts[1]);
-    u32 differing = 0;
-    for (u64 i = 0; i < width && differing <= apart; i++) {
-        u64 word = 0;
-        for (u32 side = 0; side < 2; side++)
-            for (u64 at = i; at < counts[side]; at += width)
-                word ^= words[side][at];
-        differing += (u32)__builtin_popcountll(word);
-    }
-    return differing <= apart;
-}
-
 COUNTS_BITS static inline bool may_match(const struct shared *s, const struct lead *x,
                                          const struct lead *y)
 {
-    u32 a = x->card.size;
-    u32 b = y->card.size;
-    u32 apart = most_apart(s->rule, a, b);
-    u32 differing = 0;
-    for (u32 i = 0; i < HEAD_WORDS; i++)
-        differing += (u32)__builtin_popcountll(x->card.head[i] ^ y->card.head[i]);
-    return differing <= apart && (a > b ? a - b : b - a) <= apart &&
-           wide_agree(s, &s->cards[x->place], &s->cards[y->place], apart);
+    return heads_agree(s->rule, x->card, y->card) &&
+           wide_agree(s->rule, &s->cards[x->place], &s->cards[y->place]);
 }
 
 /* ---- One key ---- */
@@ -102,7 +75,7 @@ COUNTS_BITS static void relate_key(const struct shared *s, struct lane *lane,
     for (u64 i = 0; i < count; i++) {
         if (!(clues[i].key & 1))
             continue;
-        if (leads == s->relating->most_leads) {
+        if (leads == min64(s->relating->most_leads, HOST_LEADS)) {
             for (u64 j = 1; j < count; j++)
                 forest_unite(parents, s->cards[clues[0].card].record,
                              s->cards[clues[j].card].record);
@@ -197,8 +170,6 @@ static void relate_bin(void *context, size_t item, size_t lane_number)
 bool relate(struct relating *relating, struct pool *pool, struct monitor *monitor)
 {
     const struct pile *pile = relating->pile;
-    if (!relating->parents)
-        return false;
     forest_start(relating->parents, relating->records);
     u32 bins = bin_count(pile);
     u64 lanes = min64(pool_size(pool), bins);
@@ -220,8 +191,7 @@ bool relate(struct relating *relating, struct pool *pool, struct monitor *monito
     }
     for (u64 i = 0; s.lanes && i < lanes; i++)
         relating->tests += s.lanes[i].tests;
-    for (u32 record = 0, *parents = relating->parents; record < relating->records; record++)
-        parents[record] = parents[parents[record]];
+    forest_flatten(relating->parents, relating->records);
     store_release(pile->store, room);
     store_release(pile->store, s.lanes);
     return monitor_ok(monitor);

@@ -29,7 +29,9 @@ enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, 
 {
     struct device *device = worker->device;
     device_recover(device);
-    device_begin(device, worker->budget, bytes + bytes / 4);
+    device_begin(device, worker->budget - (worker->pile ? worker->pile->room.bytes : 0),
+                 bytes + bytes / 4);
+    worker->delivered = false;
     device->meter.share = unit->share / pass_count(worker->answer->source);
     device->meter.done = 0;
     bool ok = run(worker, unit);
@@ -98,6 +100,13 @@ static u32 count_alike(const struct source *source, struct records records)
     return low;
 }
 
+/* A few less than the records that need `most`, where `count` of their like need `bytes`. */
+static u32 count_within(u32 count, u64 bytes, u64 most)
+{
+    double within = 0.95 * count * (double)most / (double)bytes;
+    return within < 1 ? 1 : within < NONE ? (u32)within : NONE;
+}
+
 bool run_pass(struct worker *worker, struct pass pass)
 {
     u64 most = min64(most_bytes(worker), pass.most ? pass.most : UINT64_MAX);
@@ -106,18 +115,30 @@ bool run_pass(struct worker *worker, struct pass pass)
         struct unit unit = {.sides[0] = rest};
         struct records *run = &unit.sides[0];
         run->count = (u32)min64(count_alike(worker->answer->source, rest), guess);
-        while (run->count > 1 && run_bytes(worker->answer, *run) > most)
-            run->count -= (run->count + 7) / 8;
-        u64 bytes = run_bytes(worker->answer, *run);
+        u64 bytes;
+        while ((bytes = run_bytes(worker->answer, *run)) > most && run->count > 1)
+            run->count = count_within(run->count, bytes, most);
         unit.share = pass.share * run->count / pass.records.count;
         enum outcome outcome = attempt(worker, &unit, bytes, pass.step);
         if (outcome == DONE) {
             rest.first += run->count;
             rest.count -= run->count;
-            guess = rest.ids ? 4 * (u64)run->count : NONE; /* a list takes time to add up */
+            /* A list takes time to add up. */
+            guess = rest.ids ? count_within(run->count, bytes, most) : NONE;
         } else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most)) {
             return give_up(worker, &unit);
         }
     }
     return true;
+}
+
+bool measure_sizes(struct worker *worker, double share)
+{
+    u32 records = worker->answer->source->records;
+    worker->sizes = answer_array(worker->answer, records, sizeof(u32));
+    bool measured =
+        worker->sizes &&
+        run_pass(worker, (struct pass){{NULL, 0, records}, unit_measure, .share = share});
+    worker->has_frequencies = true;
+    return measured;
 }

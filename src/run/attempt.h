@@ -42,4 +42,7 @@ struct pass {
 /* False if the monitor then has an error. */
 bool run_pass(struct worker *worker, struct pass pass);
 
+/* The pass that gives the worker its sizes, and completes any vocabulary. */
+bool measure_sizes(struct worker *worker, double share);
+
 #endif

@@ -1,10 +1,13 @@
 #include "run/families.h"
 
 #include "run/attempt.h"
+#include "base/forest.h"
 #include "run/lists.h"
+#include "run/piling.h"
 #include "run/survey.h"
 
-#define RELATING_SHARE 0.15
+#define RELATING_SHARE 0.2  /* of the progress in finding families, */
+#define MEASURING_SHARE 0.2 /* and with strata */
 
 /* Where most tokens are distinct, a CPU's one table of them all is slower than many small ones. */
 static u64 usable_bytes(const struct worker *worker)
@@ -47,35 +50,96 @@ static void drop_lonely(struct worker *worker, const u32 *families)
     store_release(worker->answer->store, seen);
 }
 
-static u32 *follow(struct worker *worker, struct way *way)
+/* Finds the families of some records, numbered by their place among those. NULL on failure. */
+static u32 *relate_some(struct worker *worker, struct pile *pile, struct records records,
+                        double share)
 {
-    struct answer *answer = worker->answer;
-    struct pile *pile = &way->pile;
-    u32 records = answer->source->records;
-    /* What is read at random comes first, and so stays in memory if anything does. */
-    struct relating relating = {pile, answer_array(answer, records, sizeof(u32)), records,
-                                worker->device->overrides.tiny ? 8 : MOST_LEADS,
-                                .share = RELATING_SHARE / pass_count(answer->source)};
-    worker->sizes = answer_array(answer, records, sizeof(u32));
-    pile->request.rule.bin_bits = bin_bits_for(worker, way->clues);
-    if (monitor_ok(answer->monitor) &&
-        area_reserve(pile->store, &pile->cards, way->cards / 8 * 9 * sizeof(struct card),
-                     &answer->monitor->error) &&
-        area_reserve(pile->store, &pile->clues, way->clues / 8 * 9 * sizeof(struct clue),
-                     &answer->monitor->error) &&
-        pile_up(worker, way, (struct records){NULL, 0, records}, FAMILY_SHARE - RELATING_SHARE) &&
-        relate(&relating, worker->device->pool, answer->monitor))
-        drop_lonely(worker, relating.parents);
+    struct relating relating = {pile, NULL, records.count, most_leads(worker, pile->room.bytes),
+                                .share = share * RELATING_SHARE};
+    relating.parents = answer_array(worker->answer, records.count, sizeof(u32));
+    bool related = relating.parents && pile_up(worker, pile, records, share - relating.share) &&
+                   relate_pile(worker, &relating);
     worker->tally.clues += clue_count(pile);
     worker->tally.tests += relating.tests;
     worker->tally.by_parts = pile->request.rule.by_parts;
-    return relating.parents;
+    pile_clear(pile);
+    return related ? relating.parents : NULL;
+}
+
+static u32 *relate_all(struct worker *worker, struct way *way)
+{
+    struct answer *answer = worker->answer;
+    struct pile *pile = &way->pile;
+    ssjoin_error *error = &answer->monitor->error;
+    pile->sizes = worker->sizes = answer_array(answer, answer->source->records, sizeof(u32));
+    if (way->strata.count)
+        pile->room = room_for(worker, with_margin(way->cards));
+    /* What is read at random comes first, and so stays in memory if anything does. */
+    else if (area_reserve(pile->store, &pile->cards, with_margin(way->cards) * sizeof(struct card),
+                          error))
+        area_reserve(pile->store, &pile->clues, with_margin(way->clues) * sizeof(struct clue),
+                     error);
+    return monitor_ok(answer->monitor)
+               ? relate_some(worker, pile, (struct records){NULL, 0, answer->source->records},
+                             FAMILY_SHARE)
+               : NULL;
+}
+
+static bool relate_stratum(struct worker *worker, struct pile *pile, struct stratum stratum,
+                           u32 *families)
+{
+    struct answer *answer = worker->answer;
+    u32 *ids = answer_array(answer, answer->source->records, sizeof *ids);
+    u32 count = 0;
+    u64 cards = 0;
+    for (u32 record = 0; ids && record < answer->source->records; record++) {
+        ids[count] = record;
+        count += worker->sizes[record] - stratum.sizes.low <= stratum.sizes.high - stratum.sizes.low;
+    }
+    for (u32 i = 0; i < count; i++)
+        cards += 1 + wide_cards(pile->request.rule, worker->sizes[ids[i]]);
+    pile->room = room_for(worker, cards);
+    u32 *parents =
+        ids ? relate_some(worker, pile, (struct records){ids, 0, count}, stratum.share) : NULL;
+    for (u32 i = 0; parents && i < count; i++)
+        if (parents[i] != i)
+            forest_unite(families, ids[i], ids[parents[i]]);
+    store_release(answer->store, parents);
+    store_release(answer->store, ids);
+    return parents != NULL;
+}
+
+static u32 *relate_strata(struct worker *worker, struct way *way)
+{
+    u32 records = worker->answer->source->records;
+    u32 *families = answer_array(worker->answer, records, sizeof *families);
+    if (!families || !measure_sizes(worker, FAMILY_SHARE * MEASURING_SHARE))
+        return NULL;
+    forest_start(families, records);
+    for (u32 i = 0; i < way->strata.count; i++) {
+        struct stratum stratum = way->strata.each[i];
+        stratum.share *= FAMILY_SHARE * (1 - MEASURING_SHARE) / way->strata.total;
+        if (!relate_stratum(worker, &way->pile, stratum, families))
+            return NULL;
+    }
+    forest_flatten(families, records);
+    return families;
+}
+
+static u32 *follow(struct worker *worker, struct way *way)
+{
+    way->pile.request.rule.bin_bits = bin_bits_for(worker, way->clues);
+    worker->tally.strata = way->strata.count;
+    u32 *families = (way->strata.count > 1 ? relate_strata : relate_all)(worker, way);
+    if (families)
+        drop_lonely(worker, families);
+    return families;
 }
 
 u32 *find_families(struct worker *worker)
 {
     struct store *store = worker->answer->store;
-    struct extent extent = {count_loads(worker), 1};
+    struct extent extent = {count_loads(worker), .scale = 1};
     if (extent.loads <= 1 && !worker->device->overrides.clues)
         return NULL;
     struct way ways[2] = {{.pile.store = store}, {.pile.store = store}};

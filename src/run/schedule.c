@@ -31,17 +31,6 @@ struct shift {
     double ms_spent;
 };
 
-static bool measure_sizes(struct worker *worker, double share)
-{
-    u32 records = worker->answer->source->records;
-    worker->sizes = answer_array(worker->answer, records, sizeof(u32));
-    bool measured =
-        worker->sizes &&
-        run_pass(worker, (struct pass){{NULL, 0, records}, unit_measure, .share = share});
-    worker->has_frequencies = true;
-    return measured;
-}
-
 static double speed_of(const struct shift *shift)
 {
     return shift->ms_spent > 0 ? shift->share_done / shift->ms_spent : 0;

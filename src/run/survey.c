@@ -3,18 +3,18 @@
 #include "run/survey.h"
 
 #include "run/attempt.h"
+#include "run/piling.h"
 #include "search/terms.h"
 
 #define SAMPLE_SHARE 64 /* a sample has one record in so many, within these bytes, */
 #define LEAST_SAMPLE (256 * KIB)
 #define MOST_SAMPLE (32 * MIB)
-#define LONGEST_STRIDE (MOST_LEADS / 32) /* but it must not miss a key with too many leads */
-#define BIN_CLUES 32768
+#define LEAST_LEADS 32 /* but it must not miss a key with too many leads */
 
 struct survey {
     struct worker *worker;
     struct family_load load;
-    u32 scale;
+    struct extent extent;
     u32 stride;
     struct records samples[2];
 };
@@ -44,30 +44,15 @@ static u32 *draw_samples(struct survey *survey)
     return ids;
 }
 
-bool pile_up(struct worker *worker, struct way *way, struct records records, double share)
-{
-    /* The counts go with each unit, and should be little of it. */
-    u64 most = max64(handy_bytes(worker), 16 * (u64)way->pile.request.count_mask);
-    worker->pile = &way->pile;
-    bool piled = run_pass(worker, (struct pass){records, unit_clues, share, most});
-    worker->pile = NULL;
-    return piled;
-}
-
-u32 bin_bits_for(const struct worker *worker, u64 clues)
-{
-    u64 bins = clues / (worker->device->overrides.tiny ? 16 : BIN_CLUES);
-    return (u32)clamp64(bit_length(bins), 1, MAX_BIN_BITS);
-}
-
 static bool count_sample(const struct survey *survey, struct way *way)
 {
     struct worker *worker = survey->worker;
     struct clue_request *request = &way->pile.request;
     request->rule.bin_bits = 1;
-    if (!pile_up(worker, way, survey->samples[0], 0))
+    if (!pile_up(worker, &way->pile, survey->samples[0], 0))
         return false;
     u64 elements = clue_count(&way->pile);
+    u64 cards = request->first_card;
     u64 size = min64(power_of_two_up(elements + 1), power_of_two_down(most_bytes(worker) / 32 + 1));
     way->counts = answer_array(worker->answer, size, sizeof(u16));
     if (way->counts)
@@ -75,31 +60,60 @@ static bool count_sample(const struct survey *survey, struct way *way)
     *request = (struct clue_request){request->rule, way->counts, .count_mask = (u32)size - 1};
     request->rule.bin_bits = bin_bits_for(worker, elements / 4);
     pile_clear(&way->pile);
+    way->pile.room = room_for(worker, survey->extent.is_spread ? 0 : 2 * cards);
     return way->counts != NULL;
+}
+
+/* Given the sample's pile. */
+static struct strata find_strata(const struct survey *survey, const struct way *way)
+{
+    struct room room = room_for(survey->worker, with_margin(way->cards));
+    double by_cards = (double)room.cards / (double)with_margin(way->cards);
+    double share = (double)room.bytes / (double)(with_margin(way->cards) * sizeof(struct card) +
+                                                 with_margin(way->clues) * sizeof(struct clue));
+    if (survey->extent.is_spread || !room.bytes)
+        return (struct strata){0};
+    return cut_strata(survey->worker->answer->question->rule, way->pile.sizes,
+                      survey->samples[1].count, share < by_cards ? share : by_cards);
+}
+
+/* What the run would take by the way, if its sample's pile is like the whole. */
+static double cost_of(const struct survey *survey, struct way *way)
+{
+    struct worker *worker = survey->worker;
+    u32 records = survey->samples[1].count;
+    u64 stride = (u64)survey->stride * survey->extent.scale;
+    struct relating relating = {
+        &way->pile, answer_array(worker->answer, records, sizeof(u32)), records,
+        .most_leads = (u32)max64(most_leads(worker, way->strata.count) / stride, 2)};
+    struct planner planner = planner_of(worker->device);
+    struct family_load load = survey->load;
+    if (relate_pile(worker, &relating)) {
+        load.clues = (double)way->clues;
+        load.tests = (double)relating.tests * (double)(stride * stride);
+        load.largest = largest_share(worker->answer, relating.parents, records, records);
+        load.kept = way->strata.total;
+    }
+    store_release(worker->answer->store, relating.parents);
+    return plan_families(&planner, &load);
 }
 
 static void try_way(const struct survey *survey, struct way *way)
 {
     struct worker *worker = survey->worker;
-    struct answer *answer = worker->answer;
-    u32 records = survey->samples[1].count;
-    u64 stride = (u64)survey->stride * survey->scale;
-    if (!count_sample(survey, way) || !pile_up(worker, way, survey->samples[1], 0))
+    struct pile *pile = &way->pile;
+    u64 stride = (u64)survey->stride * survey->extent.scale;
+    if (!count_sample(survey, way))
         return;
-    struct relating relating = {&way->pile, answer_array(answer, records, sizeof(u32)), records,
-                                .most_leads = (u32)max64(MOST_LEADS / stride, 2)};
-    if (relate(&relating, worker->device->pool, answer->monitor)) {
-        struct planner planner = planner_of(worker->device);
-        struct family_load load = survey->load;
-        way->cards = way->pile.request.first_card * stride;
-        way->clues = clue_count(&way->pile) * stride;
-        load.clues = (double)way->clues;
-        load.tests = (double)relating.tests * (double)(stride * stride);
-        load.largest = largest_share(answer, relating.parents, records, records);
-        way->ms = plan_families(&planner, &load);
+    pile->sizes = answer_array(worker->answer, survey->samples[1].count, sizeof(u32));
+    if (pile->sizes && pile_up(worker, pile, survey->samples[1], 0)) {
+        way->cards = pile->request.first_card * stride;
+        way->clues = clue_count(pile) * stride;
+        way->strata = find_strata(survey, way);
+        way->ms = cost_of(survey, way);
     }
-    store_release(answer->store, relating.parents);
-    pile_clear(&way->pile);
+    store_release(pile->store, pile->sizes);
+    pile_clear(pile);
 }
 
 static struct survey survey_start(struct worker *worker, struct extent extent)
@@ -109,11 +123,11 @@ static struct survey survey_start(struct worker *worker, struct extent extent)
     u64 text = run_length(source, (struct records){NULL, 0, left}) +
                run_length(source, (struct records){NULL, left, source->records - left});
     u64 stride = text / clamp64(text / SAMPLE_SHARE, LEAST_SAMPLE, MOST_SAMPLE);
-    stride = min64(min64(stride, LONGEST_STRIDE / extent.scale), source->records);
+    stride = min64(min64(stride, HOST_LEADS / LEAST_LEADS / extent.scale), source->records);
     return (struct survey){
         worker,
         {(double)text * extent.scale, extent.loads, .threads = pool_size(worker->device->pool)},
-        extent.scale,
+        extent,
         .stride = (u32)max64(stride, 2)};
 }
 

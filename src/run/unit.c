@@ -3,7 +3,7 @@
 #include "corpus/build.h"
 #include "run/prepare.h"
 
-static bool finish(struct worker *worker)
+bool unit_finish(struct worker *worker)
 {
     struct device *device = worker->device;
     worker->tally.peak_bytes = max64(worker->tally.peak_bytes, device_peak_bytes(device));
@@ -38,7 +38,7 @@ bool unit_join(struct worker *worker, const struct unit *unit)
     if (device_ok(worker->device))
         answer->reduce(answer, &join);
     worker->delivered = join.delivered;
-    if (!finish(worker))
+    if (!unit_finish(worker))
         return false;
     worker->tally.units++;
     worker->tally.pairs += join.pairs;
@@ -52,7 +52,7 @@ bool unit_measure(struct worker *worker, const struct unit *unit)
     if (worker->has_frequencies)
         request.vocabulary = NULL;
     corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
-    return finish(worker);
+    return unit_finish(worker);
 }
 
 bool unit_sketch(struct worker *worker, const struct unit *unit)
@@ -61,15 +61,7 @@ bool unit_sketch(struct worker *worker, const struct unit *unit)
     size_t first = unit->sides[0].first;
     corpus_sketch(worker->device, &request, worker->sizes + first,
                   worker->signatures + first * SKETCH_BYTES);
-    return finish(worker);
-}
-
-bool unit_clues(struct worker *worker, const struct unit *unit)
-{
-    struct corpus_request request = request_for(worker, unit->sides[0]);
-    pile_add(worker->pile, worker->device, &request,
-             worker->sizes ? worker->sizes + unit->sides[0].first : NULL);
-    return finish(worker);
+    return unit_finish(worker);
 }
 
 bool unit_export(struct worker *worker, const struct unit *unit)
@@ -82,13 +74,13 @@ bool unit_export(struct worker *worker, const struct unit *unit)
     u64 words = 2 * (u64)sorted.count + 4 * (u64)quads;
     u32 *order = store_allocate(answer->store, words, sizeof(u32), &device->error);
     if (!order)
-        return finish(worker);
+        return unit_finish(worker);
     u32 *sizes = order + sorted.count;
     u32 *tokens = sizes + sorted.count;
     buffer_read(device, sorted.order, 0, sorted.count * sizeof(u32), order);
     buffer_read(device, sorted.sizes, 0, sorted.count * sizeof(u32), sizes);
     buffer_read(device, sorted.quads, 0, quads * (4 * sizeof(u32)), tokens);
-    if (!finish(worker))
+    if (!unit_finish(worker))
         return false;
     for (u32 k = 0; k < sorted.count && monitor_ok(answer->monitor); k++) {
         for (u32 i = 0; i < sizes[k]; i++)

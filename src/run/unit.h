@@ -9,7 +9,9 @@ typedef bool unit_fn(struct worker *worker, const struct unit *unit);
 unit_fn unit_join;
 unit_fn unit_measure; /* fills the worker's sizes, and its vocabulary unless that is complete */
 unit_fn unit_sketch;  /* fills its sizes and signatures */
-unit_fn unit_clues;   /* adds to its pile, and fills its sizes if it has any */
 unit_fn unit_export;  /* SSJOIN_ANSWER_SETS */
+
+/* How each ends. */
+bool unit_finish(struct worker *worker);
 
 #endif

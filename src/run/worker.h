@@ -4,7 +4,7 @@
 #define SSJOIN_RUN_WORKER_H
 
 #include "answer/answer.h"
-#include "family/pile.h"
+#include "family/relate.h"
 
 struct unit {
     struct records sides[2]; /* the second is empty if the first is joined with itself */
@@ -34,7 +34,8 @@ struct worker {
     struct answer *answer;
     u32 *sizes;                    /* each record's set size, once measured */
     u8 *signatures;                /* where unit_sketch writes */
-    struct pile *pile;             /* and unit_clues */
+    struct pile *pile;             /* that units make or relate, whose room they leave it */
+    struct relating *relating;
     struct vocabulary *vocabulary; /* the run's, unless it needs none */
     bool has_frequencies;          /* so the vocabulary is complete */
     u64 kept;                      /* bytes that an index has on the device */

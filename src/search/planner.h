@@ -72,6 +72,7 @@ struct family_load {
     double clues;
     double tests;
     double largest; /* the share of the records that one family has */
+    double kept;    /* the share whose clues the device keeps: over 1 with strata, else 1 or 0 */
 };
 
 /* The expected ms with families, and with pairs of parts. */

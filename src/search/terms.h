@@ -18,6 +18,7 @@ struct tally {
     u64 text_bytes; /* that units have read */
     u64 clues;
     u64 related; /* records in a family with others */
+    u64 strata;  /* of them, that the device related */
     bool by_parts;
     struct plan plan; /* of the search with most work */
 };

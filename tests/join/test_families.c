@@ -29,6 +29,9 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         trial.right = two_inputs ? &right : NULL;
         device->limits.compute_units = 1 + random_below(&seed, 5);
         device->overrides.clues = round % 2 ? FORCE_PARTS : FORCE_TOKENS;
+        /* The pile is on the host, or on the device: whole, in strata, or until it is full. */
+        u64 rooms[] = {1, GIB, 1 + random_below(&seed, 40 * recipe.count * recipe.max_words)};
+        device->overrides.room = rooms[round / 2 % 3];
         trial_check(&trial);
         u64 related = used_families(&trial) ? trial_statistic(&trial, "records") : 0;
         telling += related > 0 && related < recipe.count * (u64)(1 + two_inputs) * 9 / 10;
@@ -36,7 +39,7 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         texts_free(&left);
         texts_free(&right);
     }
-    device->overrides.clues = 0;
+    device->overrides.clues = device->overrides.room = 0;
     return telling;
 }
 

@@ -1,0 +1,128 @@
+/* Relates the cards of a *round*: the clues of some bins, sorted by key with the leads first.
+ *
+ * Each clue is a *row*, whose *columns* are the leads before it in its key. It first meets the
+ * nearest few. That settles most keys, and ties a crowd into long *chains*: neighbours of one
+ * family, of which the other rows need then match only one. */
+#include "family/layout.h"
+#include "primitives/forest.cl"
+#include "primitives/wide.cl"
+
+KERNEL plant_records(RANGE, GLOBAL u32 *parents)
+{
+    FOR_EACH (r)
+        parents[r] = r;
+}
+
+/* In a round, a key's lowest bit is clear if the clue leads. */
+KERNEL take_clues(RANGE, GLOBAL const uint2 *layer, u32 shift, GLOBAL u32 *keys, GLOBAL u32 *places)
+{
+    FOR_EACH (i) {
+        keys[i + shift] = layer[i].x ^ 1;
+        places[i + shift] = layer[i].y;
+    }
+}
+
+INLINE bool has_key(struct round round, u64 row, u32 key)
+{
+    return row < round.count && round.keys[row] == key;
+}
+
+/* Empty for the first lead of a key, and where none leads. */
+INLINE uint2 columns_of(struct round round, u32 row)
+{
+    u32 key = round.keys[row];
+    if (row == 0 || (round.keys[row - 1] ^ key) > 1)
+        return row;
+    u32 start = lower_bound(round.keys, 0, row, key & ~1U);
+    return (uint2)(start, key & 1 ? lower_bound(round.keys, start, row, key) : row);
+}
+
+/* A signature of 64 bits. */
+INLINE u64 fold_of(GLOBAL const struct card *card)
+{
+    return card->head[0] ^ card->head[1] ^ card->head[2];
+}
+
+/* Unites a row's card with a column's if they may match. True if they are then related. */
+INLINE bool meet(struct round round, GLOBAL const struct card *card, u32 column)
+{
+    GLOBAL const struct card *other = &round.cards[round.places[column]];
+    if (!heads_agree(round.rule, *card, *other))
+        return false;
+    if (PEEK(&round.parents[card->record]) == PEEK(&round.parents[other->record]))
+        return true;
+    if (!wide_agree(round.rule, card, other))
+        return false;
+    join_trees(round.parents, card->record, other->record);
+    return true;
+}
+
+/* Writes the columns that are left, and how many spans of them each block has, to zeroed words. */
+KERNEL meet_near(RANGE, struct round round, u32 most_leads, GLOBAL u32 *spans)
+{
+    LOCAL u32 sum[2];
+    u64 tests = 0;
+    FOR_EACH (row) {
+        GLOBAL const struct card *card = &round.cards[round.places[row]];
+        uint2 columns = columns_of(round, row);
+        if (has_key(round, (u64)columns.x + most_leads, round.keys[row] & ~1U)) {
+            join_trees(round.parents, card->record, round.cards[round.places[columns.x]].record);
+            columns.y = columns.x;
+        }
+        u32 near = min(columns.y - columns.x, round.near);
+        tests += near;
+        ROLLED
+        for (u32 i = 0; i < near; i++)
+            meet(round, card, --columns.y);
+        round.columns[row] = columns;
+        if (columns.y > columns.x)
+            raise_to(&spans[row / BLOCK_ROWS], (columns.y - columns.x - 1) / round.span + 1);
+    }
+    add_for_group(round.tests, tests, sum);
+}
+
+/* For each column that a row has left: writes its fold, and whether it ends a chain. */
+KERNEL chain_leads(RANGE, struct round round, GLOBAL u64 *folds, GLOBAL u32 *ends)
+{
+    FOR_EACH (i) {
+        bool is_left = has_key(round, (u64)i + round.near, round.keys[i] & ~1U);
+        GLOBAL const struct card *card = &round.cards[round.places[i]];
+        folds[i] = is_left ? fold_of(card) : 0;
+        ends[i] = !is_left || find_root(round.parents, card->record) !=
+                                  find_root(round.parents, round.cards[round.places[i + 1]].record);
+    }
+}
+
+/* Takes the scans of the spans and of the ends. An item is a span of some rows of a block. */
+KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
+                GLOBAL const u64 *folds, GLOBAL const u32 *chains)
+{
+    LOCAL u32 sum[2];
+    u64 tests = 0;
+    FOR_EACH (item) {
+        u32 block = owner(spans, (round.count + BLOCK_ROWS - 1) / BLOCK_ROWS, item / lanes);
+        u32 skipped = (item / lanes - spans[block]) * round.span;
+        u32 last_row = min((block + 1) * BLOCK_ROWS, round.count);
+        ROLLED
+        for (u32 row = block * BLOCK_ROWS + item % lanes; row < last_row; row += lanes) {
+            uint2 columns = round.columns[row];
+            u32 column = columns.x + skipped;
+            u32 end = min(column + round.span, columns.y);
+            if (column >= end)
+                continue;
+            GLOBAL const struct card *card = &round.cards[round.places[row]];
+            u64 fold = fold_of(card);
+            u32 apart = most_apart(round.rule, card->size, largest_match(round.rule, card->size));
+            for (; column < end; column++, tests++)
+                if (bit_count(fold ^ folds[column]) <= apart && meet(round, card, column))
+                    column = lower_bound(chains, column + 1, end, chains[column] + 1) - 1;
+        }
+    }
+    add_for_group(round.tests, tests, sum);
+}
+
+KERNEL name_families(RANGE, GLOBAL u32 *parents)
+{
+    FOR_EACH (r)
+        hang_on_root(parents, r);
+}

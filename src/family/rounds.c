@@ -1,0 +1,92 @@
+/* See kernels/family/relate.cl. */
+#include "family/rounds.h"
+
+#include "device/primitives.h"
+
+#define NEAR_COLUMNS 8
+#define LEAST_SPAN 1024
+#define MOST_ITEMS (1U << 30) /* that longer spans keep a round within */
+#define CLUE_BYTES 128        /* of those at hand, for each clue of a round */
+
+struct rounds {
+    struct device *device;
+    struct relating *relating;
+    struct round round;
+};
+
+static u64 count_bins(const struct pile *pile, u32 first, u32 last)
+{
+    u64 count = 0;
+    for (u32 layer = 0; layer < layer_count(pile); layer++)
+        count += layer_starts(pile, layer)[last] - layer_starts(pile, layer)[first];
+    return count;
+}
+
+static void take_bins(struct rounds *r, u32 first, u32 last)
+{
+    const struct pile *pile = r->relating->pile;
+    struct round *round = &r->round;
+    round->keys = words_new(r->device, round->count);
+    round->places = words_new(r->device, round->count);
+    for (u32 layer = 0, taken = 0; layer < layer_count(pile); layer++) {
+        const u64 *starts = layer_starts(pile, layer);
+        u32 from = (u32)(starts[first] - starts[0]);
+        u32 to = (u32)(starts[last] - starts[0]);
+        FOR_RANGE(r->device, take_clues, from, to, 1, .layer = pile->kept.layers[layer],
+                  .shift = taken - from, .keys = round->keys, .places = round->places);
+        taken += to - from;
+    }
+    sort_by_key(r->device, &round->keys, &round->places, round->count, 32);
+}
+
+static void test_round(struct rounds *r)
+{
+    struct device *device = r->device;
+    struct round *round = &r->round;
+    u32 most_leads = r->relating->most_leads;
+    u32 blocks = (u32)divide_up(round->count, BLOCK_ROWS);
+    u32 lanes = (u32)min64(device->tuning.group, BLOCK_ROWS);
+    round->span = (u32)max64(device->overrides.tiny ? 3 : LEAST_SPAN,
+                             (u64)most_leads * round->count / MOST_ITEMS);
+    round->columns = buffer_new(device, round->count, sizeof(uint2));
+    struct buffer *spans = words_zeroed(device, blocks + 1);
+    FOR_ITEMS(device, meet_near, round->count, .round = *round, .most_leads = most_leads,
+              .spans = spans);
+    scan32(device, spans, blocks);
+
+    struct buffer *folds = buffer_new(device, round->count, sizeof(u64));
+    struct buffer *chains = words_new(device, round->count + (u64)1);
+    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .folds = folds, .ends = chains);
+    scan32(device, chains, round->count);
+    FOR_RANGE(device, meet_far, 0, (u64)buffer_read32(device, spans, blocks) * lanes,
+              divide_up(round->span, LEAST_SPAN / 4), .round = *round, .lanes = lanes,
+              .spans = spans, .folds = folds, .chains = chains);
+    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &spans, &folds, &chains);
+}
+
+void relate_in_rounds(struct relating *relating, struct device *device, u64 bytes)
+{
+    const struct pile *pile = relating->pile;
+    struct rounds r = {device, relating,
+                       .round = {pile->request.rule, pile->kept.cards,
+                                 words_new(device, relating->records), words_zeroed(device, 2),
+                                 .near = device->overrides.tiny ? 1 : NEAR_COLUMNS}};
+    device_enter(device, PHASE_FILTER);
+    FOR_ITEMS(device, plant_records, relating->records, .parents = r.round.parents);
+    u64 most = device->overrides.tiny ? 500 : bytes / CLUE_BYTES;
+    for (u32 first = 0, last; first < bin_count(pile) && device_ok(device); first = last) {
+        u64 count = 0;
+        for (last = first; last < bin_count(pile) && count < most; last++)
+            count += count_bins(pile, last, last + 1);
+        if (count > MOST_ITEMS)
+            device_out_of_memory(device, "too many clues at once");
+        r.round.count = (u32)count;
+        take_bins(&r, first, last);
+        test_round(&r);
+        device_progress(device, (double)last / bin_count(pile));
+    }
+    FOR_ITEMS(device, name_families, relating->records, .parents = r.round.parents);
+    device_enter(device, PHASE_COLLECT);
+    relating->tests += buffer_read64(device, r.round.tests, 0);
+    buffer_read(device, r.round.parents, 0, relating->records * sizeof(u32), relating->parents);
+}
