@@ -7,6 +7,8 @@
 #include "primitives/forest.cl"
 #include "primitives/wide.cl"
 
+#define STEP 8U /* columns that are passed over at once */
+
 KERNEL plant_records(RANGE, GLOBAL u32 *parents)
 {
     FOR_EACH (r)
@@ -37,10 +39,27 @@ INLINE uint2 columns_of(struct round round, u32 row)
     return (uint2)(start, key & 1 ? lower_bound(round.keys, start, row, key) : row);
 }
 
-/* A signature of 64 bits. */
-INLINE u64 fold_of(GLOBAL const struct card *card)
+/* A signature of 96 bits. */
+INLINE uint4 fold_of(GLOBAL const struct card *card)
 {
-    return card->head[0] ^ card->head[1] ^ card->head[2];
+    return as_uint4(
+        (ulong2)(card->head[0] ^ card->head[1], (u32)(card->head[2] ^ card->head[2] >> 32)));
+}
+
+/* The bits of three words take two counts, once they are added in place. */
+INLINE u32 fold_distance(uint4 x, uint4 y)
+{
+    uint4 d = x ^ y;
+    return popcount(d.x ^ d.y ^ d.z) + 2 * popcount((d.x & d.y) | (d.z & (d.x | d.y)));
+}
+
+INLINE u32 least_distance(uint4 fold, GLOBAL const uint4 *folds)
+{
+    u32 least = NONE;
+#pragma unroll
+    for (u32 i = 0; i < STEP; i++)
+        least = min(least, fold_distance(fold, folds[i]));
+    return least;
 }
 
 /* Unites a row's card with a column's if they may match. True if they are then related. */
@@ -82,12 +101,13 @@ KERNEL meet_near(RANGE, struct round round, u32 most_leads, GLOBAL u32 *spans)
 }
 
 /* For each column that a row has left: writes its fold, and whether it ends a chain. */
-KERNEL chain_leads(RANGE, struct round round, GLOBAL u64 *folds, GLOBAL u32 *ends)
+KERNEL chain_leads(RANGE, struct round round, GLOBAL uint4 *folds, GLOBAL u32 *ends)
 {
     FOR_EACH (i) {
         bool is_left = has_key(round, (u64)i + round.near, round.keys[i] & ~1U);
         GLOBAL const struct card *card = &round.cards[round.places[i]];
-        folds[i] = is_left ? fold_of(card) : 0;
+        if (is_left)
+            folds[i] = fold_of(card);
         ends[i] = !is_left || find_root(round.parents, card->record) !=
                                   find_root(round.parents, round.cards[round.places[i + 1]].record);
     }
@@ -95,7 +115,7 @@ KERNEL chain_leads(RANGE, struct round round, GLOBAL u64 *folds, GLOBAL u32 *end
 
 /* Takes the scans of the spans and of the ends. An item is a span of some rows of a block. */
 KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
-                GLOBAL const u64 *folds, GLOBAL const u32 *chains)
+                GLOBAL const uint4 *folds, GLOBAL const u32 *chains)
 {
     LOCAL u32 sum[2];
     u64 tests = 0;
@@ -111,11 +131,24 @@ KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
             if (column >= end)
                 continue;
             GLOBAL const struct card *card = &round.cards[round.places[row]];
-            u64 fold = fold_of(card);
+            uint4 fold = fold_of(card);
             u32 apart = most_apart(round.rule, card->size, largest_match(round.rule, card->size));
-            for (; column < end; column++, tests++)
-                if (bit_count(fold ^ folds[column]) <= apart && meet(round, card, column))
-                    column = lower_bound(chains, column + 1, end, chains[column] + 1) - 1;
+            tests += end - column;
+            ROLLED
+            for (u32 next; column < end; column = next) {
+                next = min(column + STEP, end);
+                if (next - column == STEP && least_distance(fold, folds + column) > apart)
+                    continue;
+                ROLLED
+                for (; column < next; column++) {
+                    if (fold_distance(fold, folds[column]) > apart || !meet(round, card, column))
+                        continue;
+                    u32 chain_end = lower_bound(chains, column + 1, end, chains[column] + 1);
+                    tests -= max(next, chain_end) - next;
+                    next = max(next, chain_end);
+                    column = chain_end - 1;
+                }
+            }
         }
     }
     add_for_group(round.tests, tests, sum);

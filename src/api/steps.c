@@ -24,8 +24,8 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     struct store *store = worker->answer->store;
     ssjoin_error *error = &worker->answer->monitor->error;
     /* A task holds two parts. */
-    const struct way *best =
-        survey(worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, ways);
+    const struct way *best = survey(
+        worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, ways);
     const struct clue_request *request = best ? &best->pile.request : NULL;
     struct area recipe = {0};
     if (request && area_append(store, &recipe, request, sizeof *request, error) &&
@@ -42,7 +42,8 @@ static void deal(struct worker *worker, const ssjoin_step *step, struct way *way
     memcpy(request, step->bytes, sizeof *request);
     request->counts = (const u16 *)step->bytes + sizeof *request / sizeof(u16);
     request->rule.bin_bits = MAX_BIN_BITS;
-    if (!pile_up(worker, &way->pile, (struct records){NULL, 0, answer->source->records}, JOINED_PROGRESS))
+    if (!pile_up(worker, &way->pile, (struct records){NULL, 0, answer->source->records},
+                 JOINED_PROGRESS))
         return;
     struct packer packer = {&way->pile, step->number, step->count,
                             .places = answer_array(answer, request->first_card, sizeof(uint2))};

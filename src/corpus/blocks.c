@@ -114,26 +114,25 @@ static bool run_round(struct numbering *n, struct pool *pool, struct monitor *mo
                   : monitor_advance(monitor, phase_names[PHASE_PARTITION], 0);
 }
 
-/* Numbers the blocks by their first records, whichever thread found its holder. `numbers` is
- * zeroed, and has a word for each record. Returns how many blocks the left input has. */
-static u32 renumber(struct source *source, u32 *numbers, u64 *empty_keys)
+/* Numbers the blocks of some records by their first, whichever thread found its holder. */
+static void renumber(struct source *source, u32 first, u32 last, u64 *empty_keys)
 {
     u32 *blocks = source->blocks;
-    u32 count = 0;
-    u32 left_blocks = 0;
-    for (u32 record = 0, left = left_records(source); record < source->records; record++) {
-        if (blocks[record] == NONE) {
-            *empty_keys += record < left || !source->indexed;
+    u32 count = source->block_count;
+    u64 empty = 0;
+    for (u32 record = first; record < last; record++) {
+        u32 holder = blocks[record];
+        if (holder == NONE) {
+            empty++;
             continue;
         }
-        u32 *number = &numbers[blocks[record]];
-        count += *number == 0;
-        *number = *number ? *number : count;
-        blocks[record] = *number - 1;
-        left_blocks = record < left ? count : left_blocks;
+        /* A holder that is still to come points to its block's first. */
+        if (holder > record)
+            holder = blocks[holder] = (u32)min64(blocks[holder], record);
+        blocks[record] = holder == record ? count++ : blocks[holder];
     }
     source->block_count = count;
-    return left_blocks;
+    *empty_keys += empty;
 }
 
 static void quote_keys(struct text *text, const struct source *source, u32 record)
@@ -202,8 +201,11 @@ static bool number_keys(struct source *source, struct keying keying, struct stor
         ok = run_round(&n, pool, monitor);
     }
     if (ok) {
-        u32 left_blocks =
-            renumber(source, memset(table, 0, source->records * sizeof(u32)), empty_keys);
+        source->block_count = 0;
+        renumber(source, 0, left_records(source), empty_keys);
+        u32 left_blocks = source->block_count;
+        renumber(source, left_records(source), source->records,
+                 source->indexed ? &(u64){0} : empty_keys);
         if (source->two_inputs && !keying.with_text && !source->right_rows)
             compare_inputs(source, left_blocks, memset(table, 0, source->block_count),
                            &monitor->messenger);

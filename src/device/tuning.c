@@ -21,7 +21,7 @@ static const struct {
     OVERRIDE(group),  OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
     OVERRIDE(plan),   OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
     OVERRIDE(table),  OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
-    OVERRIDE(narrow), OVERRIDE(clues), OVERRIDE(hash), OVERRIDE(room),
+    OVERRIDE(narrow), OVERRIDE(clues), OVERRIDE(hash),    OVERRIDE(room),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)

@@ -54,7 +54,7 @@ static void test_round(struct rounds *r)
               .spans = spans);
     scan32(device, spans, blocks);
 
-    struct buffer *folds = buffer_new(device, round->count, sizeof(u64));
+    struct buffer *folds = buffer_new(device, round->count, 4 * sizeof(u32));
     struct buffer *chains = words_new(device, round->count + (u64)1);
     FOR_ITEMS(device, chain_leads, round->count, .round = *round, .folds = folds, .ends = chains);
     scan32(device, chains, round->count);

@@ -1,7 +1,7 @@
 #include "run/families.h"
 
-#include "run/attempt.h"
 #include "base/forest.h"
+#include "run/attempt.h"
 #include "run/lists.h"
 #include "run/piling.h"
 #include "run/survey.h"
@@ -94,7 +94,8 @@ static bool relate_stratum(struct worker *worker, struct pile *pile, struct stra
     u64 cards = 0;
     for (u32 record = 0; ids && record < answer->source->records; record++) {
         ids[count] = record;
-        count += worker->sizes[record] - stratum.sizes.low <= stratum.sizes.high - stratum.sizes.low;
+        count +=
+            worker->sizes[record] - stratum.sizes.low <= stratum.sizes.high - stratum.sizes.low;
     }
     for (u32 i = 0; i < count; i++)
         cards += 1 + wide_cards(pile->request.rule, worker->sizes[ids[i]]);

@@ -15,7 +15,7 @@ struct stratum {
 struct strata {
     struct stratum each[MAX_STRATA];
     u32 count;
-    double total;   /* of the shares */
+    double total; /* of the shares */
 };
 
 /* From the sizes of a sample, which it sorts. None has more than `share` of the tokens, nor all

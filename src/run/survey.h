@@ -17,8 +17,8 @@ struct way {
 
 /* The run, of which the worker's source may be only a sample. */
 struct extent {
-    double loads; /* how many times it fills the device */
-    u32 scale;    /* its records for each of the source's */
+    double loads;   /* how many times it fills the device */
+    u32 scale;      /* its records for each of the source's */
     bool is_spread; /* over machines, between whose hosts the clues travel */
 };
 

@@ -32,9 +32,9 @@ static inline u32 unit_record(const struct unit *unit, u32 i)
 struct worker {
     struct device *device;
     struct answer *answer;
-    u32 *sizes;                    /* each record's set size, once measured */
-    u8 *signatures;                /* where unit_sketch writes */
-    struct pile *pile;             /* that units make or relate, whose room they leave it */
+    u32 *sizes;        /* each record's set size, once measured */
+    u8 *signatures;    /* where unit_sketch writes */
+    struct pile *pile; /* that units make or relate, whose room they leave it */
     struct relating *relating;
     struct vocabulary *vocabulary; /* the run's, unless it needs none */
     bool has_frequencies;          /* so the vocabulary is complete */

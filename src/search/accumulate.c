@@ -134,7 +134,9 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     a->matches = courier->matches;
     courier_run(courier,
                 (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry,
-                                device->limits.compute_units},
+                                device->tuning.group == 1
+                                    ? device->limits.compute_units
+                                    : device_width(device) / device->tuning.group},
                 from, to);
 
     search->tally->tests += (u64)count * partners->sets.count;

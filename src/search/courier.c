@@ -1,5 +1,7 @@
 #include "search/courier.h"
 
+#include <math.h>
+
 #include "device/primitives.h"
 #include "search/require.h"
 
@@ -73,11 +75,11 @@ u32 scattering_stride(u32 count)
 }
 
 /* The steps to run next, given what `steps` took or are expected to take. */
-static u64 next_steps(double steps, double ms, double target_ms, double survivors, u32 capacity)
+static u64 next_steps(double steps, double ms, double target_ms, double survivors, u32 capacity,
+                      u32 least)
 {
-    double by_time = target_ms / (ms + 1e-6);
-    double by_room = FILL_TARGET * capacity / (survivors + 1);
-    double wanted = steps * (by_time < by_room ? by_time : by_room);
+    double by_time = fmax(steps * target_ms / (ms + 1e-6), least);
+    double wanted = fmin(by_time, steps * FILL_TARGET * capacity / (survivors + 1));
     return wanted < MAX_STEPS ? max64((u64)wanted, 1) : MAX_STEPS;
 }
 
@@ -85,8 +87,8 @@ void courier_run(struct courier *courier, struct errand errand, double from, dou
 {
     struct device *device = courier->search->device;
     u32 capacity = courier->matches.count;
-    u64 steps = next_steps(errand.steps, errand.ms, FIRST_LAUNCH_MS, errand.survivors, capacity);
-    steps = max64(steps, errand.least);
+    u64 steps = next_steps(errand.steps, errand.ms, FIRST_LAUNCH_MS, errand.survivors, capacity,
+                           errand.least);
     for (u32 done = 0; done < errand.steps && courier_goes_on(courier);) {
         steps = min64(steps, errand.steps - done);
         device_enter(device, PHASE_FILTER);
@@ -97,7 +99,7 @@ void courier_run(struct courier *courier, struct errand errand, double from, dou
         words_read(device, courier->counters, COUNT_WORDS, counters);
         u32 survivors = counters[COUNT_SURVIVORS];
         u64 next = next_steps((double)steps, now_ms() - device->meter.loading_ms - start,
-                              LAUNCH_TARGET_MS, survivors, capacity);
+                              LAUNCH_TARGET_MS, survivors, capacity, errand.least);
         if (counters[COUNT_OVERFLOW]) {
             courier->search->tally->retries++;
             steps = clamp64(next, 1, steps / 2);

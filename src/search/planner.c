@@ -23,10 +23,10 @@ struct costs {
     double card_test;
 };
 
-static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6,  30, 100,
-                                       0.3,  20,   5000, 0.04, 0.15, 1,  15, 60, 0.1};
-static const struct costs cpu_costs = {0.2, 0.4, 70,   1.0,  5,    80, 800,
-                                       0.5, 40,  2000, 0.03, 0.45, 6,  40, 40, 1};
+static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6, 30, 100, 0.3,
+                                       20,   5000, 0.04, 0.15, 1,   15, 60,  0.1};
+static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
+                                       40,  2000, 0.03, 0.45, 6, 40, 40,  1};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
@@ -164,7 +164,8 @@ double plan_families(const struct planner *planner, const struct family_load *lo
     double passes = load->kept > 1 ? 1 + load->kept : 1;
     double relating_ms =
         load->kept > 0
-            ? to_ms(planner, load->clues * costs->clue + load->tests * costs->card_test) * load->kept
+            ? to_ms(planner, load->clues * costs->clue + load->tests * costs->card_test) *
+                  load->kept
             : (load->clues * HOST_CLUE_NS + load->tests * HOST_TEST_NS) / load->threads / 1e6;
     return to_ms(planner, load->text * costs->text_byte) * passes + relating_ms +
            plan_parts(planner, load->text * load->largest, load->loads * load->largest);
