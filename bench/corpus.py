@@ -134,24 +134,30 @@ def piped(bench: Bench, lines: int, threshold: str, pairs: Path) -> tuple[dict[s
     return json.loads(done.stderr.splitlines()[-1]), time.perf_counter() - start
 
 
+def time_titles(bench: Bench, lines: int, threshold: str) -> Figure:
+    pairs, planted = bench.folder / "pairs.tsv", bench.folder / "planted.tsv"
+    what = f"{lines:,} titles at {threshold}"
+    # A piped run's own copy of the text is gone before the check's is written.
+    timed = piped(bench, lines, threshold, pairs) if bench.args.pipe else None
+    source = bench.generate(lines, "--planted", str(planted))
+    size = source.stat().st_size
+    if timed:
+        figure = Figure(f"{what}, piped", timed[0], size, timed[1])
+    else:
+        figure = bench.time(what, size, source, "-t", threshold, "-o", pairs)
+    with pairs.open("rb") as found:
+        check = [bench.args.build / "bench/ssjoin-check", source, planted, threshold]
+        checked = subprocess.run(check, stdin=found, stdout=subprocess.DEVNULL)
+    source.unlink()
+    figure.agrees = checked.returncode == 0
+    return figure
+
+
 def titles(bench: Bench) -> Iterator[Figure]:
-    args, pairs, planted = bench.args, bench.folder / "pairs.tsv", bench.folder / "planted.tsv"
-    bench.warm_up("-t", args.thresholds[0])
-    for lines in args.lines:
-        source = bench.generate(lines, "--planted", str(planted))
-        size = source.stat().st_size
-        for threshold in args.thresholds:
-            what = f"{lines:,} titles at {threshold}"
-            if args.pipe:
-                stats, seconds = piped(bench, lines, threshold, pairs)
-                figure = Figure(f"{what}, piped", stats, size, seconds)
-            else:
-                figure = bench.time(what, size, source, "-t", threshold, "-o", pairs)
-            with pairs.open("rb") as found:
-                check = [args.build / "bench/ssjoin-check", source, planted, threshold]
-                checked = subprocess.run(check, stdin=found, stdout=subprocess.DEVNULL)
-            figure.agrees = checked.returncode == 0
-            yield figure
+    bench.warm_up("-t", bench.args.thresholds[0])
+    for lines in bench.args.lines:
+        for threshold in bench.args.thresholds:
+            yield time_titles(bench, lines, threshold)
 
 
 def parse_arguments() -> argparse.Namespace:

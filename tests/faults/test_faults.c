@@ -98,13 +98,16 @@ static void faults_on_the_way_to_families(void **state)
 {
     struct device *device = *state;
     device->overrides.clues = FORCE_PARTS;
-    struct sweep s = {{device}, small, {.threshold = "4/5"}, .kinds = FAULT_HOST};
-    sweep(s);
-    s.kinds = FAULT_DRIVER;
-    s.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    s.stride = 7;
-    assert_true(sweep(s) > 20);
-    device->overrides.clues = 0;
+    /* The pile is on the host, and then on the device. */
+    for (device->overrides.room = 1; device->overrides.room <= GIB; device->overrides.room *= GIB) {
+        struct sweep s = {{device}, small, {.threshold = "4/5"}, .kinds = FAULT_HOST};
+        sweep(s);
+        s.kinds = FAULT_DRIVER;
+        s.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        s.stride = 7;
+        assert_true(sweep(s) > 20);
+    }
+    device->overrides.clues = device->overrides.room = 0;
 }
 
 static void each_opencl_call(void **state)
