@@ -14,6 +14,7 @@ support_dep = declare_dependency(
 library_tests = {}
 foreach path : [
   'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
+  'unit/test_strata',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_edits', 'join/test_extremes',
   'join/test_families',
@@ -25,7 +26,7 @@ foreach path : [
   }
 endforeach
 
-foreach name : ['bounds', 'cache', 'machine', 'planner']
+foreach name : ['bounds', 'cache', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 

@@ -128,6 +128,28 @@ static void the_work_is_linear(void **state)
     assert_true(passes(device, documents(count, 48, 2), SSJOIN_ANSWER_UNMATCHED, 0) < 3);
 }
 
+static void a_pile_larger_than_its_room_is_made_in_strata(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    u64 seed = 7;
+    struct texts texts = random_texts(&seed, (struct recipe){2000, 60, 30000});
+    u64 most = 0;
+    device->overrides.clues = FORCE_PARTS;
+    for (device->overrides.room = MIB; device->overrides.room > 16 * KIB;
+         device->overrides.room /= 2) {
+        struct trial trial = {
+            {device}, &texts, .options = {.threshold = "9/10", .tokens = SSJOIN_TOKENS_WORDS}};
+        trial_check(&trial);
+        most = max64(most, trial_statistic(&trial, "strata"));
+        trial_free(&trial);
+    }
+    device->overrides.clues = device->overrides.room = 0;
+    assert_true(most > 1);
+    texts_free(&texts);
+}
+
 static void clues_that_find_no_room_are_an_error(void **state)
 {
     struct device *device = *state;
@@ -177,6 +199,7 @@ int main(void)
         cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
         cmocka_unit_test(two_devices_share_the_families),
         cmocka_unit_test(the_work_is_linear),
+        cmocka_unit_test(a_pile_larger_than_its_room_is_made_in_strata),
         cmocka_unit_test(clues_that_find_no_room_are_an_error),
         cmocka_unit_test(a_crowd_leaves_the_other_pairs_of_its_family),
     };
