@@ -39,26 +39,29 @@ INLINE uint2 columns_of(struct round round, u32 row)
     return (uint2)(start, key & 1 ? lower_bound(round.keys, start, row, key) : row);
 }
 
-/* A signature of 96 bits. */
-INLINE uint4 fold_of(GLOBAL const struct card *card)
+/* A signature of 96 bits, and as a fraction the card's share of most_apart. */
+INLINE uint4 fold_of(struct clue_rule rule, GLOBAL const struct card *card)
 {
-    return as_uint4(
-        (ulong2)(card->head[0] ^ card->head[1], (u32)(card->head[2] ^ card->head[2] >> 32)));
+    u64 share = min((u64)card->size * rule.spread, 96UL << FRACTION_BITS);
+    return (uint4)(as_uint2(card->head[0] ^ card->head[1]),
+                   (u32)(card->head[2] ^ card->head[2] >> 32), (u32)share);
 }
 
-/* The bits of three words take two counts, once they are added in place. */
-INLINE u32 fold_distance(uint4 x, uint4 y)
+/* The distance, less the column's share. The bits of three words take two counts, once they are
+ * added in place. */
+INLINE int excess(uint4 row, uint4 column)
 {
-    uint4 d = x ^ y;
-    return popcount(d.x ^ d.y ^ d.z) + 2 * popcount((d.x & d.y) | (d.z & (d.x | d.y)));
+    uint4 d = row ^ column;
+    u32 distance = popcount(d.x ^ d.y ^ d.z) + 2 * popcount((d.x & d.y) | (d.z & (d.x | d.y)));
+    return (int)(distance << FRACTION_BITS) - (int)column.w;
 }
 
-INLINE u32 least_distance(uint4 fold, GLOBAL const uint4 *folds)
+INLINE int least_excess(uint4 row, GLOBAL const uint4 *columns)
 {
-    u32 least = NONE;
+    int least = INT_MAX;
 #pragma unroll
     for (u32 i = 0; i < STEP; i++)
-        least = min(least, fold_distance(fold, folds[i]));
+        least = min(least, excess(row, columns[i]));
     return least;
 }
 
@@ -107,7 +110,7 @@ KERNEL chain_leads(RANGE, struct round round, GLOBAL uint4 *folds, GLOBAL u32 *e
         bool is_left = has_key(round, (u64)i + round.near, round.keys[i] & ~1U);
         GLOBAL const struct card *card = &round.cards[round.places[i]];
         if (is_left)
-            folds[i] = fold_of(card);
+            folds[i] = fold_of(round.rule, card);
         ends[i] = !is_left || find_root(round.parents, card->record) !=
                                   find_root(round.parents, round.cards[round.places[i + 1]].record);
     }
@@ -131,17 +134,16 @@ KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
             if (column >= end)
                 continue;
             GLOBAL const struct card *card = &round.cards[round.places[row]];
-            uint4 fold = fold_of(card);
-            u32 apart = most_apart(round.rule, card->size, largest_match(round.rule, card->size));
+            uint4 fold = fold_of(round.rule, card);
             tests += end - column;
             ROLLED
             for (u32 next; column < end; column = next) {
                 next = min(column + STEP, end);
-                if (next - column == STEP && least_distance(fold, folds + column) > apart)
+                if (next - column == STEP && least_excess(fold, folds + column) > (int)fold.w)
                     continue;
                 ROLLED
                 for (; column < next; column++) {
-                    if (fold_distance(fold, folds[column]) > apart || !meet(round, card, column))
+                    if (excess(fold, folds[column]) > (int)fold.w || !meet(round, card, column))
                         continue;
                     u32 chain_end = lower_bound(chains, column + 1, end, chains[column] + 1);
                     tests -= max(next, chain_end) - next;

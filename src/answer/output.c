@@ -1,9 +1,10 @@
 #include "answer/output.h"
 
+#include "base/chunks.h"
 #include "base/pages.h"
 #include "measure/edits.h"
 
-#define PIECE_ROWS 2048 /* for a thread at a time */
+#define CHUNK_ROWS 2048
 
 /* Left, right, similarity, confidence or edits, and the scores. */
 static size_t batch_row_bytes(const struct question *question)
@@ -160,11 +161,11 @@ struct conversion {
     size_t count;
 };
 
-static void convert(void *context, size_t piece)
+static u64 convert(void *context, struct chunk chunk)
 {
     const struct conversion *c = context;
     const struct output output = *c->output;
-    for (size_t i = piece * PIECE_ROWS; i < min64((piece + 1) * PIECE_ROWS, c->count); i++) {
+    for (size_t i = chunk.first; i < chunk.last; i++) {
         struct pair pair = output_convert(&output, c->rows + i * output.format.limbs);
         output.left[output.count + i] = pair.left;
         output.right[output.count + i] = pair.right;
@@ -172,6 +173,7 @@ static void convert(void *context, size_t piece)
         if (output.edits || output.format.verdicts)
             put_details(&output, output.count + i, c->rows + i * output.format.limbs);
     }
+    return 0;
 }
 
 void output_matches(struct output *output, const struct row *rows, size_t count, struct pool *pool)
@@ -186,7 +188,7 @@ void output_matches(struct output *output, const struct row *rows, size_t count,
     while (count > 0) {
         struct conversion conversion = {output, rows,
                                         min64(count, output->capacity - output->count)};
-        pool_run(pool, divide_up(conversion.count, PIECE_ROWS), convert, &conversion);
+        chunks_once(pool, conversion.count, CHUNK_ROWS, convert, &conversion);
         rows += conversion.count * output->format.limbs;
         count -= conversion.count;
         output->count += conversion.count;

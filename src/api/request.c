@@ -1,15 +1,14 @@
 #include "api/request.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "api/scoring.h"
+#include "base/chunks.h"
 #include "base/machine.h"
 #include "base/pages.h"
 #include "link/link.h"
 #include "measure/threshold.h"
 
-#define CHECK_CHUNK (1U << 15) /* records */
 #define ALL_FLAGS                                                                                  \
     (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK | SSJOIN_LIMIT_EDITS |         \
      SSJOIN_ANY_KEY | SSJOIN_DEDUP_LEFT)
@@ -156,12 +155,6 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
            check_flags(o, two_inputs, error);
 }
 
-struct column_check {
-    const ssjoin_column *column;
-    u64 count;
-    atomic_bool bad;
-};
-
 static bool is_bad_row(const ssjoin_column *column, u64 row)
 {
     /* Offsets that fall wrap round to a huge length. */
@@ -169,26 +162,25 @@ static bool is_bad_row(const ssjoin_column *column, u64 row)
     return length > (column->bytes ? SSJOIN_MAX_RECORD_BYTES : 0);
 }
 
-static void check_chunk(void *context, size_t chunk)
+static u64 count_bad_rows(void *context, struct chunk chunk)
 {
-    struct column_check *check = context;
-    const ssjoin_column column = *check->column;
-    bool bad = false;
-    for (u64 row = chunk * CHECK_CHUNK; row < min64((chunk + 1) * CHECK_CHUNK, check->count); row++)
-        bad |= is_bad_row(&column, row);
-    if (bad)
-        atomic_store(&check->bad, true);
+    const ssjoin_column column = *(const ssjoin_column *)context;
+    u64 bad = 0;
+    for (u64 row = chunk.first; row < chunk.last; row++)
+        bad += is_bad_row(&column, row);
+    return bad;
 }
 
 static bool check_column(const struct source *source, u32 side, const ssjoin_column *column,
                          struct pool *pool, ssjoin_error *error)
 {
-    struct column_check check = {column, source->inputs[side].count, false};
-    if (check.count && !column->offsets)
+    u64 count = source->inputs[side].count;
+    if (count && !column->offsets)
         return error_misuse(error, "a column has no offsets");
-    pool_run(pool, divide_up(check.count, CHECK_CHUNK), check_chunk, &check);
+    ssjoin_column copy = *column;
+    u64 bad = chunks_once(pool, count, CHUNK_RECORDS, count_bad_rows, &copy);
     source_trim(source);
-    if (!atomic_load(&check.bad))
+    if (!bad)
         return true;
     u32 row = 0;
     while (!is_bad_row(column, row))

@@ -6,7 +6,7 @@ if system == 'auto'
   system = host_machine.system() == 'linux' ? 'linux' : 'posix'
 endif
 
-base_sources = files('draft.c', 'error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c',
+base_sources = files('chunks.c', 'draft.c', 'error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c',
   'store.c', 'text.c', 'system_' + system + '.c')
 
 # The library, the command and the Python modules all link this.

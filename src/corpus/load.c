@@ -66,18 +66,6 @@ static void produce_gathered(const void *source, u64 offset, u64 size, void *out
     }
 }
 
-/* Returns the size of the text. */
-static u64 lay_out_gathered(struct layout *layout)
-{
-    u64 size = 0;
-    for (u32 i = 0; i < layout->records.count; i++) {
-        layout->gathered_starts[i] = (u32)size;
-        size += record_text(layout->source, record_at(layout->records, i)).length;
-    }
-    layout->gathered_starts[layout->records.count] = (u32)size;
-    return size;
-}
-
 struct raw_text load_text(const struct builder *builder)
 {
     struct raw_text text = {.records = builder->records};
@@ -95,7 +83,9 @@ struct raw_text load_text(const struct builder *builder)
         error_no_memory(&device->error);
         return text;
     }
-    u64 size = gather ? lay_out_gathered(&layout) : run_length(source, layout.records);
+    u64 size = gather
+                   ? lay_out_records(source, layout.records, device->pool, layout.gathered_starts)
+                   : run_length(source, layout.records);
     if (size + builder->records > MAX_CORPUS_BYTES)
         device_out_of_memory(device, "too much text at once");
 

@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
+#include "base/chunks.h"
 #include "base/error.h"
-#include "base/util.h"
 
 struct source {
     ssjoin_input inputs[2]; /* the second is empty in a self-join */
@@ -97,8 +97,15 @@ static inline struct source column_source(const struct source *source, u32 colum
     return values;
 }
 
-/* The bytes of text in some records, with the gaps between them if they are a run. */
+/* The bytes of text in records without ids, with the gaps between them. */
 u64 run_length(const struct source *source, struct records run);
+
+/* The same for any records. Those with ids have no gaps. */
+u64 records_length(const struct source *source, struct records records, struct pool *pool);
+
+/* Writes where each would start if they lay end to end, and then their length, which it returns. */
+u64 lay_out_records(const struct source *source, struct records records, struct pool *pool,
+                    u32 *starts);
 
 /* Tells a mapped input that its pages may go. Takes the lock. */
 void source_trim(const struct source *source);

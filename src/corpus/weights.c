@@ -2,11 +2,12 @@
  * Frequencies are a corpus's own, or else pass through a vocabulary by their tokens' spellings. */
 #include <math.h>
 
+#include "base/chunks.h"
 #include "corpus/spelling.h"
 #include "corpus/steps.h"
 #include "measure/weighted.h"
 
-#define CHUNK 4096 /* ids for a thread at a time */
+#define CHUNK_IDS 4096
 
 /* A builder's table of tokens on the host. */
 struct listed_ids {
@@ -58,11 +59,11 @@ static u32 weight_for(u64 frequency, u64 records)
     return (u32)nearbyint(WEIGHT_UNIT * (log(ratio) + 1));
 }
 
-static void weigh_chunk(void *context, size_t chunk)
+static u64 weigh_chunk(void *context, struct chunk chunk)
 {
     const struct listed_ids *ids = context;
     const struct vocabulary *vocabulary = ids->builder->request->vocabulary;
-    for (u64 id = chunk * CHUNK; id < min64((chunk + 1) * CHUNK, ids->count); id++) {
+    for (u64 id = chunk.first; id < chunk.last; id++) {
         u8 room[3];
         if (vocabulary && ids->names[id])
             ids->values[id] = weight_for(
@@ -70,13 +71,14 @@ static void weigh_chunk(void *context, size_t chunk)
         else if (!vocabulary && ids->values[id])
             ids->values[id] = weight_for(ids->values[id], ids->records);
     }
+    return 0;
 }
 
 struct buffer *weigh_ids(const struct builder *builder, struct buffer *frequencies)
 {
     struct vocabulary *vocabulary = builder->request->vocabulary;
     struct listed_ids ids = download(builder, vocabulary ? NULL : frequencies);
-    pool_run(builder->device->pool, divide_up(ids.count, CHUNK), weigh_chunk, &ids);
+    chunks_once(builder->device->pool, ids.count, CHUNK_IDS, weigh_chunk, &ids);
     struct buffer *weights = buffer_from(builder->device, ids.values, ids.count, sizeof(u32));
     pages_free(ids.names, ids.size);
     if (vocabulary)

@@ -36,7 +36,8 @@ enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, 
     device->meter.done = 0;
     bool ok = run(worker, unit);
     for (u32 side = 0; side < 2; side++)
-        worker->tally.text_bytes += run_length(worker->answer->source, unit->sides[side]);
+        worker->tally.text_bytes +=
+            records_length(worker->answer->source, unit->sides[side], device->pool);
     device_progress(device, ok);
     if (device_ok(device))
         return DONE;
@@ -77,10 +78,11 @@ bool give_up(struct worker *worker, const struct unit *unit)
     return record_error(source, record, error, what);
 }
 
-u64 run_bytes(const struct answer *answer, struct records run)
+u64 run_bytes(const struct worker *worker, struct records run)
 {
-    return run.count ? estimate_bytes(answer->question, run.count,
-                                      run_length(answer->source, run) / run.count, 0) +
+    const struct answer *answer = worker->answer;
+    u64 length = records_length(answer->source, run, worker->device->pool);
+    return run.count ? estimate_bytes(answer->question, run.count, length / run.count, 0) +
                            estimate_values(answer->question, answer->source, run)
                      : 0;
 }
@@ -116,7 +118,7 @@ bool run_pass(struct worker *worker, struct pass pass)
         struct records *run = &unit.sides[0];
         run->count = (u32)min64(count_alike(worker->answer->source, rest), guess);
         u64 bytes;
-        while ((bytes = run_bytes(worker->answer, *run)) > most && run->count > 1)
+        while ((bytes = run_bytes(worker, *run)) > most && run->count > 1)
             run->count = count_within(run->count, bytes, most);
         unit.share = pass.share * run->count / pass.records.count;
         enum outcome outcome = attempt(worker, &unit, bytes, pass.step);

@@ -13,7 +13,7 @@ u64 most_bytes(const struct worker *worker);
 u64 handy_bytes(const struct worker *worker);
 
 /* What some records are expected to need, before their sizes are known. */
-u64 run_bytes(const struct answer *answer, struct records run);
+u64 run_bytes(const struct worker *worker, struct records run);
 
 enum outcome {
     DONE,

@@ -23,31 +23,60 @@ static double count_loads(struct worker *worker)
     struct answer *answer = worker->answer;
     const struct source *source = answer->source;
     u32 left = left_records(source);
-    u64 bytes = run_bytes(answer, (struct records){NULL, 0, left});
+    u64 bytes = run_bytes(worker, (struct records){NULL, 0, left});
     if (source->two_inputs)
         bytes = 2 * min64(bytes,
-                          run_bytes(answer, (struct records){NULL, left, source->records - left}));
+                          run_bytes(worker, (struct records){NULL, left, source->records - left}));
     double loads = (double)bytes / (double)usable_bytes(worker);
     if (loads > 1 && source->blocks)
         loads *= largest_share(answer, source->blocks, source->records, source->block_count);
     return loads;
 }
 
-/* Empties the records of families that lack a second record, or with two inputs either of them. */
+/* A family is named by its lowest record, and *pairs* if it has a second, or with two inputs a
+ * record of each. */
+struct pairing {
+    const struct source *source;
+    const u32 *families;
+    u32 *sizes;
+    u8 *pairs;
+};
+
+static u64 find_pairing(void *context, struct chunk chunk)
+{
+    const struct pairing p = *(const struct pairing *)context;
+    u32 left = left_records(p.source);
+    for (u64 record = chunk.first; record < chunk.last; record++) {
+        u32 family = p.families[record];
+        if (p.source->two_inputs ? record >= left && family < left : family != record)
+            __atomic_store_n(&p.pairs[family], 1, __ATOMIC_RELAXED);
+    }
+    return 0;
+}
+
+static u64 keep_pairing(void *context, struct chunk chunk)
+{
+    const struct pairing p = *(const struct pairing *)context;
+    u64 kept = 0;
+    for (u64 record = chunk.first; record < chunk.last; record++) {
+        p.sizes[record] *= p.pairs[p.families[record]];
+        kept += p.sizes[record] > 0;
+    }
+    return kept;
+}
+
+/* Empties the records of the other families. */
 static void drop_lonely(struct worker *worker, const u32 *families)
 {
     const struct source *source = worker->answer->source;
-    u8 *seen = answer_array(worker->answer, source->records, 1);
-    for (u32 record = 0; seen && record < source->records; record++) {
-        bool is_second =
-            source->two_inputs ? record >= left_records(source) : families[record] != record;
-        seen[families[record]] |= (u8)(1 << is_second);
-    }
-    for (u32 record = 0; seen && record < source->records; record++) {
-        worker->sizes[record] = seen[families[record]] == 3 ? worker->sizes[record] : 0;
-        worker->tally.related += worker->sizes[record] > 0;
-    }
-    store_release(worker->answer->store, seen);
+    struct pairing pairing = {source, families, worker->sizes,
+                              answer_array(worker->answer, source->records, 1)};
+    struct chunks chunks = chunks_of(worker->device->pool, source->records, CHUNK_RECORDS);
+    if (!pairing.pairs)
+        return;
+    chunks_run(&chunks, find_pairing, &pairing);
+    worker->tally.related += chunks_run(&chunks, keep_pairing, &pairing);
+    store_release(worker->answer->store, pairing.pairs);
 }
 
 /* Finds the families of some records, numbered by their place among those. NULL on failure. */
@@ -85,29 +114,55 @@ static u32 *relate_all(struct worker *worker, struct way *way)
                : NULL;
 }
 
+/* The records of a stratum. */
+struct dwellers {
+    struct clue_rule rule;
+    const u32 *sizes;
+    u32 *families;
+    u32 *ids;
+    u32 *parents; /* among themselves */
+};
+
+static u64 count_cards(void *context, struct chunk chunk)
+{
+    const struct dwellers *m = context;
+    u64 cards = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        cards += 1 + wide_cards(m->rule, m->sizes[m->ids[i]]);
+    return cards;
+}
+
+static u64 unite_dwellers(void *context, struct chunk chunk)
+{
+    const struct dwellers *m = context;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        if (m->parents[i] != i)
+            forest_unite(m->families, m->ids[i], m->ids[m->parents[i]]);
+    return 0;
+}
+
 static bool relate_stratum(struct worker *worker, struct pile *pile, struct stratum stratum,
                            u32 *families)
 {
     struct answer *answer = worker->answer;
-    u32 *ids = answer_array(answer, answer->source->records, sizeof *ids);
-    u32 count = 0;
-    u64 cards = 0;
-    for (u32 record = 0; ids && record < answer->source->records; record++) {
-        ids[count] = record;
-        count +=
-            worker->sizes[record] - stratum.sizes.low <= stratum.sizes.high - stratum.sizes.low;
-    }
-    for (u32 i = 0; i < count; i++)
-        cards += 1 + wide_cards(pile->request.rule, worker->sizes[ids[i]]);
-    pile->room = room_for(worker, cards);
-    u32 *parents =
-        ids ? relate_some(worker, pile, (struct records){ids, 0, count}, stratum.share) : NULL;
-    for (u32 i = 0; parents && i < count; i++)
-        if (parents[i] != i)
-            forest_unite(families, ids[i], ids[parents[i]]);
-    store_release(answer->store, parents);
-    store_release(answer->store, ids);
-    return parents != NULL;
+    struct inventory all = {
+        .sizes = worker->sizes, .store = answer->store, .monitor = answer->monitor};
+    struct dwellers dwellers = {pile->request.rule, worker->sizes, .families = families};
+    u32 count;
+    dwellers.ids = select_records(&all, worker->device->pool,
+                                  (struct selection){0, answer->source->records, 1, 0, 1},
+                                  stratum.sizes, &count);
+    if (!dwellers.ids)
+        return false;
+    struct chunks chunks = chunks_of(worker->device->pool, count, CHUNK_RECORDS);
+    pile->room = room_for(worker, chunks_run(&chunks, count_cards, &dwellers));
+    dwellers.parents =
+        relate_some(worker, pile, (struct records){dwellers.ids, 0, count}, stratum.share);
+    if (dwellers.parents)
+        chunks_run(&chunks, unite_dwellers, &dwellers);
+    store_release(answer->store, dwellers.parents);
+    store_release(answer->store, dwellers.ids);
+    return dwellers.parents != NULL;
 }
 
 static u32 *relate_strata(struct worker *worker, struct way *way)

@@ -1,8 +1,7 @@
 #include "run/lists.h"
 
-#include "measure/threshold.h"
-
-#define DIGIT_BITS 16
+#define DIGIT_BITS 11
+#define DIGITS (1U << DIGIT_BITS)
 #define LONG_SLOTS 512 /* the least tuning.long_record */
 
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size)
@@ -30,96 +29,171 @@ u64 estimate_values(const struct question *question, const struct source *source
     u64 bytes = (u64)run.count * source->any_keys * 2 * sizeof(u32);
     for (u32 column = 0; column < question->options.requirement_count; column++) {
         struct source values = column_source(source, column);
-        bytes += 10 * run_length(&values, run) + 64 * (u64)run.count;
+        bytes += 10 * records_length(&values, run, NULL) + 64 * (u64)run.count;
     }
     return bytes;
 }
 
-static bool is_selected(const struct inventory *inventory, struct selection s, u32 record)
+/* ---- Selecting ---- */
+
+struct selecting {
+    const u32 *sizes;
+    struct selection selection;
+    struct size_range range;
+    u32 *ids; /* NULL while they are counted */
+};
+
+static bool is_selected(struct selection s, u32 record)
 {
-    return inventory->sizes[record] &&
-           (s.span == s.groups ||
-            (high_product(mix64(record + 1), s.groups) + s.groups - s.group) % s.groups < s.span);
+    return s.span == s.groups ||
+           (high_product(mix64(record + 1), s.groups) + s.groups - s.group) % s.groups < s.span;
 }
 
-/* Sorts *ids stably by values[id], swapping it with *spare for each digit that values have. */
-static void sort_ids(u32 **ids, u32 **spare, u32 count, const u32 *values, u32 *counts)
+static u64 select_chunk(void *context, struct chunk chunk)
 {
+    const struct selecting s = *(const struct selecting *)context;
+    u64 count = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 record = s.selection.first + (u32)i;
+        bool taken = s.sizes[record] >= s.range.low && s.sizes[record] <= s.range.high &&
+                     is_selected(s.selection, record);
+        if (s.ids && taken)
+            s.ids[chunk.before + count] = record;
+        count += taken;
+    }
+    return count;
+}
+
+u32 *select_records(const struct inventory *inventory, struct pool *pool,
+                    struct selection selection, struct size_range sizes, u32 *count)
+{
+    struct selecting selecting = {inventory->sizes, selection, sizes, NULL};
+    struct chunks chunks = chunks_of(pool, selection.last - selection.first, CHUNK_RECORDS);
+    *count = (u32)chunks_run(&chunks, select_chunk, &selecting);
+    selecting.ids =
+        store_allocate(inventory->store, *count, sizeof(u32), &inventory->monitor->error);
+    if (selecting.ids)
+        chunks_run(&chunks, select_chunk, &selecting);
+    return selecting.ids;
+}
+
+/* ---- Sorting ---- */
+
+struct sorting {
+    struct chunks chunks;
+    u32 *ids;
+    u32 *spare;
+    u32 *places; /* for each chunk and digit */
+    const u32 *values;
+    u32 shift;
+};
+
+/* Returns whether a value has higher digits. */
+static u64 count_digits(void *context, struct chunk chunk)
+{
+    const struct sorting *s = context;
+    u32 *counts = memset(s->places + (size_t)chunk.number * DIGITS, 0, DIGITS * sizeof(u32));
     u32 bits = 0;
-    for (u32 i = 0; i < count; i++)
-        bits |= values[(*ids)[i]];
-    for (u32 shift = 0; shift < bit_length(bits); shift += DIGIT_BITS) {
-        const u32 *in = *ids;
-        u32 mask = (1U << DIGIT_BITS) - 1;
-        memset(counts, 0, (mask + 2) * sizeof *counts);
-        for (u32 i = 0; i < count; i++)
-            counts[(values[in[i]] >> shift & mask) + 1]++;
-        for (u32 digit = 0; digit < mask; digit++)
-            counts[digit + 1] += counts[digit];
-        for (u32 i = 0; i < count; i++)
-            (*spare)[counts[values[in[i]] >> shift & mask]++] = in[i];
-        u32 *sorted = *spare;
-        *spare = *ids;
-        *ids = sorted;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 value = s->values[s->ids[i]] >> s->shift;
+        counts[value % DIGITS]++;
+        bits |= value;
+    }
+    return bits >= DIGITS;
+}
+
+static u64 move_ids(void *context, struct chunk chunk)
+{
+    const struct sorting *s = context;
+    u32 *places = s->places + (size_t)chunk.number * DIGITS;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        s->spare[places[(s->values[s->ids[i]] >> s->shift) % DIGITS]++] = s->ids[i];
+    return 0;
+}
+
+/* Sorts the ids stably by values[id], swapping them with the spare for each digit. */
+static void sort_ids(struct sorting *s, const u32 *values)
+{
+    s->values = values;
+    s->shift = 0;
+    for (bool more = true; more; s->shift += DIGIT_BITS) {
+        more = chunks_run(&s->chunks, count_digits, s) > 0;
+        for (u32 digit = 0, place = 0; digit < DIGITS; digit++)
+            for (u32 at = digit; at < s->chunks.count * DIGITS; at += DIGITS) {
+                u32 count = s->places[at];
+                s->places[at] = place;
+                place += count;
+            }
+        chunks_run(&s->chunks, move_ids, s);
+        u32 *sorted = s->spare;
+        s->spare = s->ids;
+        s->ids = sorted;
     }
 }
 
-#define WEIGH_CHUNK (1U << 16)
+/* ---- Weighing ---- */
 
 struct weighing {
     const struct inventory *inventory;
-    struct records records;
+    const u32 *ids;
     u64 *weights;
 };
 
-static void weigh_chunk(void *context, size_t chunk)
+/* Sums within the chunk. */
+static u64 weigh_chunk(void *context, struct chunk chunk)
 {
     const struct weighing *w = context;
-    for (u64 i = chunk * WEIGH_CHUNK; i < min64((chunk + 1) * WEIGH_CHUNK, w->records.count); i++) {
-        u32 id = w->records.ids[i];
-        w->weights[i + 1] =
-            estimate_bytes(w->inventory->question, 1, record_text(w->inventory->source, id).length,
-                           w->inventory->sizes[id]) +
-            estimate_values(w->inventory->question, w->inventory->source,
-                            (struct records){NULL, id, 1});
+    const struct inventory *of = w->inventory;
+    u64 sum = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 id = w->ids[i];
+        sum += estimate_bytes(of->question, 1, record_text(of->source, id).length, of->sizes[id]) +
+               estimate_values(of->question, of->source, (struct records){NULL, id, 1});
+        w->weights[i + 1] = sum;
     }
+    return sum;
+}
+
+static u64 add_earlier_chunks(void *context, struct chunk chunk)
+{
+    const struct weighing *w = context;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        w->weights[i + 1] += chunk.before;
+    return 0;
 }
 
 struct list weigh_list(const struct inventory *inventory, struct pool *pool, const u32 *ids,
                        u32 count)
 {
-    struct weighing weighing = {inventory, {ids, 0, count}, NULL};
+    struct weighing weighing = {inventory, ids, NULL};
+    struct chunks chunks = chunks_of(pool, count, CHUNK_RECORDS);
     weighing.weights =
         store_allocate(inventory->store, count + (u64)1, sizeof(u64), &inventory->monitor->error);
     if (!weighing.weights || !monitor_advance(inventory->monitor, phase_names[PHASE_PARTITION], 0))
         return (struct list){0};
-    pool_run(pool, divide_up(count, WEIGH_CHUNK), weigh_chunk, &weighing);
-    for (u32 i = 0; i < count; i++)
-        weighing.weights[i + 1] += weighing.weights[i];
-    return (struct list){weighing.records, weighing.weights};
+    chunks_run(&chunks, weigh_chunk, &weighing);
+    chunks_run(&chunks, add_earlier_chunks, &weighing);
+    return (struct list){{ids, 0, count}, weighing.weights};
 }
 
 struct list make_list(const struct inventory *inventory, struct pool *pool,
                       struct selection selection)
 {
-    u32 count = 0;
-    for (u32 record = selection.first; record < selection.last; record++)
-        count += is_selected(inventory, selection, record);
-    u32 *ids = store_allocate(inventory->store, count, sizeof *ids, &inventory->monitor->error);
-    u32 *spare = store_allocate(inventory->store, count, sizeof *spare, &inventory->monitor->error);
-    u32 *counts = store_allocate(inventory->store, (1U << DIGIT_BITS) + 1, sizeof *counts,
-                                 &inventory->monitor->error);
-    if (!ids || !spare || !counts)
+    ssjoin_error *error = &inventory->monitor->error;
+    u32 count;
+    u32 *ids = select_records(inventory, pool, selection, (struct size_range){1, NONE}, &count);
+    struct sorting sorting = {chunks_of(pool, count, CHUNK_RECORDS), .ids = ids};
+    sorting.spare = store_allocate(inventory->store, count, sizeof(u32), error);
+    sorting.places =
+        store_allocate(inventory->store, sorting.chunks.count, DIGITS * sizeof(u32), error);
+    if (!ids || !sorting.spare || !sorting.places)
         return (struct list){0};
-    for (u32 record = selection.first, i = 0; i < count; record++)
-        if (is_selected(inventory, selection, record))
-            ids[i++] = record;
-    sort_ids(&ids, &spare, count, inventory->sizes, counts);
+    sort_ids(&sorting, inventory->sizes);
     if (inventory->blocks)
-        sort_ids(&ids, &spare, count, inventory->blocks, counts);
-    store_release(inventory->store, counts);
-    store_release(inventory->store, spare);
-    struct list list = weigh_list(inventory, pool, ids, count);
+        sort_ids(&sorting, inventory->blocks);
+    store_release(inventory->store, sorting.places);
+    store_release(inventory->store, sorting.spare);
+    struct list list = weigh_list(inventory, pool, sorting.ids, count);
     source_trim(inventory->source);
     return list;
 }

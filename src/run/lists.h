@@ -2,6 +2,7 @@
 #ifndef SSJOIN_RUN_LISTS_H
 #define SSJOIN_RUN_LISTS_H
 
+#include "measure/threshold.h"
 #include "run/worker.h"
 
 /* Whether most of a corpus's tokens are distinct. */
@@ -47,6 +48,11 @@ struct selection {
     u64 group;
     u64 span;
 };
+
+/* Those of a selection that have one of some sizes, rising; or NULL, with a failure in the monitor.
+ */
+u32 *select_records(const struct inventory *inventory, struct pool *pool,
+                    struct selection selection, struct size_range sizes, u32 *count);
 
 /* These leave failures in the monitor, and then give an empty list. */
 struct list make_list(const struct inventory *inventory, struct pool *pool,

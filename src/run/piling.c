@@ -54,7 +54,7 @@ static bool unit_clues(struct worker *worker, const struct unit *unit)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
     bool is_small =
-        unit_records(unit) == 1 || run_bytes(worker->answer, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
+        unit_records(unit) == 1 || run_bytes(worker, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
     do {
         pile_add(worker->pile, worker->device, &request);
         if (unit_finish(worker))

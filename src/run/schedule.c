@@ -198,7 +198,7 @@ bool schedule_run(struct worker *workers, u32 count)
         (source->two_inputs && !(whole.sides[0].count && whole.sides[1].count)))
         return measure_sizes(first, JOINED_PROGRESS);
 
-    u64 bytes = run_bytes(first->answer, whole.sides[0]) + run_bytes(first->answer, whole.sides[1]);
+    u64 bytes = run_bytes(first, whole.sides[0]) + run_bytes(first, whole.sides[1]);
     if (options->answer == SSJOIN_ANSWER_SETS)
         return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first, &whole);
     u64 most = most_bytes(first);
