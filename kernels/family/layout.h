@@ -12,7 +12,8 @@ struct round {
     ARRAY(u32) parents; /* by record */
     ARRAY(u32) tests;   /* a wide counter */
     ARRAY(u32) keys;
-    ARRAY(u32) places;    /* of the clues' cards */
+    ARRAY(u32) places; /* of the clues' cards */
+    ARRAY(uint4) folds;
     ARRAY(uint2) columns; /* from, and up to */
     u32 count;
     u32 near; /* columns that a row meets first */

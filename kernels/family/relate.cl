@@ -24,27 +24,43 @@ KERNEL take_clues(RANGE, GLOBAL const uint2 *layer, u32 shift, GLOBAL u32 *keys,
     }
 }
 
+INLINE u32 record_of(struct round round, u32 row)
+{
+    return round.cards[round.places[row]].record;
+}
+
 INLINE bool has_key(struct round round, u64 row, u32 key)
 {
     return row < round.count && round.keys[row] == key;
+}
+
+INLINE bool follows_in_key(struct round round, u32 row)
+{
+    return row > 0 && row < round.count && (round.keys[row - 1] ^ round.keys[row]) <= 1;
 }
 
 /* Empty for the first lead of a key, and where none leads. */
 INLINE uint2 columns_of(struct round round, u32 row)
 {
     u32 key = round.keys[row];
-    if (row == 0 || (round.keys[row - 1] ^ key) > 1)
+    if (!follows_in_key(round, row))
         return row;
     u32 start = lower_bound(round.keys, 0, row, key & ~1U);
     return (uint2)(start, key & 1 ? lower_bound(round.keys, start, row, key) : row);
 }
 
-/* A signature of 96 bits, and as a fraction the card's share of most_apart. */
-INLINE uint4 fold_of(struct clue_rule rule, GLOBAL const struct card *card)
+/* A clue that shares its key gets a *fold*: its card's signature in 96 bits, and as a fraction its
+ * share of most_apart. */
+KERNEL fold_cards(RANGE, struct round round)
 {
-    u64 share = min((u64)card->size * rule.spread, 96UL << FRACTION_BITS);
-    return (uint4)(as_uint2(card->head[0] ^ card->head[1]),
-                   (u32)(card->head[2] ^ card->head[2] >> 32), (u32)share);
+    FOR_EACH (i) {
+        if (!follows_in_key(round, i) && !follows_in_key(round, i + 1))
+            continue;
+        GLOBAL const struct card *card = &round.cards[round.places[i]];
+        u64 share = min((u64)card->size * round.rule.spread, 96UL << FRACTION_BITS);
+        round.folds[i] = (uint4)(as_uint2(card->head[0] ^ card->head[1]),
+                                 (u32)(card->head[2] ^ card->head[2] >> 32), (u32)share);
+    }
 }
 
 /* The distance, less the column's share. The bits of three words take two counts, once they are
@@ -66,8 +82,11 @@ INLINE int least_excess(uint4 row, GLOBAL const uint4 *columns)
 }
 
 /* Unites a row's card with a column's if they may match. True if they are then related. */
-INLINE bool meet(struct round round, GLOBAL const struct card *card, u32 column)
+INLINE bool meet(struct round round, u32 row, u32 column)
 {
+    if (excess(round.folds[row], round.folds[column]) > (int)round.folds[row].w)
+        return false;
+    GLOBAL const struct card *card = &round.cards[round.places[row]];
     GLOBAL const struct card *other = &round.cards[round.places[column]];
     if (!heads_agree(round.rule, *card, *other))
         return false;
@@ -85,17 +104,16 @@ KERNEL meet_near(RANGE, struct round round, u32 most_leads, GLOBAL u32 *spans)
     LOCAL u32 sum[2];
     u64 tests = 0;
     FOR_EACH (row) {
-        GLOBAL const struct card *card = &round.cards[round.places[row]];
         uint2 columns = columns_of(round, row);
         if (has_key(round, (u64)columns.x + most_leads, round.keys[row] & ~1U)) {
-            join_trees(round.parents, card->record, round.cards[round.places[columns.x]].record);
+            join_trees(round.parents, record_of(round, row), record_of(round, columns.x));
             columns.y = columns.x;
         }
         u32 near = min(columns.y - columns.x, round.near);
         tests += near;
         ROLLED
         for (u32 i = 0; i < near; i++)
-            meet(round, card, --columns.y);
+            meet(round, row, --columns.y);
         round.columns[row] = columns;
         if (columns.y > columns.x)
             raise_to(&spans[row / BLOCK_ROWS], (columns.y - columns.x - 1) / round.span + 1);
@@ -103,22 +121,18 @@ KERNEL meet_near(RANGE, struct round round, u32 most_leads, GLOBAL u32 *spans)
     add_for_group(round.tests, tests, sum);
 }
 
-/* For each column that a row has left: writes its fold, and whether it ends a chain. */
-KERNEL chain_leads(RANGE, struct round round, GLOBAL uint4 *folds, GLOBAL u32 *ends)
+/* For each column that a row has left, writes whether it ends a chain. */
+KERNEL chain_leads(RANGE, struct round round, GLOBAL u32 *ends)
 {
-    FOR_EACH (i) {
-        bool is_left = has_key(round, (u64)i + round.near, round.keys[i] & ~1U);
-        GLOBAL const struct card *card = &round.cards[round.places[i]];
-        if (is_left)
-            folds[i] = fold_of(round.rule, card);
-        ends[i] = !is_left || find_root(round.parents, card->record) !=
-                                  find_root(round.parents, round.cards[round.places[i + 1]].record);
-    }
+    FOR_EACH (i)
+        ends[i] = !has_key(round, (u64)i + round.near, round.keys[i] & ~1U) ||
+                  find_root(round.parents, record_of(round, i)) !=
+                      find_root(round.parents, record_of(round, i + 1));
 }
 
 /* Takes the scans of the spans and of the ends. An item is a span of some rows of a block. */
 KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
-                GLOBAL const uint4 *folds, GLOBAL const u32 *chains)
+                GLOBAL const u32 *chains)
 {
     LOCAL u32 sum[2];
     u64 tests = 0;
@@ -133,17 +147,16 @@ KERNEL meet_far(RANGE, struct round round, u32 lanes, GLOBAL const u32 *spans,
             u32 end = min(column + round.span, columns.y);
             if (column >= end)
                 continue;
-            GLOBAL const struct card *card = &round.cards[round.places[row]];
-            uint4 fold = fold_of(round.rule, card);
+            uint4 fold = round.folds[row];
             tests += end - column;
             ROLLED
             for (u32 next; column < end; column = next) {
                 next = min(column + STEP, end);
-                if (next - column == STEP && least_excess(fold, folds + column) > (int)fold.w)
+                if (next - column == STEP && least_excess(fold, round.folds + column) > (int)fold.w)
                     continue;
                 ROLLED
                 for (; column < next; column++) {
-                    if (excess(fold, folds[column]) > (int)fold.w || !meet(round, card, column))
+                    if (!meet(round, row, column))
                         continue;
                     u32 chain_end = lower_bound(chains, column + 1, end, chains[column] + 1);
                     tests -= max(next, chain_end) - next;

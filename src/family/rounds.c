@@ -4,7 +4,8 @@
 #include "device/primitives.h"
 
 #define NEAR_COLUMNS 8
-#define LEAST_SPAN 1024
+#define LEAST_SPAN 4096
+#define LIGHT_SPAN 256        /* takes as long as a light item */
 #define MOST_ITEMS (1U << 30) /* that longer spans keep a round within */
 #define CLUE_BYTES 128        /* of those at hand, for each clue of a round */
 
@@ -50,18 +51,20 @@ static void test_round(struct rounds *r)
                              (u64)most_leads * round->count / MOST_ITEMS);
     round->columns = buffer_new(device, round->count, sizeof(uint2));
     struct buffer *spans = words_zeroed(device, blocks + 1);
+    round->folds = buffer_new(device, round->count, 4 * sizeof(u32));
+    FOR_ITEMS(device, fold_cards, round->count, .round = *round);
     FOR_ITEMS(device, meet_near, round->count, .round = *round, .most_leads = most_leads,
               .spans = spans);
     scan32(device, spans, blocks);
 
-    struct buffer *folds = buffer_new(device, round->count, 4 * sizeof(u32));
     struct buffer *chains = words_new(device, round->count + (u64)1);
-    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .folds = folds, .ends = chains);
+    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .ends = chains);
     scan32(device, chains, round->count);
     FOR_RANGE(device, meet_far, 0, (u64)buffer_read32(device, spans, blocks) * lanes,
-              divide_up(round->span, LEAST_SPAN / 4), .round = *round, .lanes = lanes,
-              .spans = spans, .folds = folds, .chains = chains);
-    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &spans, &folds, &chains);
+              divide_up(round->span, LIGHT_SPAN), .round = *round, .lanes = lanes, .spans = spans,
+              .chains = chains);
+    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &round->folds, &spans,
+                 &chains);
 }
 
 void relate_in_rounds(struct relating *relating, struct device *device, u64 bytes)

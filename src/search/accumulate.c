@@ -96,6 +96,8 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     const struct corpus *partners = search->sides[!side];
     u32 count = queries->sets.count;
     device_enter(device, PHASE_INDEX);
+    u32 least = device->tuning.group == 1 ? device->limits.compute_units
+                                          : device_width(device) / device->tuning.group;
     struct inquiry inquiry = {.device = device, .query_sets = queries->sets.at};
     struct accumulation *a = &inquiry.accumulation;
     *a = (struct accumulation){.queries = vectors[side],
@@ -114,7 +116,8 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                                .top = search->top < partners->members.count ? search->top : 0,
                                .most_copies = search->sets_count_once ? 1 : NONE,
                                .count = count,
-                               .stride = scattering_stride(count)};
+                               /* In a single launch, the largest go first. */
+                               .stride = count <= least ? count - 1 : scattering_stride(count)};
     a->aims = buffer_new(device, count, sizeof(struct aim));
     a->floors = buffer_new(device, count, sizeof(float));
     FOR_ITEMS(device, aim_queries, count, .queries = queries->sets,
@@ -132,12 +135,10 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                     partners->sets.count, true);
     courier->matches.one_way = search->top != 0;
     a->matches = courier->matches;
-    courier_run(courier,
-                (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry,
-                                device->tuning.group == 1
-                                    ? device->limits.compute_units
-                                    : device_width(device) / device->tuning.group},
-                from, to);
+    courier_run(
+        courier,
+        (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry, least},
+        from, to);
 
     search->tally->tests += (u64)count * partners->sets.count;
     if (plan.ms >= search->tally->plan.ms)
