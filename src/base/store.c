@@ -7,7 +7,8 @@
 
 #include "base/system.h"
 
-#define HEAP_LIMIT (MIB / 4) /* an area this small stays in memory, whatever the budget */
+#define HEAP_LIMIT (MIB / 4)  /* an area this small stays in memory, whatever the budget */
+#define DROP_BYTES (16 * MIB) /* for a thread at a time */
 
 struct stored_array {
     struct stored_array *next;
@@ -59,7 +60,14 @@ static void leave(struct store *store, const struct area *area)
     }
 }
 
-void store_trim(struct store *store)
+static void drop_piece(void *context, size_t piece)
+{
+    const struct area *area = context;
+    size_t at = piece * DROP_BYTES;
+    system_drop_pages(area->bytes + at, min64(DROP_BYTES, area->capacity - at));
+}
+
+void store_trim_with(struct store *store, struct pool *pool)
 {
     if (!store->paged)
         return;
@@ -67,8 +75,12 @@ void store_trim(struct store *store)
     u64 now = system_resident_file_bytes();
     if (now != SYSTEM_UNKNOWN && now >= before && now - before < store->window)
         return;
-    for (const struct area *area = store->paged; area; area = area->next_paged)
-        system_drop_pages(area->bytes, area->capacity);
+    for (struct area *area = store->paged; area; area = area->next_paged) {
+        if (pool && now - before >= POOL_MAX_THREADS * DROP_BYTES)
+            pool_run(pool, divide_up(area->capacity, DROP_BYTES), drop_piece, area);
+        else
+            system_drop_pages(area->bytes, area->capacity);
+    }
     store->file_pages = system_resident_file_bytes();
 }
 

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "base/pages.h"
+#include "base/pool.h"
 #include "base/util.h"
 
 #define STORE_STRIDE MIB
@@ -30,8 +31,14 @@ struct store {
     struct stored_array *arrays;
 };
 
-/* Drops the pages of paged areas if they take more than the window. */
-void store_trim(struct store *store);
+/* Drops the pages of paged areas if they take more than the window. That takes longer than reading
+ * them did, so a pool may help. */
+void store_trim_with(struct store *store, struct pool *pool);
+
+static inline void store_trim(struct store *store)
+{
+    store_trim_with(store, NULL);
+}
 
 /* For walks in small steps: adds `size` to a count, and trims when that has grown large. */
 static inline void store_walked(struct store *store, size_t *since_trim, size_t size)

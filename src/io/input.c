@@ -91,9 +91,10 @@ void input_warn_of_markers(const struct input *first, const struct input *second
     }
 }
 
-static void trim(void *store)
+static void trim(void *user)
 {
-    store_trim(store);
+    struct io *io = user;
+    store_trim_with(&io->store, io->pool);
 }
 
 ssjoin_input input_for_library(const struct input *input)
@@ -104,6 +105,6 @@ ssjoin_input input_for_library(const struct input *input)
                           .keys = input->keys,
                           .key_count = (uint32_t)spec_key_count(input->spec),
                           .trim = input->io->store.paged ? trim : NULL,
-                          .user = &input->io->store,
+                          .user = input->io,
                           .values = input->keys + spec_key_count(input->spec)};
 }
