@@ -181,7 +181,9 @@ static bool resize(struct store *store, struct area *area, size_t capacity)
 
 bool area_grow(struct store *store, struct area *area, size_t capacity, ssjoin_error *error)
 {
-    capacity = max64(capacity, area->capacity + area->capacity / 2 + 64);
+    /* A file grows where it is, and takes all its room on the disk at once. */
+    size_t spare = area->capacity / (area->kind == AREA_TEMPORARY ? 8 : 2);
+    capacity = max64(capacity, area->capacity + spare + 64);
     if (area->kind == AREA_HEAP && capacity <= HEAP_LIMIT)
         return resize(store, area, capacity) || error_no_memory(error);
     capacity = round_up(capacity, STORE_HUGE_PAGE);
