@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     CHUNK_PAIRS = 4096,
+    TEXT_PIECES = 256,
 };
 
 typedef struct entry {
@@ -31,17 +33,48 @@ struct planted_pairs {
     uint64_t wrong;
 };
 
+/* Threads count the line feeds of each piece of the text, and then note where they are. */
+typedef struct indexing {
+    span text;
+    size_t pieces;
+    size_t *lines; /* that end in each piece; the second time, before it */
+    uint64_t *starts;
+    atomic_size_t next;
+} indexing;
+
+static void *index_pieces(void *argument)
+{
+    indexing *work = argument;
+    for (size_t piece; (piece = atomic_fetch_add(&work->next, 1)) < work->pieces;) {
+        const char *at = work->text.bytes + work->text.length * piece / work->pieces;
+        const char *end = work->text.bytes + work->text.length * (piece + 1) / work->pieces;
+        size_t line = work->lines[piece];
+        for (; (at = memchr(at, '\n', (size_t)(end - at))); at++, line++)
+            if (work->starts)
+                work->starts[line + 1] = (uint64_t)(at + 1 - work->text.bytes);
+        work->lines[piece] = line;
+    }
+    return NULL;
+}
+
 static void index_lines(planted_pairs *planted)
 {
-    size_t capacity = 1;
-    planted->starts = allocate(capacity, sizeof(uint64_t));
-    for (span rest = planted->text; rest.length;) {
-        take_line(&rest);
-        planted->starts = reserve(planted->starts, &capacity, planted->lines + 2, sizeof(uint64_t));
-        planted->starts[++planted->lines] = planted->text.length - rest.length;
+    indexing work = {planted->text, planted->text.length ? TEXT_PIECES : 0,
+                     .lines = allocate(TEXT_PIECES, sizeof(size_t))};
+    run_threads(processor_count(), index_pieces, &work);
+    for (size_t piece = 0; piece < work.pieces; piece++) {
+        size_t own = work.lines[piece];
+        work.lines[piece] = planted->lines;
+        planted->lines += own;
     }
+    planted->lines += work.pieces && work.text.bytes[work.text.length - 1] != '\n';
     if (planted->lines > UINT32_MAX)
         die("the text has too many lines");
+    planted->starts = work.starts = allocate(planted->lines + 1, sizeof(uint64_t));
+    planted->starts[planted->lines] = work.text.length;
+    work.next = 0;
+    run_threads(processor_count(), index_pieces, &work);
+    free(work.lines);
 }
 
 static void add_entry(void *user, const pair *given)

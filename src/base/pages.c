@@ -53,3 +53,14 @@ int temp_file_open(const char *directory, ssjoin_error *error)
     (void)fcntl(file, F_SETFD, FD_CLOEXEC);
     return file;
 }
+
+bool file_write_at(int file, const void *bytes, u64 size, u64 offset)
+{
+    for (u64 done = 0; done < size;) {
+        ssize_t put = pwrite(file, (const u8 *)bytes + done, size - done, (off_t)(offset + done));
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put < 0 ? 0 : (u64)put;
+    }
+    return true;
+}

@@ -17,4 +17,7 @@ int temp_file_open(const char *directory, ssjoin_error *error);
 /* Records that a temporary file failed with `number` (an errno), and returns false. */
 bool temp_file_failed(const char *directory, int number, ssjoin_error *error);
 
+/* All of the bytes, or false with errno set. */
+bool file_write_at(int file, const void *bytes, uint64_t size, uint64_t offset);
+
 #endif

@@ -7,7 +7,8 @@
 
 #include "base/system.h"
 
-#define HEAP_LIMIT (MIB / 4)  /* an area this small stays in memory, whatever the budget */
+#define HEAP_LIMIT (MIB / 4) /* an area this small stays in memory, whatever the budget */
+#define LEAST_WRITTEN (32 * KIB)
 #define DROP_BYTES (16 * MIB) /* for a thread at a time */
 
 struct stored_array {
@@ -69,7 +70,7 @@ static void drop_piece(void *context, size_t piece)
 
 void store_trim_with(struct store *store, struct pool *pool)
 {
-    if (!store->paged)
+    if (!store_trims(store))
         return;
     u64 before = store->file_pages;
     u64 now = system_resident_file_bytes();
@@ -87,7 +88,7 @@ void store_trim_with(struct store *store, struct pool *pool)
 u64 store_footprint(const struct store *store)
 {
     /* Pages keep arriving between two trims, hence more than one window. */
-    return store->held + (store->paged ? 3 * store->window : 0);
+    return store->held + (store_trims(store) ? 3 * store->window : 0);
 }
 
 /* ---- Areas ---- */
@@ -102,15 +103,20 @@ bool area_map(struct store *store, struct area *area, int file, size_t size)
     return true;
 }
 
-void area_free(struct store *store, struct area *area)
+static void release(const struct area *area)
 {
-    leave(store, area);
     if (area->kind == AREA_HEAP)
         free(area->bytes);
     else
         pages_free(area->bytes, area->capacity);
     if (area->kind == AREA_TEMPORARY && area->file >= 0)
         close(area->file);
+}
+
+void area_free(struct store *store, struct area *area)
+{
+    leave(store, area);
+    release(area);
     *area = (struct area){0};
 }
 
@@ -139,6 +145,18 @@ static bool map_temp_file(const struct store *store, struct area *target, ssjoin
     return true;
 }
 
+/* A file takes many bytes faster than its pages do, each of which would fault. */
+static bool put(const struct store *store, struct area *area, size_t at, const void *bytes,
+                size_t size, ssjoin_error *error)
+{
+    if (area->kind == AREA_TEMPORARY && size >= LEAST_WRITTEN)
+        return file_write_at(area->file, bytes, size, at) ||
+               temp_file_failed(store->directory, errno, error);
+    if (size > 0)
+        memcpy(area->bytes + at, bytes, size);
+    return true;
+}
+
 /* Moves an area to new, zeroed pages: in memory if they fit the budget, and else in a file. */
 static bool move(struct store *store, struct area *area, size_t capacity, ssjoin_error *error)
 {
@@ -151,11 +169,9 @@ static bool move(struct store *store, struct area *area, size_t capacity, ssjoin
         return false;
     if (!target.bytes)
         return error_no_memory(error);
-    for (size_t at = 0; at < area->size; at += STORE_STRIDE) {
-        size_t size = min64(STORE_STRIDE, area->size - at);
-        memcpy(target.bytes + at, area->bytes + at, size);
-        if (paged)
-            system_drop_pages(target.bytes + at, size);
+    if (!put(store, &target, 0, area->bytes, area->size, error)) {
+        release(&target);
+        return false;
     }
     area_free(store, area);
     *area = target;
@@ -199,10 +215,9 @@ bool area_grow(struct store *store, struct area *area, size_t capacity, ssjoin_e
 bool area_append(struct store *store, struct area *area, const void *bytes, size_t size,
                  ssjoin_error *error)
 {
-    if (!area_reserve(store, area, size, error))
+    if (!area_reserve(store, area, size, error) ||
+        !put(store, area, area->size, bytes, size, error))
         return false;
-    if (size > 0)
-        memcpy(area->bytes + area->size, bytes, size);
     area->size += size;
     return true;
 }

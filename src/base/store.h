@@ -23,13 +23,19 @@ bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size);
 struct store {
     u64 budget;
     const char *directory;
-    u64 window; /* how much of the paged areas store_trim leaves resident */
+    u64 window;      /* how much of the paged areas store_trim leaves resident */
+    bool is_lenient; /* leaves all, for the system to take back when it needs them */
 
     u64 held; /* bytes that the areas keep in memory */
     struct area *paged;
     _Atomic u64 file_pages; /* resident bytes of mapped files after they were last dropped */
     struct stored_array *arrays;
 };
+
+static inline bool store_trims(const struct store *store)
+{
+    return store->paged && !store->is_lenient;
+}
 
 /* Drops the pages of paged areas if they take more than the window. That takes longer than reading
  * them did, so a pool may help. */

@@ -273,6 +273,7 @@ bool invocation_run(struct invocation *invocation)
     double start = now_ms();
     uint64_t asked = invocation->intent.join.max_memory;
     io_open(&invocation->io, asked ? asked : ssjoin_default_max_memory(), NULL);
+    invocation->io.store.is_lenient = !asked;
     signals_watch(invocation->inputs, &invocation->crew, &invocation->output);
     bool ok = list_inputs(invocation) && open_output(invocation);
     if (ok)

@@ -104,7 +104,7 @@ ssjoin_input input_for_library(const struct input *input)
                           .text = input->records,
                           .keys = input->keys,
                           .key_count = (uint32_t)spec_key_count(input->spec),
-                          .trim = input->io->store.paged ? trim : NULL,
+                          .trim = store_trims(&input->io->store) ? trim : NULL,
                           .user = input->io,
                           .values = input->keys + spec_key_count(input->spec)};
 }

@@ -6,22 +6,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define STEP (MIB / 8)
 #define ARRAY_START 8 /* bytes, with room for a byte-order mark */
 
-/* Counts `added` new bytes into an area, and fails as soon as a line is too long, so that an
- * endless one does not fill the disk. `*line_start` trails the last line's start by under a STEP.
+/* Given the `added` last bytes of an area, at `first`, fails as soon as a line is too long, so that
+ * an endless one does not fill the disk. `*line_start` trails the last line's start by under a
+ * STEP.
  */
-static bool accept_bytes(const struct input *input, struct area *area, size_t added,
-                         size_t *line_start)
+static bool accept_bytes(const struct input *input, const struct area *area, const char *first,
+                         size_t added, size_t *line_start)
 {
-    const char *first = area->bytes + area->size;
-    bool crosses_stride = area->size / STORE_STRIDE != (area->size + added) / STORE_STRIDE;
-    area->size += added;
-    if (crosses_stride)
+    if ((area->size - added) / STORE_STRIDE != area->size / STORE_STRIDE)
         store_trim(&input->io->store);
     /* A JSON array may be one line of any length, whose rows end in braces. */
     bool is_array = memchr(area->bytes, '[', min64(area->size, ARRAY_START)) != NULL;
@@ -38,22 +37,21 @@ static bool fail_reading(const struct input *input, int error)
 
 static bool drain(struct input *input, int fd)
 {
-    struct area *file = &input->file;
+    struct io *io = input->io;
     size_t line_start = 0;
+    char *step = malloc(STEP);
+    bool ok = step || error_no_memory(&io->error);
     system_widen_pipe(fd);
-    for (;;) {
-        if (!area_reserve(&input->io->store, file, STEP, &input->io->error))
-            return false;
-        ssize_t got = read(fd, file->bytes + file->size, STEP);
-        if (got == 0)
-            break;
-        if (got < 0 && !io_may_retry(fd, false))
-            return fail_reading(input, errno);
-        if (got > 0 && !accept_bytes(input, file, (size_t)got, &line_start))
-            return false;
+    for (ssize_t got; ok && (got = read(fd, step, STEP)) != 0;) {
+        if (got < 0)
+            ok = io_may_retry(fd, false) || fail_reading(input, errno);
+        else
+            ok = area_append(&io->store, &input->file, step, (size_t)got, &io->error) &&
+                 accept_bytes(input, &input->file, step, (size_t)got, &line_start);
     }
-    area_fit(&input->io->store, file);
-    return true;
+    free(step);
+    area_fit(&io->store, &input->file);
+    return ok;
 }
 
 static bool map(struct input *input, int fd)
@@ -122,7 +120,8 @@ static bool unpack(struct input *input, struct codec *codec, enum compression co
         buffers.out_size = STEP;
         enum codec_status status = codec_step(codec, &buffers);
         size_t added = STEP - buffers.out_size;
-        if (!accept_bytes(input, out, added, &line_start))
+        out->size += added;
+        if (!accept_bytes(input, out, buffers.out - added, added, &line_start))
             return false;
         if (status == CODEC_END && buffers.in == end)
             return true;

@@ -19,17 +19,6 @@ struct writer {
     int failure;          /* an errno; after one, nothing more is put */
 };
 
-static bool write_at(int file, const void *bytes, u64 size, u64 offset)
-{
-    for (u64 done = 0; done < size;) {
-        ssize_t put = pwrite(file, (const u8 *)bytes + done, size - done, (off_t)(offset + done));
-        if (put < 0 && errno != EINTR)
-            return false;
-        done += put < 0 ? 0 : (u64)put;
-    }
-    return true;
-}
-
 static void put(struct writer *writer, const void *bytes, u64 size)
 {
     struct header *header = &writer->header;
@@ -37,7 +26,7 @@ static void put(struct writer *writer, const void *bytes, u64 size)
         const u8 *from = (const u8 *)bytes + done;
         u64 some = min64(size - done, FILE_STEP);
         header->body_check = checksum(from, some, header->body_check);
-        if (!write_at(writer->file, from, some, header->length))
+        if (!file_write_at(writer->file, from, some, header->length))
             writer->failure = errno;
         header->length += some;
         store_trim(&writer->catalog->store);
@@ -98,11 +87,11 @@ static bool append(struct catalog *catalog, int file, const struct header *old, 
     if (ftruncate(file, (off_t)old->length) != 0)
         return false;
     if (put_records(&writer, first) && file_reach_disk(file)) {
-        if (write_at(file, &writer.header, sizeof *old, 0) && file_reach_disk(file))
+        if (file_write_at(file, &writer.header, sizeof *old, 0) && file_reach_disk(file))
             return true;
         /* A reader may be in the new bytes already, so they stay. */
         int number = errno;
-        (void)write_at(file, old, sizeof *old, 0);
+        (void)file_write_at(file, old, sizeof *old, 0);
         errno = number;
         return false;
     }
@@ -124,8 +113,8 @@ static bool replace(struct catalog *catalog, struct draft *draft, const struct s
     memcpy(writer.header.magic, INDEX_MAGIC, sizeof writer.header.magic);
     put(&writer, &(struct section){SECTION_SETTINGS, settings->length}, sizeof(struct section));
     put(&writer, settings->bytes, settings->length);
-    bool whole =
-        put_records(&writer, 0) && write_at(writer.file, &writer.header, sizeof writer.header, 0);
+    bool whole = put_records(&writer, 0) &&
+                 file_write_at(writer.file, &writer.header, sizeof writer.header, 0);
     bool named = whole && draft_commit(draft, writer.file);
     int number = errno;
     if (!whole)

@@ -56,3 +56,12 @@ def test_spilled_input_gives_the_same_bytes_and_leaves_no_file(ssjoin):
     assert os.listdir("scratch") == []
     said = ssjoin.fails(1, *join, input=packed, env={"TMPDIR": "/nowhere"})
     assert "temporary file in /nowhere" in said
+
+
+def test_a_pipe_that_outgrows_the_budget_is_read_whole(ssjoin):
+    words = random.Random(2)
+    lines = [" ".join(f"w{words.getrandbits(40)}" for _ in range(20)) for _ in range(20000)]
+    text = "".join(line + "\n" for line in lines)  # 5 MB
+    piped = (text + text[: text.index(lines[300])]).encode()
+    kept = ssjoin.run("-", "--tokens", "words", "--dedup", "--max-memory", "4M", input=piped)
+    assert kept.stdout == text.encode()
