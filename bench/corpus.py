@@ -8,6 +8,7 @@ TMPDIR, which needs room for the largest input and half as much again.
 import argparse
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -139,6 +140,8 @@ def time_titles(bench: Bench, lines: int, threshold: str) -> Figure:
     what = f"{lines:,} titles at {threshold}"
     # A piped run's own copy of the text is gone before the check's is written.
     timed = piped(bench, lines, threshold, pairs) if bench.args.pipe else None
+    if timed:
+        print(f"{what}: piped in {timed[1]:.0f} s; checking", file=sys.stderr, flush=True)
     source = bench.generate(lines, "--planted", str(planted))
     size = source.stat().st_size
     if timed:
