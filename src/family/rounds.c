@@ -5,8 +5,7 @@
 
 #define NEAR_COLUMNS 8
 #define LEAST_SPAN 4096
-#define LIGHT_SPAN 1024 /* a weight of 1: smaller launches would mostly wait for their last items  \
-                         */
+#define LIGHT_SPAN 1024       /* weighs 1; smaller launches mostly wait for their last items */
 #define MOST_ITEMS (1U << 30) /* that longer spans keep a round within */
 #define CLUE_BYTES 128        /* of those at hand, for each clue of a round */
 
