@@ -34,6 +34,10 @@ foreach name : ['answers', 'api', 'extremes', 'keys', 'link', 'nearest', 'units'
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 
+# A GPU cuts a run up in ways of its own.
+test('units-gpu', library_tests['units'], suite: ['join', 'tiny'], timeout: 600,
+  env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64'})
+
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See docs/architecture.md for these settings.
 kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'families']

@@ -90,7 +90,8 @@ struct area {
 /* Maps `size` bytes of a file into an empty area. False, with no error, if it cannot. */
 bool area_map(struct store *store, struct area *area, int file, size_t size);
 
-/* Raises the capacity to at least `capacity`. New bytes are undefined, and `bytes` may move. */
+/* Raises the capacity to at least `capacity`. Only the first `size` bytes are kept, and `bytes` may
+ * move. */
 bool area_grow(struct store *store, struct area *area, size_t capacity, ssjoin_error *error);
 
 bool area_append(struct store *store, struct area *area, const void *bytes, size_t size,

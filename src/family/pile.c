@@ -19,16 +19,25 @@ bool clue_rule_for(struct rule rule, bool by_parts, struct clue_rule *clue_rule)
     return least >= (by_parts ? LEAST_BY_PARTS : LEAST_BY_TOKENS);
 }
 
-/* Reads `size` bytes to an area, from `skip` bytes after its end. */
+/* Appends `size` bytes to an area. */
 static void read_after(struct pile *pile, struct device *device, struct buffer *from, u64 size,
-                       struct area *area, u64 skip)
+                       struct area *area)
 {
-    if (device_ok(device) && area_reserve(pile->store, area, skip + size, &device->error))
-        for (u64 at = 0, step = max64(pile->store->window, STORE_STRIDE); at < size; at += step) {
-            buffer_read(device, from, at, min64(size - at, step),
-                        area->bytes + area->size + skip + at);
-            store_trim(pile->store);
-        }
+    if (!device_ok(device) || !area_reserve(pile->store, area, size, &device->error))
+        return;
+    for (u64 at = 0, step = max64(pile->store->window, STORE_STRIDE); at < size; at += step) {
+        buffer_read(device, from, at, min64(size - at, step), area->bytes + area->size + at);
+        store_trim(pile->store);
+    }
+    area->size += size;
+}
+
+/* Forgets what a failed step has appended. */
+static void rewind_areas(struct pile *pile)
+{
+    bool on_host = !pile->room.bytes;
+    pile->cards.size = on_host * (u64)pile->request.first_card * sizeof(struct card);
+    pile->clues.size = on_host * clue_count(pile) * sizeof(struct clue);
 }
 
 static void drop_kept(struct pile *pile)
@@ -41,22 +50,20 @@ static void drop_kept(struct pile *pile)
 
 void pile_spill(struct pile *pile, struct device *device)
 {
-    u64 card_bytes = pile->request.first_card * sizeof(struct card);
     if (!pile->room.bytes)
         return;
-    read_after(pile, device, pile->kept.cards, card_bytes, &pile->cards, 0);
+    read_after(pile, device, pile->kept.cards, pile->request.first_card * sizeof(struct card),
+               &pile->cards);
     for (u32 layer = 0; layer < layer_count(pile); layer++) {
         const u64 *starts = layer_starts(pile, layer);
         read_after(pile, device, pile->kept.layers[layer],
-                   (starts[bin_count(pile)] - starts[0]) * sizeof(struct clue), &pile->clues,
-                   starts[0] * sizeof(struct clue));
+                   (starts[bin_count(pile)] - starts[0]) * sizeof(struct clue), &pile->clues);
     }
     device_finish(device);
-    if (!device_ok(device))
-        return;
-    pile->cards.size = card_bytes;
-    pile->clues.size = clue_count(pile) * sizeof(struct clue);
-    drop_kept(pile);
+    if (device_ok(device))
+        drop_kept(pile);
+    else
+        rewind_areas(pile);
 }
 
 static bool has_room(const struct pile *pile, const struct clues *made)
@@ -84,7 +91,6 @@ static void keep_layer(struct pile *pile, struct device *device, struct clues *m
 void pile_add(struct pile *pile, struct device *device, const struct corpus_request *request)
 {
     struct clues made = corpus_clues(device, request, &pile->request);
-    u64 card_bytes = made.card_count * sizeof(struct card);
     u32 starts[(1U << MAX_BIN_BITS) + 1];
     u32 count = bin_count(pile) + 1;
     if (made.card_count > NONE - pile->request.first_card)
@@ -100,19 +106,17 @@ void pile_add(struct pile *pile, struct device *device, const struct corpus_requ
     if (pile->room.bytes) {
         keep_layer(pile, device, &made);
     } else {
-        read_after(pile, device, made.cards, card_bytes, &pile->cards, 0);
-        read_after(pile, device, made.clues, made.count * sizeof(struct clue), &pile->clues, 0);
+        read_after(pile, device, made.cards, made.card_count * sizeof(struct card), &pile->cards);
+        read_after(pile, device, made.clues, made.count * sizeof(struct clue), &pile->clues);
     }
     if (!device_ok(device) ||
-        !area_reserve(pile->store, &pile->starts, count * sizeof(u64), &device->error))
+        !area_reserve(pile->store, &pile->starts, count * sizeof(u64), &device->error)) {
+        rewind_areas(pile);
         return;
+    }
     for (u64 bin = 0, before = clue_count(pile); bin < count; bin++)
         area_push(pile->store, &pile->starts, before + starts[bin], &device->error);
     pile->request.first_card += made.card_count;
-    if (!pile->room.bytes) {
-        pile->cards.size += card_bytes;
-        pile->clues.size += made.count * sizeof(struct clue);
-    }
 }
 
 u64 pile_gather(const struct pile *pile, u32 bin, struct clue *out)

@@ -150,6 +150,27 @@ static void a_pile_larger_than_its_room_is_made_in_strata(void **state)
     texts_free(&texts);
 }
 
+/* The pile is made in many units, and outgrows its room or leaves too little to relate it in. */
+static void a_pile_that_leaves_the_device_is_whole(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator || device->overrides.tiny)
+        skip();
+    u64 seed = 8;
+    struct texts texts = random_texts(&seed, (struct recipe){2500, 24, 3000});
+    device->overrides.clues = FORCE_TOKENS;
+    device->overrides.room = GIB;
+    for (u64 memory = MIB; memory <= 4 * MIB; memory *= 2) {
+        struct trial trial = {
+            {device}, &texts, .options = {.threshold = "3/10", .max_device_memory = memory}};
+        trial_check(&trial);
+        assert_true(used_families(&trial));
+        trial_free(&trial);
+    }
+    device->overrides.clues = device->overrides.room = 0;
+    texts_free(&texts);
+}
+
 static void clues_that_find_no_room_are_an_error(void **state)
 {
     struct device *device = *state;
@@ -200,6 +221,7 @@ int main(void)
         cmocka_unit_test(two_devices_share_the_families),
         cmocka_unit_test(the_work_is_linear),
         cmocka_unit_test(a_pile_larger_than_its_room_is_made_in_strata),
+        cmocka_unit_test(a_pile_that_leaves_the_device_is_whole),
         cmocka_unit_test(clues_that_find_no_room_are_an_error),
         cmocka_unit_test(a_crowd_leaves_the_other_pairs_of_its_family),
     };
