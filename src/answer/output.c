@@ -158,7 +158,6 @@ void output_finish(struct output *output, ssjoin_summary *summary)
 struct conversion {
     const struct output *output;
     const struct row *rows;
-    size_t count;
 };
 
 static u64 convert(void *context, struct chunk chunk)
@@ -186,12 +185,11 @@ void output_matches(struct output *output, const struct row *rows, size_t count,
             add_to_left_join(output, pair, rows);
     }
     while (count > 0) {
-        struct conversion conversion = {output, rows,
-                                        min64(count, output->capacity - output->count)};
-        chunks_once(pool, conversion.count, CHUNK_ROWS, convert, &conversion);
-        rows += conversion.count * output->format.limbs;
-        count -= conversion.count;
-        output->count += conversion.count;
+        size_t some = min64(count, output->capacity - output->count);
+        chunks_once(pool, some, CHUNK_ROWS, convert, &(struct conversion){output, rows});
+        rows += some * output->format.limbs;
+        count -= some;
+        output->count += some;
         if (output->count == output->capacity)
             output_flush(output);
     }

@@ -61,8 +61,8 @@ void pile_add(struct pile *pile, struct device *device, const struct corpus_requ
 /* Moves it to the host, and gives up its room. A failure, left in the device, moves nothing. */
 void pile_spill(struct pile *pile, struct device *device);
 
-/* Of a pile on the host: copies a bin's clues to `out`, unless that is NULL, and returns their
- * number. */
+/* Returns the number of a bin's clues. Of a pile on the host it also copies them to `out`, unless
+ * that is NULL. */
 u64 pile_gather(const struct pile *pile, u32 bin, struct clue *out);
 
 /* Adds each clue to the count of its key, among `mask` + 1. */

@@ -15,14 +15,6 @@ struct rounds {
     struct round round;
 };
 
-static u64 count_bins(const struct pile *pile, u32 first, u32 last)
-{
-    u64 count = 0;
-    for (u32 layer = 0; layer < layer_count(pile); layer++)
-        count += layer_starts(pile, layer)[last] - layer_starts(pile, layer)[first];
-    return count;
-}
-
 static void take_bins(struct rounds *r, u32 first, u32 last)
 {
     const struct pile *pile = r->relating->pile;
@@ -80,7 +72,7 @@ void relate_in_rounds(struct relating *relating, struct device *device, u64 byte
     for (u32 first = 0, last; first < bin_count(pile) && device_ok(device); first = last) {
         u64 count = 0;
         for (last = first; last < bin_count(pile) && count < most; last++)
-            count += count_bins(pile, last, last + 1);
+            count += pile_gather(pile, last, NULL);
         if (count > MOST_ITEMS)
             device_out_of_memory(device, "too many clues at once");
         r.round.count = (u32)count;

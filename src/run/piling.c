@@ -50,16 +50,19 @@ static bool give_room_back(struct worker *worker)
     return device_ok(device);
 }
 
+static bool is_small(const struct worker *worker, const struct unit *unit)
+{
+    return unit_records(unit) == 1 || run_bytes(worker, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
+}
+
 static bool unit_clues(struct worker *worker, const struct unit *unit)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
-    bool is_small =
-        unit_records(unit) == 1 || run_bytes(worker, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
     do {
         pile_add(worker->pile, worker->device, &request);
         if (unit_finish(worker))
             return true;
-    } while ((is_small || worker->device->overcommitted) && give_room_back(worker));
+    } while ((worker->device->overcommitted || is_small(worker, unit)) && give_room_back(worker));
     return false;
 }
 

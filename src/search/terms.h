@@ -18,7 +18,7 @@ struct tally {
     u64 text_bytes; /* that units have read */
     u64 clues;
     u64 related; /* records in a family with others */
-    u64 strata;  /* of them, that the device related */
+    u64 strata;  /* that were planned for the device; 0 for a pile on the host */
     bool by_parts;
     struct plan plan; /* of the search with most work */
 };
