@@ -17,6 +17,7 @@ programs = {
   'sketch': ['corpus/sketch.cl'],
   'clues': ['corpus/clues.cl'],
   'relate': ['family/relate.cl'],
+  'tensor_relate': ['family/meet_tensor.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

@@ -50,6 +50,12 @@ INLINE void flip(GLOBAL u32 *word, u32 bits, bool alone)
 
 /* ---- Elements ---- */
 
+INLINE u32 largest_match(struct clue_rule rule, u32 size)
+{
+    u64 largest = ((u64)size << FRACTION_BITS) / rule.least;
+    return (u32)(largest < (u64)2 * MAX_SET_SIZE ? largest : (u64)2 * MAX_SET_SIZE);
+}
+
 /* The largest size of the next class. `growth` is a fraction. */
 INLINE u32 next_top(u32 top, u32 growth)
 {

@@ -53,12 +53,6 @@ INLINE u32 most_apart(struct clue_rule rule, u32 a, u32 b)
     return (u32)(((u64)a + b) * rule.spread >> FRACTION_BITS);
 }
 
-INLINE u32 largest_match(struct clue_rule rule, u32 size)
-{
-    u64 largest = ((u64)size << FRACTION_BITS) / rule.least;
-    return (u32)(largest < (u64)2 * MAX_SET_SIZE ? largest : (u64)2 * MAX_SET_SIZE);
-}
-
 /* A power of two, for at least four bits a token that may differ; or none. */
 INLINE u32 wide_cards(struct clue_rule rule, u32 size)
 {

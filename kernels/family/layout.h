@@ -5,6 +5,7 @@
 #include "corpus/clues.h"
 
 #define BLOCK_ROWS 32U
+#define MARKS_AHEAD 64U /* that meet_tensor.cl loads at once, also past the last */
 
 struct round {
     struct clue_rule rule;
@@ -18,6 +19,13 @@ struct round {
     u32 count;
     u32 near; /* columns that a row meets first */
     u32 span; /* of the others, those that it meets in one item */
+};
+
+/* The far columns of a round, cut into spans for each block of rows. */
+struct spans {
+    ARRAY(u32) starts; /* by block */
+    ARRAY(u32) chains; /* by column: the number of its chain */
+    u32 first;         /* the span of item 0 */
 };
 
 #endif

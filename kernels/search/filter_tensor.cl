@@ -1,12 +1,12 @@
-/* The filter for NVIDIA's tensor cores (compute capability 8.0 and up), through inline PTX; see
- * tiles.cl. It has a variant for each width but the least, and is built with GROUP and TILE_ROWS of
- * 256.
+/* The filter for NVIDIA's tensor cores; see tiles.cl. It has a variant for each width but the
+ * least, and is built with GROUP and TILE_ROWS of 256.
  *
  * A one-bit matrix product gives the bits that 16 rows have in common with 8 columns. Here the
  * slacks are the common bits that an entry needs as a row and as a column (see count_needs). Each
  * accumulator starts at minus its row's need, so one maximum down a column tests all of it. Every
  * warp takes 64 rows of the tile and half of the columns, and has its own queue. */
 
+#include "primitives/tensor.cl"
 #include "search/tiles.cl"
 
 #define WORDS (2 << VARIANT)
@@ -14,26 +14,6 @@
 #define WARP_QUEUE 256
 #define MATRICES 4 /* of 16 rows, for each warp */
 #define STEPS 4    /* of 8 columns, loaded together */
-
-INLINE u32 ballot(bool vote)
-{
-    u32 votes;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-                 : "=r"(votes)
-                 : "r"((u32)vote));
-    return votes;
-}
-
-INLINE u32 warp_max(u32 value)
-{
-    asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
-    return value;
-}
-
-INLINE void sync_warp(void)
-{
-    asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-}
 
 /* Four lanes share a signature, and each holds a quarter of it. */
 INLINE uint4 load_quarter(GLOBAL const u64 *signatures, u32 entry)
@@ -46,17 +26,6 @@ INLINE uint4 load_quarter(GLOBAL const u64 *signatures, u32 entry)
     return ((GLOBAL const uint4 *)signatures)[quarter];
 }
 
-INLINE int4 multiply_256(uint2 upper, uint2 lower, uint2 column, int4 sum)
-{
-    int x, y, z, w;
-    asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
-                 "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"
-                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                 : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(column.x),
-                   "r"(column.y), "r"(sum.x), "r"(sum.y), "r"(sum.z), "r"(sum.w));
-    return (int4)(x, y, z, w);
-}
-
 /* Adds to `sum` the common bits of this lane's upper row with its two columns, then its lower. */
 INLINE int4 multiply(uint4 upper, uint4 lower, uint4 column, int4 sum)
 {
@@ -64,20 +33,14 @@ INLINE int4 multiply(uint4 upper, uint4 lower, uint4 column, int4 sum)
         sum = multiply_256(upper.hi, lower.hi, column.hi, sum);
     if (WORDS >= 4)
         return multiply_256(upper.lo, lower.lo, column.lo, sum);
-    int x, y, z, w;
-    asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc "
-                 "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%7,%8,%9,%10};"
-                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-                 : "r"(upper.x), "r"(lower.x), "r"(column.x), "r"(sum.x), "r"(sum.y), "r"(sum.z),
-                   "r"(sum.w));
-    return (int4)(x, y, z, w);
+    return multiply_128(upper.x, lower.x, column.x, sum);
 }
 
 INLINE void flush_warp(struct filtering f, LOCAL uint2 *queue, u32 length)
 {
-    u32 place = warp_max(LOCAL_ID % 32 ? 0 : reserve_survivors(f, length));
+    u32 place = warp_max(LANE ? 0 : reserve_survivors(f, length));
     sync_warp();
-    for (u32 i = LOCAL_ID % 32; i < length && place != NONE; i += 32)
+    for (u32 i = LANE; i < length && place != NONE; i += 32)
         f.survivors[place + i] = queue[i];
     sync_warp();
 }
@@ -98,7 +61,7 @@ INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 
         hits &= ~(1UL << bit);
         u32 kept = ballot(keep);
         if (keep)
-            queue[length + popcount(kept & ((1U << LOCAL_ID % 32) - 1))] = pair;
+            queue[length + popcount(kept & ((1U << LANE) - 1))] = pair;
         length += popcount(kept);
         if (length > WARP_QUEUE - 32) {
             flush_warp(f, queue, length);
@@ -110,9 +73,8 @@ INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 
 
 INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *queue, u32 length)
 {
-    u32 lane = LOCAL_ID % 32;
     u32 warp = LOCAL_ID / 32;
-    u32 row = slice.row + warp % 4 * 16 * MATRICES + lane / 4;
+    u32 row = slice.row + warp % 4 * 16 * MATRICES + LANE / 4;
     uint4 rows[2 * MATRICES];
     int credits[2 * MATRICES];
     u32 low = NONE;
@@ -128,15 +90,15 @@ INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *que
         credits[r] = live ? -f.row_slacks[entry].x : INT_MIN / 2;
     }
     high = min(warp_max(high), slice.high);
-    low = min(max(~warp_max(~low), slice.low), high);
+    low = min(max(warp_min(low), slice.low), high);
 
     for (u32 base = low + warp / 4 * 8 * STEPS; base < high; base += WARPS / 4 * 8 * STEPS) {
-        u32 column = base + lane % 4 * 2;
+        u32 column = base + LANE % 4 * 2;
         uint4 columns[STEPS];
         int2 needs[STEPS];
 #pragma unroll
         for (u32 s = 0; s < STEPS; s++) {
-            columns[s] = load_quarter(f.column_signatures, base + 8 * s + lane / 4);
+            columns[s] = load_quarter(f.column_signatures, base + 8 * s + LANE / 4);
             needs[s] =
                 (int2)(f.column_slacks[column + 8 * s].y, f.column_slacks[column + 8 * s + 1].y);
         }

@@ -75,8 +75,9 @@ struct device *device_open(const struct found_device *found, const struct device
                            ssjoin_error *error);
 void device_close(struct device *device);
 
-/* Loads a program that the device can do without. If that fails, it warns, and stays usable. */
-bool device_try_program(struct device *device, enum program program, const char *warning);
+/* Loads a program for tensor cores, if the device has those. If that fails, it warns, and does
+ * without them from then on. */
+bool device_try_tensor(struct device *device, enum program program);
 
 /* ---- Phases ---- */
 

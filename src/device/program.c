@@ -215,16 +215,21 @@ void program_require(struct device *device, enum program program)
     device->meter.phase_start += ms;
 }
 
-bool device_try_program(struct device *device, enum program program, const char *warning)
+bool device_try_tensor(struct device *device, enum program program)
 {
+    if (!device->tensor)
+        return false;
     device_finish(device);
     if (!device_ok(device))
         return false;
     program_require(device, program);
     if (device_ok(device))
         return true;
-    message(&device->messenger, SSJOIN_MESSAGE_WARNING, "%s: %s", device->limits.name, warning);
+    message(&device->messenger, SSJOIN_MESSAGE_WARNING,
+            "%s: the tensor-core filter failed its check; using the portable one",
+            device->limits.name);
     device_recover(device);
+    device->tensor = false;
     return false;
 }
 

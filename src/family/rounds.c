@@ -6,8 +6,9 @@
 #define NEAR_COLUMNS 8
 #define LEAST_SPAN 4096
 #define LIGHT_SPAN 1024       /* weighs 1; smaller launches mostly wait for their last items */
-#define MOST_ITEMS (1U << 30) /* that longer spans keep a round within */
+#define MOST_ITEMS (1U << 30) /* in a range; longer spans also keep their number within it */
 #define CLUE_BYTES 128        /* of those at hand, for each clue of a round */
+#define FOLD_BYTES 16
 
 struct rounds {
     struct device *device;
@@ -32,31 +33,56 @@ static void take_bins(struct rounds *r, u32 first, u32 last)
     sort_by_key(r->device, &round->keys, &round->places, round->count, 32);
 }
 
+static void meet_far(struct device *device, struct round round, struct spans spans, u32 count)
+{
+    u32 lanes = (u32)min64(device->tuning.group, BLOCK_ROWS);
+    u32 window = device->overrides.tiny ? 7 : MOST_ITEMS / lanes;
+    u64 weight = divide_up(round.span, LIGHT_SPAN);
+    struct buffer *marks = NULL;
+    if (count && device->overrides.filter != FORCE_PORTABLE &&
+        device_try_tensor(device, PROGRAM_tensor_relate)) {
+        marks = buffer_new(device, round.count + (u64)MARKS_AHEAD, FOLD_BYTES);
+        FOR_ITEMS(device, mark_columns, round.count, .round = round, .marks = marks);
+    }
+    for (spans.first = 0; spans.first < count; spans.first += window) {
+        u64 items = min64(count - spans.first, window) * lanes;
+        if (marks)
+            FOR_RANGE(device, meet_far_tensor, 0, items, weight, .round = round, .spans = spans,
+                      .marks = marks);
+        else
+            FOR_RANGE(device, meet_far, 0, items, weight, .round = round, .spans = spans,
+                      .lanes = lanes);
+    }
+    buffer_free(device, &marks);
+}
+
 static void test_round(struct rounds *r)
 {
     struct device *device = r->device;
     struct round *round = &r->round;
     u32 most_leads = r->relating->most_leads;
     u32 blocks = (u32)divide_up(round->count, BLOCK_ROWS);
-    u32 lanes = (u32)min64(device->tuning.group, BLOCK_ROWS);
-    round->span = (u32)max64(device->overrides.tiny ? 3 : LEAST_SPAN,
-                             (u64)most_leads * round->count / MOST_ITEMS);
+    round->span =
+        (u32)max64(device->overrides.tiny ? 3 : LEAST_SPAN, (u64)most_leads * blocks / MOST_ITEMS);
     round->columns = buffer_new(device, round->count, sizeof(uint2));
-    struct buffer *spans = words_zeroed(device, blocks + 1);
-    round->folds = buffer_new(device, round->count, 4 * sizeof(u32));
+    round->folds = buffer_new(device, round->count, FOLD_BYTES);
+    struct spans spans = {words_zeroed(device, blocks + 1),
+                          .chains = words_new(device, round->count + (u64)1)};
     FOR_ITEMS(device, fold_cards, round->count, .round = *round);
     FOR_ITEMS(device, meet_near, round->count, .round = *round, .most_leads = most_leads,
-              .spans = spans);
-    scan32(device, spans, blocks);
+              .spans = spans.starts);
+    scan32(device, spans.starts, blocks);
+    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .ends = spans.chains);
+    scan32(device, spans.chains, round->count);
+    meet_far(device, *round, spans, buffer_read32(device, spans.starts, blocks));
+    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &round->folds,
+                 &spans.starts, &spans.chains);
+}
 
-    struct buffer *chains = words_new(device, round->count + (u64)1);
-    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .ends = chains);
-    scan32(device, chains, round->count);
-    FOR_RANGE(device, meet_far, 0, (u64)buffer_read32(device, spans, blocks) * lanes,
-              divide_up(round->span, LIGHT_SPAN), .round = *round, .lanes = lanes, .spans = spans,
-              .chains = chains);
-    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &round->folds, &spans,
-                 &chains);
+/* A check of the tensor cores must leave everything to them. */
+static u32 near_columns(const struct overrides *forced)
+{
+    return forced->filter == FORCE_TENSOR ? 0 : forced->tiny ? 1 : NEAR_COLUMNS;
 }
 
 void relate_in_rounds(struct relating *relating, struct device *device, u64 bytes)
@@ -65,7 +91,7 @@ void relate_in_rounds(struct relating *relating, struct device *device, u64 byte
     struct rounds r = {device, relating,
                        .round = {pile->request.rule, pile->kept.cards,
                                  words_new(device, relating->records), words_zeroed(device, 2),
-                                 .near = device->overrides.tiny ? 1 : NEAR_COLUMNS}};
+                                 .near = near_columns(&device->overrides)}};
     device_enter(device, PHASE_FILTER);
     FOR_ITEMS(device, plant_records, relating->records, .parents = r.round.parents);
     u64 most = device->overrides.tiny ? 500 : bytes / CLUE_BYTES;
@@ -80,7 +106,7 @@ void relate_in_rounds(struct relating *relating, struct device *device, u64 byte
         test_round(&r);
         device_progress(device, (double)last / bin_count(pile));
     }
-    FOR_ITEMS(device, name_families, relating->records, .parents = r.round.parents);
+    FOR_ITEMS(device, flatten, relating->records, .parents = r.round.parents);
     device_enter(device, PHASE_COLLECT);
     relating->tests += buffer_read64(device, r.round.tests, 0);
     buffer_read(device, r.round.parents, 0, relating->records * sizeof(u32), relating->parents);

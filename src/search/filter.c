@@ -4,12 +4,7 @@
 
 bool filter_is_ready(struct device *device, const struct plan *plan)
 {
-    if (!plan->tensor ||
-        device_try_program(device, PROGRAM_tensor + plan->width - 1,
-                           "the tensor-core filter failed its check; using the portable one"))
-        return true;
-    device->tensor = false;
-    return false;
+    return !plan->tensor || device_try_tensor(device, PROGRAM_tensor + plan->width - 1);
 }
 
 void filter_adapt_slacks(struct device *device, const struct plan *plan, struct buffer *signatures,

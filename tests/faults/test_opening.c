@@ -1,5 +1,6 @@
 /* Opening devices and building their programs, with faults in both. */
 #include "api/known_answer.h"
+#include "device/embedded.h"
 #include "faults/inject.h"
 #include "support/trial.h"
 
@@ -92,7 +93,7 @@ static void known_answers_run_every_kernel(void **state)
     for (enum program program = 0; program < PROGRAM_COUNT; program++) {
         ssjoin_error error = {0};
         memset(device->launched, 0, sizeof device->launched);
-        bool tensor = program >= PROGRAM_tensor && program < PROGRAM_tensor + WIDTHS - 1;
+        bool tensor = strstr(program_infos[program].name, "tensor");
         if ((!tensor || device->tensor) && !prove_program(device, program, &error))
             fail_msg("%s", error.message);
     }

@@ -32,6 +32,7 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         /* The pile is on the host, or on the device: whole, in strata, or until it is full. */
         u64 rooms[] = {1, GIB, 1 + random_below(&seed, 40 * recipe.count * recipe.max_words)};
         device->overrides.room = rooms[round / 2 % 3];
+        device->overrides.filter = random_below(&seed, 3);
         trial_check(&trial);
         u64 related = used_families(&trial) ? trial_statistic(&trial, "records") : 0;
         telling += related > 0 && related < recipe.count * (u64)(1 + two_inputs) * 9 / 10;
@@ -39,7 +40,7 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         texts_free(&left);
         texts_free(&right);
     }
-    device->overrides.clues = device->overrides.room = 0;
+    device->overrides.clues = device->overrides.room = device->overrides.filter = 0;
     return telling;
 }
 
@@ -58,6 +59,34 @@ static void long_records(void **state)
     struct recipe recipe = {scaled(device, 50, 3), scaled(device, 1500, 40), 100000};
     u32 telling = run_rounds(device, NULL, 2, scaled(device, 18, 1), recipe);
     assert_true(telling >= scaled(device, 6, 0));
+}
+
+/* Few words make keys of thousands of cards, in which most pairs meet far apart. */
+static void large_keys_lose_nothing_by_either_filter(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator || device->overrides.tiny)
+        skip();
+    u64 seed = 11;
+    struct texts texts = random_texts(&seed, (struct recipe){20000, 40, 150});
+    u64 related[FORCE_TENSOR + 1];
+    u64 pairs[FORCE_TENSOR + 1];
+    device->overrides.room = GIB;
+    for (u32 filter = 0; filter <= FORCE_TENSOR; filter++) {
+        struct trial trial = {
+            {device}, &texts, .options = {.threshold = "4/5", .tokens = SSJOIN_TOKENS_WORDS}};
+        device->overrides.clues = filter ? FORCE_TOKENS : FORCE_NO_CLUES;
+        device->overrides.filter = filter;
+        trial_run(&trial);
+        related[filter] = trial_statistic(&trial, "records");
+        pairs[filter] = trial.report.summary.pairs;
+        assert_int_equal(pairs[filter], pairs[0]);
+        trial_free(&trial);
+    }
+    assert_int_equal(related[FORCE_TENSOR], related[FORCE_PORTABLE]);
+    assert_in_range(related[FORCE_TENSOR], 2000, 18000);
+    device->overrides.clues = device->overrides.room = device->overrides.filter = 0;
+    texts_free(&texts);
 }
 
 static void hashes_of_a_few_bits_lose_nothing(void **state)
@@ -217,6 +246,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_records),
         cmocka_unit_test(long_records),
+        cmocka_unit_test(large_keys_lose_nothing_by_either_filter),
         cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
         cmocka_unit_test(two_devices_share_the_families),
         cmocka_unit_test(the_work_is_linear),
