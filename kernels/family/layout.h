@@ -5,7 +5,7 @@
 #include "corpus/clues.h"
 
 #define BLOCK_ROWS 32U
-#define MARKS_AHEAD 64U /* that meet_tensor.cl loads at once, also past the last */
+#define MARKS_AHEAD 32U /* that meet_tensor.cl loads at once, also past the last */
 
 struct round {
     struct clue_rule rule;
