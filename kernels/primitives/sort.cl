@@ -20,7 +20,47 @@ KERNEL histogram_digits(struct sort_pass pass, GLOBAL const u32 *keys, GLOBAL u3
     }
 }
 
+#if GROUP > 1
 #define VOTE_WORDS ((GROUP + 31) / 32)
+#define TILE_KEYS (GROUP * SCAN_ITEMS)
+
+/* A GPU gathers the keys of a *tile* by digit before it writes them, so that neighbours write to
+ * neighbouring places. */
+struct tile {
+    u32 votes[VOTE_WORDS][RADIX];
+    u32 starts[RADIX]; /* each digit's first place */
+    u32 shifts[RADIX]; /* from its places to where its keys are staged */
+    u32 keys[TILE_KEYS];
+    u32 values[TILE_KEYS];
+    u32 staged;
+};
+
+/* Each item sets its bit under its digit. The bits below its own are its rank. */
+INLINE u32 take_place(LOCAL struct tile *tile, LOCAL u32 *next, u32 digit, bool live)
+{
+    u32 word = LOCAL_ID / 32;
+    u32 bit = 1U << LOCAL_ID % 32;
+    if (live)
+        atomic_or(&tile->votes[word][digit], bit);
+    SYNC();
+    u32 rank_in_word = popcount(tile->votes[word][digit] & (bit - 1));
+    u32 rank = rank_in_word;
+    u32 total = 0;
+    for (u32 w = 0; w < VOTE_WORDS; w++) {
+        u32 voters = popcount(tile->votes[w][digit]);
+        rank += w < word ? voters : 0;
+        total += voters;
+    }
+    u32 place = next[digit] + rank;
+    SYNC();
+    if (live && rank_in_word == 0)
+        tile->votes[word][digit] = 0;
+    if (live && rank == 0)
+        next[digit] += total;
+    SYNC();
+    return place;
+}
+#endif
 
 /* Takes the scan of those counts, and moves each key and value to its place, stably. Without
  * `values`, a key's value is its index. */
@@ -29,52 +69,61 @@ KERNEL scatter(struct sort_pass pass, GLOBAL const u32 *offsets, GLOBAL const u3
 {
     LOCAL u32 next[RADIX];
 #if GROUP > 1
-    /* In a round, each item sets its bit under its digit. The bits below its own are its rank. */
-    LOCAL u32 votes[VOTE_WORDS][RADIX];
-    u32 word = LOCAL_ID / 32;
-    u32 bit = 1U << LOCAL_ID % 32;
+    LOCAL struct tile tile;
     for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
         for (u32 w = 0; w < VOTE_WORDS; w++)
-            votes[w][digit] = 0;
+            tile.votes[w][digit] = 0;
+    SYNC();
 #endif
     for (u32 chunk = GROUP_ID; chunk < pass.chunks; chunk += GROUPS) {
         for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
             next[digit] = offsets[digit * pass.chunks + chunk];
-        SYNC();
         u32 end = min((chunk + 1) * pass.chunk_size, pass.count);
-        for (u32 round = chunk * pass.chunk_size; round < end; round += GROUP) {
-            u32 i = round + LOCAL_ID;
-            bool live = i < end;
-            u32 key = live ? keys[i] : 0;
-            u32 value = live && values ? values[i] : i;
-            u32 digit = key >> pass.shift & pass.mask;
 #if GROUP == 1
-            u32 place = next[digit]++;
-#else
-            if (live)
-                atomic_or(&votes[word][digit], bit);
-            SYNC();
-            u32 rank_in_word = popcount(votes[word][digit] & (bit - 1));
-            u32 rank = rank_in_word;
-            u32 total = 0;
-            for (u32 w = 0; w < VOTE_WORDS; w++) {
-                u32 voters = popcount(votes[w][digit]);
-                rank += w < word ? voters : 0;
-                total += voters;
-            }
-            u32 place = next[digit] + rank;
-            SYNC();
-            if (live && rank_in_word == 0)
-                votes[word][digit] = 0;
-            if (live && rank == 0)
-                next[digit] += total;
-            SYNC();
-#endif
-            if (live) {
-                keys_out[place] = key;
-                values_out[place] = value;
-            }
+        for (u32 i = chunk * pass.chunk_size; i < end; i++) {
+            u32 key = keys[i];
+            u32 place = next[key >> pass.shift & pass.mask]++;
+            keys_out[place] = key;
+            values_out[place] = values ? values[i] : i;
         }
+#else
+        for (u32 base = chunk * pass.chunk_size; base < end; base += TILE_KEYS) {
+            u32 count = min(end - base, (u32)TILE_KEYS);
+            u32 mine[SCAN_ITEMS];
+            u32 places[SCAN_ITEMS];
+#pragma unroll
+            for (u32 j = 0; j < SCAN_ITEMS; j++)
+                mine[j] = j * GROUP + LOCAL_ID < count ? keys[base + j * GROUP + LOCAL_ID] : 0;
+            for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
+                tile.starts[digit] = next[digit];
+            if (LOCAL_ID == 0)
+                tile.staged = 0;
+#pragma unroll
+            for (u32 j = 0; j < SCAN_ITEMS; j++)
+                places[j] = take_place(&tile, next, mine[j] >> pass.shift & pass.mask,
+                                       j * GROUP + LOCAL_ID < count);
+            for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
+                tile.shifts[digit] =
+                    atomic_add(&tile.staged, next[digit] - tile.starts[digit]) - tile.starts[digit];
+            SYNC();
+#pragma unroll
+            for (u32 j = 0; j < SCAN_ITEMS; j++) {
+                u32 i = base + j * GROUP + LOCAL_ID;
+                if (i - base < count) {
+                    u32 at = places[j] + tile.shifts[mine[j] >> pass.shift & pass.mask];
+                    tile.keys[at] = mine[j];
+                    tile.values[at] = values ? values[i] : i;
+                }
+            }
+            SYNC();
+            for (u32 at = LOCAL_ID; at < count; at += GROUP) {
+                u32 place = at - tile.shifts[tile.keys[at] >> pass.shift & pass.mask];
+                keys_out[place] = tile.keys[at];
+                values_out[place] = tile.values[at];
+            }
+            SYNC();
+        }
+#endif
     }
 }
 
