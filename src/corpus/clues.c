@@ -3,6 +3,8 @@
 #include "corpus/steps.h"
 
 #define MAX_RUN 1024 /* elements for a work-item */
+/* A GPU's runs should be about 32 bytes, so those over ratings alone have more elements. */
+#define RATING_RUNS 4
 
 /* A unit's elements, on their way to being clues. */
 struct elements {
@@ -19,7 +21,7 @@ static void plan(const struct builder *builder, struct clue_rule rule,
     struct device *device = builder->device;
     struct lists *lists = &e->lists;
     lists->count = builder->records << rule.by_parts;
-    lists->length = (u32)min64(device->tuning.segment, MAX_RUN);
+    lists->length = (u32)min64(divide_up(device->tuning.segment, RATING_RUNS), MAX_RUN);
     lists->needs = buffer_new(device, lists->count, sizeof(uint2));
     lists->starts =
         rule.by_parts ? padded_new(device, lists->count + (u64)1, 1) : sets->slots.starts;
@@ -96,15 +98,17 @@ static struct elements make_elements(struct builder *builder, const struct clue_
 
 static struct buffer *find_cuts(struct device *device, const struct elements *e, bool take_all)
 {
-    u64 words = 2 * (u64)e->lists.count;
+    struct lists lists = e->lists;
+    lists.length *= RATING_RUNS;
+    u64 words = 2 * (u64)lists.count;
     struct buffer *cuts = words_new(device, words);
     struct buffer *below = words_zeroed(device, words);
     words_fill(device, cuts, 0, words, take_all ? (1U << RATING_BITS) - 1 : 0);
     for (u32 bit = 1U << (RATING_BITS - 1); bit && !take_all; bit /= 2) {
-        FOR_ITEMS(device, count_below, e->items, .lists = e->lists, .ratings = e->ratings,
-                  .cuts = cuts, .bit = bit, .below = below);
-        FOR_ITEMS(device, raise_cuts, e->lists.count, .needs = e->lists.needs, .bit = bit,
-                  .below = below, .cuts = cuts);
+        FOR_ITEMS(device, count_below, divide_up(lists.elements, lists.length), .lists = lists,
+                  .ratings = e->ratings, .cuts = cuts, .bit = bit, .below = below);
+        FOR_ITEMS(device, raise_cuts, lists.count, .needs = lists.needs, .bit = bit, .below = below,
+                  .cuts = cuts);
     }
     buffer_free(device, &below);
     return cuts;
