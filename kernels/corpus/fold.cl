@@ -5,6 +5,7 @@
  * more, and a work-item takes a segment of SEGMENT positions. fold_measure counts each segment's
  * folded bytes and token slots; from their scan, fold_write writes the text. That has
  * END_OF_RECORD before the first record and after each. */
+#include "corpus/lanes.cl"
 #include "corpus/segments.cl"
 
 struct folder {
@@ -12,6 +13,7 @@ struct folder {
     u32 bytes;
     u32 slots; /* one for each character, or for each word */
     u32 after_space;
+    u32 end; /* of the bytes that it may write */
 };
 
 INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 byte)
@@ -32,31 +34,67 @@ INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 b
     }
 }
 
-/* For a CPU: put_byte for eight ASCII bytes, with no branch. A space after a space is written over
- * that one. */
-INLINE void put_eight(struct folder *f, bool grams, bool write, GLOBAL const u8 *next,
-                      GLOBAL const u32 *table)
+/* Flags the ASCII bytes that are past an odd number of edges. */
+INLINE ulong4 flag_runs(ulong4 bytes, GLOBAL const u32 *edges, u32 count)
 {
-    u32 before = f->bytes;
-    u32 words = 0;
+    uint8 odd = 0;
 #pragma unroll
-    for (u32 i = 0; i < 8; i++) {
-        u32 byte = table[next[i]];
-        u32 space = byte == ' ';
-        f->bytes -= space & f->after_space;
-        if (write)
-            f->out[f->bytes] = (u8)byte;
-        f->bytes++;
-        words += f->after_space & ~space;
-        f->after_space = space;
+    for (u32 i = 0; i < count; i++)
+        odd ^= as_uint8(bytes) + edges[i];
+    return as_ulong4(odd) & FLAGS;
+}
+
+/* Writes the flagged bytes, and after them up to eight more. In each lane, a byte moves down by
+ * one, two and four places as its count of gaps has those bits. */
+INLINE void write_flagged(GLOBAL u8 *out, ulong4 bytes, ulong4 flags)
+{
+    ulong4 gaps = (flags ^ FLAGS) >> 7;
+#pragma unroll
+    for (u32 shift = 8; shift < 64; shift *= 2)
+        gaps += gaps << shift;
+    ulong4 lengths = 8 - (gaps >> 56);
+    gaps &= flagged_bytes(flags);
+    bytes &= flagged_bytes(flags);
+#pragma unroll
+    for (u32 bit = 0; bit < 3; bit++) {
+        ulong4 moving = flagged_bytes(gaps << (7 - bit) & FLAGS);
+        bytes = (bytes & ~moving) | (bytes & moving) >> (8 << bit);
+        gaps = (gaps & ~moving) | (gaps & moving) >> (8 << bit);
     }
-    f->slots += grams ? f->bytes - before : words;
+    ((GLOBAL struct loose_lane *)out)->lane = bytes.x;
+    ((GLOBAL struct loose_lane *)(out += lengths.x))->lane = bytes.y;
+    ((GLOBAL struct loose_lane *)(out += lengths.y))->lane = bytes.z;
+    ((GLOBAL struct loose_lane *)(out + lengths.z))->lane = bytes.w;
+}
+
+/* For a CPU: put_byte for the ASCII that `text` starts with, up to `count` bytes and LANE_BYTES.
+ * Returns how many it took. */
+INLINE u32 put_lanes(struct folder *f, bool grams, bool write, GLOBAL const u8 *text, u32 count,
+                     GLOBAL const u32 *table)
+{
+    ulong4 bytes = load_lanes(text);
+    count = min(count, LANE_BYTES);
+    if (has_bits(bytes & FLAGS))
+        count = min(count, lowest_bit(flag_bits(bytes & FLAGS)));
+    ulong4 taken = first_bytes((int)count) & FLAGS;
+    ulong4 spaces = flag_runs(bytes, table + FOLD_EDGES + CASE_EDGES, SPACE_EDGES);
+    ulong4 after_space = spaces << 8 | (ulong4)((u64)f->after_space << 63, spaces.xyz) >> 56;
+    ulong4 kept = taken & ~(spaces & after_space);
+    if (write) {
+        bytes |= flag_runs(bytes, table + FOLD_EDGES, CASE_EDGES) >> 2;
+        write_flagged(f->out + f->bytes, (bytes & ~flagged_bytes(spaces)) | spaces >> 2, kept);
+    }
+    f->bytes += count_flags(kept);
+    f->slots += count_flags(grams ? kept : kept & after_space);
+    f->after_space = table[text[count - 1]] == ' ';
+    return count;
 }
 
 /* Folds ASCII from text[at], which is such, until `stop` at the latest. Returns where it ended. */
-INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBAL const u8 *text,
+INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, struct raw_text raw,
                      u32 at, u32 stop, GLOBAL const u32 *table)
 {
+    GLOBAL const u8 *text = raw.bytes;
     if (grammar.spaces != 1 || folds_names(grammar.fold)) {
         u32 byte = fold_ascii(table, grammar.fold, text[at]);
         if (byte != NONE)
@@ -66,11 +104,10 @@ INLINE u32 put_ascii(struct folder *f, struct grammar grammar, bool write, GLOBA
     /* Most text comes here, where the compiler knows the spaces and no character goes. */
     grammar.spaces = 1;
     table += grammar.fold * FOLD_VARIANT_WORDS;
+    while (GROUP == 1 && at + 8 <= stop && at + LANE_BYTES <= raw.size &&
+           !(load_lanes(text + at).x & FLAGS) && (!write || f->bytes + LANE_BYTES <= f->end))
+        at += put_lanes(f, grammar.split == SPLIT_GRAMS, write, text + at, stop - at, table);
     GLOBAL const u8 *next = text + at;
-    for (; GROUP == 1 && next + 8 <= text + stop &&
-           !(as_ulong(vload8(0, next)) & 0x8080808080808080UL);
-         next += 8)
-        put_eight(f, grammar.split == SPLIT_GRAMS, write, next, table);
     for (; next < text + stop && *next < 0x80; next++)
         put_byte(f, grammar, write, table[*next] & 0x7F);
     return (u32)(next - text);
@@ -149,7 +186,7 @@ INLINE void fold_segment(struct raw_text raw, GLOBAL const u32 *table, struct gr
         for (u32 stop = min(end, limit); at < stop;) {
             u32 byte = text[at];
             if (byte < 0x80) {
-                at = put_ascii(f, grammar, write, text, at, stop, table);
+                at = put_ascii(f, grammar, write, raw, at, stop, table);
                 continue;
             }
             u32 code = decode_utf8(text + at, end - at);
@@ -178,7 +215,7 @@ KERNEL fold_measure(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct 
                     GLOBAL u64 *counts, GLOBAL u32 *status)
 {
     FOR_EACH (segment) {
-        struct folder f = {0, 0, 0, 0};
+        struct folder f = {0, 0, 0, 0, 0};
         fold_segment(raw, table, grammar, segment, &f, false, 0, status);
         counts[segment] = f.bytes;
         counts[raw.segments + segment] = f.slots;
@@ -192,13 +229,14 @@ KERNEL fold_write(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct gr
 {
     FOR_EACH (segment) {
         struct folder f = {folded, first_folded_byte(offsets, segment),
-                           first_slot(offsets, raw.segments, segment), 0};
+                           first_slot(offsets, raw.segments, segment), 0,
+                           first_folded_byte(offsets, segment + 1)};
         fold_segment(raw, table, grammar, segment, &f, true, slot_starts, status);
         if (segment == raw.segments - 1) {
             slot_starts[raw.records] = f.slots;
             folded[0] = END_OF_RECORD;
 #pragma unroll 1
-            for (u32 i = 0; i < PADDING; i++)
+            for (u32 i = 0; i < TEXT_PADDING; i++)
                 folded[f.bytes + i] = END_OF_RECORD;
         }
     }

@@ -63,6 +63,8 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
 {
     u32 r = 0;
     FOR_EACH (segment) {
+        u32 starts[SHINGLE_STARTS];
+        struct shingles list = {starts, 0, 0};
         u32 at = first_folded_byte(offsets, segment);
         u32 end_slot = first_slot(offsets, segments, segment + 1);
         for (u32 slot = first_slot(offsets, segments, segment); slot < end_slot;) {
@@ -70,7 +72,6 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
             struct own_places own = {slot_starts[r] * PLACES_PER_SLOT,
                                      slot_starts[r + 1] * PLACES_PER_SLOT, false};
             u32 size = 0;
-            u32 end = 0;
 #if GROUP == 1
             own.alone = slot_starts[r] >= first_slot(offsets, segments, from) &&
                         slot_starts[r + 1] <= first_slot(offsets, segments, to);
@@ -81,11 +82,11 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
                 u32 count = TOKENS_AHEAD == 1 ? 1 : min(stop - slot, TOKENS_AHEAD);
                 ROLLED
                 for (u32 i = 0; i < count; i++, at++) {
-                    at = next_slot(text, at, grammar);
+                    at = next_start(&list, text, at, grammar);
                     u32 start = grammar.split == SPLIT_INTS ? digits_start(text, at) : at;
                     if (start == NONE)
                         atomic_max(&status[STATUS_BAD_INTEGER], ~r);
-                    u32 length = start == NONE ? 0 : next_length(text, start, grammar, NONE, &end);
+                    u32 length = start == NONE ? 0 : next_length(&list, text, start, grammar, NONE);
                     u64 hash = hash_text(text, start, length) & hash_mask;
                     u32 place = own.low + scale_bits(mix_bits((u32)hash), own.high - own.low);
                     FETCH(places + place);

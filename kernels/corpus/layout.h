@@ -5,6 +5,7 @@
 #include "types.h"
 
 #define END_OF_RECORD 0xFF /* closes a folded record; never occurs in UTF-8 */
+#define TEXT_PADDING 96    /* more of those, which a kernel may read past the last */
 
 /* The rarest token's rank. Lower numbers are tokens that the reference lacks. */
 #define FIRST_RANK (1U << 30)

@@ -28,15 +28,16 @@ INLINE u32 gram_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
     return end - at;
 }
 
+/* Eight bytes at any alignment. PoCL takes vload8 apart. */
+struct __attribute__((packed, may_alias)) loose_lane {
+    u64 lane;
+};
+
 /* The first is the lowest. The text must be padded, and start at a multiple of eight. */
 INLINE u64 eight_bytes(GLOBAL const u8 *text, u32 at)
 {
-#ifndef __OPENCL_VERSION__
-    u64 bytes;
-    __builtin_memcpy(&bytes, text + at, sizeof bytes);
-    return bytes;
-#elif GROUP == 1
-    return as_ulong(vload8(0, text + at));
+#if !defined(__OPENCL_VERSION__) || GROUP == 1
+    return ((GLOBAL const struct loose_lane *)(text + at))->lane;
 #else
     GLOBAL const u64 *words = (GLOBAL const u64 *)text + at / 8;
     return words[0] >> at % 8 * 8 | words[1] << 1 << (63 - at % 8 * 8);

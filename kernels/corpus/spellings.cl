@@ -3,12 +3,14 @@
  * A hash picks the place; the place holds the position of the token's first occurrence, and the
  * text is compared, so a collision never changes an id. A token of up to three bytes is held in the
  * place itself. */
+#include "corpus/lanes.cl"
 #include "corpus/segments.cl"
-#include "corpus/spelling.h"
 #include "corpus/table.cl"
 
 /* A CPU hashes so many tokens, and fetches their places, before it looks at any of those. */
 #define TOKENS_AHEAD (GROUP == 1 ? 32U : 1U)
+#define WORDS_AHEAD 128U
+#define HASH_BLOCK (2 * LANE_BYTES)
 
 INLINE u32 short_key(u32 bytes, u32 length)
 {
@@ -23,15 +25,46 @@ INLINE u32 short_place(u32 key, u32 mask)
 /* The next eight of a token's bytes, or the `left` that it still has. */
 INLINE u64 next_bytes(GLOBAL const u8 *text, u32 at, u32 left)
 {
-    return eight_bytes(text, at) << 8 * (8 - min(left, 8U));
+    return eight_bytes(text, at) & ~0UL >> 8 * (8 - min(left, 8U));
 }
 
+/* The same for the first or second half of its next HASH_BLOCK bytes. */
+INLINE ulong4 next_lanes(GLOBAL const u8 *text, u32 at, u32 left, u32 offset)
+{
+    return load_lanes(text + at + offset) & first_bytes((int)(min(left, HASH_BLOCK) - offset));
+}
+
+/* Each four bytes of a block are multiplied by one of these. */
+__constant ulong4 hash_factors[2] = {(ulong4)(0x9E3779B1C2B2AE3DUL, 0x85EBCA77A7D4EB2FUL,
+                                              0xD65667B1B8495AB5UL, 0xEF911C87C6A4A793UL),
+                                     (ulong4)(0xBF58476DDCE4E5B9UL, 0x94D049BBF33111EBUL,
+                                              0xFF51AFD7AD558CCDUL, 0xC4CEB9FF9A85EC53UL)};
+
+#define WEIGH(bytes, factors)                                                                      \
+    (((bytes)&UINT_MAX) * ((factors)&UINT_MAX) + ((bytes) >> 32) * ((factors) >> 32))
+
+/* Of `left` bytes, up to a block. A CPU takes it whole, and so has no branch to guess. */
+INLINE u64 weigh_block(GLOBAL const u8 *text, u32 at, u32 left)
+{
+#if GROUP == 1
+    return add_lanes(WEIGH(next_lanes(text, at, left, 0), hash_factors[0]) +
+                     WEIGH(next_lanes(text, at, left, LANE_BYTES), hash_factors[1]));
+#else
+    u64 sum = 0;
+    ROLLED
+    for (u32 i = 0; i < min(left, HASH_BLOCK); i += 8)
+        sum += WEIGH(next_bytes(text, at + i, left - i), ((__constant u64 *)hash_factors)[i / 8]);
+    return sum;
+#endif
+}
+
+/* The same on every device. */
 INLINE u64 hash_text(GLOBAL const u8 *text, u32 start, u32 length)
 {
     u64 hash = length;
     ROLLED
-    for (u32 i = 0; i < length; i += 8) {
-        hash = (hash ^ next_bytes(text, start + i, length - i)) * 0x9E3779B97F4A7C15UL;
+    for (u32 i = 0; i < length; i += HASH_BLOCK) {
+        hash = hash * 0x9E3779B97F4A7C15UL + weigh_block(text, start + i, length - i);
         hash ^= hash >> 32;
     }
     return hash;
@@ -42,9 +75,17 @@ INLINE bool same_text(GLOBAL const u8 *text, u32 start, u32 length, GLOBAL const
 {
     u32 i = 0;
     ROLLED
+#if GROUP == 1
+    while (i < length && !has_bits((next_lanes(text, start + i, length - i, 0) ^
+                                    next_lanes(others, other + i, length - i, 0)) |
+                                   (next_lanes(text, start + i, length - i, LANE_BYTES) ^
+                                    next_lanes(others, other + i, length - i, LANE_BYTES))))
+        i += HASH_BLOCK;
+#else
     while (i < length &&
            next_bytes(text, start + i, length - i) == next_bytes(others, other + i, length - i))
         i += 8;
+#endif
     return i >= length;
 }
 
@@ -139,17 +180,57 @@ INLINE u32 token_length(GLOBAL const u8 *text, u32 at, struct grammar grammar)
     return spelling_length(text, at, grammar, LONG_WALK);
 }
 
-/* spelling_length for one slot after another. *end starts at 0, and is where the last shingle
- * ended: a CPU's next needs only one more word. */
-INLINE u32 next_length(GLOBAL const u8 *text, u32 at, struct grammar grammar, u32 limit, u32 *end)
+/* A CPU finds many words of a record at once. Shingle i runs from starts[i] up to the start of as
+ * many words further on as it has. The list starts with `next` and `count` at 0. */
+struct shingles {
+    u32 *starts; /* has room for SHINGLE_STARTS */
+    u32 next;
+    u32 count;
+};
+
+#define SHINGLE_STARTS (GROUP == 1 ? WORDS_AHEAD + LANE_BYTES / 2 : 1)
+
+/* Lists shingles from the word at `at`. None is short of words, or longer than LONG_WALK. */
+INLINE void list_shingles(struct shingles *list, GLOBAL const u8 *text, u32 at, u32 words)
 {
-    if (GROUP > 1 || grammar.split != SPLIT_WORDS)
-        return spelling_length(text, at, grammar, limit);
-    bool goes_on = at < *end && text[*end] != END_OF_RECORD;
-    u32 known = goes_on ? *end - at : 0;
-    u32 more = shingle_length(text, at + known, goes_on ? 1 : grammar.length, limit - known);
-    *end = more && more != NONE && text[at + known + more - 1] == ' ' ? at + known + more : 0;
-    return more == NONE ? NONE : known + more;
+    u32 count = 1;
+    u32 ends = 0;
+    list->starts[0] = at;
+    ROLLED
+    for (u32 stop = at + LONG_WALK; !ends && count < WORDS_AHEAD && at + LANE_BYTES <= stop;
+         at += LANE_BYTES) {
+        ulong4 bytes = load_lanes(text + at);
+        if (has_bits(bytes & FLAGS))
+            ends = flag_bits(flag_equal(bytes, END_OF_RECORD));
+        u32 spaces = flag_bits(flag_equal(bytes, ' ')) & (ends - 1) & ~ends;
+        u32 *next = list->starts + count;
+        count += popcount(spaces);
+        do {
+#pragma unroll
+            for (u32 i = 0; i < 8; i++, spaces &= spaces - 1)
+                *next++ = at + popcount(spaces ^ (spaces - 1));
+        } while (spaces);
+    }
+    list->next = 0;
+    list->count = count - min(count, words);
+}
+
+/* next_slot and spelling_length, for one slot after another. */
+INLINE u32 next_start(const struct shingles *list, GLOBAL const u8 *text, u32 at,
+                      struct grammar grammar)
+{
+    return GROUP == 1 && list->next < list->count ? list->starts[list->next]
+                                                  : next_slot(text, at, grammar);
+}
+
+INLINE u32 next_length(struct shingles *list, GLOBAL const u8 *text, u32 at, struct grammar grammar,
+                       u32 limit)
+{
+    if (GROUP == 1 && list->next == list->count && grammar.split == SPLIT_WORDS)
+        list_shingles(list, text, at, grammar.length);
+    if (GROUP == 1 && list->next < list->count)
+        return list->starts[list->next++ + grammar.length] - at;
+    return spelling_length(text, at, grammar, limit);
 }
 
 /* Leaves the long token at `start` to find_long_tokens, which writes its id to `index`. */

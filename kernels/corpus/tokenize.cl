@@ -65,11 +65,12 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
     FOR_EACH (segment) {
         struct waiting waiting;
         waiting.count = 0;
-        u32 end = 0;
+        u32 starts[SHINGLE_STARTS];
+        struct shingles list = {starts, 0, 0};
         u32 slot = first_slot(offsets, segments, segment);
         u32 end_slot = first_slot(offsets, segments, segment + 1);
         for (u32 at = first_folded_byte(offsets, segment); slot < end_slot; at++) {
-            at = next_slot(text, at, grammar);
+            at = next_start(&list, text, at, grammar);
             if (GROUP == 1 && trigrams) {
                 u32 taken = take_known_trigrams(text + at, end_slot - slot - 1, known.table.places,
                                                 known.table.mask, tokens + slot);
@@ -93,7 +94,8 @@ KERNEL tokenize(RANGE, struct spellings known, GLOBAL const u64 *offsets, u32 se
                 if (start == NONE)
                     atomic_max(&status[STATUS_BAD_INTEGER],
                                ~owner(slots.starts, slots.records, slot));
-                u32 length = start == NONE ? 0 : next_length(text, start, grammar, LONG_WALK, &end);
+                u32 length =
+                    start == NONE ? 0 : next_length(&list, text, start, grammar, LONG_WALK);
                 if (length == NONE)
                     defer_long(deferred, status, slot, start);
                 if (length == 0 || length == NONE) {

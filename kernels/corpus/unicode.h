@@ -2,9 +2,12 @@
  *
  * The table is an array of words. It starts with FOLD_VARIANT_WORDS for each variant: the byte
  * that each ASCII character becomes, or NONE if it goes, as only happens with FOLD_NAMES; then
- * where each page of 256 code points has its entries. An entry is 0 for a code point that stays, or
- * else the byte offset in the table of what it becomes, times FOLD_LENGTHS, plus the length of
- * that. */
+ * where each page of 256 code points has its entries; then its *edges*. An entry is 0 for a code
+ * point that stays, or else the byte offset in the table of what it becomes, times FOLD_LENGTHS,
+ * plus the length of that.
+ *
+ * An edge is where a run of ASCII characters starts or ends: first those that become lower case,
+ * then those that become a space. Each of its bytes is what takes that character to 0x80. */
 #ifndef SSJOIN_UNICODE_H
 #define SSJOIN_UNICODE_H
 
@@ -20,7 +23,10 @@ enum {
 };
 
 #define FOLD_PAGES 0x1100U
-#define FOLD_VARIANT_WORDS (128U + FOLD_PAGES)
+#define FOLD_EDGES (128U + FOLD_PAGES) /* where they start */
+#define CASE_EDGES 2U
+#define SPACE_EDGES 19U
+#define FOLD_VARIANT_WORDS (FOLD_EDGES + CASE_EDGES + SPACE_EDGES)
 #define FOLD_LENGTHS 64U
 
 INLINE bool folds_names(u32 variant)

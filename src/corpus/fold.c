@@ -58,7 +58,7 @@ struct folded fold(struct builder *builder, struct slots *slots)
                             .count = (u32)count,
                             .records = builder->records};
     spellings->size = (u32)size + 1;
-    spellings->text = buffer_new(device, size + 1 + PADDING, 1);
+    spellings->text = buffer_new(device, size + 1 + TEXT_PADDING, 1);
     FOR_ITEMS(device, fold_write, raw.segments, .raw = raw, .table = device->fold_table,
               .grammar = request->tokenization.grammar, .offsets = offsets,
               .folded = spellings->text, .slot_starts = slots->starts, .status = builder->status);

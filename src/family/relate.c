@@ -39,8 +39,10 @@ struct shared {
 COUNTS_BITS static inline bool may_match(const struct shared *s, const struct lead *x,
                                          const struct lead *y)
 {
+    u32 *parents = s->relating->parents;
     return heads_agree(s->rule, x->card, y->card) &&
-           wide_agree(s->rule, &s->cards[x->place], &s->cards[y->place]);
+           (forest_root(parents, x->card.record) == forest_root(parents, y->card.record) ||
+            wide_agree(s->rule, &s->cards[x->place], &s->cards[y->place]));
 }
 
 /* ---- One key ---- */

@@ -174,6 +174,21 @@ static u32 make_entry(struct builder *table, utf8proc_int32_t code, u32 variant)
     return store(table, bytes, length) * 4 * FOLD_LENGTHS + length;
 }
 
+/* Of the runs of ASCII characters that become a space, or else that become lower case. */
+static void add_edges(const u32 *ascii, bool spaces, u32 *edges)
+{
+    bool inside = false;
+    for (u32 code = 0, count = 0; code < 128; code++) {
+        bool lowered = ascii[code] != code && ascii[code] != ' ';
+        require(!lowered || ascii[code] == (code | 0x20));
+        if (inside == (spaces ? ascii[code] == ' ' : lowered))
+            continue;
+        require(count < (spaces ? SPACE_EDGES : CASE_EDGES));
+        edges[count++] = (0x80 - code) * 0x01010101U;
+        inside = !inside;
+    }
+}
+
 static void add_variant(struct builder *table, u32 variant)
 {
     u32 *header = table->words + (size_t)variant * FOLD_VARIANT_WORDS;
@@ -181,6 +196,10 @@ static void add_variant(struct builder *table, u32 variant)
         struct codes folded = fold(code, variant);
         require(folded.count == 1 ? folded.at[0] < 128 : folded.count == 0 && folds_names(variant));
         header[code] = folded.count ? (u32)folded.at[0] : NONE;
+    }
+    if (!folds_names(variant)) {
+        add_edges(header, false, header + FOLD_EDGES);
+        add_edges(header, true, header + FOLD_EDGES + CASE_EDGES);
     }
     for (u32 page = 0; page < FOLD_PAGES; page++) {
         u32 entries[256];
