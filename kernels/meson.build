@@ -11,6 +11,7 @@ programs = {
   'filter*4': ['search/filter_cpu.cl', 'search/filter_portable.cl'],
   'tensor*3': ['search/filter_tensor.cl'],
   'long_sets': ['corpus/long_sets.cl'],
+  'long_bags': ['corpus/long_bags.cl'],
   'long_text': ['corpus/long_text.cl'],
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],

@@ -1,37 +1,68 @@
-/* The steps of sets.cl for records of more than LONG_RECORD slots, around the radix sort. */
-#include "corpus/marks.cl"
+/* The steps of sets.cl for records of more than LONG_RECORD slots. An item is one of their slots,
+ * and `long_starts` is the scan of count_long. */
+#include "corpus/layout.h"
+#include "corpus/table.cl"
 
-/* Lists the long records' tokens, each with its record. `long_starts` is the scan of count_long.
- * Ranks move down by `shift`, to follow the ids at once and so take fewer passes to sort. */
+/* The record of a work-item's rising items. It starts zeroed. */
+struct long_record {
+    u32 number;
+    u32 start; /* of its items */
+    u32 end;
+    GLOBAL u32 *tokens;
+};
+
+INLINE struct long_record record_of(u32 item, struct long_record last, struct slots slots,
+                                    GLOBAL const u32 *long_starts)
+{
+    u32 r = lower_bound_from(long_starts, last.number, slots.records, item + 1) - 1;
+    return (struct long_record){r, long_starts[r], long_starts[r + 1],
+                                slots.tokens + slots.starts[r]};
+}
+
+/* find_repeats for sets, in place. Each record has two places a slot in the zeroed `table`. A place
+ * has a token, and the complement of its first item so far. */
+KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_starts,
+                         GLOBAL u32 *table, GLOBAL u32 *sizes)
+{
+    struct long_record record = {0};
+    u32 size = 0;
+    FOR_EACH (i) {
+        if (i >= record.end) {
+            if (size)
+                atomic_add(&sizes[record.number], size);
+            size = 0;
+            record = record_of(i, record, slots, long_starts);
+        }
+        u32 token = PEEK(&record.tokens[i - record.start]);
+        if (token == NONE)
+            continue;
+        GLOBAL u32 *places = table + 4 * (size_t)record.start;
+        u32 count = 2 * (record.end - record.start);
+        u32 place = scale_bits(token * 0x9E3779B1U, count);
+        while (claim(&places[2 * (size_t)place], token + 1) != token + 1)
+            place = place + 1 < count ? place + 1 : 0;
+        u32 other = ~atomic_max(&places[2 * (size_t)place + 1], ~i);
+        if (other == NONE)
+            size++;
+        else
+            atomic_xchg(&record.tokens[max(other, i) - record.start], NONE);
+    }
+    if (size)
+        atomic_add(&sizes[record.number], size);
+}
+
+/* Lists the tokens for the radix sort, each with its record. Ranks move down by `shift`, to follow
+ * the ids at once and so take fewer passes. */
 KERNEL list_long(RANGE, struct slots slots, GLOBAL const u32 *long_starts, u32 shift,
                  GLOBAL u32 *listed, GLOBAL u32 *owners)
 {
-    u32 r = 0;
+    struct long_record record = {0};
     FOR_EACH (i) {
-        r = lower_bound_from(long_starts, r, slots.records, i + 1) - 1;
-        u32 token = slots.tokens[slots.starts[r] + i - long_starts[r]];
-        listed[i] = token < FIRST_RANK || token == NONE ? token : token - shift;
-        owners[i] = r;
-    }
-}
-
-/* find_repeats, from the list sorted by token, with where each was in `origins`. */
-KERNEL find_repeats_long(RANGE, GLOBAL const u32 *listed, GLOBAL const u32 *origins,
-                         GLOBAL const u32 *owners, GLOBAL const u32 *long_starts,
-                         GLOBAL const u32 *slot_starts, u32 multiset, GLOBAL u32 *marks,
-                         GLOBAL u32 *sizes)
-{
-    FOR_EACH (i) {
-        u32 r = owners[origins[i]];
-        u32 token = listed[i];
-        u32 start = long_starts[r];
-        u32 earlier = i > 0 && listed[i - 1] == token && origins[i - 1] >= start;
-        if (earlier && multiset)
-            earlier = i - lower_bound(origins, lower_bound(listed, 0, i, token), i, start);
-        u32 mark = repeat_mark(token, earlier, multiset);
-        marks[slot_starts[r] + origins[i] - start] = mark;
-        if ((token | mark) != NONE)
-            atomic_inc(&sizes[r]);
+        if (i >= record.end)
+            record = record_of(i, record, slots, long_starts);
+        u32 token = record.tokens[i - record.start];
+        listed[i] = token - (token < FIRST_RANK || token == NONE ? 0 : shift);
+        owners[i] = record.number;
     }
 }
 

@@ -2,8 +2,8 @@
  *
  * A team of TEAM work-items takes a record and compares all its tokens with each other, a vector at
  * a time. That has no branch that depends on the data, and beats a sort up to LONG_RECORD slots.
- * The host sorts longer records with the radix sort, and long_sets.cl finishes them. */
-#include "corpus/marks.cl"
+ * Longer records are left to long_sets.cl and the radix sort. */
+#include "corpus/layout.h"
 
 #if GROUP == 1
 #define LANES 16
@@ -99,7 +99,7 @@ KERNEL find_repeats(RANGE, struct slots in, u32 multiset, GLOBAL u32 *marks, GLO
 #endif
                 {
                     u32 token = record[base + i];
-                    u32 mark = repeat_mark(token, counts[i], multiset);
+                    u32 mark = multiset ? counts[i] : token | (counts[i] ? NONE : 0);
                     marks[start + base + i] = mark;
                     size += (token | mark) != NONE;
                 }

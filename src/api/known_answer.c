@@ -38,8 +38,8 @@ struct check {
     u32 ways;
     struct overrides forced;
     /* In place of the sample: four records of words, in which * is a long run of one letter, ~
-     * of accents and _ of dots, and + is 69 letters. With two inputs each has two, and with blocks
-     * they alternate. */
+     * of accents, _ of dots and = of words, and + is 69 letters. With two inputs each has two, and
+     * with blocks they alternate. */
     const char *records[4];
     u64 known; /* their rows, or the sum of their exported tokens */
 };
@@ -64,6 +64,8 @@ static const struct check checks[] = {
     {PROGRAM_tensor + 1, "tensor filter, 256 bits", SSJOIN_JACCARD, 45, PAIRS, 0, FILTER(256, FORCE_TENSOR)},
     {PROGRAM_tensor + 2, "tensor filter, 512 bits", SSJOIN_DICE, 70, PAIRS, 0, FILTER(512, FORCE_TENSOR)},
     {PROGRAM_long_sets, "a long record", SSJOIN_JACCARD, 70, PAIRS, LONG_RECORD, .forced = {BASIC}},
+    {PROGRAM_long_bags, "long multisets", SSJOIN_JACCARD, 50, PAIRS, MULTISET, {BASIC},
+     {"=", "==", "=a", "a"}, 2},
     {PROGRAM_long_text, "long words", SSJOIN_JACCARD, 50, PAIRS, 0, {BASIC},
      {"*a b~c", "*b bc", "*a bc d", "*a"}, 2},
     {PROGRAM_long_text, "long runs of dots", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
@@ -128,11 +130,11 @@ static const struct check checks[] = {
 
 static void write_mark(struct text *text, char mark)
 {
-    const char *run = mark == '*' ? "x" : mark == '~' ? "\xCC\x81" : ".";
+    const char *run = mark == '*' ? "x" : mark == '~' ? "\xCC\x81" : mark == '=' ? "x " : ".";
     if (mark == '+') {
         for (u32 i = 0; i < 69; i++)
             text_add(text, &"abcdefghijklmnopqrstuvw"[i * i % 23], 1);
-    } else if (strchr("*~_", mark)) {
+    } else if (strchr("*~_=", mark)) {
         for (u32 i = 0; i < LONG_RUN; i++)
             text_add(text, run, strlen(run));
     } else {

@@ -19,8 +19,8 @@ static struct long_list list_long(struct device *device, const struct record_set
     return list;
 }
 
-static void mark_long_repeats(struct builder *builder, const struct record_sets *sets,
-                              struct buffer *marks)
+static void number_long_repeats(struct builder *builder, const struct record_sets *sets,
+                                struct buffer *marks)
 {
     struct device *device = builder->device;
     struct long_list list = list_long(device, sets, 0);
@@ -28,11 +28,21 @@ static void mark_long_repeats(struct builder *builder, const struct record_sets 
     /* With a bit more than ids have, NONE sorts last. */
     sort_by_key(device, &list.tokens, &origins, sets->long_slots,
                 bit_length(last_table(builder)->mask) + 1);
-    FOR_ITEMS(
-        device, find_repeats_long, sets->long_slots, .listed = list.tokens, .origins = origins,
-        .owners = list.owners, .long_starts = sets->long_starts, .slot_starts = sets->slots.starts,
-        .multiset = builder->request->tokenization.multiset, .marks = marks, .sizes = sets->sizes);
+    FOR_ITEMS(device, number_long_repeats, sets->long_slots, .listed = list.tokens,
+              .origins = origins, .owners = list.owners, .long_starts = sets->long_starts,
+              .slot_starts = sets->slots.starts, .marks = marks, .sizes = sets->sizes);
     BUFFERS_FREE(device, &list.tokens, &list.owners, &origins);
+}
+
+static void drop_long_repeats(struct device *device, const struct record_sets *sets,
+                              struct buffer *marks)
+{
+    struct buffer *table = words_zeroed(device, 4 * (u64)sets->long_slots);
+    FOR_ITEMS(device, drop_long_repeats, sets->long_slots, .slots = sets->slots,
+              .long_starts = sets->long_starts, .table = table, .sizes = sets->sizes);
+    buffer_free(device, &table);
+    if (marks != sets->slots.tokens)
+        buffer_copy(device, sets->slots.tokens, sets->slots.count * sizeof(u32), marks, 0);
 }
 
 static void drop_repeats(struct builder *builder, struct record_sets *sets)
@@ -42,10 +52,12 @@ static void drop_repeats(struct builder *builder, struct record_sets *sets)
     bool multiset = builder->request->tokenization.multiset;
     bool in_place = !multiset && device->tuning.team == 1;
     struct buffer *marks = in_place ? slots->tokens : padded_new(device, slots->count, 1);
+    if (sets->long_slots && multiset)
+        number_long_repeats(builder, sets, marks);
+    else if (sets->long_slots)
+        drop_long_repeats(device, sets, marks);
     FOR_RANGE(device, find_repeats, 0, (u64)builder->records * device->tuning.team, sets->weight,
               .in = *slots, .multiset = multiset, .marks = marks, .sizes = sets->sizes);
-    if (sets->long_slots)
-        mark_long_repeats(builder, sets, marks);
     if (multiset && builder->request->tokenization.weighted) {
         sets->repeats = marks;
     } else if (multiset) {
