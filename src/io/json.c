@@ -3,6 +3,7 @@
 #include "scan.h"
 #include "unicode.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* ---- Decoding. It stays within the text even if that changed after it was checked. ---- */
@@ -26,17 +27,16 @@ static int32_t read_hex(const char *at, const char *end)
 }
 
 /* Reads the escape whose backslash is at `at`, and returns its end, or NULL if it is none. */
-static const char *read_escape(const char *at, const char *end, uint32_t *code)
+static inline const char *read_escape(const char *at, const char *end, uint32_t *code)
 {
-    static const char letters[] = "\"\\/bfnrt";
-    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    static const char meanings[UCHAR_MAX + 1] = {
+        ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
     if (end - at < 2)
         return NULL;
-    const char *letter = at[1] == 'u' ? NULL : memchr(letters, at[1], sizeof letters - 1);
-    if (letter) {
-        *code = (unsigned char)meanings[letter - letters];
+    *code = (unsigned char)meanings[(unsigned char)at[1]];
+    if (*code)
         return at + 2;
-    }
     int32_t high = at[1] == 'u' ? read_hex(at + 2, end) : -1;
     if (high < 0)
         return NULL;
