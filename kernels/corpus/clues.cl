@@ -158,10 +158,13 @@ KERNEL rate_elements(RANGE, struct lists lists, OPTIONAL GLOBAL const u32 *tops,
                 uint2 words = vload2(at, lists.words);
                 u32 high = tops ? at - start + 1 : words.y;
                 u64 hash = mix_long(upsample(high, words.x) ^ salt);
-                u32 count = counts ? counts[(u32)hash >> 1 & count_mask] : 0;
-                u32 rating = (31 - clz(count | 1)) << TIE_BITS | (u32)(hash >> (64 - TIE_BITS));
                 vstore2((uint2)((u32)hash & ~1U, (u32)(hash >> 32)), at, lists.words);
-                ratings[at] = (u16)(high && is_used ? rating : UNRATED);
+                ratings[at] = (u16)(high && is_used ? hash >> (64 - TIE_BITS) : UNRATED);
+            }
+            /* In a loop of its own, many more of these loads overlap. */
+            for (u32 at = walk.from; counts && at < walk.to; at++) {
+                u32 count = counts[lists.words[2 * (size_t)at] >> 1 & count_mask];
+                ratings[at] |= (u16)((31 - clz(count | 1)) << TIE_BITS);
             }
         }
     }

@@ -88,7 +88,7 @@ KERNEL hash_tokens(RANGE, GLOBAL const u8 *text, GLOBAL const u64 *offsets, u32 
                         atomic_max(&status[STATUS_BAD_INTEGER], ~r);
                     u32 length = start == NONE ? 0 : next_length(&list, text, start, grammar, NONE);
                     u64 hash = hash_text(text, start, length) & hash_mask;
-                    u32 place = own.low + scale_bits(mix_bits((u32)hash), own.high - own.low);
+                    u32 place = own.low + scale_bits((u32)hash, own.high - own.low);
                     FETCH(places + place);
                     tokens[i] = (struct hashed){hash, start, length, place};
                 }

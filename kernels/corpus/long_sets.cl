@@ -3,6 +3,8 @@
 #include "corpus/layout.h"
 #include "corpus/table.cl"
 
+#define AHEAD 16 /* slots; within the padding */
+
 /* The record of a work-item's rising items. It starts zeroed. */
 struct long_record {
     u32 number;
@@ -19,6 +21,11 @@ INLINE struct long_record record_of(u32 item, struct long_record last, struct sl
                                 slots.tokens + slots.starts[r]};
 }
 
+INLINE u32 first_place(u32 token, u32 count)
+{
+    return scale_bits(token * 0x9E3779B1U, count);
+}
+
 /* find_repeats for sets, in place. Each record has two places a slot in the zeroed `table`. A place
  * has a token, and the complement of its first item so far. */
 KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_starts,
@@ -33,12 +40,14 @@ KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_start
             size = 0;
             record = record_of(i, record, slots, long_starts);
         }
-        u32 token = PEEK(&record.tokens[i - record.start]);
+        GLOBAL u32 *slot = &record.tokens[i - record.start];
+        u32 token = PEEK(slot);
         if (token == NONE)
             continue;
         GLOBAL u32 *places = table + 4 * (size_t)record.start;
         u32 count = 2 * (record.end - record.start);
-        u32 place = scale_bits(token * 0x9E3779B1U, count);
+        u32 place = first_place(token, count);
+        FETCH(&places[2 * (size_t)first_place(PEEK(slot + AHEAD), count)]);
         while (claim(&places[2 * (size_t)place], token + 1) != token + 1)
             place = place + 1 < count ? place + 1 : 0;
         u32 other = ~atomic_max(&places[2 * (size_t)place + 1], ~i);

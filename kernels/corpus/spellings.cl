@@ -125,7 +125,7 @@ INLINE u32 find_from(struct spellings known, u32 place, GLOBAL const u8 *text, u
 
 INLINE u32 first_place(struct table table, GLOBAL const u8 *text, u32 start, u32 length)
 {
-    return mix_bits((u32)hash_text(text, start, length)) & table.mask;
+    return scale_bits((u32)hash_text(text, start, length), table.mask + 1);
 }
 
 INLINE u32 find_text(struct spellings known, GLOBAL const u8 *text, u32 start, u32 length,
