@@ -1,6 +1,7 @@
 /* The kernels from text to distinct sets, against plain C. */
 #include <utf8proc.h>
 
+#include "family/pile.h"
 #include "kernels/rig.h"
 
 /* The device's ids and the twin's must pair off one to one. */
@@ -60,6 +61,71 @@ static void every_assigned_character_folds(void **state)
     }
     rig_start(&rig);
     check_tokens(&rig);
+    rig_stop(&rig);
+}
+
+/* Runs of any ASCII, and words that differ in one letter and are up to twice as long as a CPU's
+ * vectors. */
+static struct texts ascii_texts(u64 seed, u32 count)
+{
+    struct texts texts = {0};
+    for (u32 r = 0; r < count; r++) {
+        struct text line = {0};
+        text_add(&line, "", 0);
+        for (u32 runs = random_below(&seed, 2 << r % 8); runs > 0; runs--) {
+            u32 kind = random_below(&seed, 4);
+            u32 length = random_below(&seed, kind == 0 ? 140 : 20);
+            u32 odd = random_below(&seed, length + 1);
+            for (u32 i = 0; i < length; i++) {
+                char any = (char)(1 + random_below(&seed, 127));
+                text_add(&line,
+                         kind == 0   ? &"ab"[i == odd]
+                         : kind == 1 ? &" x."[any % 3]
+                                     : &any,
+                         1);
+            }
+            text_format(&line, "%s", random_below(&seed, 8) ? " " : "\u00C9");
+        }
+        strings_add(&texts.records, line.bytes, line.length);
+        free(line.bytes);
+    }
+    return texts;
+}
+
+static void ascii_folds_and_splits_at_any_place(void **state)
+{
+    struct device *device = *state;
+    const u32 shingles[] = {1, 2, 5, 0, 1, 64, 0, 3};
+    for (u32 keep = 0; keep < scaled(device, COUNT_OF(shingles), 1); keep++) {
+        struct rig rig = {
+            .device = device,
+            .texts = ascii_texts(keep, scaled(device, 400, 4)),
+            .options = {.tokens = shingles[keep] ? SSJOIN_TOKENS_WORDS : SSJOIN_TOKENS_QGRAMS,
+                        .shingle = shingles[keep],
+                        .keep = keep}};
+        rig_start(&rig);
+        check_tokens(&rig);
+        rig_stop(&rig);
+    }
+}
+
+/* Machines with different devices relate each other's cards. */
+static void cards_are_the_same_on_every_device(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    struct rig rig = {.device = device,
+                      .texts = ascii_texts(1, 100),
+                      .options = {.threshold = "0.8", .tokens = SSJOIN_TOKENS_WORDS, .shingle = 2}};
+    struct clue_request request = {0};
+    rig_start(&rig);
+    assert_true(clue_rule_for(rig.question.rule, false, &request.rule));
+    struct clues clues = corpus_clues(device, &rig.request, &request);
+    void *cards = from_device(device, clues.cards, clues.card_count, sizeof(struct card));
+    assert_int_equal(hash_bytes(cards, clues.card_count * sizeof(struct card), 0),
+                     0xD8404D7570BEBFF4);
+    free(cards);
     rig_stop(&rig);
 }
 
@@ -183,6 +249,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folding_and_tokens),
         cmocka_unit_test(every_assigned_character_folds),
+        cmocka_unit_test(ascii_folds_and_splits_at_any_place),
+        cmocka_unit_test(cards_are_the_same_on_every_device),
         cmocka_unit_test(sets_ranks_and_collapse),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
