@@ -162,10 +162,10 @@ double plan_families(const struct planner *planner, const struct family_load *lo
 {
     const struct costs *costs = costs_of(planner);
     double passes = load->kept > 1 ? 1 + load->kept : 1;
+    double test = planner->tensor ? TENSOR_TEST_NS : costs->card_test;
     double relating_ms =
         load->kept > 0
-            ? to_ms(planner, load->clues * costs->clue + load->tests * costs->card_test) *
-                  load->kept
+            ? to_ms(planner, load->clues * costs->clue + load->tests * test) * load->kept
             : (load->clues * HOST_CLUE_NS + load->tests * HOST_TEST_NS) / load->threads / 1e6;
     return to_ms(planner, load->text * costs->text_byte) * passes + relating_ms +
            plan_parts(planner, load->text * load->largest, load->loads * load->largest);
