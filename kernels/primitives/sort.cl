@@ -3,6 +3,11 @@
 
 #define RADIX (1U << RADIX_BITS)
 
+INLINE u32 digit_of(struct sort_pass pass, u32 key)
+{
+    return key >> pass.shift & pass.mask;
+}
+
 /* counts[digit * chunks + chunk] is how many keys of the chunk have the digit. */
 KERNEL histogram_digits(struct sort_pass pass, GLOBAL const u32 *keys, GLOBAL u32 *counts)
 {
@@ -13,7 +18,7 @@ KERNEL histogram_digits(struct sort_pass pass, GLOBAL const u32 *keys, GLOBAL u3
         SYNC();
         u32 end = min((chunk + 1) * pass.chunk_size, pass.count);
         for (u32 i = chunk * pass.chunk_size + LOCAL_ID; i < end; i += GROUP)
-            LOCAL_INC(&hits[keys[i] >> pass.shift & pass.mask]);
+            LOCAL_INC(&hits[digit_of(pass, keys[i])]);
         SYNC();
         for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
             counts[digit * pass.chunks + chunk] = hits[digit];
@@ -29,40 +34,80 @@ KERNEL histogram_digits(struct sort_pass pass, GLOBAL const u32 *keys, GLOBAL u3
 struct tile {
     u32 votes[VOTE_WORDS][RADIX];
     u32 starts[RADIX]; /* each digit's first place */
-    u32 shifts[RADIX]; /* from its places to where its keys are staged */
+    u32 shifts[RADIX]; /* from its places to where its keys are gathered */
     u32 keys[TILE_KEYS];
-    u32 values[TILE_KEYS];
-    u32 staged;
+    u32 values[TILE_KEYS]; /* until then, the keys' places */
+    u32 gathered;
 };
 
-/* Each item sets its bit under its digit. The bits below its own are its rank. */
-INLINE u32 take_place(LOCAL struct tile *tile, LOCAL u32 *next, u32 digit, bool live)
+/* In a round, each item sets its bit under its digit. The bits below its own are its rank. */
+INLINE void find_places(struct sort_pass pass, LOCAL struct tile *tile, u32 count, LOCAL u32 *next)
 {
     u32 word = LOCAL_ID / 32;
     u32 bit = 1U << LOCAL_ID % 32;
-    if (live)
-        atomic_or(&tile->votes[word][digit], bit);
-    SYNC();
-    u32 rank_in_word = popcount(tile->votes[word][digit] & (bit - 1));
-    u32 rank = rank_in_word;
-    u32 total = 0;
-    for (u32 w = 0; w < VOTE_WORDS; w++) {
-        u32 voters = popcount(tile->votes[w][digit]);
-        rank += w < word ? voters : 0;
-        total += voters;
+    ROLLED
+    for (u32 round = 0; round < count; round += GROUP) {
+        bool live = round + LOCAL_ID < count;
+        u32 digit = digit_of(pass, tile->keys[round + LOCAL_ID]);
+        if (live)
+            atomic_or(&tile->votes[word][digit], bit);
+        SYNC();
+        u32 rank_in_word = popcount(tile->votes[word][digit] & (bit - 1));
+        u32 rank = rank_in_word;
+        u32 total = 0;
+        for (u32 w = 0; w < VOTE_WORDS; w++) {
+            u32 voters = popcount(tile->votes[w][digit]);
+            rank += w < word ? voters : 0;
+            total += voters;
+        }
+        tile->values[round + LOCAL_ID] = next[digit] + rank;
+        SYNC();
+        if (live && rank_in_word == 0)
+            tile->votes[word][digit] = 0;
+        if (live && rank == 0)
+            next[digit] += total;
+        SYNC();
     }
-    u32 place = next[digit] + rank;
+}
+
+/* Fills the tile with `count` keys and values from `base`, and takes their places from `next`. */
+INLINE void gather_tile(struct sort_pass pass, LOCAL struct tile *tile, u32 base, u32 count,
+                        LOCAL u32 *next, GLOBAL const u32 *keys, GLOBAL const u32 *values)
+{
+    u32 mine[SCAN_ITEMS];
+    u32 places[SCAN_ITEMS];
+#pragma unroll
+    for (u32 j = 0; j < SCAN_ITEMS; j++)
+        tile->keys[j * GROUP + LOCAL_ID] = mine[j] =
+            keys[base + min(j * GROUP + LOCAL_ID, count - 1)];
+    ROLLED
+    for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
+        tile->starts[digit] = next[digit];
+    if (LOCAL_ID == 0)
+        tile->gathered = 0;
+    find_places(pass, tile, count, next);
+    ROLLED
+    for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
+        tile->shifts[digit] =
+            atomic_add(&tile->gathered, next[digit] - tile->starts[digit]) - tile->starts[digit];
+#pragma unroll
+    for (u32 j = 0; j < SCAN_ITEMS; j++)
+        places[j] = tile->values[j * GROUP + LOCAL_ID];
     SYNC();
-    if (live && rank_in_word == 0)
-        tile->votes[word][digit] = 0;
-    if (live && rank == 0)
-        next[digit] += total;
+#pragma unroll
+    for (u32 j = 0; j < SCAN_ITEMS; j++) {
+        u32 i = j * GROUP + LOCAL_ID;
+        if (i < count) {
+            u32 at = places[j] + tile->shifts[digit_of(pass, mine[j])];
+            tile->keys[at] = mine[j];
+            tile->values[at] = values ? values[base + i] : base + i;
+        }
+    }
     SYNC();
-    return place;
 }
 #endif
 
-/* Takes the scan of those counts, and moves each key and value to its place, stably. Without
+/* Takes the scan of histogram_digits, and moves each key and value to its place, stably. Without
  * `values`, a key's value is its index. */
 KERNEL scatter(struct sort_pass pass, GLOBAL const u32 *offsets, GLOBAL const u32 *keys,
                OPTIONAL GLOBAL const u32 *values, GLOBAL u32 *keys_out, GLOBAL u32 *values_out)
@@ -70,54 +115,31 @@ KERNEL scatter(struct sort_pass pass, GLOBAL const u32 *offsets, GLOBAL const u3
     LOCAL u32 next[RADIX];
 #if GROUP > 1
     LOCAL struct tile tile;
+    ROLLED
     for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
         for (u32 w = 0; w < VOTE_WORDS; w++)
             tile.votes[w][digit] = 0;
     SYNC();
 #endif
     for (u32 chunk = GROUP_ID; chunk < pass.chunks; chunk += GROUPS) {
+        ROLLED
         for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
             next[digit] = offsets[digit * pass.chunks + chunk];
         u32 end = min((chunk + 1) * pass.chunk_size, pass.count);
 #if GROUP == 1
         for (u32 i = chunk * pass.chunk_size; i < end; i++) {
             u32 key = keys[i];
-            u32 place = next[key >> pass.shift & pass.mask]++;
+            u32 place = next[digit_of(pass, key)]++;
             keys_out[place] = key;
             values_out[place] = values ? values[i] : i;
         }
 #else
         for (u32 base = chunk * pass.chunk_size; base < end; base += TILE_KEYS) {
             u32 count = min(end - base, (u32)TILE_KEYS);
-            u32 mine[SCAN_ITEMS];
-            u32 places[SCAN_ITEMS];
-#pragma unroll
-            for (u32 j = 0; j < SCAN_ITEMS; j++)
-                mine[j] = j * GROUP + LOCAL_ID < count ? keys[base + j * GROUP + LOCAL_ID] : 0;
-            for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
-                tile.starts[digit] = next[digit];
-            if (LOCAL_ID == 0)
-                tile.staged = 0;
-#pragma unroll
-            for (u32 j = 0; j < SCAN_ITEMS; j++)
-                places[j] = take_place(&tile, next, mine[j] >> pass.shift & pass.mask,
-                                       j * GROUP + LOCAL_ID < count);
-            for (u32 digit = LOCAL_ID; digit <= pass.mask; digit += GROUP)
-                tile.shifts[digit] =
-                    atomic_add(&tile.staged, next[digit] - tile.starts[digit]) - tile.starts[digit];
-            SYNC();
-#pragma unroll
-            for (u32 j = 0; j < SCAN_ITEMS; j++) {
-                u32 i = base + j * GROUP + LOCAL_ID;
-                if (i - base < count) {
-                    u32 at = places[j] + tile.shifts[mine[j] >> pass.shift & pass.mask];
-                    tile.keys[at] = mine[j];
-                    tile.values[at] = values ? values[i] : i;
-                }
-            }
-            SYNC();
+            gather_tile(pass, &tile, base, count, next, keys, values);
+            ROLLED
             for (u32 at = LOCAL_ID; at < count; at += GROUP) {
-                u32 place = at - tile.shifts[tile.keys[at] >> pass.shift & pass.mask];
+                u32 place = at - tile.shifts[digit_of(pass, tile.keys[at])];
                 keys_out[place] = tile.keys[at];
                 values_out[place] = tile.values[at];
             }
