@@ -1,8 +1,9 @@
-/* A recipe is a clue request, and then its counts. */
+/* A recipe is its head, and then the counts of its request. */
 #include "ssjoin_steps.h"
 
 #include "api/context.h"
 #include "api/request.h"
+#include "device/embedded.h"
 #include "family/parcel.h"
 #include "run/piling.h"
 #include "run/survey.h"
@@ -12,6 +13,19 @@ struct call {
     const ssjoin_input *records;
     const ssjoin_options *options;
 };
+
+struct recipe_head {
+    u64 build;
+    struct clue_request request;
+};
+
+/* Clues of builds that differ in this cannot be compared. */
+static u64 this_build(void)
+{
+    const char *source = program_infos[PROGRAM_clues].source;
+    return hash_bytes(source, strlen(source),
+                      hash_bytes(fold_table, fold_table_words * sizeof(u32), 0));
+}
 
 static bool give(const struct worker *worker, const ssjoin_step *step, const struct area *area)
 {
@@ -26,11 +40,13 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     /* A task holds two parts. */
     const struct way *best = survey(
         worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, ways);
-    const struct clue_request *request = best ? &best->pile.request : NULL;
+    if (!best)
+        return;
+    struct recipe_head head = {this_build(), best->pile.request};
     struct area recipe = {0};
-    if (request && area_append(store, &recipe, request, sizeof *request, error) &&
-        area_append(store, &recipe, request->counts, (request->count_mask + (u64)1) * sizeof(u16),
-                    error))
+    if (area_append(store, &recipe, &head, sizeof head, error) &&
+        area_append(store, &recipe, head.request.counts,
+                    (head.request.count_mask + (u64)1) * sizeof(u16), error))
         give(worker, step, &recipe);
     area_free(store, &recipe);
 }
@@ -39,8 +55,15 @@ static void deal(struct worker *worker, const ssjoin_step *step, struct way *way
 {
     struct answer *answer = worker->answer;
     struct clue_request *request = &way->pile.request;
-    memcpy(request, step->bytes, sizeof *request);
-    request->counts = (const u16 *)step->bytes + sizeof *request / sizeof(u16);
+    struct recipe_head head;
+    memcpy(&head, step->bytes, sizeof head);
+    if (head.build != this_build()) {
+        error_misuse(&answer->monitor->error,
+                     "the workers have different builds of ssjoin-cl; install the same on all");
+        return;
+    }
+    *request = head.request;
+    request->counts = (const u16 *)step->bytes + sizeof head / sizeof(u16);
     request->rule.bin_bits = MAX_BIN_BITS;
     if (!pile_up(worker, &way->pile, (struct records){NULL, 0, answer->source->records},
                  JOINED_PROGRESS))

@@ -10,6 +10,7 @@ import reference
 import ssjoin_cl
 import ssjoin_cl.dask
 from on_dask import gathered, spread
+from ssjoin_cl.dask import _families
 
 
 def documents(count, seed=1, crowd=0):
@@ -114,3 +115,15 @@ def test_tasks_grow_with_the_parts_and_not_with_their_square(client, watch):
         assert len(seen.finished["link_records"]) == parts
         tasks.append(sum(map(len, seen.finished.values())))
     assert tasks[1] < 3.5 * tasks[0]
+
+
+def test_workers_with_different_builds_are_refused(client, monkeypatch):
+    survey = _families.survey
+
+    def of_another_build(*arguments):
+        recipe = survey(*arguments)
+        return bytes([recipe[0] ^ 1]) + recipe[1:]
+
+    monkeypatch.setattr(_families, "survey", of_another_build)
+    with pytest.raises(ValueError, match="different builds"):
+        gathered(ssjoin_cl.dask.join(spread(LEFT, 6), **WORDS))
