@@ -23,8 +23,7 @@ INLINE ulong4 first_bytes(int count)
 
 INLINE ulong4 flag_equal(ulong4 bytes, u32 byte)
 {
-    ulong4 x = bytes ^ byte * EACH_BYTE;
-    return ~(((x & ~FLAGS) + ~FLAGS) | x) & FLAGS;
+    return FLAG_ZEROS(bytes ^ byte * EACH_BYTE);
 }
 
 /* All bits of the flagged bytes. */

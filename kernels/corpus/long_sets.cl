@@ -13,23 +13,24 @@ struct long_record {
     GLOBAL u32 *tokens;
 };
 
-INLINE struct long_record record_of(u32 item, struct long_record last, struct slots slots,
-                                    GLOBAL const u32 *long_starts)
+INLINE struct long_record find_record(u32 item, struct long_record last, struct slots slots,
+                                      GLOBAL const u32 *long_starts)
 {
     u32 r = lower_bound_from(long_starts, last.number, slots.records, item + 1) - 1;
     return (struct long_record){r, long_starts[r], long_starts[r + 1],
                                 slots.tokens + slots.starts[r]};
 }
 
-INLINE u32 first_place(u32 token, u32 count)
+INLINE u32 home_of(u32 token, struct long_record record)
 {
-    return scale_bits(token * 0x9E3779B1U, count);
+    return 2 * record.start + scale_bits(token * 0x9E3779B1U, 2 * (record.end - record.start));
 }
 
-/* find_repeats for sets, in place. Each record has two places a slot in the zeroed `table`. A place
- * has a token, and the complement of its first item so far. */
+/* find_repeats for sets, in place. Each record has a table of two places a slot, in two zeroed
+ * arrays: a place's token, and the complement of its first item so far. Of two items with one
+ * token the later goes, so the first stays whatever their timing. */
 KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_starts,
-                         GLOBAL u32 *table, GLOBAL u32 *sizes)
+                         GLOBAL u32 *tokens, GLOBAL u32 *firsts, GLOBAL u32 *sizes)
 {
     struct long_record record = {0};
     u32 size = 0;
@@ -38,19 +39,18 @@ KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_start
             if (size)
                 atomic_add(&sizes[record.number], size);
             size = 0;
-            record = record_of(i, record, slots, long_starts);
+            record = find_record(i, record, slots, long_starts);
         }
         GLOBAL u32 *slot = &record.tokens[i - record.start];
         u32 token = PEEK(slot);
         if (token == NONE)
             continue;
-        GLOBAL u32 *places = table + 4 * (size_t)record.start;
-        u32 count = 2 * (record.end - record.start);
-        u32 place = first_place(token, count);
-        FETCH(&places[2 * (size_t)first_place(PEEK(slot + AHEAD), count)]);
-        while (claim(&places[2 * (size_t)place], token + 1) != token + 1)
-            place = place + 1 < count ? place + 1 : 0;
-        u32 other = ~atomic_max(&places[2 * (size_t)place + 1], ~i);
+        u32 place = home_of(token, record);
+        FETCH(tokens + home_of(PEEK(slot + AHEAD), record));
+        FETCH(firsts + home_of(PEEK(slot + AHEAD), record));
+        while (claim(&tokens[place], token + 1) != token + 1)
+            place = place + 1 < 2 * record.end ? place + 1 : 2 * record.start;
+        u32 other = ~atomic_max(&firsts[place], ~i);
         if (other == NONE)
             size++;
         else
@@ -68,7 +68,7 @@ KERNEL list_long(RANGE, struct slots slots, GLOBAL const u32 *long_starts, u32 s
     struct long_record record = {0};
     FOR_EACH (i) {
         if (i >= record.end)
-            record = record_of(i, record, slots, long_starts);
+            record = find_record(i, record, slots, long_starts);
         u32 token = record.tokens[i - record.start];
         listed[i] = token - (token < FIRST_RANK || token == NONE ? 0 : shift);
         owners[i] = record.number;

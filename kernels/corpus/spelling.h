@@ -46,11 +46,13 @@ INLINE u64 eight_bytes(GLOBAL const u8 *text, u32 at)
 
 #define EACH_BYTE 0x0101010101010101UL
 
+/* The high bit of each byte that is 0, in a word or a vector of them. */
+#define FLAG_ZEROS(x) (~((((x)&0x7F * EACH_BYTE) + 0x7F * EACH_BYTE) | (x)) & 0x80 * EACH_BYTE)
+
 /* A 1 in each of the eight bytes that is `byte`. */
 INLINE u64 bytes_equal(u64 bytes, u32 byte)
 {
-    u64 x = bytes ^ byte * EACH_BYTE;
-    return ~(((x & 0x7F * EACH_BYTE) + 0x7F * EACH_BYTE) | x) >> 7 & EACH_BYTE;
+    return FLAG_ZEROS(bytes ^ byte * EACH_BYTE) >> 7;
 }
 
 /* How many bytes come before the first that has a 1. */

@@ -188,6 +188,7 @@ struct shingles {
     u32 count;
 };
 
+/* In text that is split into words, no space follows another. */
 #define SHINGLE_STARTS (GROUP == 1 ? WORDS_AHEAD + LANE_BYTES / 2 : 1)
 
 /* Lists shingles from the word at `at`. None is short of words, or longer than LONG_WALK. */

@@ -1,4 +1,4 @@
-/* What the host and family/relate.cl share. */
+/* What the host and the kernels of this folder share. */
 #ifndef SSJOIN_FAMILY_LAYOUT_H
 #define SSJOIN_FAMILY_LAYOUT_H
 

@@ -16,7 +16,8 @@ INLINE int double_need(uint4 fold)
     return (int)((bits.x + bits.y + bits.z) << FRACTION_BITS) - (int)fold.w;
 }
 
-/* The need is rounded down. A column that needs nothing is close to every row. */
+/* The need is rounded down, and to at most 32. With one below zero, a column is close to every row.
+ */
 KERNEL mark_columns(RANGE, struct round round, GLOBAL uint4 *marks)
 {
     FOR_EACH (i) {
@@ -49,7 +50,8 @@ INLINE struct quarters load_quarters(struct round round, u32 first_row)
     return rows;
 }
 
-/* The first step from `column` on with a close pair, or else `end`. Only `live` rows count. */
+/* The first step from `column` on with a close pair, or else `end`. Only `live` rows count.
+ * A column that no row has is unmarked, and at worst stops it early. */
 INLINE u32 pass_over(struct quarters rows, u32 live, GLOBAL const u32 *marks, u32 column, u32 end)
 {
 #pragma unroll

@@ -2,7 +2,7 @@
 #include "corpus/build.h"
 #include "corpus/steps.h"
 
-#define MAX_RUN 1024 /* elements for a work-item */
+#define MAX_RUN 1024 /* elements for a work-item that takes their words */
 /* A GPU's runs should be about 32 bytes, so those over ratings alone have more elements. */
 #define RATING_RUNS 4
 

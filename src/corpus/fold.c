@@ -1,7 +1,7 @@
 /* Folds the records into one text; see kernels/corpus/fold.cl. */
 #include "corpus/steps.h"
 
-#define LONG_SLOT_BYTES (5 * sizeof(u32)) /* that the sort of a long record takes */
+#define LONG_SLOT_BYTES (5 * sizeof(u32)) /* that the steps for a long record take */
 
 /* Writes where each segment starts to `offsets`, and reads the status. */
 static void measure(const struct builder *builder, struct raw_text raw, struct buffer *offsets,

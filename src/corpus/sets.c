@@ -37,10 +37,12 @@ static void number_long_repeats(struct builder *builder, const struct record_set
 static void drop_long_repeats(struct device *device, const struct record_sets *sets,
                               struct buffer *marks)
 {
-    struct buffer *table = words_zeroed(device, 4 * (u64)sets->long_slots);
+    struct buffer *tokens = words_zeroed(device, 2 * (u64)sets->long_slots);
+    struct buffer *firsts = words_zeroed(device, 2 * (u64)sets->long_slots);
     FOR_ITEMS(device, drop_long_repeats, sets->long_slots, .slots = sets->slots,
-              .long_starts = sets->long_starts, .table = table, .sizes = sets->sizes);
-    buffer_free(device, &table);
+              .long_starts = sets->long_starts, .tokens = tokens, .firsts = firsts,
+              .sizes = sets->sizes);
+    BUFFERS_FREE(device, &tokens, &firsts);
     if (marks != sets->slots.tokens)
         buffer_copy(device, sets->slots.tokens, sets->slots.count * sizeof(u32), marks, 0);
 }

@@ -226,7 +226,7 @@ bool device_try_tensor(struct device *device, enum program program)
     if (device_ok(device))
         return true;
     message(&device->messenger, SSJOIN_MESSAGE_WARNING,
-            "%s: the tensor-core filter failed its check; using the portable one",
+            "%s: a tensor-core kernel failed its check; using the portable ones",
             device->limits.name);
     device_recover(device);
     device->tensor = false;

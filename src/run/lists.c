@@ -16,7 +16,7 @@ u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 s
     if (has_many_tokens(question->tokenization.grammar))
         tokenizing += 16 * slots; /* for their table */
     if (slots > LONG_SLOTS)
-        tokenizing += 16 * slots; /* for the radix sort */
+        tokenizing += 16 * slots; /* for the table of repeats, and the radix sort */
     u64 indexing = 4 * size + 64 * (u64)probe_prefix(question->rule, (u32)size);
     if (question->tokenization.weighted || question->no_threshold)
         indexing = 36 * slots + 96; /* vectors and postings */

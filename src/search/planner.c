@@ -63,14 +63,18 @@ static struct plan estimate(const struct planner *planner, const struct workload
                          false};
 }
 
+static bool prefers_tensor(const struct planner *planner)
+{
+    return planner->tensor && planner->overrides->filter != FORCE_PORTABLE;
+}
+
 static bool is_allowed(const struct planner *planner, u32 width, bool tensor)
 {
     const struct overrides *forced = planner->overrides;
-    bool tensor_fits = planner->tensor && width > 0;
     if (forced->bits && forced->bits != 64U << width)
         return false;
     if (tensor)
-        return tensor_fits && forced->filter != FORCE_PORTABLE;
+        return prefers_tensor(planner) && width > 0;
     return forced->filter != FORCE_TENSOR || !planner->tensor || forced->bits == 64;
 }
 
@@ -142,8 +146,7 @@ struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records)
     struct workload load = {.shape.dense = true,
                             .tile_tests = (double)round_up(queries, 256) * columns,
                             .range_tests = (double)queries * columns};
-    return estimate(planner, &load, SKETCH_WIDTH,
-                    planner->tensor && planner->overrides->filter != FORCE_PORTABLE);
+    return estimate(planner, &load, SKETCH_WIDTH, prefers_tensor(planner));
 }
 
 bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text)
@@ -162,7 +165,7 @@ double plan_families(const struct planner *planner, const struct family_load *lo
 {
     const struct costs *costs = costs_of(planner);
     double passes = load->kept > 1 ? 1 + load->kept : 1;
-    double test = planner->tensor ? TENSOR_TEST_NS : costs->card_test;
+    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->card_test;
     double relating_ms =
         load->kept > 0
             ? to_ms(planner, load->clues * costs->clue + load->tests * test) * load->kept

@@ -53,6 +53,29 @@ static void a_small_largest_allocation_runs_units(void **state)
     device->limits.max_allocation = kept;
 }
 
+/* It is expected to need 25 bytes for each of its own, of which a buffer may be half. */
+static void a_long_record_needs_no_larger_buffer_than_its_unit_may_have(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator)
+        skip();
+    const u32 length = 500000;
+    char *record = allocate(length + 1, 1);
+    for (u32 i = 0; i < length; i++)
+        record[i] = (char)('a' + mix64(i) % 26);
+    struct texts texts = texts_of((const char *[]){record, "a", "a"}, 3);
+    struct trial trial = {{device}, &texts, .options = {.threshold = "0.9"}};
+    u64 kept = device->limits.max_allocation;
+    device->limits.max_allocation = 13 * (u64)length;
+    trial_run(&trial);
+    device->limits.max_allocation = kept;
+    assert_int_equal(trial.report.summary.pairs, 1);
+    assert_int_equal(trial_statistic(&trial, "retries"), 0);
+    trial_free(&trial);
+    texts_free(&texts);
+    free(record);
+}
+
 static void two_devices_share_the_work(void **state)
 {
     struct device *second = open_test_device();
@@ -162,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_device_runs_units),
         cmocka_unit_test(a_small_largest_allocation_runs_units),
+        cmocka_unit_test(a_long_record_needs_no_larger_buffer_than_its_unit_may_have),
         cmocka_unit_test(two_devices_share_the_work),
         cmocka_unit_test(shards_are_disjoint_whole_and_balanced),
         cmocka_unit_test(answers_spill_and_leave_no_file),
