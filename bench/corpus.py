@@ -31,7 +31,7 @@ MIB = 1 << 20
 class Figure:
     what: str
     stats: dict[str, Any]
-    text_bytes: int
+    text_bytes: int  # 0 from a pipe
     seconds: float
     peak_bytes: int = 0
     agrees: bool | None = None
@@ -39,10 +39,12 @@ class Figure:
     def row(self) -> str:
         join_ms = self.stats["join_ms"]
         verdict = {None: "", True: "right", False: "WRONG"}[self.agrees]
+        by_size = "| |"
+        if size := self.text_bytes:
+            passes = self.stats["tokenized_bytes"] / size
+            by_size = f"{size / 1e9:.2f} | {1e6 * join_ms / size:.3f} | {passes:.2f}"
         return (
-            f"| {self.what} | {self.text_bytes / 1e9:.2f} | {join_ms / 1000:.2f} "
-            f"| {1e6 * join_ms / self.text_bytes:.3f} "
-            f"| {self.stats['tokenized_bytes'] / self.text_bytes:.2f} | {self.seconds:.2f} "
+            f"| {self.what} | {join_ms / 1000:.2f} | {self.seconds:.2f} | {by_size} "
             f"| {self.peak_bytes // MIB or ''} | {verdict} |"
         )
 
@@ -52,8 +54,8 @@ class Bench:
     args: argparse.Namespace
     folder: Path
 
-    def generator(self, lines: int) -> list[str]:
-        program = self.args.build / "bench/ssjoin-generate"
+    def tool(self, name: str, lines: int) -> list[str]:
+        program = self.args.build / f"bench/ssjoin-{name}"
         return [str(program), "--corpus", str(self.args.corpus), str(lines)]
 
     def command(self, *arguments: str | Path) -> list[str]:
@@ -65,10 +67,10 @@ class Bench:
             *map(str, arguments),
         ]
 
-    def generate(self, lines: int, *options: str) -> Path:
+    def generate(self, lines: int) -> Path:
         path = self.folder / "input.txt"
         with path.open("wb") as file:
-            run([*self.generator(lines), *options], stdout=file)
+            run(self.tool("generate", lines), stdout=file)
         return path
 
     def warm_up(self, *options: str) -> None:
@@ -124,43 +126,37 @@ def documents(bench: Bench) -> Iterator[Figure]:
             yield cleaned
 
 
-def piped(bench: Bench, lines: int, threshold: str, pairs: Path) -> tuple[dict[str, Any], float]:
+def piped(bench: Bench, what: str, lines: int, *options: str | Path) -> Figure:
     """Its time includes generating."""
     start = time.perf_counter()
-    with subprocess.Popen(bench.generator(lines), stdout=subprocess.PIPE) as generator:
-        command = bench.command("-", "-t", threshold, "-o", pairs)
+    with subprocess.Popen(bench.tool("generate", lines), stdout=subprocess.PIPE) as generator:
+        command = bench.command("-", *options)
         done = subprocess.run(command, stdin=generator.stdout, capture_output=True, text=True)
     if done.returncode or generator.returncode:
         raise BenchError(f"the piped run failed: {done.stderr[-500:]}")
-    return json.loads(done.stderr.splitlines()[-1]), time.perf_counter() - start
-
-
-def time_titles(bench: Bench, lines: int, threshold: str) -> Figure:
-    pairs, planted = bench.folder / "pairs.tsv", bench.folder / "planted.tsv"
-    what = f"{lines:,} titles at {threshold}"
-    # A piped run's own copy of the text is gone before the check's is written.
-    timed = piped(bench, lines, threshold, pairs) if bench.args.pipe else None
-    if timed:
-        print(f"{what}: piped in {timed[1]:.0f} s; checking", file=sys.stderr, flush=True)
-    source = bench.generate(lines, "--planted", str(planted))
-    size = source.stat().st_size
-    if timed:
-        figure = Figure(f"{what}, piped", timed[0], size, timed[1])
-    else:
-        figure = bench.time(what, size, source, "-t", threshold, "-o", pairs)
-    with pairs.open("rb") as found:
-        check = [bench.args.build / "bench/ssjoin-check", source, planted, threshold]
-        checked = subprocess.run(check, stdin=found, stdout=subprocess.DEVNULL)
-    source.unlink()
-    figure.agrees = checked.returncode == 0
-    return figure
+    stats = json.loads(done.stderr.splitlines()[-1])
+    return Figure(f"{what}, piped", stats, 0, time.perf_counter() - start)
 
 
 def titles(bench: Bench) -> Iterator[Figure]:
-    bench.warm_up("-t", bench.args.thresholds[0])
-    for lines in bench.args.lines:
-        for threshold in bench.args.thresholds:
-            yield time_titles(bench, lines, threshold)
+    args, pairs = bench.args, bench.folder / "pairs.tsv"
+    bench.warm_up("-t", args.thresholds[0])
+    for lines in args.lines:
+        source = None if args.pipe else bench.generate(lines)
+        for threshold in args.thresholds:
+            what = f"{lines:,} titles at {threshold}"
+            if source:
+                figure = bench.time(
+                    what, source.stat().st_size, source, "-t", threshold, "-o", pairs
+                )
+            else:
+                figure = piped(bench, what, lines, "-t", threshold, "-o", pairs)
+                print(f"{figure.what}: {figure.seconds:.0f} s; checking", file=sys.stderr)
+            with pairs.open("rb") as found:
+                check = [*bench.tool("check", lines), threshold]
+                checked = subprocess.run(check, stdin=found, stdout=subprocess.DEVNULL)
+            figure.agrees = checked.returncode == 0
+            yield figure
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -187,7 +183,7 @@ def main() -> int:
         for figure in job(Bench(args, Path(folder))):
             if not figures:
                 print(f"On {figure.stats['device']}\n")
-                print("| run | GB | join, s | ns a byte | passes | process, s | MiB | answer |")
+                print("| run | join, s | process, s | GB | ns a byte | passes | MiB | answer |")
                 print("|---" * 8 + "|")
             figures.append(figure)
             print(figure.row(), flush=True)

@@ -1,11 +1,11 @@
 # The programs that run.py drives. None is installed.
 bench_common = declare_dependency(
-  link_with: static_library('bench-common', 'tools/common.c', dependencies: threads_dep),
+  link_with: static_library('bench-common', 'tools/common.c', 'tools/corpus.c', 'tools/records.c',
+    dependencies: threads_dep),
   dependencies: threads_dep)
 
 bench_tools = [
-  executable('ssjoin-generate', 'tools/generate.c', 'tools/corpus.c', 'tools/records.c',
-    dependencies: bench_common),
+  executable('ssjoin-generate', 'tools/generate.c', dependencies: bench_common),
   # Static, so that it can be copied to a machine that has nothing but a driver.
   executable('ssjoin-check', 'tools/check.c', 'tools/pairs.c', 'tools/planted.c',
     'tools/similarity.c',

@@ -119,12 +119,8 @@ class Store:
             return self._unpacked(data.file)
 
         def generate(target: Path) -> None:
-            command = [str(self.programs.generate), f"--seed={self.seed}"]
-            if data.file:
-                command.append(f"--corpus={self._unpacked(data.file)}")
-            command += [f"--planted={self.planted(data)}", str(data.generated_lines)]
             with target.open("wb") as out:
-                run(command, stdout=out)
+                run([self.programs.generate, *self.recipe(data)], stdout=out)
 
         def write_log(target: Path) -> None:
             draw = random.Random(self.seed).random  # the one method that Python keeps the same
@@ -141,9 +137,10 @@ class Store:
 
         return self._made(f"first-{lines}-of-{file.name}", cut)
 
-    def planted(self, data: DataSet) -> Path:
-        """Written along with the text of generated data."""
-        return self.folder / f"{data.name}.planted"
+    def recipe(self, data: DataSet) -> list[str]:
+        """The arguments that make generated data."""
+        corpus = [f"--corpus={self._unpacked(data.file)}"] if data.file else []
+        return [*corpus, f"--seed={self.seed}", str(data.generated_lines)]
 
     def table(self, data: DataSet, keyed: bool = False) -> Path:
         """The records as CSV: `id`, `text`, and if `keyed` an `everyN` that N rows share."""

@@ -194,7 +194,7 @@ class Runner:
     def _start_checker(self, join: Join, pairs: IO[bytes] | int) -> "subprocess.Popen[bytes]":
         command: list[str | Path] = [self.store.programs.check]
         if join.data.generated_lines:
-            command += [self.store.text(join.data), self.store.planted(join.data), join.threshold]
+            command += [*self.store.recipe(join.data), join.threshold]
         pipe = subprocess.PIPE
         return subprocess.Popen(command, stdin=pairs, stdout=pipe, stderr=pipe)
 

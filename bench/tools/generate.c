@@ -108,9 +108,7 @@ static settings parse_arguments(int argc, char **argv)
     }
     if (optind != argc - 1)
         die_with_usage(usage);
-    given.lines = parse_number(argv[optind], "LINES");
-    if (given.lines > UINT32_MAX)
-        die("LINES must be at most %" PRIu32, UINT32_MAX);
+    given.lines = parse_lines(argv[optind]);
     if (given.threads < 1 || given.threads > MOST_THREADS)
         die("--threads must be from 1 to %d", MOST_THREADS);
     return given;

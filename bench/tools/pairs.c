@@ -46,19 +46,16 @@ static bool parse_pair(const char *line, pair *found)
     return *at == '\n' && found->left > 0 && found->left < found->right;
 }
 
-void read_pairs(const char *path, void (*on_pair)(void *user, const pair *found), void *user)
+void read_pairs(void (*on_pair)(void *user, const pair *found), void *user)
 {
-    const char *name = path ? path : "standard input";
-    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-    if (file < 0)
-        die("%s: %s", name, strerror(errno));
+    const char *name = "standard input";
     /* A wide pipe saves most wake-ups. On anything else this fails, harmlessly. */
-    fcntl(file, F_SETPIPE_SZ, BUFFER_BYTES);
+    fcntl(STDIN_FILENO, F_SETPIPE_SZ, BUFFER_BYTES);
 
     char *bytes = allocate(BUFFER_BYTES, 1);
     size_t held = 0;
     uint64_t line = 1;
-    for (ssize_t got; (got = read(file, bytes + held, BUFFER_BYTES - held)) != 0;) {
+    for (ssize_t got; (got = read(STDIN_FILENO, bytes + held, BUFFER_BYTES - held)) != 0;) {
         if (got < 0)
             die("%s: %s", name, strerror(errno));
         held += (size_t)got;
@@ -75,5 +72,4 @@ void read_pairs(const char *path, void (*on_pair)(void *user, const pair *found)
     if (held)
         die("%s: line %" PRIu64 " is cut off", name, line);
     free(bytes);
-    close(file);
 }

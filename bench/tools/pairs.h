@@ -1,4 +1,4 @@
-/* Reads lines of `left<TAB>right`, with or without `<TAB>similarity`, from a file or a pipe. */
+/* Reads lines of `left<TAB>right`, with or without `<TAB>similarity`, from standard input. */
 #ifndef BENCH_PAIRS_H
 #define BENCH_PAIRS_H
 
@@ -11,7 +11,6 @@ typedef struct pair {
     span line;           /* valid during the callback */
 } pair;
 
-/* A NULL `path` is standard input. */
-void read_pairs(const char *path, void (*on_pair)(void *user, const pair *found), void *user);
+void read_pairs(void (*on_pair)(void *user, const pair *found), void *user);
 
 #endif

@@ -5,128 +5,69 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    CHUNK_PAIRS = 4096,
-    TEXT_PIECES = 256,
+    CHUNK_RECORDS = 1 << 14,
 };
 
-typedef struct entry {
-    uint32_t original;
+/* A found pair that was planted. */
+typedef struct tick {
     uint32_t copy;
-    fraction score;
-    bool found;
-} entry;
+    uint32_t millionths;
+} tick;
 
-struct planted_pairs {
-    const char *path;
-    fraction threshold;
-    uint64_t *starts; /* line n, from 1, runs from starts[n - 1] to starts[n] */
-    size_t lines;
-    span text;
-    entry *entries;
+/* Some consecutive records, as copies. */
+typedef struct chunk {
+    tick *ticks;
     size_t count;
     size_t capacity;
-    uint32_t *entry_of_copy; /* by line number: 1 + its entry, or 0 */
+    planted_tally tally;
+} chunk;
+
+struct planted_pairs {
+    const corpus *source;
+    uint64_t seed;
+    uint32_t lines;
+    fraction threshold;
+    record_maker maker;
+    chunk *chunks;
+    size_t chunk_count;
     atomic_size_t unscored;
-    uint64_t wrong;
+    atomic_bool is_named; /* a missing pair */
 };
 
-/* Threads count the line feeds of each piece of the text, and then note where they are. */
-typedef struct indexing {
-    span text;
-    size_t pieces;
-    size_t *lines; /* that end in each piece; the second time, before it */
-    uint64_t *starts;
-    atomic_size_t next;
-} indexing;
+/* One for each thread. */
+typedef struct judge {
+    record_maker maker;
+    scorer scratch;
+    buffer text;
+    uint32_t ticks[CHUNK_RECORDS]; /* how many each copy has, and the score of its last */
+    uint32_t millionths[CHUNK_RECORDS];
+} judge;
 
-static void *index_pieces(void *argument)
-{
-    indexing *work = argument;
-    for (size_t piece; (piece = atomic_fetch_add(&work->next, 1)) < work->pieces;) {
-        const char *at = work->text.bytes + work->text.length * piece / work->pieces;
-        const char *end = work->text.bytes + work->text.length * (piece + 1) / work->pieces;
-        size_t line = work->lines[piece];
-        for (; (at = memchr(at, '\n', (size_t)(end - at))); at++, line++)
-            if (work->starts)
-                work->starts[line + 1] = (uint64_t)(at + 1 - work->text.bytes);
-        work->lines[piece] = line;
-    }
-    return NULL;
-}
-
-static void index_lines(planted_pairs *planted)
-{
-    indexing work = {planted->text, planted->text.length ? TEXT_PIECES : 0,
-                     .lines = allocate(TEXT_PIECES, sizeof(size_t))};
-    run_threads(processor_count(), index_pieces, &work);
-    for (size_t piece = 0; piece < work.pieces; piece++) {
-        size_t own = work.lines[piece];
-        work.lines[piece] = planted->lines;
-        planted->lines += own;
-    }
-    planted->lines += work.pieces && work.text.bytes[work.text.length - 1] != '\n';
-    if (planted->lines > UINT32_MAX)
-        die("the text has too many lines");
-    planted->starts = work.starts = allocate(planted->lines + 1, sizeof(uint64_t));
-    planted->starts[planted->lines] = work.text.length;
-    work.next = 0;
-    run_threads(processor_count(), index_pieces, &work);
-    free(work.lines);
-}
-
-static void add_entry(void *user, const pair *given)
-{
-    planted_pairs *planted = user;
-    if (given->right > planted->lines)
-        die("%s: the text has no line %" PRIu64, planted->path, given->right);
-    if (planted->entry_of_copy[given->right])
-        die("%s: line %" PRIu64 " has two originals", planted->path, given->right);
-    planted->entries =
-        reserve(planted->entries, &planted->capacity, planted->count + 1, sizeof(entry));
-    planted->entries[planted->count++] =
-        (entry){.original = (uint32_t)given->left, .copy = (uint32_t)given->right};
-    planted->entry_of_copy[given->right] = (uint32_t)planted->count;
-}
-
-/* With its line feed, which folds away. */
-static span line_at(const planted_pairs *planted, uint32_t number)
-{
-    uint64_t start = planted->starts[number - 1];
-    return (span){planted->text.bytes + start, planted->starts[number] - start};
-}
-
-static void *score_entries(void *argument)
-{
-    planted_pairs *planted = argument;
-    scorer scratch = {0};
-    for (size_t first;
-         (first = atomic_fetch_add(&planted->unscored, CHUNK_PAIRS)) < planted->count;) {
-        for (size_t i = first; i < first + CHUNK_PAIRS && i < planted->count; i++) {
-            entry *item = &planted->entries[i];
-            item->score =
-                jaccard(&scratch, line_at(planted, item->original), line_at(planted, item->copy));
-        }
-    }
-    scorer_free(&scratch);
-    return NULL;
-}
-
-planted_pairs *planted_load(const char *text_path, const char *planted_path, fraction threshold)
+planted_pairs *planted_new(const corpus *source, uint64_t seed, uint32_t lines, fraction threshold)
 {
     planted_pairs *planted = allocate(1, sizeof *planted);
-    planted->path = planted_path;
-    planted->threshold = threshold;
-    planted->text = map_file(text_path);
-    index_lines(planted);
-    planted->entry_of_copy = allocate(planted->lines + 1, sizeof(uint32_t));
-    read_pairs(planted_path, add_entry, planted);
-    run_threads(processor_count(), score_entries, planted);
-    unmap_file(planted->text);
-    free(planted->starts);
+    *planted = (planted_pairs){source,
+                               seed,
+                               lines,
+                               threshold,
+                               record_maker_new(source, seed),
+                               .chunk_count = lines / CHUNK_RECORDS + 1};
+    planted->chunks = allocate(planted->chunk_count, sizeof(chunk));
     return planted;
+}
+
+void planted_tick(planted_pairs *planted, const pair *found)
+{
+    if (found->right > planted->lines)
+        die("a pair names line %" PRIu64 ", which the text does not have", found->right);
+    uint32_t copy = (uint32_t)found->right - 1;
+    if (original_of(&planted->maker, copy) != found->left - 1)
+        return;
+    chunk *own = &planted->chunks[copy / CHUNK_RECORDS];
+    own->ticks = reserve(own->ticks, &own->capacity, own->count + 1, sizeof(tick));
+    own->ticks[own->count++] = (tick){copy, (uint32_t)found->millionths};
 }
 
 static bool reaches(fraction score, fraction threshold)
@@ -143,33 +84,73 @@ static bool rounds_to(fraction score, uint64_t millionths)
     return 2 * (exact > printed ? exact - printed : printed - exact) <= score.denominator;
 }
 
-void planted_tick(planted_pairs *planted, const pair *found)
+/* Line feeds fold away. */
+static fraction score_pair(judge *own, uint32_t original, uint32_t copy)
 {
-    if (found->right > planted->lines)
-        die("a pair names line %" PRIu64 ", which the text does not have", found->right);
-    uint32_t number = planted->entry_of_copy[found->right];
-    if (!number || planted->entries[number - 1].original != found->left)
-        return;
-    entry *item = &planted->entries[number - 1];
-    planted->wrong += item->found || !reaches(item->score, planted->threshold) ||
-                      !rounds_to(item->score, found->millionths);
-    item->found = true;
+    own->text.length = 0;
+    make_record(&own->maker, original, &own->text);
+    size_t middle = own->text.length;
+    make_record(&own->maker, copy, &own->text);
+    return jaccard(&own->scratch, (span){own->text.bytes, middle},
+                   (span){own->text.bytes + middle, own->text.length - middle});
+}
+
+static planted_tally judge_chunk(planted_pairs *planted, judge *own, size_t number)
+{
+    const chunk *found = &planted->chunks[number];
+    planted_tally tally = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        tick each = found->ticks[i];
+        tally.wrong += own->ticks[each.copy % CHUNK_RECORDS]++ > 0;
+        own->millionths[each.copy % CHUNK_RECORDS] = each.millionths;
+    }
+    for (size_t i = 0; i < CHUNK_RECORDS && number * CHUNK_RECORDS + i < planted->lines; i++) {
+        uint32_t copy = (uint32_t)(number * CHUNK_RECORDS + i);
+        uint32_t original = original_of(&own->maker, copy);
+        if (original == copy)
+            continue;
+        fraction score = score_pair(own, original, copy);
+        bool is_expected = reaches(score, planted->threshold);
+        bool is_missing = is_expected && !own->ticks[i];
+        tally.planted++;
+        tally.expected += is_expected;
+        tally.missing += is_missing;
+        tally.wrong += own->ticks[i] && !(is_expected && rounds_to(score, own->millionths[i]));
+        own->ticks[i] = 0;
+        if (is_missing && !atomic_exchange(&planted->is_named, true))
+            fprintf(stderr, "missing: lines %" PRIu32 " and %" PRIu32 ", %" PRIu32 "/%" PRIu32 "\n",
+                    original + 1, copy + 1, score.numerator, score.denominator);
+    }
+    return tally;
+}
+
+static void *judge_chunks(void *argument)
+{
+    planted_pairs *planted = argument;
+    judge *own = allocate(1, sizeof *own);
+    own->maker = record_maker_new(planted->source, planted->seed);
+    for (size_t i; (i = atomic_fetch_add(&planted->unscored, 1)) < planted->chunk_count;)
+        planted->chunks[i].tally = judge_chunk(planted, own, i);
+    record_maker_free(&own->maker);
+    scorer_free(&own->scratch);
+    free(own->text.bytes);
+    free(own);
+    return NULL;
 }
 
 planted_tally planted_finish(planted_pairs *planted)
 {
-    planted_tally tally = {.planted = planted->count, .wrong = planted->wrong};
-    for (size_t i = 0; i < planted->count; i++) {
-        const entry *item = &planted->entries[i];
-        if (!reaches(item->score, planted->threshold))
-            continue;
-        tally.expected++;
-        if (!item->found && tally.missing++ == 0)
-            fprintf(stderr, "missing: lines %" PRIu32 " and %" PRIu32 ", %" PRIu32 "/%" PRIu32 "\n",
-                    item->original, item->copy, item->score.numerator, item->score.denominator);
+    planted_tally sum = {0};
+    run_threads(processor_count(), judge_chunks, planted);
+    for (chunk *each = planted->chunks; each < planted->chunks + planted->chunk_count; each++) {
+        sum.planted += each->tally.planted;
+        sum.expected += each->tally.expected;
+        sum.missing += each->tally.missing;
+        sum.wrong += each->tally.wrong;
+        free(each->ticks);
     }
-    free(planted->entries);
-    free(planted->entry_of_copy);
+    record_maker_free(&planted->maker);
+    free(planted->chunks);
     free(planted);
-    return tally;
+    return sum;
 }

@@ -1,9 +1,10 @@
-/* The pairs that the generator planted, scored from the text and ticked off as a join finds them.
- */
+/* The pairs that the generator planted, ticked off as a join finds them. Their lines are made again
+ * to score them, so the text need not be kept. */
 #ifndef BENCH_PLANTED_H
 #define BENCH_PLANTED_H
 
 #include "pairs.h"
+#include "records.h"
 #include "similarity.h"
 
 typedef struct planted_pairs planted_pairs;
@@ -15,12 +16,12 @@ typedef struct planted_tally {
     uint64_t wrong;    /* found though below the threshold, found twice, or with another score */
 } planted_tally;
 
-planted_pairs *planted_load(const char *text_path, const char *planted_path, fraction threshold);
+planted_pairs *planted_new(const corpus *source, uint64_t seed, uint32_t lines, fraction threshold);
 
 /* Pairs that were not planted are passed over. */
 void planted_tick(planted_pairs *planted, const pair *found);
 
-/* Frees `planted`, and names the first missing pair on standard error. */
+/* Frees `planted`, and names a missing pair on standard error. */
 planted_tally planted_finish(planted_pairs *planted);
 
 #endif

@@ -1,5 +1,6 @@
 #include "records.h"
 
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,18 +112,33 @@ static void add_typo(buffer *out, size_t start, uint64_t *random)
         out->bytes[from] = (char)('a' + random_below(random, 26));
 }
 
+/* Leaves `random` ready for a copy's edits. */
+static uint32_t draw_original(const record_maker *maker, uint32_t record, uint64_t *random)
+{
+    if (!is_copy(maker, record))
+        return record;
+    *random = open_stream(maker, record, STREAM_EDITS);
+    uint32_t original = random_below(random, record);
+    while (is_copy(maker, original))
+        original = random_below(random, record);
+    return original;
+}
+
+uint32_t original_of(const record_maker *maker, uint32_t record)
+{
+    uint64_t random = 0;
+    return draw_original(maker, record, &random);
+}
+
 uint32_t make_record(record_maker *maker, uint32_t record, buffer *out)
 {
-    if (!is_copy(maker, record)) {
-        draw_words(maker, record);
+    uint64_t random = 0;
+    uint32_t original = draw_original(maker, record, &random);
+    draw_words(maker, original);
+    if (original == record) {
         write_words(maker, out);
         return record;
     }
-    uint64_t random = open_stream(maker, record, STREAM_EDITS);
-    uint32_t original = random_below(&random, record);
-    while (is_copy(maker, original))
-        original = random_below(&random, record);
-    draw_words(maker, original);
 
     /* A word edit, typos, or both: the similarities then spread across the usual thresholds. */
     uint32_t typos = random_below(&random, MOST_TYPOS + 1);
@@ -133,4 +149,12 @@ uint32_t make_record(record_maker *maker, uint32_t record, buffer *out)
     for (uint32_t i = 0; i < typos; i++)
         add_typo(out, start, &random);
     return original;
+}
+
+uint32_t parse_lines(const char *text)
+{
+    uint64_t lines = parse_number(text, "LINES");
+    if (lines > UINT32_MAX)
+        die("LINES must be at most %" PRIu32, UINT32_MAX);
+    return (uint32_t)lines;
 }

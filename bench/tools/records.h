@@ -24,8 +24,13 @@ typedef struct record_maker {
 record_maker record_maker_new(const corpus *source, uint64_t seed);
 void record_maker_free(record_maker *maker);
 
-/* Appends the record as a line. Returns the earlier record of which it is an edited copy (never
- * itself a copy), or `record` if it is an original. */
+/* The earlier record of which it is an edited copy (never itself a copy), or else `record`. */
+uint32_t original_of(const record_maker *maker, uint32_t record);
+
+/* Appends the record as a line, and returns its original. */
 uint32_t make_record(record_maker *maker, uint32_t record, buffer *out);
+
+/* The argument LINES. */
+uint32_t parse_lines(const char *text);
 
 #endif

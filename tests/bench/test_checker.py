@@ -6,6 +6,7 @@ from bench_support import BUILD, Case, jaccard, trigrams
 
 CHECK = BUILD / "bench/ssjoin-check"
 WRONG_ANSWER = 3
+LINES = 20000  # more than one of its chunks
 HARD_WORDS = (
     "Straße İstanbul ǅ ﬁne ½ ﷺ ΟΔΟΣ café cafe\u0301 so\u00adft a\u00a0b 한국 x+y (z)_ … ㎒ ᾷ"
 )
@@ -50,8 +51,8 @@ class Planted(Case):
     def setUp(self):
         super().setUp()
         corpus = self.write("corpus", f"{HARD_WORDS}\nplain words here\n…\n")
-        lines, pairs = self.generate(5000, "--corpus", corpus)
-        self.text = self.write("text", "\n".join(lines))
+        self.recipe = ["--corpus", corpus, "--seed", 7]
+        lines, pairs = self.generate(LINES, *self.recipe)
         self.scores = {
             (a, b): jaccard(trigrams(lines[a - 1]), trigrams(lines[b - 1])) for a, b in pairs
         }
@@ -59,9 +60,7 @@ class Planted(Case):
 
     def check(self, found, threshold="0.8", status=0):
         lines = "".join(f"{a}\t{b}\t{float(score):.6f}\n" for (a, b), score in found)
-        done = self.call(
-            CHECK, self.text, self.folder / "planted", threshold, stdin=lines, status=status
-        )
+        done = self.call(CHECK, *self.recipe, LINES, threshold, stdin=lines, status=status)
         tally = json.loads(done.stdout)
         return [tally[key] for key in ("planted", "expected", "missing", "wrong")]
 
@@ -85,12 +84,12 @@ class Planted(Case):
             self.assertEqual(self.check(found, status=WRONG_ANSWER)[2:], missing_and_wrong)
 
     def test_bad_arguments_are_named(self):
-        planted = self.folder / "planted"
         for arguments, message in (
-            ([self.text, planted, "1.5"], "THRESHOLD must be"),
-            ([self.write("short", "one line\n"), planted, "1"], "the text has no line"),
+            ([LINES, "1.5"], "THRESHOLD must be"),
+            ([1, "1"], "the text does not have"),
         ):
-            self.assertIn(message, self.call(CHECK, *arguments, status=1).stderr)
+            done = self.call(CHECK, *arguments, stdin="1\t2\t1.000000\n", status=1)
+            self.assertIn(message, done.stderr)
 
 
 if __name__ == "__main__":
