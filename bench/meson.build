@@ -1,7 +1,7 @@
 # The programs that run.py drives. None is installed.
 bench_common = declare_dependency(
-  link_with: static_library('bench-common', 'tools/common.c', 'tools/corpus.c', 'tools/records.c',
-    dependencies: threads_dep),
+  link_with: static_library('bench-common', 'tools/common.c', 'tools/corpus.c', 'tools/recipe.c',
+    'tools/records.c', dependencies: threads_dep),
   dependencies: threads_dep)
 
 bench_tools = [

@@ -1,7 +1,6 @@
 /* ssjoin-check: sums up a self-join's output, and looks in it for the planted pairs. */
 #include "planted.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,9 +9,8 @@
 static const char usage[] =
     "usage: ssjoin-check [[--corpus FILE] [--seed N] LINES THRESHOLD] < PAIRS\n"
     "Prints, as JSON: the number of pairs, the sum of left * right, a digest of the lines that is\n"
-    "the same in any order, and whether they are sorted. Given the arguments of ssjoin-generate, "
-    "it\n"
-    "also scores each planted pair, and exits with 3 if one is missing or wrong.\n";
+    "the same in any order, and whether they are sorted. Given the arguments of ssjoin-generate,\n"
+    "it also scores each planted pair, and exits with 3 if one is missing or wrong.\n";
 
 enum {
     EXIT_WRONG_ANSWER = 3,
@@ -74,33 +72,22 @@ static fraction parse_threshold(const char *text)
     return (fraction){(uint32_t)numerator, (uint32_t)denominator};
 }
 
-/* NULL without arguments. */
-static planted_pairs *parse_arguments(int argc, char **argv, corpus *source)
+static planted_pairs *parse_arguments(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"corpus", required_argument, NULL, 'c'}, {"seed", required_argument, NULL, 's'}, {0}};
-    const char *corpus_path = NULL;
-    uint64_t seed = 1;
-    if (argc == 1)
-        return NULL;
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        if (option == 'c')
-            corpus_path = optarg;
-        else if (option == 's')
-            seed = parse_number(optarg, "--seed");
-        else
+    static const struct option options[] = {RECIPE_OPTIONS, {0}};
+    recipe text = DEFAULT_RECIPE;
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
+        if (!recipe_take_option(&text, option))
             die_with_usage(usage);
-    }
     if (optind != argc - 2)
         die_with_usage(usage);
-    *source = corpus_path ? corpus_read(corpus_path) : corpus_invent(seed);
-    return planted_new(source, seed, parse_lines(argv[optind]), parse_threshold(argv[optind + 1]));
+    recipe_take_lines(&text, argv[optind]);
+    return planted_new(text, parse_threshold(argv[optind + 1]));
 }
 
 int main(int argc, char **argv)
 {
-    corpus source;
-    totals sum = {.sorted = true, .planted = parse_arguments(argc, argv, &source)};
+    totals sum = {.sorted = true, .planted = argc > 1 ? parse_arguments(argc, argv) : NULL};
     read_pairs(add_pair, &sum);
 
     printf("{\"pairs\": %" PRIu64 ", \"checksum\": %" PRIu64 ", \"digest\": %" PRIu64
@@ -109,7 +96,6 @@ int main(int argc, char **argv)
     planted_tally tally = {0};
     if (sum.planted) {
         tally = planted_finish(sum.planted);
-        corpus_free(&source);
         printf(", \"planted\": %" PRIu64 ", \"expected\": %" PRIu64 ", \"missing\": %" PRIu64
                ", \"wrong\": %" PRIu64,
                tally.planted, tally.expected, tally.missing, tally.wrong);

@@ -1,9 +1,9 @@
 /* ssjoin-generate: grows a corpus to any number of lines. Threads make chunks of records, and take
  * turns to write them in order. */
+#include "recipe.h"
 #include "records.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -25,10 +25,8 @@ enum {
 };
 
 typedef struct settings {
-    const char *corpus_path;
+    recipe text;
     const char *planted_path;
-    uint64_t lines;
-    uint64_t seed;
     uint64_t threads;
 } settings;
 
@@ -59,8 +57,8 @@ static void append_pair(buffer *pairs, uint64_t original, uint64_t copy)
 static void *make_chunks(void *argument)
 {
     job *work = argument;
-    uint64_t lines = work->given.lines;
-    record_maker maker = record_maker_new(&work->source, work->given.seed);
+    uint64_t lines = work->given.text.lines;
+    record_maker maker = record_maker_new(&work->source, work->given.text.seed);
     buffer text = {0};
     buffer pairs = {0};
     for (uint64_t first; (first = atomic_fetch_add(&work->unclaimed, CHUNK_RECORDS)) < lines;) {
@@ -88,27 +86,22 @@ static void *make_chunks(void *argument)
 
 static settings parse_arguments(int argc, char **argv)
 {
-    static const struct option options[] = {{"corpus", required_argument, NULL, 'c'},
+    static const struct option options[] = {RECIPE_OPTIONS,
                                             {"planted", required_argument, NULL, 'p'},
-                                            {"seed", required_argument, NULL, 's'},
                                             {"threads", required_argument, NULL, 't'},
                                             {0}};
-    settings given = {.seed = 1, .threads = processor_count()};
+    settings given = {DEFAULT_RECIPE, .threads = processor_count()};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        if (option == 'c')
-            given.corpus_path = optarg;
-        else if (option == 'p')
+        if (option == 'p')
             given.planted_path = optarg;
-        else if (option == 's')
-            given.seed = parse_number(optarg, "--seed");
         else if (option == 't')
             given.threads = parse_number(optarg, "--threads");
-        else
+        else if (!recipe_take_option(&given.text, option))
             die_with_usage(usage);
     }
     if (optind != argc - 1)
         die_with_usage(usage);
-    given.lines = parse_lines(argv[optind]);
+    recipe_take_lines(&given.text, argv[optind]);
     if (given.threads < 1 || given.threads > MOST_THREADS)
         die("--threads must be from 1 to %d", MOST_THREADS);
     return given;
@@ -119,7 +112,7 @@ int main(int argc, char **argv)
     settings given = parse_arguments(argc, argv);
     job work = {
         .given = given,
-        .source = given.corpus_path ? corpus_read(given.corpus_path) : corpus_invent(given.seed),
+        .source = recipe_corpus(given.text),
         .planted = given.planted_path ? fopen(given.planted_path, "w") : NULL,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turn = PTHREAD_COND_INITIALIZER,

@@ -1,5 +1,7 @@
 #include "planted.h"
 
+#include "records.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -25,9 +27,8 @@ typedef struct chunk {
 } chunk;
 
 struct planted_pairs {
-    const corpus *source;
-    uint64_t seed;
-    uint32_t lines;
+    recipe text;
+    corpus source;
     fraction threshold;
     record_maker maker;
     chunk *chunks;
@@ -45,22 +46,19 @@ typedef struct judge {
     uint32_t millionths[CHUNK_RECORDS];
 } judge;
 
-planted_pairs *planted_new(const corpus *source, uint64_t seed, uint32_t lines, fraction threshold)
+planted_pairs *planted_new(recipe text, fraction threshold)
 {
     planted_pairs *planted = allocate(1, sizeof *planted);
-    *planted = (planted_pairs){source,
-                               seed,
-                               lines,
-                               threshold,
-                               record_maker_new(source, seed),
-                               .chunk_count = lines / CHUNK_RECORDS + 1};
+    *planted = (planted_pairs){text, recipe_corpus(text), threshold,
+                               .chunk_count = text.lines / CHUNK_RECORDS + 1};
+    planted->maker = record_maker_new(&planted->source, text.seed);
     planted->chunks = allocate(planted->chunk_count, sizeof(chunk));
     return planted;
 }
 
 void planted_tick(planted_pairs *planted, const pair *found)
 {
-    if (found->right > planted->lines)
+    if (found->right > planted->text.lines)
         die("a pair names line %" PRIu64 ", which the text does not have", found->right);
     uint32_t copy = (uint32_t)found->right - 1;
     if (original_of(&planted->maker, copy) != found->left - 1)
@@ -104,7 +102,7 @@ static planted_tally judge_chunk(planted_pairs *planted, judge *own, size_t numb
         tally.wrong += own->ticks[each.copy % CHUNK_RECORDS]++ > 0;
         own->millionths[each.copy % CHUNK_RECORDS] = each.millionths;
     }
-    for (size_t i = 0; i < CHUNK_RECORDS && number * CHUNK_RECORDS + i < planted->lines; i++) {
+    for (size_t i = 0; i < CHUNK_RECORDS && number * CHUNK_RECORDS + i < planted->text.lines; i++) {
         uint32_t copy = (uint32_t)(number * CHUNK_RECORDS + i);
         uint32_t original = original_of(&own->maker, copy);
         if (original == copy)
@@ -128,7 +126,7 @@ static void *judge_chunks(void *argument)
 {
     planted_pairs *planted = argument;
     judge *own = allocate(1, sizeof *own);
-    own->maker = record_maker_new(planted->source, planted->seed);
+    own->maker = record_maker_new(&planted->source, planted->text.seed);
     for (size_t i; (i = atomic_fetch_add(&planted->unscored, 1)) < planted->chunk_count;)
         planted->chunks[i].tally = judge_chunk(planted, own, i);
     record_maker_free(&own->maker);
@@ -150,6 +148,7 @@ planted_tally planted_finish(planted_pairs *planted)
         free(each->ticks);
     }
     record_maker_free(&planted->maker);
+    corpus_free(&planted->source);
     free(planted->chunks);
     free(planted);
     return sum;

@@ -4,7 +4,7 @@
 #define BENCH_PLANTED_H
 
 #include "pairs.h"
-#include "records.h"
+#include "recipe.h"
 #include "similarity.h"
 
 typedef struct planted_pairs planted_pairs;
@@ -16,7 +16,7 @@ typedef struct planted_tally {
     uint64_t wrong;    /* found though below the threshold, found twice, or with another score */
 } planted_tally;
 
-planted_pairs *planted_new(const corpus *source, uint64_t seed, uint32_t lines, fraction threshold);
+planted_pairs *planted_new(recipe text, fraction threshold);
 
 /* Pairs that were not planted are passed over. */
 void planted_tick(planted_pairs *planted, const pair *found);

@@ -1,6 +1,5 @@
 #include "records.h"
 
-#include <inttypes.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,12 +148,4 @@ uint32_t make_record(record_maker *maker, uint32_t record, buffer *out)
     for (uint32_t i = 0; i < typos; i++)
         add_typo(out, start, &random);
     return original;
-}
-
-uint32_t parse_lines(const char *text)
-{
-    uint64_t lines = parse_number(text, "LINES");
-    if (lines > UINT32_MAX)
-        die("LINES must be at most %" PRIu32, UINT32_MAX);
-    return (uint32_t)lines;
 }

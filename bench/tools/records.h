@@ -30,7 +30,4 @@ uint32_t original_of(const record_maker *maker, uint32_t record);
 /* Appends the record as a line, and returns its original. */
 uint32_t make_record(record_maker *maker, uint32_t record, buffer *out);
 
-/* The argument LINES. */
-uint32_t parse_lines(const char *text);
-
 #endif
