@@ -9,11 +9,13 @@
 #include "corpus/build.h"
 #include "device/embedded.h"
 #include "device/primitives.h"
+#include "search/filter.h"
 
 #define FIRST_USE_RECORDS 600
 #define SELF_TEST_RECORDS 2000
 #define SIMULATED_RECORDS 12 /* Oclgrind is a thousand times slower than a device */
 #define LONG_RUN 20000       /* characters; more than any device's LONG_WALK */
+#define TIMED_ROWS 32768     /* squared, 2 ms of an H100's portable filter */
 #define SELF_TEST_ONLY PROGRAM_COUNT
 
 /* Ways to run a check. */
@@ -314,27 +316,43 @@ static bool check_primitives(struct device *device, ssjoin_error *error)
                              : error_copy(error, &device->error);
 }
 
+/* Blackwell cards have the tensor filter's instruction, but only emulate it. */
+static bool time_tensor_cores(struct device *device, ssjoin_error *error)
+{
+    device->tensor_timed = true; /* the timing proves programs too */
+    device_begin(device, memory_budget(&device->limits, 0), 0);
+    bool faster = filter_time(device, true, TIMED_ROWS) < filter_time(device, false, TIMED_ROWS);
+    device_reset(device, false);
+    if (device_ok(device))
+        device_rate_tensor(device, faster);
+    return device_ok(device) || error_copy(error, &device->error);
+}
+
 bool prove_program(struct device *device, enum program program, ssjoin_error *error)
 {
     u64 pairs;
     if (program == PROGRAM_basic && !check_primitives(device, error))
         return false;
-    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
-        if (check->program == program &&
-            !run_check(device, check, FIRST_USE_RECORDS, &pairs, error))
+    bool tensor = false;
+    for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
+        if (check->program != program)
+            continue;
+        tensor |= check->forced.filter == FORCE_TENSOR;
+        if (!run_check(device, check, FIRST_USE_RECORDS, &pairs, error))
             return false;
+    }
     for (enum kernel k = 0; k < KERNEL_COUNT && !device->limits.simulator; k++)
         if (kernel_infos[k].program == program && !device->launched[k])
             return error_set(error, SSJOIN_ERROR_DEVICE, "no known answer runs kernel %s",
                              kernel_infos[k].name);
-    return true;
+    return !tensor || device->tensor_timed || time_tensor_cores(device, error);
 }
 
 static void report_device(const struct device *device, const struct messenger *user)
 {
     const struct limits *limits = &device->limits;
     char options[BUILD_OPTIONS_SIZE];
-    tuning_build_options(&device->tuning, 0, options);
+    tuning_build_options(&device->tuning, 0, false, options);
     message(user, SSJOIN_MESSAGE_REPORT, "library:  libssjoin %s, Unicode %s", SSJOIN_VERSION,
             unicode_version);
     message(user, SSJOIN_MESSAGE_REPORT, "device:   %s (%s)", limits->name, limits->vendor);

@@ -21,7 +21,8 @@ struct device {
     struct limits limits;
     struct overrides overrides;
     struct tuning tuning;
-    bool tensor; /* the tensor filter may be asked for */
+    bool tensor;       /* the tensor filter may be asked for */
+    bool tensor_timed; /* against the portable one, by this process or an earlier */
     ssjoin_error error;
     bool too_large;     /* the error is one that less work at a time may cure */
     bool overcommitted; /* and it is that the device has less memory than the budget */
@@ -78,6 +79,9 @@ void device_close(struct device *device);
 /* Loads a program for tensor cores, if the device has those. If that fails, it warns, and does
  * without them from then on. */
 bool device_try_tensor(struct device *device, enum program program);
+
+/* Takes the outcome of that timing, and keeps it beside the cached programs. */
+void device_rate_tensor(struct device *device, bool faster);
 
 /* ---- Phases ---- */
 

@@ -99,6 +99,8 @@ static void read_limits(struct query *query, struct limits *limits)
         limits->global_memory = min64(limits->global_memory, machine_memory());
     limits->tensor_cores = strstr(extensions, "cl_nv_device_attribute_query") &&
                            get32(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
+    /* PoCL's CUDA driver answers NVIDIA's queries, but rejects its compiler's options. */
+    limits->nv_options = strstr(extensions, "cl_nv_compiler_options") != NULL;
     limits->simulator = strstr(limits->platform, "Oclgrind") != NULL;
     limits->rasterizer = strstr(limits->name, "llvmpipe") || strstr(limits->name, "softpipe") ||
                          strstr(limits->name, "SwiftShader") ||

@@ -31,7 +31,7 @@ void words_read(struct device *device, struct buffer *words, u64 count, u32 *out
 
 struct buffer *padded_new(struct device *device, u64 count, u32 words)
 {
-    if ((count + PADDING) * words > UINT32_MAX - device_width(device) * (u64)4096)
+    if ((count + PADDING) * words > most_items(&device->limits, device->tuning.group))
         device_out_of_memory(device, "an array outgrew 32-bit offsets");
     struct buffer *array = words_new(device, (count + PADDING) * words);
     words_fill(device, array, count * words, (count + PADDING) * words, 0);

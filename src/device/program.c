@@ -24,11 +24,9 @@ static struct recipe make_recipe(const struct device *device, enum program progr
     struct recipe recipe = {.program = program};
     const struct limits *limits = &device->limits;
     const char *source = program_infos[program].source;
-    tuning_build_options(&device->tuning, program_infos[program].variant, recipe.options);
-    /* That kernel waits for memory, and with fewer registers more groups run at once. */
-    if (program == PROGRAM_accumulate && limits->tensor_cores)
-        (void)snprintf(strchr(recipe.options, 0), sizeof recipe.options - strlen(recipe.options),
-                       " -cl-nv-maxrregcount=48");
+    /* The accumulators wait for memory. */
+    tuning_build_options(&device->tuning, program_infos[program].variant,
+                         program == PROGRAM_accumulate, recipe.options);
     (void)snprintf(recipe.key, sizeof recipe.key, "%s\n%s\n%s\n%s\n%s\n%016" PRIx64, limits->name,
                    limits->vendor, limits->platform, limits->driver, recipe.options,
                    hash_bytes(source, strlen(source), 0));
@@ -224,13 +222,39 @@ bool device_try_tensor(struct device *device, enum program program)
         return false;
     program_require(device, program);
     if (device_ok(device))
-        return true;
+        return device->tensor;
     message(&device->messenger, SSJOIN_MESSAGE_WARNING,
             "%s: a tensor-core kernel failed its check; using the portable ones",
             device->limits.name);
     device_recover(device);
     device->tensor = false;
     return false;
+}
+
+static void verdict_key(const struct device *device, char key[KEY_SIZE])
+{
+    (void)snprintf(key, KEY_SIZE, "tensor cores are faster\n%s\n%s", device->limits.name,
+                   device->limits.driver);
+}
+
+void device_rate_tensor(struct device *device, bool faster)
+{
+    char key[KEY_SIZE];
+    verdict_key(device, key);
+    cache_store(device->driver->cache_dir, key, &(unsigned char){faster}, 1);
+    device->tensor &= faster || device->overrides.filter == FORCE_TENSOR;
+    device->tensor_timed = true;
+}
+
+static void recall_verdict(struct device *device)
+{
+    char key[KEY_SIZE];
+    size_t size = 0;
+    verdict_key(device, key);
+    unsigned char *faster = cache_load(device->driver->cache_dir, key, &size);
+    device->tensor_timed = faster && size == 1;
+    device->tensor &= !device->tensor_timed || *faster || device->overrides.filter == FORCE_TENSOR;
+    free(faster);
 }
 
 void programs_open(struct device *device, bool portable)
@@ -244,4 +268,6 @@ void programs_open(struct device *device, bool portable)
     }
     device->tensor =
         !portable && device->limits.tensor_cores && device->tuning.group == TENSOR_GROUP;
+    if (device->tensor)
+        recall_verdict(device);
 }

@@ -5,9 +5,11 @@
 
 #define MAX_GROUP 256U /* the most that AMD's driver allows */
 #define GPU_ITEMS_PER_UNIT 2048U
-#define GPU_WAVES                                                                                  \
-    6U /* of those in a grid, so that a kernel with many registers leaves no long tail */
+#define GPU_WAVES 6U /* of those in a grid, so that a kernel of many registers has no long tail */
 #define CPU_GROUPS_PER_UNIT 8U
+#define INTEL_UNITS_PER_CORE 16U /* an execution unit has 8 lanes, and a core of NVIDIA's 128 */
+#define MAX_CORES 4096U
+#define LONGEST_RUN 4096U /* RUN_LENGTH in kernels/common.cl */
 
 #define OVERRIDE(name)                                                                             \
     {                                                                                              \
@@ -54,14 +56,23 @@ void overrides_apply(const struct overrides *overrides, struct limits *limits)
     if (overrides->local)
         limits->local_memory = min64(limits->local_memory, overrides->local);
     if (overrides->units)
-        limits->compute_units = (u32)min64(overrides->units, 4096);
+        limits->compute_units = (u32)min64(overrides->units, MAX_CORES);
     if (overrides->allocation)
         limits->max_allocation = min64(limits->max_allocation, overrides->allocation);
 }
 
+u32 core_count(const struct limits *limits)
+{
+    /* Intel's and Apple's drivers report an Intel GPU's execution units; Mesa's does not. */
+    bool execution_units = limits->type == DEVICE_GPU && strstr(limits->vendor, "Intel") &&
+                           !strstr(limits->platform, "rusticl");
+    return (u32)min64(divide_up(limits->compute_units, execution_units ? INTEL_UNITS_PER_CORE : 1),
+                      MAX_CORES);
+}
+
 u32 resident_items(const struct limits *limits, u32 group)
 {
-    return limits->compute_units * (group == 1 ? CPU_GROUPS_PER_UNIT : GPU_ITEMS_PER_UNIT);
+    return core_count(limits) * (group == 1 ? CPU_GROUPS_PER_UNIT : GPU_ITEMS_PER_UNIT);
 }
 
 struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 items)
@@ -74,11 +85,18 @@ struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 i
     return (struct grid){.global = groups * local, .local = local};
 }
 
+u64 most_items(const struct limits *limits, u32 group)
+{
+    return UINT32_MAX - resident_items(limits, group) * (u64)(group == 1 ? LONGEST_RUN : GPU_WAVES);
+}
+
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny)
 {
     u32 group = (u32)get_grid_config(limits, kernel_limit, 1).local;
     u64 local = limits->local_memory;
-    struct tuning tuning = {.group = group, .simulated = limits->simulator};
+    struct tuning tuning = {.group = group,
+                            .simulated = limits->simulator,
+                            .caps_registers = limits->nv_options && limits->tensor_cores};
     if (group == 1) {
         tuning.dispatch = strstr(limits->platform, "Portable Computing Language") != NULL;
         tuning.team = 1;
@@ -122,7 +140,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
     return tuning;
 }
 
-void tuning_build_options(const struct tuning *tuning, u32 variant,
+void tuning_build_options(const struct tuning *tuning, u32 variant, bool few_registers,
                           char options[BUILD_OPTIONS_SIZE])
 {
     /* Oclgrind 21.10 cannot run some intrinsics that its own optimizer emits. */
@@ -130,11 +148,12 @@ void tuning_build_options(const struct tuning *tuning, u32 variant,
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DVARIANT=%u %s",
+                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DVARIANT=%u %s%s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
                    tuning->stage, tuning->queue, tuning->stretches, tuning->stretch_words,
-                   tuning->dispatch, variant, tuning->simulated ? simulator : "");
+                   tuning->dispatch, variant, tuning->simulated ? simulator : "",
+                   few_registers && tuning->caps_registers ? "-cl-nv-maxrregcount=48" : "");
 }
 
 u64 memory_budget(const struct limits *limits, u64 requested)

@@ -24,6 +24,7 @@ struct limits {
     u64 max_allocation;
     bool shares_host_memory;
     bool tensor_cores;
+    bool nv_options;   /* its compiler has cl_nv_compiler_options */
     bool simulator;    /* Oclgrind */
     bool rasterizer;   /* a graphics driver that runs on the CPU, such as llvmpipe */
     const char *unfit; /* why it cannot be used, to follow its name; or NULL */
@@ -101,6 +102,7 @@ struct tuning {
     u32 stretch_words;
     bool dispatch; /* see kernels/common.cl */
     bool simulated;
+    bool caps_registers;
 };
 
 struct grid {
@@ -112,13 +114,20 @@ struct grid {
  * by the global size, so any grid gives the same answer. */
 struct grid get_grid_config(const struct limits *limits, u32 kernel_limit, u64 items);
 
+/* A CPU's cores, or a GPU's compute units at about the size of NVIDIA's and AMD's. */
+u32 core_count(const struct limits *limits);
+
 /* The work-items that keep the device busy, in groups of `group`. */
 u32 resident_items(const struct limits *limits, u32 group);
+
+/* The longest array whose 32-bit index no kernel's stride can wrap. */
+u64 most_items(const struct limits *limits, u32 group);
 
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
 #define BUILD_OPTIONS_SIZE 352
-void tuning_build_options(const struct tuning *tuning, u32 variant,
+/* With `few_registers`, more groups run at once, where the driver can be told so. */
+void tuning_build_options(const struct tuning *tuning, u32 variant, bool few_registers,
                           char options[BUILD_OPTIONS_SIZE]);
 
 /* The device memory that a join may use; `requested` may be 0. */

@@ -96,7 +96,7 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     const struct corpus *partners = search->sides[!side];
     u32 count = queries->sets.count;
     device_enter(device, PHASE_INDEX);
-    u32 least = device->tuning.group == 1 ? device->limits.compute_units
+    u32 least = device->tuning.group == 1 ? core_count(&device->limits)
                                           : device_width(device) / device->tuning.group;
     struct inquiry inquiry = {.device = device, .query_sets = queries->sets.at};
     struct accumulation *a = &inquiry.accumulation;

@@ -1,6 +1,25 @@
 #include "search/filter.h"
 
-#include "device/launch.h"
+#include <math.h>
+
+#include "device/primitives.h"
+
+struct tiles tiles_over(struct device *device, struct buffer *ranges, u32 rows)
+{
+    struct tiles tiles = {.ranges = ranges, .rows = rows};
+    tiles.count = (u32)divide_up(rows, device->tuning.tile_rows);
+    tiles.columns = words_new(device, tiles.count);
+    tiles.starts = buffer_new(device, tiles.count + (u64)1, sizeof(u64));
+    LAUNCH(device, measure_tiles, (u64)tiles.count * device->tuning.group, .tiles = tiles);
+    scan64(device, tiles.starts, tiles.count);
+    tiles.work = buffer_read64(device, tiles.starts, tiles.count);
+    return tiles;
+}
+
+void tiles_free(struct device *device, struct tiles *tiles)
+{
+    BUFFERS_FREE(device, &tiles->ranges, &tiles->columns, &tiles->starts);
+}
 
 bool filter_is_ready(struct device *device, const struct plan *plan)
 {
@@ -42,6 +61,39 @@ void launch_filter(struct device *device, const struct plan *plan,
     else
         launch_once(device, KERNEL_filter + plan->width, items,
                     ARGUMENTS(filter, 0, .f = *filtering));
+}
+
+static void write_whole_ranges(const void *columns, u64 offset, u64 size, void *out)
+{
+    for (u64 i = 0; i < size / sizeof(u32); i++)
+        ((u32 *)out)[i] = (offset / sizeof(u32) + i) % 2 ? *(const u32 *)columns : 0;
+}
+
+double filter_time(struct device *device, bool tensor, u32 rows)
+{
+    struct plan plan = {.tensor = tensor, .width = SKETCH_WIDTH};
+    struct buffer *signatures = words_zeroed(device, (rows + PADDING) * (2U << plan.width));
+    struct buffer *slacks = padded_new(device, rows, 2);
+    words_fill(device, slacks, 0, 2 * (u64)rows, (u32)-2);
+    filter_adapt_slacks(device, &plan, signatures, slacks, rows);
+    struct upload ranges = {buffer_new(device, rows, sizeof(uint2)), rows * sizeof(uint2),
+                            write_whole_ranges, .source = &rows};
+    device_upload(device, &ranges);
+    struct filtering f = {tiles_over(device, ranges.buffer, rows), signatures, slacks, signatures,
+                          .column_slacks = slacks};
+    struct courier courier = {&(struct search){.device = device}, words_zeroed(device, COUNT_WORDS),
+                              .matches = {buffer_new(device, MIB, sizeof(uint2)), .count = MIB}};
+    make_tasks(&courier, &f);
+    f.last_step = f.tasks;
+    /* The first run also loads the program, and wakes the clocks. */
+    double least = INFINITY;
+    for (u32 run = 0; run < 3; run++) {
+        double start = now_ms();
+        launch_filter(device, &plan, &f);
+        device_finish(device);
+        least = fmin(least, now_ms() - start);
+    }
+    return least;
 }
 
 struct filter_run {

@@ -4,6 +4,10 @@
 
 #include "search/courier.h"
 
+/* The tiles of at least one row, whose ranges they take over. */
+struct tiles tiles_over(struct device *device, struct buffer *ranges, u32 rows);
+void tiles_free(struct device *device, struct tiles *tiles);
+
 /* Whether the plan's kernel can be used. If not, the device no longer has the tensor filter. */
 bool filter_is_ready(struct device *device, const struct plan *plan);
 
@@ -20,6 +24,9 @@ struct sifting {
 
 /* The courier has room for a tile's rows. Takes the device's progress from `from` to `to`. */
 void filter_tiles(struct courier *courier, struct sifting sifting, double from, double to);
+
+/* The milliseconds that a kernel takes for `rows` signatures against as many, if none survives. */
+double filter_time(struct device *device, bool tensor, u32 rows);
 
 /* One launch of the plan's filter. */
 void launch_filter(struct device *device, const struct plan *plan,

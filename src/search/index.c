@@ -126,18 +126,6 @@ void index_free(struct device *device, struct index *index)
                  &index->signatures);
 }
 
-struct tiles tiles_over(struct device *device, struct buffer *ranges, u32 rows)
-{
-    struct tiles tiles = {.ranges = ranges, .rows = rows};
-    tiles.count = (u32)divide_up(rows, device->tuning.tile_rows);
-    tiles.columns = words_new(device, tiles.count);
-    tiles.starts = buffer_new(device, tiles.count + (u64)1, sizeof(u64));
-    LAUNCH(device, measure_tiles, (u64)tiles.count * device->tuning.group, .tiles = tiles);
-    scan64(device, tiles.starts, tiles.count);
-    tiles.work = buffer_read64(device, tiles.starts, tiles.count);
-    return tiles;
-}
-
 struct tiles tiles_make(struct device *device, const struct index *rows,
                         const struct index *columns, bool ties)
 {
@@ -150,9 +138,4 @@ struct tiles tiles_make(struct device *device, const struct index *rows,
               .grouped = rows->listing.shape.grouped, .same = rows == columns, .ties = ties,
               .ranges = ranges);
     return tiles_over(device, ranges, count);
-}
-
-void tiles_free(struct device *device, struct tiles *tiles)
-{
-    BUFFERS_FREE(device, &tiles->ranges, &tiles->columns, &tiles->starts);
 }

@@ -33,8 +33,4 @@ void index_free(struct device *device, struct index *index);
 struct tiles tiles_make(struct device *device, const struct index *rows,
                         const struct index *columns, bool ties);
 
-/* The tiles of at least one row, whose ranges they take over. */
-struct tiles tiles_over(struct device *device, struct buffer *ranges, u32 rows);
-void tiles_free(struct device *device, struct tiles *tiles);
-
 #endif

@@ -45,7 +45,7 @@ static const struct costs *costs_of(const struct planner *planner)
 
 static double to_ms(const struct planner *planner, double ns)
 {
-    return ns / planner->limits->compute_units / 1e6;
+    return ns / core_count(planner->limits) / 1e6;
 }
 
 static struct plan estimate(const struct planner *planner, const struct workload *load, u32 width,
@@ -108,7 +108,7 @@ u32 plan_samples(const struct planner *planner, double tile_tests)
     if (costs == &cpu_costs)
         return (u32)clamp64((u64)samples, 1024, 1U << 16);
     /* A GPU takes no longer for a few samples on each compute unit than for one. */
-    u64 least = min64((u64)planner->limits->compute_units * 256, (u64)tile_tests / 64 + 1);
+    u64 least = min64((u64)core_count(planner->limits) * 256, (u64)tile_tests / 64 + 1);
     return (u32)clamp64((u64)samples, least, 1U << 20);
 }
 

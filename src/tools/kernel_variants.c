@@ -16,7 +16,7 @@ static bool write_program(const char *directory, const struct program_info *prog
     char options[BUILD_OPTIONS_SIZE];
     char name[64];
     char path[PATH_MAX];
-    tuning_build_options(&tuning, program->variant, options);
+    tuning_build_options(&tuning, program->variant, false, options);
     (void)snprintf(name, sizeof name, "%s%u-group%u", program->name, program->variant, group);
     (void)snprintf(path, sizeof path, "%s/%s.cl", directory, name);
     FILE *out = fopen(path, "w");

@@ -303,11 +303,21 @@ static void one_index_serves_several_probes(void **state)
     with_random_rigs(*state, check_probes);
 }
 
+static void a_filter_can_be_timed(void **state)
+{
+    struct device *device = *state;
+    device_begin(device, memory_budget(&device->limits, 0), 0);
+    assert_true(filter_time(device, device->tensor, scaled(device, 1000, 40)) > 0);
+    device_reset(device, false);
+    assert_device_ok(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(index_filter_and_verify),
         cmocka_unit_test(one_index_serves_several_probes),
+        cmocka_unit_test(a_filter_can_be_timed),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);
 }

@@ -95,6 +95,26 @@ static void a_reader_never_sees_a_writer_at_work(void **state)
     assert_int_equal(hits, 1000);
 }
 
+/* The device claims to have tensor cores. */
+static void slow_tensor_cores_are_remembered(void **state)
+{
+    ssjoin_error error = {0};
+    struct device_list list;
+    struct device_settings settings = {.overrides.group = 256, .cache_dir = *state};
+    assert_true(devices_find(&list, &error));
+    list.devices[list.best].limits.tensor_cores = true;
+    for (u32 start = 0; start < 3; start++) {
+        struct device *device = device_open(&list.devices[list.best], &settings, &error);
+        assert_non_null(device);
+        assert_int_equal(device->tensor_timed, start > 0);
+        assert_int_equal(device->tensor, start < 2);
+        device_rate_tensor(device, start == 0);
+        assert_int_equal(device->tensor, start == 0);
+        device_close(device);
+    }
+    free(list.devices);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +122,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(folders_are_made_or_done_without, make_folder,
                                         remove_folder),
         cmocka_unit_test_setup_teardown(a_reader_never_sees_a_writer_at_work, make_folder,
+                                        remove_folder),
+        cmocka_unit_test_setup_teardown(slow_tensor_cores_are_remembered, make_folder,
                                         remove_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,6 +49,45 @@ static void groups_suit_the_device(void **state)
     assert_int_equal(get_grid_config(&cards[0], 1024, 1U << 30).global, 132 * 2048 * 6);
 }
 
+static void intel_execution_units_are_not_taken_for_cores(void **state)
+{
+    (void)state;
+    struct limits arc = cards[3];
+    strcpy(arc.vendor, "Intel(R) Corporation");
+    assert_int_equal(core_count(&arc), 32);
+    assert_int_equal(resident_items(&arc, 256), 65536);
+    struct limits xeon = cards[7];
+    strcpy(xeon.vendor, "Intel(R) Corporation");
+    assert_int_equal(core_count(&xeon), 64);
+}
+
+static void no_stride_wraps_an_index(void **state)
+{
+    (void)state;
+    const u32 units[] = {1, 448, 512, 1024, 1U << 21, UINT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(cards) * COUNT_OF(units); i++) {
+        struct limits card = cards[i / COUNT_OF(units)];
+        card.compute_units = units[i % COUNT_OF(units)];
+        struct grid grid = get_grid_config(&card, UINT32_MAX, UINT32_MAX);
+        u64 stride = grid.global * (u64)(grid.local == 1 ? 4096 : 1);
+        assert_in_range(most_items(&card, (u32)grid.local), 4000000000U, UINT32_MAX - stride);
+    }
+}
+
+static void only_a_compiler_that_has_them_gets_nvidias_options(void **state)
+{
+    (void)state;
+    for (u32 has = 0; has < 2; has++) {
+        struct limits card = cards[0];
+        char options[BUILD_OPTIONS_SIZE];
+        card.tensor_cores = true;
+        card.nv_options = has;
+        struct tuning tuning = choose_tuning(&card, UINT32_MAX, false);
+        tuning_build_options(&tuning, 0, true, options);
+        assert_int_equal(strstr(options, "-cl-nv-maxrregcount=48") != NULL, has);
+    }
+}
+
 static void budgets_leave_room_and_the_best_card_ranks_first(void **state)
 {
     (void)state;
@@ -152,6 +191,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_are_within_every_limit),
         cmocka_unit_test(groups_suit_the_device),
+        cmocka_unit_test(intel_execution_units_are_not_taken_for_cores),
+        cmocka_unit_test(no_stride_wraps_an_index),
+        cmocka_unit_test(only_a_compiler_that_has_them_gets_nvidias_options),
         cmocka_unit_test(budgets_leave_room_and_the_best_card_ranks_first),
         cmocka_unit_test(a_software_rasterizer_ranks_below_a_cpu),
         cmocka_unit_test(the_width_follows_the_survivors_and_the_memory),
