@@ -231,7 +231,10 @@ typedef enum ssjoin_answer {
     SSJOIN_ANSWER_SETS = 7,
     /* No join and no rows; the summary has the `frequencies` of the inputs' tokens, added to any
      * that the options have. */
-    SSJOIN_ANSWER_FREQUENCIES = 8
+    SSJOIN_ANSWER_FREQUENCIES = 8,
+    /* One input only. In order, each record that is kept: they take turns, and one is kept unless
+     * it matches an earlier kept one. The summary has the pairs and the clusters. */
+    SSJOIN_ANSWER_DEDUP = 9
 } ssjoin_answer;
 
 /* From 1 to about a million rows, valid during the callback. */
@@ -280,9 +283,14 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 /* Records are compared if any one of their block keys agrees. Each pair still comes once. */
 #define SSJOIN_ANY_KEY 32U
 
-/* For the unmatched of two inputs: only those that are also the first of their cluster among all
- * the left records. `pairs` counts the pairs among those too. */
+/* For the unmatched of two inputs: only those that SSJOIN_ANSWER_DEDUP keeps among them. `pairs`
+ * counts the pairs among the left records too. */
 #define SSJOIN_DEDUP_LEFT 64U
+
+/* For either kind of dedup: the rows are the dropped records in place of the kept ones. Each one's
+ * right is the first kept record that it matches. Those of a right input come first, and are
+ * numbered on from the left input's. */
+#define SSJOIN_DROPPED 128U
 
 typedef struct ssjoin_options {
     size_t struct_size;
@@ -329,6 +337,9 @@ typedef struct ssjoin_options {
     /* Only the pairs that meet all of these are matches, for every answer. Not with SSJOIN_LINK. */
     const ssjoin_requirement *requirements;
     uint32_t requirement_count;
+
+    /* For a dedup: each left record once, in the order of their turns. NULL is their own order. */
+    const uint32_t *order;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */

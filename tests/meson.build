@@ -16,7 +16,7 @@ foreach path : [
   'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'unit/test_strata',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
-  'join/test_answers', 'join/test_api', 'join/test_edits', 'join/test_extremes',
+  'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_families',
   'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
   'join/test_random', 'join/test_units',
@@ -30,7 +30,7 @@ foreach name : ['bounds', 'cache', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['answers', 'api', 'extremes', 'keys', 'link', 'nearest', 'units']
+foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 

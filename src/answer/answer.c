@@ -36,6 +36,7 @@ struct answer *answer_create(struct answer base)
     case SSJOIN_ANSWER_SIZES: /* these search nothing, and the run writes their results */
     case SSJOIN_ANSWER_SETS:
     case SSJOIN_ANSWER_FREQUENCIES:
+    case SSJOIN_ANSWER_DEDUP: /* made from other answers */
         break;
     }
     return answer_allocate(base, sizeof base);

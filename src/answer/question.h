@@ -33,7 +33,12 @@ static inline bool has_bands(const struct question *question)
 
 static inline bool joins(const ssjoin_options *options)
 {
-    return options->answer < SSJOIN_ANSWER_SIZES;
+    return options->answer < SSJOIN_ANSWER_SIZES || options->answer == SSJOIN_ANSWER_DEDUP;
+}
+
+static inline bool deduplicates(const ssjoin_options *options)
+{
+    return options->answer == SSJOIN_ANSWER_DEDUP || options->flags & SSJOIN_DEDUP_LEFT;
 }
 
 static inline bool gives_pairs(const ssjoin_options *options)

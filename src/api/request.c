@@ -11,7 +11,7 @@
 
 #define ALL_FLAGS                                                                                  \
     (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK | SSJOIN_LIMIT_EDITS |         \
-     SSJOIN_ANY_KEY | SSJOIN_DEDUP_LEFT)
+     SSJOIN_ANY_KEY | SSJOIN_DEDUP_LEFT | SSJOIN_DROPPED)
 #define MIN_MEMORY MIB
 
 ssjoin_status conclude(const ssjoin_error *outcome, ssjoin_error *error)
@@ -42,12 +42,12 @@ bool read_sized_struct(void *ours, size_t size, size_t least, const void *theirs
 static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error *error)
 {
     bool one_input = o->answer == SSJOIN_ANSWER_CLUSTERS || o->answer == SSJOIN_ANSWER_SIZES ||
-                     o->answer == SSJOIN_ANSWER_SETS;
+                     o->answer == SSJOIN_ANSWER_SETS || o->answer == SSJOIN_ANSWER_DEDUP;
     bool adds_up = o->answer == SSJOIN_ANSWER_PAIRS || o->answer == SSJOIN_ANSWER_HISTOGRAM;
-    if ((u32)o->answer > SSJOIN_ANSWER_FREQUENCIES)
+    if ((u32)o->answer > SSJOIN_ANSWER_DEDUP)
         return error_misuse(error, "unknown answer: %d", (int)o->answer);
     if (one_input && two_inputs)
-        return error_misuse(error, "clusters, sizes and sets are of one input, not two");
+        return error_misuse(error, "clusters, dedup, sizes and sets are of one input, not two");
     if (o->answer == SSJOIN_ANSWER_TOP && o->top == 0)
         return error_misuse(error, "top must be at least 1");
     if (o->shard >= o->shards)
@@ -65,6 +65,11 @@ static bool check_flags(const ssjoin_options *o, bool two_inputs, ssjoin_error *
         (!two_inputs || o->answer != SSJOIN_ANSWER_UNMATCHED || o->flags & SSJOIN_LINK))
         return error_misuse(error, "only the unmatched of two inputs, and not those of a link, can "
                                    "be deduplicated");
+    if (!deduplicates(o) && (o->order || o->flags & SSJOIN_DROPPED))
+        return error_misuse(error, "an order and dropped records are only for a dedup");
+    if (deduplicates(o) && o->measure == SSJOIN_COVERS)
+        return error_misuse(error, "covers has a direction, so it cannot tell duplicates within "
+                                   "one input; use containment");
     bool gives_best =
         o->flags & SSJOIN_LINK ? gives_pairs(o) : o->answer == SSJOIN_ANSWER_TOP && o->top == 1;
     if (o->flags & SSJOIN_BANDS && !gives_best)

@@ -6,7 +6,7 @@
 #include "corpus/blocks.h"
 #include "link/link.h"
 #include "run/ask.h"
-#include "run/novel.h"
+#include "run/dedup.h"
 
 void report_clear(struct report *report)
 {
@@ -48,8 +48,8 @@ void run_question(struct run *run, const struct question *question, struct sourc
                                                     &summary->empty_keys)) {
         if (is_link(question))
             link_run(run->workers, run->count, base, vocabulary, summary);
-        else if (options->flags & SSJOIN_DEDUP_LEFT)
-            ask_novel(run->workers, run->count, base, vocabulary, summary);
+        else if (deduplicates(options))
+            ask_dedup(run->workers, run->count, base, vocabulary, summary);
         else
             ask(run->workers, run->count, base, vocabulary, summary);
     }

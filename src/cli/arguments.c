@@ -62,7 +62,7 @@ static const struct option_info table[OPTION_END] = {
     OPTION(ONE_TO_ONE, "one-to-one", NULL, "best pairs first, using no record twice"),
     OPTION(ALL_LEFT, "all-left", NULL, "also the left records with no match: a left join"),
     OPTION(CLUSTERS, "clusters", NULL, "each record and the first record of its cluster"),
-    OPTION(DEDUP, "dedup", NULL, "the input's own rows, the first of each cluster"),
+    OPTION(DEDUP, "dedup", NULL, "the rows that match no earlier row that is kept"),
     OPTION(UNMATCHED, "unmatched", NULL, "the left input's own rows that have no match"),
     OPTION(HISTOGRAM, "histogram", NULL,
            "pairs in each band of similarity, with examples;\n"

@@ -122,7 +122,9 @@ static ssjoin_answer choose_answer(const struct values *from)
         return SSJOIN_ANSWER_ONE_TO_ONE;
     if (given(from, OPTION_UNMATCHED) || (given(from, OPTION_DEDUP) && given(from, OPTION_INDEX)))
         return SSJOIN_ANSWER_UNMATCHED;
-    if (given(from, OPTION_CLUSTERS) || given(from, OPTION_DEDUP))
+    if (given(from, OPTION_DEDUP))
+        return SSJOIN_ANSWER_DEDUP;
+    if (given(from, OPTION_CLUSTERS))
         return SSJOIN_ANSWER_CLUSTERS;
     if (given(from, OPTION_HISTOGRAM) && !given(from, OPTION_LINK))
         return SSJOIN_ANSWER_HISTOGRAM;

@@ -36,9 +36,7 @@ static void mark_rows(struct printer *printer, const ssjoin_batch *batch)
     bool marks_partner =
         printer->intent->join.answer == SSJOIN_ANSWER_ONE_TO_ONE && printer->right == printer->left;
     for (size_t i = 0; i < batch->count; i++) {
-        if (printer->intent->join.answer != SSJOIN_ANSWER_CLUSTERS ||
-            batch->left[i] == batch->right[i])
-            rows_mark(printer->marks, batch->left[i]);
+        rows_mark(printer->marks, batch->left[i]);
         if (marks_partner)
             rows_mark(printer->marks, batch->right[i]);
     }

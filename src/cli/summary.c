@@ -97,7 +97,7 @@ static void print_stats(const struct intent *intent, const ssjoin_summary *summa
     fprintf(stderr, "%.*s", (int)(strrchr(summary->json, '}') - summary->json), summary->json);
     if (spec_key_count(&intent->inputs[0]) > 0 || summary->empty_keys)
         add_member(summary, "\"empty_keys\"", summary->empty_keys);
-    if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS) {
+    if (intent->join.answer == SSJOIN_ANSWER_CLUSTERS || intent->dedup) {
         add_member(summary, "\"clusters\"", summary->clusters);
         add_member(summary, "\"largest_cluster\"", summary->largest_cluster);
     }

@@ -95,7 +95,9 @@ static bool search_from(struct linking *linking, u32 side, struct worker *worker
     ssjoin_summary summary = {0};
     linking->nearest[side] =
         answer_array(base, linking->rows[side], depth(side) * sizeof(struct candidate));
-    ask_half(workers, count, *base, (struct half){&question, &source, side}, vocabulary, &summary);
+    ask_stage(workers, count, *base,
+              (struct stage){&question, &source, JOINED_PROGRESS * (side + 1) / 2}, vocabulary,
+              &summary);
     if (monitor->error.status == SSJOIN_ERROR_INPUT)
         monitor->error.input ^= side;
     store_release(base->store, source.blocks);

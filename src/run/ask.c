@@ -92,32 +92,35 @@ bool ask(struct worker *workers, u32 count, struct answer base, struct vocabular
 
 struct showing {
     const ssjoin_options *options;
-    u32 number;
+    double from;
+    double until;
 };
 
-static int show_half(void *user, const ssjoin_progress *progress)
+static int show_stage(void *user, const ssjoin_progress *progress)
 {
     const struct showing *s = user;
-    ssjoin_progress whole = {progress->phase, JOINED_PROGRESS * (s->number + progress->done) / 2};
+    ssjoin_progress whole = {progress->phase,
+                             fmin(s->from + (s->until - s->from) * progress->done, s->until)};
     return s->options->on_progress && s->options->on_progress(s->options->user, &whole);
 }
 
-bool ask_half(struct worker *workers, u32 count, struct answer base, struct half half,
-              struct vocabulary *vocabulary, ssjoin_summary *summary)
+bool ask_stage(struct worker *workers, u32 count, struct answer base, struct stage stage,
+               struct vocabulary *vocabulary, ssjoin_summary *summary)
 {
     struct monitor *monitor = base.monitor;
-    struct showing showing = {&base.question->options, half.number};
+    struct showing showing = {&base.question->options, monitor->shown,
+                              fmax(stage.until, monitor->shown)};
     struct output output = {0};
-    monitor->on_progress = show_half;
+    monitor->on_progress = show_stage;
     monitor->user = &showing;
     monitor->progress = monitor->shown = 0;
-    if (output_open(&output, half.question, half.source, monitor, base.store, NULL))
+    if (output_open(&output, stage.question, stage.source, monitor, base.store, NULL))
         ask(workers, count,
-            (struct answer){half.question, half.source, monitor, base.store, .output = &output},
+            (struct answer){stage.question, stage.source, monitor, base.store, .output = &output},
             vocabulary, summary);
     monitor->on_progress = showing.options->on_progress;
     monitor->user = showing.options->user;
-    monitor->progress = monitor->shown = JOINED_PROGRESS * (half.number + 1) / 2;
+    monitor->progress = monitor->shown = showing.until;
     output_close(&output);
     return monitor_ok(monitor);
 }

@@ -10,14 +10,14 @@
 bool ask(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
          ssjoin_summary *summary);
 
-/* The first or second of two questions that `base`'s answer is made from. */
-struct half {
+/* One of several questions that `base`'s answer is made from. */
+struct stage {
     const struct question *question; /* whose own callback gets its rows */
     const struct source *source;
-    u32 number;
+    double until; /* the run's progress at its end, unless that is further already */
 };
 
-bool ask_half(struct worker *workers, u32 count, struct answer base, struct half half,
-              struct vocabulary *vocabulary, ssjoin_summary *summary);
+bool ask_stage(struct worker *workers, u32 count, struct answer base, struct stage stage,
+               struct vocabulary *vocabulary, ssjoin_summary *summary);
 
 #endif

@@ -28,7 +28,7 @@ def samples(in_scratch_folder):
         (("--top", "1"), "1\t5\t1.000000\n2\t1\t0.600000\n4\t2\t0.600000\n5\t1\t1.000000\n", 4),
         (("--one-to-one",), "1\t5\t1.000000\n2\t4\t0.600000\n", 2),
         (("--clusters",), "1\t1\n2\t1\n3\t3\n4\t1\n5\t1\n6\t6\n", 3),
-        (("--dedup",), "a b c d\nx y\n\n", 3),
+        (("--dedup",), "a b c d\nx y\nc d e f\n\n", 4),
         (("--unmatched",), "x y\n\n", 2),
         (("--unmatched", "--one-to-one", "-t", "0.7"), "b c d e\nx y\nc d e f\n\n", 4),
         (("--measure", "overlap", "-t", "4"), "1\t5\t4.000000\n", 1),

@@ -131,12 +131,11 @@ def test_a_contradiction_is_refused_by_name(ssjoin, saved, line):
     assert records(ssjoin) == 300
 
 
-def test_dedup_keeps_the_unmatched_that_are_first_of_their_cluster(ssjoin, saved):
+def test_dedup_with_an_index_is_that_of_the_unmatched(ssjoin, saved):
     table("q.csv", 900, 300)
-    unmatched = ssjoin("q.csv", "--index", "ix", "--unmatched").splitlines()
-    firsts = ssjoin("q.csv", "--column", "name", "--dedup").splitlines()
-    expected = [row for row in unmatched if row in firsts]
-    assert 1 < len(expected) < min(len(unmatched), len(firsts))
+    ssjoin("q.csv", "--index", "ix", "--unmatched", "-o", "new.csv")
+    expected = ssjoin("new.csv", "--column", "name", "--dedup").splitlines()
+    assert 1 < len(expected) < len(Path("new.csv").read_text().splitlines())
     daily = ("q.csv", "--index", "ix", "--dedup", "--add-to-index", "ix")
     assert "No space left" in ssjoin.fails(1, *daily, "-o", "/dev/full")
     assert records(ssjoin) == 300

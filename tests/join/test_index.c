@@ -130,7 +130,8 @@ static void vary_question(ssjoin_options *options, u64 *seed)
     options->flags |= random_below(seed, 2) ? SSJOIN_ANY_KEY : 0;
     if (options->answer <= SSJOIN_ANSWER_ONE_TO_ONE && random_below(seed, 3) == 0)
         options->flags |= SSJOIN_ALL_LEFT;
-    if (options->answer == SSJOIN_ANSWER_UNMATCHED && random_below(seed, 2))
+    if (options->answer == SSJOIN_ANSWER_UNMATCHED && random_below(seed, 2) &&
+        options->measure != SSJOIN_COVERS)
         options->flags |= SSJOIN_DEDUP_LEFT;
 }
 

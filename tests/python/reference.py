@@ -118,9 +118,17 @@ def clusters(count, found):
     return first
 
 
+def kept(count, found):
+    """Takes pairs in order."""
+    dropped = set()
+    for left, right, _ in found:
+        if left not in dropped:
+            dropped.add(right)
+    return [i for i in range(count) if i not in dropped]
+
+
 def firsts(texts, threshold):
-    named = clusters(len(texts), text_pairs(texts, threshold=threshold))
-    return [i for i, first in enumerate(named) if i == first]
+    return kept(len(texts), text_pairs(texts, threshold=threshold))
 
 
 def rows(table):

@@ -67,7 +67,9 @@ def test_clusters_and_dedup(client):
     by_id = gathered(ssjoin_cl.dask.clusters(frame, column="name", threshold=0.5, id="code"))
     assert by_id["cluster"].to_pylist() == [f"c{first}" for first in firsts]
     kept = ssjoin_cl.dask.dedup(frame, column="name", threshold=0.5)
-    pd.testing.assert_frame_equal(kept.compute(), frame.compute().iloc[sorted(set(firsts))])
+    pd.testing.assert_frame_equal(
+        kept.compute(), frame.compute().iloc[reference.firsts(LEFT, "0.5")]
+    )
 
 
 def test_a_chain_through_every_part(client):

@@ -6,7 +6,6 @@ import os
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ._columns import whole
 from ._job import make_job
@@ -195,12 +194,11 @@ def dedup(
 def dedup(
     data: object, *, threshold: Threshold | None = None, **keywords: Unpack[LocalKeywords]
 ) -> Any:
-    """Keeps the first record of each cluster, and every empty record.
+    """Keeps each record unless it matches an earlier one that is kept.
 
     Returns the kind of list, column or frame that it was given, with all its columns; a path
     gives a PyArrow table. Inputs and keywords are as for `join`.
     """
     refuse_unknown("dedup", keywords, LocalKeywords)
-    job = make_job({"data": data}, threshold, Request(Answer.CLUSTERS, own_rows=True), keywords)
-    rows = job.run.table()
-    return job.frame.take(whole(rows["left"].filter(pc.equal(rows["left"], rows["right"]))))
+    job = make_job({"data": data}, threshold, Request(Answer.DEDUP, own_rows=True), keywords)
+    return job.frame.take(whole(job.run.table()["left"]))

@@ -178,7 +178,7 @@ class Run:
         self.bands = [Band(low, high, n, self._to_table(rows)) for low, high, n, rows in bands]
         if self._stats is not None:
             self._stats.update(json.loads(text), empty_keys=empty_keys)
-            if self._options.answer == Answer.CLUSTERS:
+            if self._options.answer in (Answer.CLUSTERS, Answer.DEDUP):
                 self._stats.update(clusters=clusters, largest_cluster=largest)
             if Flag.LINK in self._options.flags:
                 self._stats.update(cut=round(cut, 6))

@@ -52,6 +52,7 @@ class Answer(IntEnum):
     HISTOGRAM = 5
     SIZES = 6
     FREQUENCIES = 8
+    DEDUP = 9
 
 
 class Flag(IntFlag):

@@ -27,7 +27,7 @@ from .._requests import join_request
 from .._warn import warn
 from . import _tasks
 from ._exchange import merge
-from ._job import Job
+from ._job import Job, Work
 from ._sources import as_given
 
 if TYPE_CHECKING:
@@ -70,9 +70,8 @@ def _histogram(job: Job) -> pa.Table:
     return histogram_table(bands, examples.drop_columns(["position", "partner"]))
 
 
-def _links(job: Job) -> list[Future[Any]]:
+def _links(job: Job, work: Work) -> list[Future[Any]]:
     """For each partition, its records that are not the first of their cluster."""
-    work = job.plan()
     covered = {part for unit in work.pairs if len(unit) == 2 for part in unit}
     needed = [unit for unit in work.pairs if len(unit) == 2 or unit[0] not in covered]
     whole, partial = (
@@ -213,7 +212,9 @@ def clusters(
     job = Job({"data": data}, threshold, parts, keywords)
     partitions = [
         job.submit(_tasks.name_clusters, job.left.schema, *arguments)
-        for arguments in zip(_links(job), job.left.measured, job.left.ranges(), strict=True)
+        for arguments in zip(
+            _links(job, job.plan()), job.left.measured, job.left.ranges(), strict=True
+        )
     ]
     meta = _tasks.name_clusters(job.left.schema, [], job.left.schema.empty_table(), range(0))
     named: dd.DataFrame = _collection(partitions, meta)
@@ -230,4 +231,8 @@ def dedup(
     """As ssjoin_cl.dedup. Returns a Dask data frame with all the input's columns, or a series."""
     refuse_unknown("dedup", keywords, MatchKeywords)
     job = Job({"data": data}, threshold, parts, keywords, whole_rows=True)
-    return _without(job, _links(job))
+    work = job.plan()
+    count = len(job.left.partitions)
+    members = [job.submit(_tasks.group_clusters, each, count) for each in _links(job, work)]
+    groups = job.left.take_groups(job.send_home(members), 0, count)
+    return _without(job, job.send_home([job.submit(_tasks.dropped, work.task, g) for g in groups]))

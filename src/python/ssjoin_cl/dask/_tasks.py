@@ -317,6 +317,23 @@ def merge_links(tables: list[pa.Table]) -> pa.Table:
     return merged
 
 
+def group_clusters(links: list[pa.Table], groups: int) -> pa.Table:
+    """Gives both ends of each link a `group`, which is the same throughout a cluster."""
+    position, first = (
+        np.concatenate([np.empty(0, np.int64), *(each[name].to_numpy() for each in links)])
+        for name in ("position", "first")
+    )
+    firsts = np.unique(first)
+    return pa.table(
+        {"position": np.append(position, firsts), "group": np.append(first, firsts) % groups}
+    )
+
+
+def dropped(task: Settings, clusters: pa.Table) -> pa.Table:
+    kept = task.run(Answer.DEDUP, clusters)["left"].to_numpy()
+    return pa.table({"position": np.delete(clusters["position"].to_numpy(), kept)})
+
+
 def name_clusters(
     schema: pa.Schema, found: list[pa.Table], measured: pa.Table, positions: range
 ) -> Any:
