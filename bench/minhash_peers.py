@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from harness.folding import padded
+from harness.folding import split_words
 from harness.process import exit_with, run
 
 WORDS = 5
@@ -25,7 +25,7 @@ Pairs = set[tuple[int, int]]
 
 
 def shingles(text: str) -> list[str]:
-    words = padded(text).split()
+    words = split_words(text)
     count = max(len(words) - WORDS + 1, 1) if words else 0
     return [" ".join(words[i : i + WORDS]) for i in range(count)]
 

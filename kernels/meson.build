@@ -13,6 +13,7 @@ programs = {
   'long_sets': ['corpus/long_sets.cl'],
   'long_bags': ['corpus/long_bags.cl'],
   'long_text': ['corpus/long_text.cl'],
+  'unspaced': ['corpus/unspaced.cl'],
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
   'sketch': ['corpus/sketch.cl'],

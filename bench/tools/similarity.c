@@ -30,16 +30,38 @@ static void push_space(scorer *scratch)
         push(scratch, ' ');
 }
 
-/* Accents and format characters go; punctuation, blanks and controls become a space. */
+static bool is_sign(utf8proc_int32_t code)
+{
+    return code == 0x2122 || code == 0x2120 || code == 0xae || code == 0xa9 || code == 0x2bb ||
+           code == 0x2bc;
+}
+
+static bool is_optional(utf8proc_int32_t code)
+{
+    static const utf8proc_int32_t ranges[][2] = {
+        {0x300, 0x36f}, {0x591, 0x5c7}, {0x640, 0x640},   {0x64b, 0x65f},
+        {0x670, 0x670}, {0xe4d, 0xe4d}, {0xfe00, 0xfe0f}, {0xe0100, 0xe01ef}};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
+        if (code >= ranges[i][0] && code <= ranges[i][1])
+            return true;
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_CF;
+}
+
+/* The steps of docs/matching.md that follow decomposition and case folding. */
 static void push_normalized(scorer *scratch, utf8proc_int32_t code)
 {
     const char *category = utf8proc_category_string(code);
-    if ((code >= 0x300 && code <= 0x36f) || strcmp(category, "Cf") == 0)
-        return;
-    if (category[0] == 'P' || category[0] == 'Z' || strcmp(category, "Cc") == 0)
+    utf8proc_int32_t digits = 0;
+    while (utf8proc_category(code - digits) == UTF8PROC_CATEGORY_ND)
+        digits++;
+    if (category[0] == 'P' || category[0] == 'Z' || strcmp(category, "Cc") == 0 || is_sign(code))
         push_space(scratch);
-    else
-        push(scratch, (uint32_t)code);
+    else if (!is_optional(code))
+        push(scratch, (uint32_t)(digits                           ? '0' + (digits - 1) % 10
+                                 : code == 0x131                  ? 'i'
+                                 : code == 0x6cc || code == 0x649 ? 0x64a
+                                 : code == 0x6a9                  ? 0x643
+                                                                  : code));
 }
 
 /* Maps each of `count` code points in place, and returns how many there are then. */
@@ -75,6 +97,8 @@ static size_t fold_character(scorer *scratch, const unsigned char *text, size_t 
     utf8proc_ssize_t bytes = utf8proc_iterate(text, (utf8proc_ssize_t)length, codes);
     if (bytes <= 0)
         die("the text is not UTF-8");
+    if (is_sign(codes[0]))
+        codes[0] = ' ';
     size_t count = expand(codes, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT);
     count = expand(codes, count, UTF8PROC_CASEFOLD);
     count = expand(codes, count, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT);

@@ -13,7 +13,8 @@ struct folder {
     u32 bytes;
     u32 slots; /* one for each character, or for each word */
     u32 after_space;
-    u32 end; /* of the bytes that it may write */
+    u32 end;      /* of the bytes that it may write */
+    u32 unspaced; /* it has met words that unspaced.cl must split */
 };
 
 INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 byte)
@@ -197,8 +198,11 @@ INLINE void fold_segment(struct raw_text raw, GLOBAL const u32 *table, struct gr
             u32 length;
             GLOBAL const u8 *bytes = fold_code(table, grammar.fold, code, text + at, &length);
 #pragma unroll 1
-            for (u32 i = 0; i < length; i++)
+            for (u32 i = 0; i < length; i++) {
                 put_byte(f, grammar, write, bytes[i]);
+                if (!write && grammar.split == SPLIT_WORDS && !f->unspaced)
+                    f->unspaced = unspaced_gram(bytes + i);
+            }
             at += sequence_length(byte);
         }
         if (end < limit) {
@@ -215,10 +219,12 @@ KERNEL fold_measure(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct 
                     GLOBAL u64 *counts, GLOBAL u32 *status)
 {
     FOR_EACH (segment) {
-        struct folder f = {0, 0, 0, 0, 0};
+        struct folder f = {0, 0, 0, 0, 0, 0};
         fold_segment(raw, table, grammar, segment, &f, false, 0, status);
         counts[segment] = f.bytes;
         counts[raw.segments + segment] = f.slots;
+        if (f.unspaced)
+            raise_to(&status[STATUS_UNSPACED], 1);
     }
 }
 
@@ -228,16 +234,16 @@ KERNEL fold_write(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct gr
                   GLOBAL u32 *status)
 {
     FOR_EACH (segment) {
-        struct folder f = {folded, first_folded_byte(offsets, segment),
-                           first_slot(offsets, raw.segments, segment), 0,
-                           first_folded_byte(offsets, segment + 1)};
+        struct folder f = {folded,
+                           first_folded_byte(offsets, segment),
+                           first_slot(offsets, raw.segments, segment),
+                           0,
+                           first_folded_byte(offsets, segment + 1),
+                           0};
         fold_segment(raw, table, grammar, segment, &f, true, slot_starts, status);
         if (segment == raw.segments - 1) {
             slot_starts[raw.records] = f.slots;
-            folded[0] = END_OF_RECORD;
-#pragma unroll 1
-            for (u32 i = 0; i < TEXT_PADDING; i++)
-                folded[f.bytes + i] = END_OF_RECORD;
+            pad_folded(folded, f.bytes);
         }
     }
 }

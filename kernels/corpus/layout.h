@@ -14,7 +14,7 @@
 
 #define LONG_WALK_RECORDS 8 /* see segments.cl */
 
-#define SKETCH_RECIPE 1 /* see sketch.cl */
+#define SKETCH_RECIPE 2 /* see sketch.cl */
 #define SKETCH_BYTES 32 /* of its signature */
 
 /* Words of the zeroed `status` array, where kernels leave numbers for the host. */
@@ -23,6 +23,7 @@ enum {
     STATUS_BAD_INTEGER, /* likewise, of the first with a bad integer */
     STATUS_TOO_LONG,    /* likewise, of the first that is too long to compare as a text */
     STATUS_FAR_RESUME,  /* a segment follows a long run of dropped characters */
+    STATUS_UNSPACED,    /* words of a script without spaces occur */
     STATUS_TABLE_FULL,
     STATUS_LONG_TOKENS,
     STATUS_SINGLES, /* tokens that one record alone has; they take the lowest ranks */

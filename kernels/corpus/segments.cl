@@ -43,6 +43,15 @@ INLINE u32 last_folded(GLOBAL const u8 *text, u32 at, u32 end, GLOBAL const u32 
     return length ? bytes[length - 1] : NONE;
 }
 
+/* For a text whose last record ends before `end`. */
+INLINE void pad_folded(GLOBAL u8 *text, u32 end)
+{
+    text[0] = END_OF_RECORD;
+#pragma unroll 1
+    for (u32 i = 0; i < TEXT_PADDING; i++)
+        text[end + i] = END_OF_RECORD;
+}
+
 INLINE u32 first_folded_byte(GLOBAL const u64 *offsets, u32 segment)
 {
     return (u32)offsets[segment] + 1;

@@ -60,6 +60,19 @@ INLINE u32 decode_utf8(GLOBAL const u8 *text, u32 available)
     return code < least || code > 0x10FFFF || code >> 11 == 0xD800 >> 11 ? NONE : code;
 }
 
+/* The characters in a word of the script that the one at `text` is of, if that is written without
+ * spaces; else 0. It must be whole, or END_OF_RECORD. */
+INLINE u32 unspaced_gram(GLOBAL const u8 *text)
+{
+    u32 code = text[0] < 0xE0 ? 0 : decode_utf8(text, 4);
+    bool han_or_kana = (code >= 0x3040 && code <= 0x30FF) || (code >= 0x3400 && code <= 0x9FFF) ||
+                       (code >= 0x20000 && code <= 0x3FFFF);
+    bool thai_or_lao = code >= 0x0E00 && code <= 0x0EFF;
+    bool myanmar_or_khmer =
+        (code >= 0x1000 && code <= 0x109F) || (code >= 0x1780 && code <= 0x17FF);
+    return han_or_kana ? 2 : thai_or_lao || myanmar_or_khmer ? 4 : 0;
+}
+
 INLINE u32 fold_ascii(GLOBAL const u32 *table, u32 variant, u32 byte)
 {
     return table[variant * FOLD_VARIANT_WORDS + byte];

@@ -72,6 +72,9 @@ static const struct check checks[] = {
      {"*a b~c", "*b bc", "*a bc d", "*a"}, 2},
     {PROGRAM_long_text, "long runs of dots", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
      {"a_b c", "ab _c", "a b c", "_ab c_"}, 3},
+    {PROGRAM_unspaced, "words without spaces", SSJOIN_JACCARD, 100, PAIRS, 0, {BASIC},
+     {"a\u65E5\u672C\u8A9E\u0E01\u0E02\u0E04\u0E07\u0E08z", "", "\u65E5\u672C \u8A9E",
+      "z \u672C\u8A9E \u0E02\u0E04\u0E07\u0E08 a \u0E01\u0E02\u0E04\u0E07 \u65E5\u672C"}, 1},
     {PROGRAM_tags, "multisets", SSJOIN_JACCARD, 60, PAIRS, TWO_INPUTS | MULTISET, {BASIC},
      {"a a b", "a b", "a a a b", "b a a"}, 3},
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
@@ -239,7 +242,7 @@ static bool sketch_sample(struct device *device, const struct sample *sample,
     device_begin(device, memory_budget(&device->limits, 0), 0);
     corpus_sketch(device, &request, words, words + 4);
     device_reset(device, false);
-    found->digest.pairs = hash_bytes(words, sizeof words, SKETCH_RECIPE) % 1000000;
+    found->digest.pairs = hash_bytes(words, sizeof words, 1) % 1000000;
     return device_ok(device) || error_copy(error, &device->error);
 }
 

@@ -15,6 +15,15 @@
 #define INDEX_SIZE (1U << 18)
 #define MAX_CODES 64
 #define DOTLESS_I 0x131
+#define TATWEEL 0x640
+#define ARABIC_KAF 0x643
+#define ALEF_MAKSURA 0x649
+#define ARABIC_YEH 0x64A
+#define PERSIAN_KAF 0x6A9
+#define PERSIAN_YEH 0x6CC
+
+/* Trade marks, and the apostrophes that Unicode calls letters. */
+static const char like_punctuation[] = "™℠®©ʻʼ";
 
 struct builder {
     u32 words[MAX_WORDS];
@@ -110,12 +119,59 @@ static struct codes fold_name(struct codes in, u32 keep)
     return out;
 }
 
+static bool is_punctuation(utf8proc_int32_t code)
+{
+    return is_between(code, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_PO) ||
+           is_among(code, like_punctuation);
+}
+
+/* Accents, Hebrew points, Arabic vowels, and the Thai nikhahit, which is typed in two orders. */
+static bool is_optional_mark(utf8proc_int32_t code)
+{
+    return (code >= 0x300 && code <= 0x36F) ||
+           (code >= 0x591 && code <= 0x5C7 && !is_punctuation(code)) ||
+           (code >= 0x64B && code <= 0x65F) || code == 0x670 || code == 0xE4D;
+}
+
+/* These change only how text is drawn. The ranges are of variation selectors. */
+static bool is_formatting(utf8proc_int32_t code)
+{
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_CF || code == TATWEEL ||
+           (code >= 0xFE00 && code <= 0xFE0F) || (code >= 0xE0100 && code <= 0xE01EF);
+}
+
+/* Unicode lays each script's digits out in a row, from 0 to 9. */
+static utf8proc_int32_t ascii_digit(utf8proc_int32_t code)
+{
+    utf8proc_int32_t first = code;
+    while (utf8proc_category(first - 1) == UTF8PROC_CATEGORY_ND)
+        first--;
+    return '0' + (code - first) % 10;
+}
+
+/* Of characters that differ only by the keyboard that typed them. */
+static utf8proc_int32_t usual_form(utf8proc_int32_t code, u32 keep)
+{
+    if (utf8proc_category(code) == UTF8PROC_CATEGORY_ND)
+        return ascii_digit(code);
+    /* Turkish writes the lower case of I without a dot. */
+    if (code == DOTLESS_I && !(keep & SSJOIN_KEEP_CASE))
+        return 'i';
+    if (code == PERSIAN_YEH || code == ALEF_MAKSURA)
+        return ARABIC_YEH;
+    return code == PERSIAN_KAF ? ARABIC_KAF : code;
+}
+
 static struct codes fold_default(utf8proc_int32_t code, u32 variant)
 {
     u32 keep = variant % FOLD_NAMES;
     /* Some of them would decompose into a space and an accent. */
     if (folds_names(variant) && is_among(code, name_joiners))
         return (struct codes){{0}, 0};
+    /* A trade mark would decompose into letters. */
+    if (utf8proc_category(code) == UTF8PROC_CATEGORY_SO && is_punctuation(code) &&
+        !(keep & SSJOIN_KEEP_PUNCTUATION))
+        return (struct codes){{' '}, 1};
     const utf8proc_option_t nfkd = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT;
     struct codes in = transform((struct codes){{code}, 1}, nfkd);
     if (!(keep & SSJOIN_KEEP_CASE))
@@ -125,16 +181,11 @@ static struct codes fold_default(utf8proc_int32_t code, u32 variant)
     struct codes out = {{0}, 0};
     for (int i = 0; i < in.count; i++) {
         utf8proc_int32_t c = in.at[i];
-        bool accent = c >= 0x300 && c <= 0x36F;
-        if ((accent && !(keep & SSJOIN_KEEP_ACCENTS)) ||
-            utf8proc_category(c) == UTF8PROC_CATEGORY_CF)
+        if (is_formatting(c) || (is_optional_mark(c) && !(keep & SSJOIN_KEEP_ACCENTS)))
             continue;
         bool blank = is_separator(c) || utf8proc_category(c) == UTF8PROC_CATEGORY_CC ||
-                     (is_between(c, UTF8PROC_CATEGORY_PC, UTF8PROC_CATEGORY_PO) &&
-                      !(keep & SSJOIN_KEEP_PUNCTUATION));
-        /* Turkish writes the lower case of I without a dot. */
-        bool dotless = c == DOTLESS_I && !(keep & SSJOIN_KEEP_CASE);
-        out.at[out.count++] = blank ? ' ' : dotless ? 'i' : c;
+                     (is_punctuation(c) && !(keep & SSJOIN_KEEP_PUNCTUATION));
+        out.at[out.count++] = blank ? ' ' : usual_form(c, keep);
     }
     return out;
 }

@@ -109,6 +109,38 @@ static void ascii_folds_and_splits_at_any_place(void **state)
     }
 }
 
+/* Runs of every length, of scripts with and without spaces, among characters that folding drops,
+ * splits, or turns into those of another script. */
+static void unspaced_scripts_split_at_any_place(void **state)
+{
+    static const char *const kinds[][4] = {{"日", "が", "\U00020BB7", "㌔"},
+                                           {"ก", "ำ", "ក", "က"},
+                                           {"a", "한", "٣", "㈱"},
+                                           {" ", "。", "™", " "},
+                                           {"\uFE0F", "\u0E4D", "\u200D", "\u0301"}};
+    struct device *device = *state;
+    for (u32 keep = 0; keep < scaled(device, 8, 1); keep++) {
+        u64 seed = keep;
+        struct rig rig = {
+            .device = device,
+            .options = {.tokens = SSJOIN_TOKENS_WORDS, .shingle = 1 + keep % 3 * 2, .keep = keep}};
+        for (u32 r = 0; r < scaled(device, 400, 6); r++) {
+            struct text line = {0};
+            text_add(&line, "", 0);
+            for (u32 runs = random_below(&seed, 2 << r % 7); runs > 0; runs--) {
+                const char *const *kind = kinds[random_below(&seed, COUNT_OF(kinds))];
+                for (u32 n = random_below(&seed, runs % 16 ? 6 : 200); n > 0; n--)
+                    text_format(&line, "%s", kind[random_below(&seed, 4)]);
+            }
+            strings_add(&rig.texts.records, line.bytes, line.length);
+            free(line.bytes);
+        }
+        rig_start(&rig);
+        check_tokens(&rig);
+        rig_stop(&rig);
+    }
+}
+
 /* Machines with different devices relate each other's cards. */
 static void cards_are_the_same_on_every_device(void **state)
 {
@@ -250,6 +282,7 @@ int main(void)
         cmocka_unit_test(folding_and_tokens),
         cmocka_unit_test(every_assigned_character_folds),
         cmocka_unit_test(ascii_folds_and_splits_at_any_place),
+        cmocka_unit_test(unspaced_scripts_split_at_any_place),
         cmocka_unit_test(cards_are_the_same_on_every_device),
         cmocka_unit_test(sets_ranks_and_collapse),
     };

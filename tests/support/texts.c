@@ -35,10 +35,17 @@ static void spell_word(struct text *out, u64 *seed, u32 word)
 {
     /* Each row folds to one thing by default: ligatures, accents both ways, a dropped joiner. */
     static const char *const letters[][3] = {
-        {"a", "A", "\u00E1"},   {"e", "e\u0301", "E"},          {"ss", "\u00DF", "SS"},
-        {"fi", "\uFB01", "fi"}, {"n", "n\u200D", "\u00D1"},     {"\u0436", "\u0416", "\u0436"},
-        {"7", "\uFF17", "7"},   {"\uD55C", "\uD55C", "\uD55C"}, {"t", "t", "T"},
-        {"o", "o", "o"},        {"\U0001F3B2", "+", "\uFDFA"},
+        {"a", "A", "\u00E1"},
+        {"e", "e\u0301", "E"},
+        {"ss", "\u00DF", "SS"},
+        {"fi", "\uFB01", "fi"},
+        {"n", "n\u200D", "\u00D1"},
+        {"\u0436", "\u0416", "\u0436"},
+        {"7", "\uFF17", "\u0667"},
+        {"\uD55C", "\u65E5\u672C\u8A9E", "\uD55C"},
+        {"t", "t", "T"},
+        {"o", "o", "o"},
+        {"\U0001F3B2", "+", "\uFDFA"},
     };
     do {
         const char *letter = letters[word % COUNT_OF(letters)][random_below(seed, 20) / 9];

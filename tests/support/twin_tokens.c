@@ -1,6 +1,7 @@
 #include "support/twin_tokens.h"
 
 #include <search.h>
+#include <uchar.h>
 #include <utf8proc.h>
 
 #define MAX_EXPANSION 18
@@ -46,6 +47,37 @@ static void put(struct ids *text, u32 code)
         text->at[text->count++] = code;
 }
 
+/* `ranges` has the first and the last of each. */
+static bool within(u32 code, const char32_t *ranges)
+{
+    while (*ranges && (code < ranges[0] || code > ranges[1]))
+        ranges += 2;
+    return *ranges;
+}
+
+static bool is_mark(u32 code)
+{
+    return within(code, U"\u0300\u036F\u0591\u05BD\u05BF\u05BF\u05C1\u05C2\u05C4\u05C5\u05C7\u05C7"
+                        U"\u064B\u065F\u0670\u0670\u0E4D\u0E4D");
+}
+
+static bool is_sign(u32 code, u32 keep)
+{
+    return !(keep & SSJOIN_KEEP_PUNCTUATION) && within(code, U"™™℠℠®®©©ʻʼ");
+}
+
+static u32 usual_twin(u32 code, u32 keep)
+{
+    u32 digits = 0;
+    while (!strcmp(utf8proc_category_string((utf8proc_int32_t)(code - digits)), "Nd"))
+        digits++;
+    return digits                                        ? '0' + (digits - 1) % 10
+           : code == 0x131 && !(keep & SSJOIN_KEEP_CASE) ? 'i'
+           : code == 0x6CC || code == 0x649              ? 0x64A
+           : code == 0x6A9                               ? 0x643
+                                                         : code;
+}
+
 static void put_folded(struct ids *text, const u8 *character, utf8proc_ssize_t length, u32 keep)
 {
     u8 *decomposed;
@@ -57,13 +89,13 @@ static void put_folded(struct ids *text, const u8 *character, utf8proc_ssize_t l
     free(decomposed);
     for (utf8proc_ssize_t i = 0; i < length; i++) {
         const char *category = utf8proc_category_string(codes[i]);
-        bool accent = codes[i] >= 0x300 && codes[i] < 0x370 && !(keep & SSJOIN_KEEP_ACCENTS);
-        bool blank = category[0] == 'Z' || !strcmp(category, "Cc") ||
+        u32 code = (u32)codes[i];
+        bool goes = (is_mark(code) && !(keep & SSJOIN_KEEP_ACCENTS)) || !strcmp(category, "Cf") ||
+                    within(code, U"\u0640\u0640\uFE00\uFE0F\U000E0100\U000E01EF");
+        bool blank = category[0] == 'Z' || !strcmp(category, "Cc") || is_sign(code, keep) ||
                      (category[0] == 'P' && !(keep & SSJOIN_KEEP_PUNCTUATION));
-        if (codes[i] == 0x131 && !(keep & SSJOIN_KEEP_CASE))
-            codes[i] = 'i';
-        if (!accent && strcmp(category, "Cf") != 0)
-            put(text, blank ? ' ' : (u32)codes[i]);
+        if (!goes)
+            put(text, blank ? ' ' : usual_twin(code, keep));
     }
 }
 
@@ -82,6 +114,8 @@ static struct ids fold(const struct strings *strings, u32 row, ssjoin_tokens kin
         else if (kind == SSJOIN_TOKENS_PG_TRGM)
             put(&text,
                 category[0] == 'L' || !strcmp(category, "Nd") ? (u32)utf8proc_tolower(code) : ' ');
+        else if (is_sign((u32)code, keep))
+            put(&text, ' ');
         else
             put_folded(&text, next, length, kind == SSJOIN_TOKENS_INTS ? 7 : keep);
         next += length;
@@ -120,6 +154,33 @@ static u32 intern_integer(struct twin_dictionary *dictionary, struct ids word)
     return intern(dictionary, (u32[]){(u32)value, (u32)(value >> 32)}, 2);
 }
 
+static u32 script_gram(u32 code)
+{
+    return within(code, U"\u3040\u30FF\u3400\u9FFF\U00020000\U0003FFFF") ? 2
+           : within(code, U"\u0E00\u0EFF\u1000\u109F\u1780\u17FF")       ? 4
+                                                                         : 0;
+}
+
+/* Frees the text, and returns it with the n-grams of scripts without spaces as its words. */
+static struct ids split_unspaced(struct ids text)
+{
+    struct ids out = {allocate(5 * (size_t)text.count + 1, sizeof(u32)), 0};
+    for (u32 start = 0, end = 0; start < text.count; start = end) {
+        u32 gram = script_gram(text.at[start]);
+        while (end < text.count && script_gram(text.at[end]) == gram)
+            end++;
+        u32 length = gram && gram < end - start ? gram : end - start;
+        for (; start + length <= end; start++) {
+            for (u32 i = 0; i < length; i++)
+                put(&out, text.at[start + i]);
+            put(&out, ' ');
+        }
+    }
+    out.count -= out.count > 0;
+    free(text.at);
+    return out;
+}
+
 static void add_words(struct twin_dictionary *dictionary, struct ids *out, struct ids text,
                       const ssjoin_options *options)
 {
@@ -146,6 +207,8 @@ struct ids twin_tokens(struct twin_dictionary *dictionary, const ssjoin_options 
 {
     u32 q = options->qgram ? options->qgram : 3;
     struct ids text = fold(records, record, options->tokens, options->keep);
+    if (options->tokens == SSJOIN_TOKENS_WORDS)
+        text = split_unspaced(text);
     struct ids out = {allocate(text.count + q + 2, sizeof(u32)), 0};
     if (text.count && options->tokens == SSJOIN_TOKENS_QGRAMS)
         add_grams(dictionary, &out, text, q, (struct padding){' ', 1, ' ', 1});
