@@ -55,7 +55,9 @@ bool system_holds_descriptors(const char *folder);
 /* When a file was last written, in nanoseconds since 1970, modulo 2^64. */
 uint64_t system_modified_ns(const struct stat *status);
 
-/* Waits until no other open file has the lock on this one, and keeps it until that is closed. */
+/* Waits until no other open file has the lock on this one, and keeps it until that is closed. It is
+ * on one byte far past any content, since on SMB a lock fails all who read what it covers. */
+#define SYSTEM_LOCKED_BYTE ((int64_t)1 << 62)
 bool system_lock(int file);
 
 /* Lets the writer run further ahead, if `file` is a pipe. */

@@ -9,7 +9,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -114,7 +113,8 @@ uint64_t system_modified_ns(const struct stat *status)
 
 bool system_lock(int file)
 {
-    while (flock(file, LOCK_EX) != 0)
+    struct flock byte = {.l_type = F_WRLCK, .l_start = SYSTEM_LOCKED_BYTE, .l_len = 1};
+    while (fcntl(file, F_OFD_SETLKW, &byte) != 0)
         if (errno != EINTR)
             return false;
     return true;

@@ -112,7 +112,12 @@ uint64_t system_modified_ns(const struct stat *status)
 
 bool system_lock(int file)
 {
+#ifdef F_OFD_SETLKW /* POSIX.1-2024; the older record locks do not keep threads apart */
+    struct flock byte = {.l_type = F_WRLCK, .l_start = SYSTEM_LOCKED_BYTE, .l_len = 1};
+    while (fcntl(file, F_OFD_SETLKW, &byte) != 0)
+#else
     while (flock(file, LOCK_EX) != 0)
+#endif
         if (errno != EINTR)
             return false;
     return true;

@@ -1,5 +1,6 @@
 """--save-index, --add-to-index and --index, and the file that they share."""
 
+import fcntl
 import itertools
 import lzma
 import os
@@ -272,6 +273,19 @@ def test_writers_at_once_lose_nothing_and_readers_see_whole_additions(ssjoin, sa
     Path("q.txt").write_text("".join(f"unlike any {i * 1111}\n" for i in range(4)))
     found = ssjoin("q.txt", "--index", "ix", "-t", "1").splitlines()
     assert found == [f"{i + 1}\tw{i}\t1.000000" for i in range(4) for _ in range(1000)]
+
+
+def test_a_writer_waits_for_a_byte_that_no_reader_needs(ssjoin, saved):
+    """On SMB, locks are mandatory."""
+    with open("ix", "r+b") as other:
+        fcntl.flock(other, fcntl.LOCK_SH)
+        fcntl.lockf(other, fcntl.LOCK_SH, 1 << 40)
+        fcntl.lockf(other, fcntl.LOCK_EX, 1, 1 << 62)
+        writer = ssjoin.start("q.csv", "--add-to-index", "ix")
+        with pytest.raises(subprocess.TimeoutExpired):
+            writer.wait(1)
+        fcntl.lockf(other, fcntl.LOCK_UN, 1, 1 << 62)
+        assert (writer.wait(60), records(ssjoin)) == (0, 340)
 
 
 def test_a_writer_does_not_add_to_an_index_that_was_replaced(ssjoin, saved):
