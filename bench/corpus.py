@@ -75,7 +75,7 @@ class Bench:
 
     def warm_up(self, *options: str) -> None:
         sample = self.generate(5000)
-        run(self.command(sample, *options), variables={"SSJOIN_CL_TUNE": "clues=1"})
+        run(self.command(sample, *options), variables={"SSJOIN_CL_TUNE": "fingerprints=1"})
 
     def time(self, what: str, text_bytes: int, *arguments: str | Path) -> Figure:
         done = run(self.command(*arguments))

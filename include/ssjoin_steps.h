@@ -1,4 +1,4 @@
-/* The steps by which a cluster finds families, for ssjoin_cl.dask alone. This header is not
+/* The steps by which a cluster finds components, for ssjoin_cl.dask alone. This header is not
  * installed, and the shared library does not have its function. The bytes that pass between the
  * steps hold for one version of the library. */
 #ifndef SSJOIN_STEPS_H
@@ -9,13 +9,13 @@
 typedef enum ssjoin_step_kind {
     /* The records are a sample, one in `number`, of an input of `count` parts. Gives a recipe, or
      * nothing if pairs of parts would be faster. */
-    SSJOIN_STEP_SURVEY,
-    /* Takes that recipe, and records from position `number` on. Gives `count` parcels, of which
+    SSJOIN_STEP_SAMPLE,
+    /* Takes that recipe, and records from position `number` on. Gives `count` packets, of which
      * those past the 4,096th are empty. */
-    SSJOIN_STEP_DEAL,
-    /* Takes no records, and everyone's parcel of one number, end to end. Gives pairs of 64-bit
-     * positions, which connect any two records that match and have a clue there. */
-    SSJOIN_STEP_RELATE
+    SSJOIN_STEP_SPLIT,
+    /* Takes no records, and everyone's packet of one number, end to end. Gives pairs of 64-bit
+     * positions, which connect any two records that match and have a fingerprint there. */
+    SSJOIN_STEP_CONNECT
 } ssjoin_step_kind;
 
 typedef struct ssjoin_step {

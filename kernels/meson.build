@@ -6,7 +6,7 @@ programs = {
   'basic': [
     'primitives/arrays.cl', 'primitives/scan.cl', 'primitives/sort.cl',
     'corpus/fold.cl', 'corpus/tokenize.cl', 'corpus/sets.cl', 'corpus/rank.cl', 'corpus/collapse.cl',
-    'search/index.cl', 'search/ranges.cl', 'search/sample.cl', 'search/verify.cl',
+    'search/prefix_index.cl', 'search/ranges.cl', 'search/sample.cl', 'search/verify.cl',
   ],
   'filter*4': ['search/filter_cpu.cl', 'search/filter_portable.cl'],
   'tensor*3': ['search/filter_tensor.cl'],
@@ -17,9 +17,9 @@ programs = {
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
   'sketch': ['corpus/sketch.cl'],
-  'clues': ['corpus/clues.cl'],
-  'relate': ['family/relate.cl'],
-  'tensor_relate': ['family/meet_tensor.cl'],
+  'fingerprints': ['corpus/fingerprints.cl'],
+  'connect': ['partition/connect.cl'],
+  'tensor_connect': ['partition/meet_tensor.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

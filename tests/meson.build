@@ -17,7 +17,7 @@ foreach path : [
   'unit/test_strata',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
-  'join/test_families',
+  'join/test_components',
   'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
   'join/test_random', 'join/test_units',
 ]
@@ -40,7 +40,7 @@ test('units-gpu', library_tests['units'], suite: ['join', 'tiny'], timeout: 600,
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See docs/architecture.md for these settings.
-kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'families']
+kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'components']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests
     test(name + shape, library_tests[name], suite: tune == '' ? 'join' : ['join', 'tiny'],
@@ -56,7 +56,7 @@ if get_option('b_sanitize') == 'none'
     ['long_text', '32', '16384', 'tiny=1'],
     ['random', '32', '16384', 'tiny=1'],
     ['edits', '32', '16384', 'tiny=1'],
-    ['families', '32', '16384', 'tiny=1'],
+    ['components', '32', '16384', 'tiny=1'],
     ['random', '256', '32768', ''],
     ['random', '1', '16384', 'tiny=1'],
   ]

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct span {
+typedef struct byte_span {
     const char *bytes;
     size_t length;
 } span;

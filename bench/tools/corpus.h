@@ -5,7 +5,7 @@
 #include "common.h"
 
 /* One entry for each occurrence, so a uniform draw follows the corpus's own frequencies. */
-typedef struct corpus {
+typedef struct seed_corpus {
     span *words;
     uint32_t word_count;
     uint32_t *line_words; /* of each line that has any */

@@ -24,7 +24,7 @@ enum {
     MOST_THREADS = 1024,
 };
 
-typedef struct settings {
+typedef struct generator_settings {
     recipe text;
     const char *planted_path;
     uint64_t threads;

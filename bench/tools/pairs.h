@@ -4,7 +4,7 @@
 
 #include "common.h"
 
-typedef struct pair {
+typedef struct listed_pair {
     uint64_t left; /* line numbers from 1; left < right */
     uint64_t right;
     uint64_t millionths; /* the similarity */

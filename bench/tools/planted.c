@@ -19,7 +19,7 @@ typedef struct tick {
 } tick;
 
 /* Some consecutive records, as copies. */
-typedef struct chunk {
+typedef struct planted_chunk {
     tick *ticks;
     size_t count;
     size_t capacity;

@@ -8,7 +8,7 @@
 #include <getopt.h>
 #include <stdbool.h>
 
-typedef struct recipe {
+typedef struct generator_recipe {
     const char *corpus_path;
     uint64_t seed;
     uint32_t lines;

@@ -5,7 +5,7 @@
 
 #include "corpus.h"
 
-typedef struct buffer {
+typedef struct line_buffer {
     char *bytes;
     size_t length;
     size_t capacity;

@@ -5,13 +5,13 @@
 
 #include "common.h"
 
-typedef struct fraction {
+typedef struct ratio {
     uint32_t numerator;
     uint32_t denominator;
 } fraction;
 
 /* Scratch space, one for each thread. Start with zeros. */
-typedef struct scorer {
+typedef struct pair_scorer {
     uint32_t *folded; /* the code points of both lines, each between spaces */
     size_t length;
     size_t capacity;

@@ -3,10 +3,10 @@
 #include "primitives/forest.cl"
 
 /* Each set starts in a group of its own, or in none if it is too small to match anything. */
-KERNEL start_groups(RANGE, struct roster roster, struct rule rule, GLOBAL u32 *groups)
+KERNEL start_groups(RANGE, struct set_table set_table, struct rule rule, GLOBAL u32 *groups)
 {
     FOR_EACH (s)
-        groups[s] = matches_itself(rule, roster.sets[s].size) ? s : NONE;
+        groups[s] = matches_itself(rule, set_table.sets[s].size) ? s : NONE;
 }
 
 KERNEL unite(RANGE, struct matches matches, GLOBAL u32 *parents)
@@ -23,7 +23,7 @@ KERNEL flatten(RANGE, GLOBAL u32 *parents)
 }
 
 /* Flags both sets of each match, and moves those of the left input to the group `done`. */
-KERNEL mark_matched(RANGE, struct matches matches, struct roster roster, u32 done,
+KERNEL mark_matched(RANGE, struct matches matches, struct set_table set_table, u32 done,
                     GLOBAL u32 *matched, GLOBAL u32 *groups)
 {
     FOR_EACH (k) {
@@ -31,16 +31,16 @@ KERNEL mark_matched(RANGE, struct matches matches, struct roster roster, u32 don
             u32 s = side ? matches.pairs[k].y : matches.pairs[k].x;
             if (PEEK(&matched[s]) || atomic_xchg(&matched[s], 1U))
                 continue;
-            if (roster.members.records[roster.members.starts[s]] < roster.left_records)
+            if (set_table.members.records[set_table.members.starts[s]] < set_table.left_records)
                 groups[s] = done;
         }
     }
 }
 
 /* Takes a set out of its group once its last record is `taken`; the others were taken before. */
-KERNEL drop_taken(RANGE, struct roster roster, GLOBAL const u8 *taken, GLOBAL u32 *groups)
+KERNEL drop_taken(RANGE, struct set_table set_table, GLOBAL const u8 *taken, GLOBAL u32 *groups)
 {
     FOR_EACH (s)
-        if (taken[roster.members.records[roster.members.starts[s + 1] - 1]])
+        if (taken[set_table.members.records[set_table.members.starts[s + 1] - 1]])
             groups[s] = NONE;
 }

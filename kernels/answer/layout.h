@@ -6,7 +6,7 @@
 #include "search/layout.h"
 
 /* The sets of a search, numbered as in its matches, with their records as the run numbers them. */
-struct roster {
+struct set_table {
     ARRAY(struct set) sets;
     OPTIONAL ARRAY(struct amount) squares; /* under TF-IDF */
     struct members members;
@@ -16,7 +16,7 @@ struct roster {
 
 /* Two records that match. Under TF-IDF it has their dot product and their sums of squares, and is
  * followed by as many more of these as those have higher words: a row has one to MAX_LIMBS of
- * them. One more follows with each requirement's verdict. */
+ * them. One more follows with each requirement's column score. */
 struct row {
     u32 left;
     u32 right;
@@ -72,8 +72,8 @@ struct sort_key {
     u32 to;
 };
 
-/* The `depth` highest keys so far of each of some owners; see podium.cl. */
-struct podium {
+/* The `depth` highest keys so far of each of some owners; see top_k.cl. */
+struct top_k {
     ARRAY(u32) floors; /* each owner's lowest */
     ARRAY(u32) higher; /* and its depth - 1 others, highest first */
     u32 depth;
@@ -88,10 +88,10 @@ struct ranking {
 };
 
 /* Directed rows, sorted and cut, on their way to each record of their left set; see top.cl. */
-struct shortlists {
+struct top_lists {
     ARRAY(struct row) rows;
     ARRAY(u32) spans;   /* where each set's start and end */
-    ARRAY(u32) records; /* the roster's members, rising */
+    ARRAY(u32) records; /* the set table's members, rising */
     ARRAY(u32) sets;    /* of each of those */
     ARRAY(u32) selves;  /* where each is in its set's list, or past its end */
     ARRAY(u64) places;  /* of each one's rows */

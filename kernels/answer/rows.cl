@@ -17,22 +17,22 @@ KERNEL pack_matches(RANGE, struct matches matches, u32 first_match, struct match
             packed.dots[place] = matches.dots[first_match + k];
         ROLLED
         for (u32 i = 0; i < matches.requirements; i++)
-            packed.verdicts[place * matches.requirements + i] =
-                matches.verdicts[(first_match + k) * matches.requirements + i];
+            packed.column_scores[place * matches.requirements + i] =
+                matches.column_scores[(first_match + k) * matches.requirements + i];
     }
 }
 
 /* Writes the rows that each match from `first_match` is worth. */
-KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct roster roster, u32 most,
-                  GLOBAL u64 *counts)
+KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct set_table set_table,
+                  u32 most, GLOBAL u64 *counts)
 {
     FOR_EACH (k) {
         u64 count = 0;
         if (matches.overlaps[first_match + k]) {
             uint2 pair = matches.pairs[first_match + k];
             bool same = pair.x == pair.y;
-            count = (u64)min(roster.sets[pair.x].records, most) *
-                        min(roster.sets[pair.y].records - same, most) >>
+            count = (u64)min(set_table.sets[pair.x].records, most) *
+                        min(set_table.sets[pair.y].records - same, most) >>
                     (same && most == NONE);
         }
         counts[k] = count;
@@ -40,7 +40,7 @@ KERNEL count_rows(RANGE, struct matches matches, u32 first_match, struct roster 
 }
 
 /* Takes the scan of `count` such numbers. Writes their row first_row + i to rows[place + i]. */
-KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster roster,
+KERNEL expand(RANGE, struct matches matches, u32 first_match, struct set_table set_table,
               struct expansion expansion, GLOBAL const u64 *row_starts, u32 count, u64 first_row,
               u32 place, u32 limbs, GLOBAL struct row *rows)
 {
@@ -51,12 +51,12 @@ KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster rost
         uint2 pair = k & expansion.directed ? matches.pairs[match].yx : matches.pairs[match];
         uint2 sets = pair;
         u64 row = first_row + i - row_starts[k];
-        GLOBAL const u32 *lefts = roster.members.records + roster.members.starts[pair.x];
-        GLOBAL const u32 *rights = roster.members.records + roster.members.starts[pair.y];
+        GLOBAL const u32 *lefts = set_table.members.records + set_table.members.starts[pair.x];
+        GLOBAL const u32 *rights = set_table.members.records + set_table.members.starts[pair.y];
         if (expansion.directed) {
             pair.y = rights[row];
         } else {
-            u32 height = min(roster.sets[pair.x].records, expansion.most);
+            u32 height = min(set_table.sets[pair.x].records, expansion.most);
             u32 y = row ? (u32)(row / height) : 0;
             u32 x = (u32)(row - (u64)y * height);
             /* Within one set, all pairs are each record with the next ones round the circle. Its
@@ -67,20 +67,20 @@ KERNEL expand(RANGE, struct matches matches, u32 first_match, struct roster rost
             sets = pair.x > pair.y ? sets.yx : sets;
             pair = pair.x > pair.y ? pair.yx : pair;
         }
-        struct row out = {pair.x, pair.y, matches.overlaps[match], roster.sets[sets.x].size,
-                          roster.sets[sets.y].size};
+        struct row out = {pair.x, pair.y, matches.overlaps[match], set_table.sets[sets.x].size,
+                          set_table.sets[sets.y].size};
         ROLLED
         for (u32 limb = 0; limb < limbs; limb++) {
             if (limb + matches.requirements >= limbs) {
-                struct verdict verdict =
-                    matches.verdicts[(match + 1) * matches.requirements + limb - limbs];
-                out.overlap = verdict.overlap;
-                out.left_size = verdict.left_size;
-                out.right_size = verdict.right_size;
-            } else if (roster.squares) {
+                struct column_score column_score =
+                    matches.column_scores[(match + 1) * matches.requirements + limb - limbs];
+                out.overlap = column_score.overlap;
+                out.left_size = column_score.left_size;
+                out.right_size = column_score.right_size;
+            } else if (set_table.squares) {
                 out.overlap = amount_limb(matches.dots[match], limb);
-                out.left_size = amount_limb(roster.squares[sets.x], limb);
-                out.right_size = amount_limb(roster.squares[sets.y], limb);
+                out.left_size = amount_limb(set_table.squares[sets.x], limb);
+                out.right_size = amount_limb(set_table.squares[sets.y], limb);
             }
             rows[(place + i) * limbs + limb] = out;
         }

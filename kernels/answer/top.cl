@@ -1,15 +1,15 @@
 /* Finds the matches that may be among a left record's best.
  *
- * A set's podium holds a key for each of its best partner records so far: the leading digits of the
- * score and, if all of those fit, then the leading bits of the record, inverted. A better partner
- * never has a lower key, so those below the floor are out.
+ * A set's top-k heap holds a key for each of its best partner records so far: the leading digits of
+ * the score and, if all of those fit, then the leading bits of the record, inverted. A better
+ * partner never has a lower key, so those below the floor are out.
  *
- * The rest are sorted into a shortlist for each set, one longer than asked, since a record may be
+ * The rest are sorted into a list for each set, one longer than asked, since a record may be
  * on its own. Only then are they copied to the set's records. */
-#include "answer/podium.cl"
+#include "answer/top_k.cl"
 
 /* A partner's key without its record, and the bits that are left for that. */
-struct bid {
+struct score_key {
     u32 key;
     u32 spare;
 };
@@ -20,19 +20,20 @@ INLINE u32 digit_count(struct ranking ranking, u32 size)
                              min((u64)size * ranking.reach, (u64)MAX_SET_SIZE));
 }
 
-INLINE struct bid make_bid(struct ranking ranking, u32 overlap, u32 size, u32 partner_size)
+INLINE struct score_key make_score_key(struct ranking ranking, u32 overlap, u32 size,
+                                       u32 partner_size)
 {
     u32 digits = digit_count(ranking, size);
     u32 kept = min(digits, 32U);
     struct score score = score_of(ranking.measure, overlap, size, partner_size);
-    struct bid bid = {score_digits(ranking.measure, score, digits, 0, kept) << (32 - kept),
-                      32 - kept};
-    return bid;
+    struct score_key scored = {score_digits(ranking.measure, score, digits, 0, kept) << (32 - kept),
+                               32 - kept};
+    return scored;
 }
 
-INLINE u32 key_for(struct ranking ranking, struct bid bid, u32 record)
+INLINE u32 key_for(struct ranking ranking, struct score_key scored, u32 record)
 {
-    return bid.key | (u32)((u64)(~record << (32 - ranking.record_bits)) >> (32 - bid.spare));
+    return scored.key | (u32)((u64)(~record << (32 - ranking.record_bits)) >> (32 - scored.spare));
 }
 
 /* The least score whose key can reach a set's floor. */
@@ -45,50 +46,50 @@ INLINE struct score floor_score(struct ranking ranking, u32 size, u32 floor)
 }
 
 /* Offers the partner's records to the set. Returns whether the first of them reached its floor. */
-INLINE bool offer_set(struct roster roster, struct ranking ranking, struct podium podium, u32 set,
-                      u32 size, u32 partner, struct set partner_set, u32 overlap)
+INLINE bool offer_set(struct set_table set_table, struct ranking ranking, struct top_k top_k,
+                      u32 set, u32 size, u32 partner, struct set partner_set, u32 overlap)
 {
-    u32 floor = PEEK(&podium.floors[set]);
+    u32 floor = PEEK(&top_k.floors[set]);
     /* Most matches end here, without a division. */
     if (!score_reaches(score_of(ranking.measure, overlap, size, partner_set.size),
                        floor_score(ranking, size, floor)) ||
-        first_record(roster, set) >= roster.left_records)
+        first_record(set_table, set) >= set_table.left_records)
         return false;
-    struct bid bid = make_bid(ranking, overlap, size, partner_set.size);
-    GLOBAL const u32 *records = roster.members.records + roster.members.starts[partner];
+    struct score_key scored = make_score_key(ranking, overlap, size, partner_set.size);
+    GLOBAL const u32 *records = set_table.members.records + set_table.members.starts[partner];
     /* A record is no partner of itself, and the first is the worst off for that. */
     u32 from = set == partner;
-    for (u32 i = from; i < min(partner_set.records, from + podium.depth); i++) {
-        u32 key = key_for(ranking, bid, records[i]);
+    for (u32 i = from; i < min(partner_set.records, from + top_k.depth); i++) {
+        u32 key = key_for(ranking, scored, records[i]);
         if (key <= floor)
             break;
-        podium_offer(podium, set, key);
+        top_k_offer(top_k, set, key);
     }
-    return key_for(ranking, bid, records[0]) >= floor;
+    return key_for(ranking, scored, records[0]) >= floor;
 }
 
 /* Raises the floors, and drops the matches that are below both of theirs. */
-KERNEL raise_floors(RANGE, struct matches matches, struct roster roster, struct ranking ranking,
-                    struct podium podium)
+KERNEL raise_floors(RANGE, struct matches matches, struct set_table set_table,
+                    struct ranking ranking, struct top_k top_k)
 {
     FOR_EACH (k) {
         u32 overlap = matches.overlaps[k];
         if (overlap == 0)
             continue;
         uint2 pair = matches.pairs[k];
-        struct set x = roster.sets[pair.x];
-        struct set y = roster.sets[pair.y];
-        bool kept = offer_set(roster, ranking, podium, pair.x, x.size, pair.y, y, overlap);
+        struct set x = set_table.sets[pair.x];
+        struct set y = set_table.sets[pair.y];
+        bool kept = offer_set(set_table, ranking, top_k, pair.x, x.size, pair.y, y, overlap);
         if (pair.x != pair.y && !matches.one_way)
-            kept |= offer_set(roster, ranking, podium, pair.y, y.size, pair.x, x, overlap);
+            kept |= offer_set(set_table, ranking, top_k, pair.y, y.size, pair.x, x, overlap);
         if (!kept)
             matches.overlaps[k] = 0;
     }
 }
 
 /* Writes the rows that each match from `first_match` is worth, with either set on the left. */
-KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct roster roster,
-                      struct ranking ranking, struct podium podium, GLOBAL u64 *counts)
+KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct set_table set_table,
+                      struct ranking ranking, struct top_k top_k, GLOBAL u64 *counts)
 {
     FOR_EACH (i) {
         u32 overlap = matches.overlaps[first_match + i / 2];
@@ -98,33 +99,33 @@ KERNEL count_top_rows(RANGE, struct matches matches, u32 first_match, struct ros
         uint2 pair = matches.pairs[first_match + i / 2];
         pair = i % 2 ? pair.yx : pair;
         if ((i % 2 && (pair.x == pair.y || matches.one_way)) ||
-            first_record(roster, pair.x) >= roster.left_records)
+            first_record(set_table, pair.x) >= set_table.left_records)
             continue;
-        struct set set = roster.sets[pair.x];
-        struct set partner = roster.sets[pair.y];
-        GLOBAL const u32 *records = roster.members.records + roster.members.starts[pair.y];
-        u32 floor = podium.floors[pair.x];
+        struct set set = set_table.sets[pair.x];
+        struct set partner = set_table.sets[pair.y];
+        GLOBAL const u32 *records = set_table.members.records + set_table.members.starts[pair.y];
+        u32 floor = top_k.floors[pair.x];
         u32 most = min(partner.records, ranking.top + (pair.x == pair.y));
         counts[i] = most;
         if (floor == 0)
             continue;
-        struct bid bid = make_bid(ranking, overlap, set.size, partner.size);
+        struct score_key scored = make_score_key(ranking, overlap, set.size, partner.size);
         u32 wanted = 0;
-        while (wanted < most && key_for(ranking, bid, records[wanted]) >= floor)
+        while (wanted < most && key_for(ranking, scored, records[wanted]) >= floor)
             wanted++;
         counts[i] = wanted;
     }
 }
 
 /* Writes the floors as the search takes them. A set of the right input wants nothing. */
-KERNEL publish_floors(RANGE, struct roster roster, struct ranking ranking, struct podium podium,
+KERNEL publish_floors(RANGE, struct set_table set_table, struct ranking ranking, struct top_k top_k,
                       GLOBAL u32 *floors)
 {
     FOR_EACH (s) {
-        struct score score = floor_score(ranking, roster.sets[s].size, podium.floors[s]);
+        struct score score = floor_score(ranking, set_table.sets[s].size, top_k.floors[s]);
         u32 floor = (u32)(ranking.measure == MEASURE_OVERLAP ? score.num
                                                              : score.num * FLOOR_SCALE / score.den);
-        floors[s] = first_record(roster, s) < roster.left_records ? floor : NONE;
+        floors[s] = first_record(set_table, s) < set_table.left_records ? floor : NONE;
     }
 }
 
@@ -136,7 +137,7 @@ KERNEL flag_leading(RANGE, GLOBAL const u32 *keys, u32 most, GLOBAL u32 *flags)
 }
 
 /* Writes where each set's rows start and end among `count`, to the zeroed `spans`. */
-KERNEL find_shortlists(RANGE, struct shortlists lists, u32 count)
+KERNEL find_top_lists(RANGE, struct top_lists lists, u32 count)
 {
     FOR_EACH (i) {
         u32 set = lists.rows[i * lists.limbs].left;
@@ -147,19 +148,19 @@ KERNEL find_shortlists(RANGE, struct shortlists lists, u32 count)
     }
 }
 
-/* Writes each member's record and set, in the roster's order. */
-KERNEL list_holders(RANGE, struct roster roster, struct shortlists lists)
+/* Writes each member's record and set, in the set table's order. */
+KERNEL list_holders(RANGE, struct set_table set_table, struct top_lists lists)
 {
     u32 set = 0;
     FOR_EACH (i) {
-        set = lower_bound_from(roster.members.starts, set, roster.count, i + 1) - 1;
-        lists.records[i] = roster.members.records[i];
+        set = lower_bound_from(set_table.members.starts, set, set_table.count, i + 1) - 1;
+        lists.records[i] = set_table.members.records[i];
         lists.sets[i] = set;
     }
 }
 
 /* Writes `selves`, and to `places` how many rows each member gets. */
-KERNEL count_shortlisted(RANGE, struct shortlists lists, u32 top)
+KERNEL count_listed(RANGE, struct top_lists lists, u32 top)
 {
     FOR_EACH (m) {
         u32 start = lists.spans[2 * lists.sets[m]];
@@ -173,7 +174,7 @@ KERNEL count_shortlisted(RANGE, struct shortlists lists, u32 top)
 }
 
 /* Takes the scan of those. Writes the row first_row + i to out[i]. */
-KERNEL copy_shortlisted(RANGE, struct shortlists lists, u64 first_row, GLOBAL struct row *out)
+KERNEL copy_listed(RANGE, struct top_lists lists, u64 first_row, GLOBAL struct row *out)
 {
     u32 m = 0;
     FOR_EACH (i) {

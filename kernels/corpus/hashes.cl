@@ -1,6 +1,6 @@
 /* Gives each token a hash of its spelling in place of an id, so that no dictionary is needed. A
  * record's own tokens are still told apart by their text, in a table of its own. */
-#include "corpus/clues.h"
+#include "corpus/fingerprints.h"
 #include "corpus/spellings.cl"
 
 INLINE u64 mix_long(u64 x)

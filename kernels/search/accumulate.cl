@@ -3,7 +3,7 @@
  *
  * In a panel it adds a gain for each posting of its tokens to that set's sum, in local memory. It
  * skips the commonest tokens, which have most postings, while they alone cannot reach its floor.
- * Sums that could reach it with those are sifted by their sets' profiles, and the few that are left
+ * Sums that could reach it with those are pruned by their sets' profiles, and the few that are left
  * are verified in integers. In a search for the best, the first panel's highest sums give a first
  * floor, and the matches raise it.
  *
@@ -13,21 +13,21 @@
 
 #if GROUP > 1
 
-#define CREW (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
-#define CREWS (GROUP / CREW)
+#define SUBGROUP (GROUP < 32 ? GROUP : 32) /* work-items that share a list */
+#define SUBGROUPS (GROUP / SUBGROUP)
 #define QUEUED (OFFERS < 40 ? OFFERS : 40) /* leaves local memory for one more group */
 
 /* Each step waits for memory, so hits and partners gather over panels until there are this many. */
 #define ENOUGH_NOTED (GROUP / 2)
 #define ENOUGH_QUEUED (QUEUED < 16 ? QUEUED : 16)
 
-struct workplace {
+struct group_memory {
     uint4 sums[PANEL_WORDS / 4];
-    struct finding findings[QUEUED];
-    struct standing standing;
-    struct pass pass; /* the next, once the additions of this one are done */
+    struct scored_pair scored[QUEUED];
+    struct query_state state;
+    struct panel_pass pass; /* the next, once the additions of this one are done */
     struct term terms[GROUP];
-    struct list lists[GROUP];
+    struct posting_list lists[GROUP];
     struct hit hits[GROUP]; /* all of passes with the same cut */
     u32 queue[QUEUED];
     u32 dots[4 * QUEUED]; /* the sums of their parts' lowest words, and of the rest */
@@ -49,13 +49,13 @@ INLINE void add_two(LOCAL uint4 *sums, u32 places, u32 gain, u32 live)
 }
 
 /* A work-item's run of postings. It reads one while it adds another. */
-struct eight {
+struct posting_run {
     uint4 places;
     u32 gain;
     u32 live;
 };
 
-INLINE void add_eight(LOCAL uint4 *sums, struct eight eight)
+INLINE void add_eight(LOCAL uint4 *sums, struct posting_run eight)
 {
     if (!eight.live)
         return;
@@ -65,49 +65,50 @@ INLINE void add_eight(LOCAL uint4 *sums, struct eight eight)
     add_two(sums, eight.places.w, eight.gain, eight.live >> 6);
 }
 
-/* The crews take the lists from the longest, in turns that go to and fro. */
-struct shift {
-    struct list list;
+/* The subgroups take the lists from the longest, in turns that go to and fro. */
+struct list_cursor {
+    struct posting_list list;
     u32 from;
     u32 turn;
 };
 
-INLINE bool has_more(const struct shift *shift, u32 count)
+INLINE bool has_more(const struct list_cursor *cursor, u32 count)
 {
-    return shift->from < shift->list.end || shift->turn < count;
+    return cursor->from < cursor->list.end || cursor->turn < count;
 }
 
-INLINE struct eight read_eight(const struct accumulation *a, LOCAL const struct list *lists,
-                               u32 count, struct shift *shift)
+INLINE struct posting_run read_eight(const struct accumulation *a,
+                                     LOCAL const struct posting_list *lists, u32 count,
+                                     struct list_cursor *cursor)
 {
-    struct eight eight = {0, 0, 0};
-    if (shift->from >= shift->list.end) {
-        if (shift->turn >= count)
+    struct posting_run eight = {0, 0, 0};
+    if (cursor->from >= cursor->list.end) {
+        if (cursor->turn >= count)
             return eight;
-        shift->list = lists[count - 1 - shift->turn];
-        shift->from = shift->list.start & ~7U;
-        shift->turn = (shift->turn + CREWS) ^ (CREWS - 1);
+        cursor->list = lists[count - 1 - cursor->turn];
+        cursor->from = cursor->list.start & ~7U;
+        cursor->turn = (cursor->turn + SUBGROUPS) ^ (SUBGROUPS - 1);
     }
-    u32 at = shift->from + LOCAL_ID % CREW * 8;
-    shift->from += 8 * CREW;
-    if (at < shift->list.end) {
+    u32 at = cursor->from + LOCAL_ID % SUBGROUP * 8;
+    cursor->from += 8 * SUBGROUP;
+    if (at < cursor->list.end) {
         eight.places = ((GLOBAL const uint4 *)a->postings.places)[at / 8];
-        eight.gain = shift->list.gain;
+        eight.gain = cursor->list.gain;
         eight.live =
-            0xFFU << sub_sat(shift->list.start, at) & 0xFFU >> sub_sat(at + 8, shift->list.end);
+            0xFFU << sub_sat(cursor->list.start, at) & 0xFFU >> sub_sat(at + 8, cursor->list.end);
     }
     return eight;
 }
 
-INLINE void add_lists(const struct accumulation *a, LOCAL struct workplace *w, u32 count)
+INLINE void add_lists(const struct accumulation *a, LOCAL struct group_memory *w, u32 count)
 {
-    struct shift shift = {{0, 0, 0}, 0, LOCAL_ID / CREW};
-    struct eight first = read_eight(a, w->lists, count, &shift);
+    struct list_cursor cursor = {{0, 0, 0}, 0, LOCAL_ID / SUBGROUP};
+    struct posting_run first = read_eight(a, w->lists, count, &cursor);
     ROLLED
-    while (has_more(&shift, count)) {
-        struct eight second = read_eight(a, w->lists, count, &shift);
+    while (has_more(&cursor, count)) {
+        struct posting_run second = read_eight(a, w->lists, count, &cursor);
         add_eight(w->sums, first);
-        first = read_eight(a, w->lists, count, &shift);
+        first = read_eight(a, w->lists, count, &cursor);
         add_eight(w->sums, second);
     }
     add_eight(w->sums, first);
@@ -115,7 +116,7 @@ INLINE void add_lists(const struct accumulation *a, LOCAL struct workplace *w, u
 
 /* The lists of the first GROUP tokens are in place. */
 INLINE void add_tokens(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, LOCAL struct workplace *w)
+                       const struct panel_pass *pass, LOCAL struct group_memory *w)
 {
     for (u32 done = 0;; done += GROUP) {
         add_lists(a, w, min(pass->cut - done, (u32)GROUP));
@@ -131,7 +132,7 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
     }
 }
 
-INLINE u32 highest_sum(LOCAL const struct workplace *w, u32 wide)
+INLINE u32 highest_sum(LOCAL const struct group_memory *w, u32 wide)
 {
     uint4 words = 0;
     uint4 lower = 0;
@@ -145,7 +146,7 @@ INLINE u32 highest_sum(LOCAL const struct workplace *w, u32 wide)
 }
 
 /* For each 16 words of the item's stretch, 16 bits for their lower sums and 16 for their upper. */
-INLINE u64 find_hits(LOCAL const struct workplace *w, u32 bias, u32 tops)
+INLINE u64 find_hits(LOCAL const struct group_memory *w, u32 bias, u32 tops)
 {
     u32 hits[2] = {0, 0};
 #pragma unroll
@@ -157,8 +158,8 @@ INLINE u64 find_hits(LOCAL const struct workplace *w, u32 bias, u32 tops)
 }
 
 /* Returns the hits that found no room. */
-INLINE u64 note_hits(const struct accumulation *a, const struct pass *pass,
-                     LOCAL struct workplace *w, u64 hits)
+INLINE u64 note_hits(const struct accumulation *a, const struct panel_pass *pass,
+                     LOCAL struct group_memory *w, u64 hits)
 {
     u32 place = hits ? atomic_add(&w->noted, (u32)popcount(hits)) : 0;
     ROLLED
@@ -208,26 +209,26 @@ INLINE struct amount dot_part(const struct accumulation *a, const struct query *
 }
 
 INLINE void judge_queued(const struct accumulation *a, const struct query *query,
-                         LOCAL struct workplace *w, u32 i)
+                         LOCAL struct group_memory *w, u32 i)
 {
     LOCAL u32 *words = w->dots + 4 * i;
     u64 upper = ((u64)words[3] << 32 | words[2]) + words[1];
-    struct finding found = w->findings[i];
+    struct scored_pair found = w->scored[i];
     found.dot.low = upper << 32 | words[0];
     found.dot.high = (u32)(upper >> 32);
     words[0] = words[1] = words[2] = words[3] = 0;
-    w->findings[i] = found = judge(a, query, &w->standing, found);
+    w->scored[i] = found = judge(a, query, &w->state, found);
     w->offers.scores[i] = found.records ? as_uint(found.dot.value) : 0;
     w->offers.records[i] = found.records;
     w->offers.places[i] = 0;
 }
 
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
-                          LOCAL struct workplace *w, u32 count)
+                          LOCAL struct group_memory *w, u32 count)
 {
     u32 mine = GROUP - 1 - LOCAL_ID;
     if (mine < count)
-        w->findings[mine] = describe(a, query, w->queue[mine]);
+        w->scored[mine] = describe(a, query, w->queue[mine]);
     ROLLED
     for (u32 item = LOCAL_ID; item < count * TEAM; item += GROUP) {
         struct amount part = dot_part(a, query, w->terms, w->queue[item / TEAM], item % TEAM);
@@ -241,27 +242,28 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
         w->queued = 0;
     SYNC();
     if (a->top) {
-        take_offers(a, query, &w->standing, &w->offers, count);
-        lower_cut(a, query, w->terms, &w->standing);
-        float floor = w->standing.floor;
+        take_offers(a, query, &w->state, &w->offers, count);
+        lower_cut(a, query, w->terms, &w->state);
+        float floor = w->state.floor;
         for (u32 i = 0; mine == 0 && i < count; i++)
             if (is_at_floor(floor, as_float(w->offers.scores[i])))
-                note_tie(a, &w->standing, w->findings[i]);
+                note_tie(a, &w->state, w->scored[i]);
     }
     if (mine < count)
-        report(a, query, w->standing.floor, w->queue[mine], w->findings[mine]);
+        report(a, query, w->state.floor, w->queue[mine], w->scored[mine]);
     SYNC();
 }
 
 /* Queues the partners whose profiles pass, and verifies them once there are `enough`. */
-INLINE void sift_noted(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, LOCAL struct workplace *w, u32 count, u32 enough)
+INLINE void prune_noted(const struct accumulation *a, const struct query *query,
+                        const struct panel_pass *pass, LOCAL struct group_memory *w, u32 count,
+                        u32 enough)
 {
-    bool waits = LOCAL_ID < count && is_aimed_at(query, w->hits[LOCAL_ID]);
+    bool waits = LOCAL_ID < count && is_in_range(query, w->hits[LOCAL_ID]);
     u32 set = waits ? a->postings.sets[w->hits[LOCAL_ID].position] : 0;
     u32 queued;
     do {
-        waits = waits && may_reach(a, query, pass, w->standing.floor, w->hits[LOCAL_ID]) &&
+        waits = waits && may_reach(a, query, pass, w->state.floor, w->hits[LOCAL_ID]) &&
                 is_wanted(a, query, set);
         u32 place = waits ? atomic_inc(&w->queued) : QUEUED;
         if (place < QUEUED) {
@@ -276,27 +278,27 @@ INLINE void sift_noted(const struct accumulation *a, const struct query *query,
             verify_queued(a, query, w, min(queued, (u32)QUEUED));
     } while (queued > QUEUED);
     if (LOCAL_ID == 0)
-        follow_standing(a, query, w->terms, &w->standing, &w->pass);
+        follow_state(a, query, w->terms, &w->state, &w->pass);
     SYNC();
 }
 
 /* The offers are empty. */
 INLINE void seed_floor(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, LOCAL struct workplace *w)
+                       const struct panel_pass *pass, LOCAL struct group_memory *w)
 {
     u32 count = min(a->top * SEEDS_PER_BEST, (u32)OFFERS);
     if (can_seed(a, query, pass, LOCAL_ID))
         atomic_max(&w->offers.scores[LOCAL_ID % count],
                    seed_from(a, query, pass, LOCAL_ID, highest_sum(w, a->postings.wide)));
     SYNC();
-    take_offers(a, query, &w->standing, &w->offers, count);
-    lower_cut(a, query, w->terms, &w->standing);
+    take_offers(a, query, &w->state, &w->offers, count);
+    lower_cut(a, query, w->terms, &w->state);
     if (LOCAL_ID == 0)
-        w->standing.held = 0;
+        w->state.held = 0;
     SYNC();
 }
 
-INLINE void clear_sums(LOCAL struct workplace *w)
+INLINE void clear_sums(LOCAL struct group_memory *w)
 {
 #pragma unroll
     for (u32 i = 0; i < STRETCH_WORDS / 4; i++)
@@ -310,11 +312,11 @@ struct preview {
     float2 norms;
 };
 
-INLINE struct preview preview_of(const struct accumulation *a, LOCAL const struct workplace *w,
+INLINE struct preview preview_of(const struct accumulation *a, LOCAL const struct group_memory *w,
                                  u32 panel)
 {
     struct preview preview = {panel, 0, 1};
-    if (panel != NONE && LOCAL_ID < w->standing.cut)
+    if (panel != NONE && LOCAL_ID < w->state.cut)
         preview.span = find_list(&a->postings, panel, w->terms[LOCAL_ID].token);
     if (panel != NONE)
         preview.norms = a->postings.panel_norms[panel];
@@ -322,7 +324,7 @@ INLINE struct preview preview_of(const struct accumulation *a, LOCAL const struc
 }
 
 INLINE void prepare_pass(const struct accumulation *a, const struct query *query,
-                         struct preview next, LOCAL struct workplace *w)
+                         struct preview next, LOCAL struct group_memory *w)
 {
     float scale = scale_for(a, query, next.norms);
     w->lists[LOCAL_ID] = list_of(a, next.span, w->terms[LOCAL_ID], scale);
@@ -332,26 +334,26 @@ INLINE void prepare_pass(const struct accumulation *a, const struct query *query
 
 /* Returns whether another follows. */
 INLINE bool search_panel(const struct accumulation *a, const struct query *query,
-                         struct route *route, bool first, LOCAL struct workplace *w)
+                         struct panel_order *order, bool first, LOCAL struct group_memory *w)
 {
-    struct pass pass = w->pass;
+    struct panel_pass pass = w->pass;
     bool guides = LOCAL_ID < max(pass.cut, 1U);
     struct preview next = {NONE, 0, 1};
     if (guides)
-        next = preview_of(a, w, next_panel(a, query, w->standing.floor, route));
+        next = preview_of(a, w, next_panel(a, query, w->state.floor, order));
     float2 norms = norms_of(a, &pass, LOCAL_ID);
     add_tokens(a, query, &pass, w);
     if (first && a->top && a->top <= OFFERS) {
         seed_floor(a, query, &pass, w);
-        pass.least = least_added(query, pass.skipped, w->standing.floor);
+        pass.least = least_added(query, pass.skipped, w->state.floor);
     }
     if (guides)
         prepare_pass(a, query, next, w);
-    u64 hits = has_aimed_sums(a, query, &pass, LOCAL_ID)
-                   ? find_hits(w, bias_for(a, query, &pass, w->standing.floor, norms),
+    u64 hits = has_sums_in_range(a, query, &pass, LOCAL_ID)
+                   ? find_hits(w, bias_for(a, query, &pass, w->state.floor, norms),
                                top_bits(a->postings.wide))
                    : 0;
-    bool sifts = first;
+    bool prunes = first;
     bool last;
     u32 noted;
     do {
@@ -361,16 +363,16 @@ INLINE bool search_panel(const struct accumulation *a, const struct query *query
         SYNC();
         noted = w->noted;
         last = w->pass.panel == NONE;
-        sifts |= last || noted >= ENOUGH_NOTED;
-        if (sifts)
-            sift_noted(a, query, &pass, w, min(noted, (u32)GROUP),
-                       last && noted <= GROUP ? 1 : ENOUGH_QUEUED);
+        prunes |= last || noted >= ENOUGH_NOTED;
+        if (prunes)
+            prune_noted(a, query, &pass, w, min(noted, (u32)GROUP),
+                        last && noted <= GROUP ? 1 : ENOUGH_QUEUED);
     } while (noted > GROUP);
     return !last;
 }
 
 INLINE void start_query(const struct accumulation *a, const struct query *query,
-                        LOCAL struct workplace *w)
+                        LOCAL struct group_memory *w)
 {
     if (LOCAL_ID < query->length)
         w->terms[LOCAL_ID] = term_of(a, query, LOCAL_ID);
@@ -379,30 +381,30 @@ INLINE void start_query(const struct accumulation *a, const struct query *query,
         w->offers.records[LOCAL_ID] = 1;
     }
     if (LOCAL_ID == 0)
-        start_standing(a, query, &w->standing);
+        start_state(a, query, &w->state);
     SYNC();
-    lower_cut(a, query, w->terms, &w->standing);
+    lower_cut(a, query, w->terms, &w->state);
     SYNC();
 }
 
 INLINE void search_panels(const struct accumulation *a, const struct query *query,
-                          LOCAL struct workplace *w)
+                          LOCAL struct group_memory *w)
 {
-    struct route route;
-    u32 panel = first_panel(a, query, w->standing.floor, &route);
+    struct panel_order order;
+    u32 panel = first_panel(a, query, w->state.floor, &order);
     if (panel == NONE)
         return;
     prepare_pass(a, query, preview_of(a, w, panel), w);
     if (LOCAL_ID == 0)
-        follow_standing(a, query, w->terms, &w->standing, &w->pass);
+        follow_state(a, query, w->terms, &w->state, &w->pass);
     SYNC();
-    for (bool first = true; search_panel(a, query, &route, first, w);)
+    for (bool first = true; search_panel(a, query, &order, first, w);)
         first = false;
 }
 
 KERNEL accumulate(struct accumulation a)
 {
-    LOCAL struct workplace w;
+    LOCAL struct group_memory w;
     clear_sums(&w);
     w.terms[LOCAL_ID].weight = w.terms[LOCAL_ID].count = 0;
     for (u32 i = LOCAL_ID; i < 4 * QUEUED; i += GROUP)
@@ -414,7 +416,7 @@ KERNEL accumulate(struct accumulation a)
         start_query(&a, &query, &w);
         search_panels(&a, &query, &w);
         if (LOCAL_ID == 0)
-            a.floors[query.aim.set] = w.standing.floor;
+            a.floors[query.range.set] = w.state.floor;
         SYNC();
     }
 }

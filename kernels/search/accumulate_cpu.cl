@@ -7,7 +7,7 @@
 #define STRETCH_VECTORS (STRETCH_WORDS / 8) /* at most 16 */
 #define LISTS 64                            /* that are looked up before any is added */
 #define MAX_SEEDS 256
-#define HITS 64  /* are sifted together */
+#define HITS 64  /* are pruned together */
 #define QUEUED 8 /* sets are verified together */
 #define LINES 4  /* of a list are fetched ahead */
 
@@ -20,10 +20,10 @@ union sums {
     ushort16 halves[PANEL_WORDS / 8];
 };
 
-struct workplace {
+struct core_memory {
     union sums sums;
     uint2 spans[LISTS];
-    struct standing standing;
+    struct query_state state;
     struct hit hits[HITS + 2 * STRETCH_WORDS];
     u32 queue[QUEUED];
     u32 queued;
@@ -32,7 +32,7 @@ struct workplace {
 typedef u16 __attribute__((may_alias)) narrow_sum;
 typedef u32 __attribute__((may_alias)) wide_sum;
 
-INLINE void add_list(const struct accumulation *a, union sums *sums, struct list list)
+INLINE void add_list(const struct accumulation *a, union sums *sums, struct posting_list list)
 {
     GLOBAL const u16 *place = a->postings.places + list.start;
     GLOBAL const u16 *end = a->postings.places + list.end;
@@ -100,7 +100,7 @@ INLINE void add_masks(union sums *sums, u32 used, GLOBAL const ushort16 **masks,
 
 /* The first LISTS of the spans are in place. */
 INLINE void add_tokens(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, u32 used, struct workplace *w)
+                       const struct panel_pass *pass, u32 used, struct core_memory *w)
 {
     for (u32 done = 0; done < pass->cut; done += LISTS) {
         GLOBAL const ushort16 *masks[LISTS];
@@ -111,7 +111,7 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
             find_lists(a, query, pass->panel, done, count, w->spans);
         for (u32 i = 0; i < count; i++) {
             struct term term = term_of(a, query, done + i);
-            struct list list = list_of(a, w->spans[i], term, pass->scale);
+            struct posting_list list = list_of(a, w->spans[i], term, pass->scale);
             if (term.token >= a->postings.first_masked) {
                 masks[masked] =
                     a->postings.masks +
@@ -129,7 +129,8 @@ INLINE void add_tokens(const struct accumulation *a, const struct query *query,
 }
 
 INLINE void seed_floor(const struct accumulation *a, const struct query *query,
-                       const struct pass *pass, const union sums *sums, struct standing *standing)
+                       const struct panel_pass *pass, const union sums *sums,
+                       struct query_state *state)
 {
     u32 seeds[MAX_SEEDS];
     u32 count = min(a->top, (u32)MAX_SEEDS / SEEDS_PER_BEST) * SEEDS_PER_BEST;
@@ -152,8 +153,8 @@ INLINE void seed_floor(const struct accumulation *a, const struct query *query,
             seeds[next] = max(seeds[next], seed_from(a, query, pass, stretch, highest[i]));
     }
     for (u32 i = 0; i < count; i++)
-        take_offer(a, query, standing, as_float(seeds[i]), 1);
-    standing->held = 0;
+        take_offer(a, query, state, as_float(seeds[i]), 1);
+    state->held = 0;
 }
 
 INLINE struct amount dot_with(const struct accumulation *a, const struct query *query, u32 partner)
@@ -175,7 +176,7 @@ INLINE struct amount dot_with(const struct accumulation *a, const struct query *
 }
 
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
-                          struct workplace *w)
+                          struct core_memory *w)
 {
     u32 count = w->queued;
     for (u32 i = 0; i < count; i++) {
@@ -192,27 +193,27 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
         u32 set = w->queue[i];
         if (!is_wanted(a, query, set))
             continue;
-        struct finding found = describe(a, query, set);
+        struct scored_pair found = describe(a, query, set);
         found.dot = dot_with(a, query, set);
-        found = judge(a, query, &w->standing, found);
-        report(a, query, w->standing.floor, set, found);
+        found = judge(a, query, &w->state, found);
+        report(a, query, w->state.floor, set, found);
         if (!a->top || !found.records)
             continue;
-        take_offer(a, query, &w->standing, found.dot.value, found.records);
-        if (is_at_floor(w->standing.floor, found.dot.value))
-            note_tie(a, &w->standing, found);
+        take_offer(a, query, &w->state, found.dot.value, found.records);
+        if (is_at_floor(w->state.floor, found.dot.value))
+            note_tie(a, &w->state, found);
     }
     w->queued = 0;
 }
 
-INLINE void sift_hits(const struct accumulation *a, const struct query *query,
-                      const struct pass *pass, struct workplace *w, u32 count)
+INLINE void prune_hits(const struct accumulation *a, const struct query *query,
+                       const struct panel_pass *pass, struct core_memory *w, u32 count)
 {
     for (u32 i = 0; i < count; i++)
         TOUCH(a->postings.profiles + w->hits[i].position);
     for (u32 i = 0; i < count; i++) {
         w->queue[w->queued] = w->hits[i].position;
-        w->queued += may_reach(a, query, pass, w->standing.floor, w->hits[i]);
+        w->queued += may_reach(a, query, pass, w->state.floor, w->hits[i]);
         if (w->queued == QUEUED)
             verify_queued(a, query, w);
     }
@@ -232,7 +233,7 @@ INLINE void clear_stretch(uint8 *vectors)
 }
 
 /* Lists the stretches that have a hit, and clears the others. */
-INLINE u32 find_stretches(struct workplace *w, u32 used, u32 bias, u32 tops, u32 *found)
+INLINE u32 find_stretches(struct core_memory *w, u32 used, u32 bias, u32 tops, u32 *found)
 {
     u32 count = 0;
     for (u32 stretch = 0; stretch < used; stretch++) {
@@ -252,7 +253,8 @@ INLINE u32 find_stretches(struct workplace *w, u32 used, u32 bias, u32 tops, u32
 
 /* Adds to the `count` hits, and returns how many there are then. */
 INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
-                     const struct pass *pass, struct workplace *w, u32 stretch, u32 bias, u32 count)
+                     const struct panel_pass *pass, struct core_memory *w, u32 stretch, u32 bias,
+                     u32 count)
 {
     /* In each lane, a bit for each vector's lower sum, and 16 bits on for its upper. */
     uint8 lanes = 0;
@@ -273,32 +275,32 @@ INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
         u32 index = bit % 16 * 8 + 2 * pair + bit / 32;
         w->hits[count] = hit_at(a, pass, stretch, index, bit / 16 % 2,
                                 w->sums.words[word_place(stretch, index)]);
-        count += is_aimed_at(query, w->hits[count]);
+        count += is_in_range(query, w->hits[count]);
     }
     return count;
 }
 
 INLINE void look_ahead(const struct accumulation *a, const struct query *query, u32 panel,
-                       struct workplace *w)
+                       struct core_memory *w)
 {
-    lower_cut(a, query, &w->standing);
+    lower_cut(a, query, &w->state);
     if (panel != NONE)
-        find_lists(a, query, panel, 0, min(w->standing.cut, (u32)LISTS), w->spans);
+        find_lists(a, query, panel, 0, min(w->state.cut, (u32)LISTS), w->spans);
 }
 
 INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
-                         u32 next, bool seeds, struct workplace *w)
+                         u32 next, bool seeds, struct core_memory *w)
 {
-    struct pass pass;
-    lower_cut(a, query, &w->standing);
+    struct panel_pass pass;
+    lower_cut(a, query, &w->state);
     enter_panel(a, panel, scale_for(a, query, a->postings.panel_norms[panel]), &pass);
-    follow_standing(a, query, 0, &w->standing, &pass);
+    follow_state(a, query, 0, &w->state, &pass);
     u32 size = stretch_size(a->postings.wide);
     u32 used = min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES);
     add_tokens(a, query, &pass, used, w);
     if (seeds && pass.cut)
-        seed_floor(a, query, &pass, &w->sums, &w->standing);
-    float floor = w->standing.floor;
+        seed_floor(a, query, &pass, &w->sums, &w->state);
+    float floor = w->state.floor;
     pass.least = least_added(query, pass.skipped, floor);
     look_ahead(a, query, next, w);
     u32 found[STRETCHES];
@@ -306,12 +308,12 @@ INLINE void search_panel(const struct accumulation *a, const struct query *query
         find_stretches(w, used, bias_for(a, query, &pass, floor, a->postings.panel_norms[panel]),
                        top_bits(a->postings.wide), found);
     for (u32 i = 0, hits = 0; i < stretches; i++) {
-        if (has_aimed_sums(a, query, &pass, found[i]))
+        if (has_sums_in_range(a, query, &pass, found[i]))
             hits = list_hits(a, query, &pass, w, found[i],
                              bias_for(a, query, &pass, floor, norms_of(a, &pass, found[i])), hits);
         clear_stretch(w->sums.vectors + found[i] * STRETCH_VECTORS);
         if (hits >= HITS || i + 1 == stretches) {
-            sift_hits(a, query, &pass, w, hits);
+            prune_hits(a, query, &pass, w, hits);
             hits = 0;
         }
     }
@@ -319,23 +321,23 @@ INLINE void search_panel(const struct accumulation *a, const struct query *query
 
 KERNEL accumulate(struct accumulation a)
 {
-    struct workplace w;
+    struct core_memory w;
     for (u32 i = 0; i < PANEL_WORDS / 8; i++)
         w.sums.vectors[i] = 0;
     w.queued = 0;
     for (u32 step = a.first_step + GROUP_ID; step < a.last_step; step += GROUPS) {
         struct query query = query_at(&a, step, GROUP_ID);
-        struct route route;
-        start_standing(&a, &query, &w.standing);
-        u32 panel = first_panel(&a, &query, w.standing.floor, &route);
+        struct panel_order order;
+        start_state(&a, &query, &w.state);
+        u32 panel = first_panel(&a, &query, w.state.floor, &order);
         look_ahead(&a, &query, panel, &w);
         for (bool seeds = a.top != 0; panel != NONE; seeds = false) {
-            u32 next = next_panel(&a, &query, w.standing.floor, &route);
+            u32 next = next_panel(&a, &query, w.state.floor, &order);
             search_panel(&a, &query, panel, next, seeds, &w);
             panel = next;
         }
         verify_queued(&a, &query, &w);
-        a.floors[query.aim.set] = w.standing.floor;
+        a.floors[query.range.set] = w.state.floor;
     }
 }
 

@@ -29,7 +29,7 @@ KERNEL count_partners(RANGE, struct matches matches, struct rule ceiling, struct
 }
 
 /* Turns the counts that have reached `top` into NONE. Sets *asking if any has not. */
-KERNEL retire_askers(RANGE, u32 top, GLOBAL u32 *counts, GLOBAL u32 *asking)
+KERNEL retire_sets(RANGE, u32 top, GLOBAL u32 *counts, GLOBAL u32 *asking)
 {
     FOR_EACH (s) {
         if (counts[s] >= top)

@@ -6,11 +6,11 @@
 #if GROUP == 1
 
 INLINE void lower_cut(const struct accumulation *a, const struct query *query,
-                      struct standing *standing)
+                      struct query_state *state)
 {
-    float most = most_skipped(a, query, standing->floor);
-    while (standing->cut > 0 && a->queries.tails[query->start + standing->cut - 1] <= most)
-        standing->cut--;
+    float most = most_skipped(a, query, state->floor);
+    while (state->cut > 0 && a->queries.tails[query->start + state->cut - 1] <= most)
+        state->cut--;
 }
 
 /* Returns whether the score is among the best so far. */
@@ -37,13 +37,13 @@ INLINE bool push_score(GLOBAL float *heap, u32 size, u32 *held, float score)
 
 /* Takes the score of as many records. */
 INLINE void take_offer(const struct accumulation *a, const struct query *query,
-                       struct standing *standing, float score, u32 records)
+                       struct query_state *state, float score, u32 records)
 {
     u32 pushed = 0;
-    while (pushed < min(records, a->top) && push_score(query->best, a->top, &standing->held, score))
+    while (pushed < min(records, a->top) && push_score(query->best, a->top, &state->held, score))
         pushed++;
-    if (pushed && standing->held == a->top)
-        standing->floor = max(standing->floor, query->best[0] * ROUNDING_MARGIN);
+    if (pushed && state->held == a->top)
+        state->floor = max(state->floor, query->best[0] * ROUNDING_MARGIN);
 }
 
 #else
@@ -59,30 +59,30 @@ struct offers {
 
 /* The cut is right after the next barrier. */
 INLINE void lower_cut(const struct accumulation *a, const struct query *query,
-                      LOCAL const struct term *terms, LOCAL struct standing *standing)
+                      LOCAL const struct term *terms, LOCAL struct query_state *state)
 {
-    float most = most_skipped(a, query, standing->floor);
+    float most = most_skipped(a, query, state->floor);
     ROLLED
     for (u32 i = LOCAL_ID; i < query->length; i += GROUP)
         if (term_at(a, query, terms, i).tail <= most &&
             (i == 0 || term_at(a, query, terms, i - 1).tail > most))
-            atomic_min(&standing->cut, i);
+            atomic_min(&state->cut, i);
 }
 
-INLINE void put_score(const struct accumulation *a, LOCAL struct standing *standing,
+INLINE void put_score(const struct accumulation *a, LOCAL struct query_state *state,
                       GLOBAL float *best, u32 place, u32 score)
 {
     if (place < a->top)
         best[place] = as_float(score);
     if (place == a->top - 1)
-        standing->floor = max(standing->floor, as_float(score) * ROUNDING_MARGIN);
+        state->floor = max(state->floor, as_float(score) * ROUNDING_MARGIN);
 }
 
 /* Ends with a barrier. */
 INLINE void take_offers(const struct accumulation *a, const struct query *query,
-                        LOCAL struct standing *standing, LOCAL struct offers *offers, u32 count)
+                        LOCAL struct query_state *state, LOCAL struct offers *offers, u32 count)
 {
-    u32 held = standing->held;
+    u32 held = state->held;
     GLOBAL const float *old = query->best + (offers->half_in_use ? a->top : 0);
     GLOBAL float *best = query->best + (offers->half_in_use ? 0 : a->top);
     ROLLED
@@ -96,7 +96,7 @@ INLINE void take_offers(const struct accumulation *a, const struct query *query,
             if (offered <= score && offered > next)
                 offers->places[k] = i + 1;
         }
-        put_score(a, standing, best, place, score);
+        put_score(a, state, best, place, score);
     }
     u32 mine = GROUP - 1 - LOCAL_ID;
     u32 score = mine < count ? offers->scores[mine] : 0;
@@ -110,10 +110,10 @@ INLINE void take_offers(const struct accumulation *a, const struct query *query,
         place += offers->places[mine];
         ROLLED
         for (u32 end = min(place + offers->records[mine], a->top); place < end; place++)
-            put_score(a, standing, best, place, score);
+            put_score(a, state, best, place, score);
     }
     if (mine == 0) {
-        standing->held = min(held, a->top);
+        state->held = min(held, a->top);
         offers->half_in_use ^= 1;
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

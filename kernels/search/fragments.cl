@@ -144,7 +144,7 @@ KERNEL make_text_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
     }
 }
 
-/* Sets each size's number of entries, for an index that is not dense. */
+/* Sets each size's number of entries, for a prefix index that is not dense. */
 KERNEL count_fragments(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
 {
     FOR_EACH (size) {
@@ -156,7 +156,7 @@ KERNEL count_fragments(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
 }
 
 /* As list_entries, and writes each entry's mark. */
-KERNEL list_fragments(RANGE, struct listing listing, struct rule rule, GLOBAL u32 *keys,
+KERNEL list_fragments(RANGE, struct set_listing listing, struct rule rule, GLOBAL u32 *keys,
                       GLOBAL u32 *owners, GLOBAL u32 *marks)
 {
     FOR_EACH (owner) {

@@ -30,7 +30,7 @@ INLINE void flip_grams(u64 *signature, struct rule rule, struct letters text)
 }
 
 /* As sign_entries, with signatures of 2^width words. */
-KERNEL sign_texts(RANGE, struct listing listing, struct rule rule, GLOBAL const u32 *places,
+KERNEL sign_texts(RANGE, struct set_listing listing, struct rule rule, GLOBAL const u32 *places,
                   u32 width, GLOBAL u64 *signatures)
 {
     FOR_EACH (owner) {

@@ -42,7 +42,7 @@ struct skips {
     /* Pairs that score below both their floors: FLOOR_SCALE times a score, or an overlap. */
     OPTIONAL ARRAY(u32) floors;
     /* All pairs of those of the first corpus's sets that have NONE here. Not with `groups`. */
-    OPTIONAL ARRAY(u32) askers;
+    OPTIONAL ARRAY(u32) pending;
 };
 #define FLOOR_SCALE 65536
 
@@ -66,15 +66,15 @@ INLINE float wanted_score(struct rule rule, float threshold, struct skips skips,
 }
 #endif
 
-/* Which entries an index has, and their order; see index.cl. */
+/* Which entries a prefix index has, and their order; see prefix_index.cl. */
 struct shape {
     u32 dense;
     u32 grouped;
     u32 buckets; /* of fragments; a power of two */
 };
 
-/* The sets of an index, before they have entries. */
-struct listing {
+/* The sets of a prefix index, before they have entries. */
+struct set_listing {
     struct sets sets;
     ARRAY(struct size_rule) rules;
     OPTIONAL ARRAY(u32) groups; /* as in struct skips */
@@ -126,7 +126,7 @@ struct filtering {
 };
 
 /* One side of the pairs that are verified. */
-struct party {
+struct verify_side {
     ARRAY(struct set) sets;
     ARRAY(uint4) quads;
     OPTIONAL ARRAY(ulong4) commons; /* see verify.cl */
@@ -149,7 +149,7 @@ struct scratch {
 };
 
 /* What a match's two values of a required column score by. */
-struct verdict {
+struct column_score {
     u32 overlap;
     u32 left_size;
     u32 right_size;
@@ -161,7 +161,8 @@ struct matches {
     ARRAY(uint2) pairs;
     OPTIONAL ARRAY(u32) overlaps;       /* NULL while they are only counted; under TF-IDF, flags */
     OPTIONAL ARRAY(struct amount) dots; /* from the accumulators, each with its score */
-    OPTIONAL ARRAY(struct verdict) verdicts; /* for each match, one for each requirement */
+    OPTIONAL
+    ARRAY(struct column_score) column_scores; /* for each match, one for each requirement */
     u32 requirements;
     u32 count;
     u32 one_way; /* the second set is among the first's best; the other way round comes by itself */

@@ -1,7 +1,7 @@
 /* One query's pass over one panel: what it adds, and what its sums then tell; see accumulate.cl. */
 #include "search/floor.cl"
 
-struct pass {
+struct panel_pass {
     u32 panel;
     u32 first; /* position */
     u32 cut;
@@ -31,33 +31,33 @@ INLINE bool is_hopeless(const struct accumulation *a, const struct query *query,
 }
 
 /* The panels of a query, outward from its home. */
-struct route {
+struct panel_order {
     u32 low; /* those from here up to `high` are done */
     u32 high;
 };
 
 /* NONE after the last. */
 INLINE u32 next_panel(const struct accumulation *a, const struct query *query, float floor,
-                      struct route *route)
+                      struct panel_order *order)
 {
     u32 size = panel_size(a->postings.wide);
     for (;;) {
-        bool down = route->low * size > query->aim.low;
-        bool up = route->high * size < query->aim.high;
+        bool down = order->low * size > query->range.low;
+        bool up = order->high * size < query->range.high;
         if (!down && !up)
             return NONE;
         u32 panel =
-            up && (!down || (route->high - route->low) % 2 == 0) ? route->high++ : --route->low;
+            up && (!down || (order->high - order->low) % 2 == 0) ? order->high++ : --order->low;
         if (!is_hopeless(a, query, floor, a->postings.panel_norms[panel]))
             return panel;
     }
 }
 
 INLINE u32 first_panel(const struct accumulation *a, const struct query *query, float floor,
-                       struct route *route)
+                       struct panel_order *order)
 {
-    route->low = route->high = query->aim.home / panel_size(a->postings.wide);
-    return query->aim.low < query->aim.high ? next_panel(a, query, floor, route) : NONE;
+    order->low = order->high = query->range.home / panel_size(a->postings.wide);
+    return query->range.low < query->range.high ? next_panel(a, query, floor, order) : NONE;
 }
 
 /* No dot product is above that of the norms, and each addition is rounded up by less than 1. */
@@ -70,7 +70,7 @@ INLINE float scale_for(const struct accumulation *a, const struct query *query, 
 }
 
 INLINE void enter_panel(const struct accumulation *a, u32 panel, float scale,
-                        LOCAL struct pass *pass)
+                        LOCAL struct panel_pass *pass)
 {
     pass->panel = panel;
     pass->first = panel * panel_size(a->postings.wide);
@@ -88,11 +88,11 @@ INLINE float least_added(const struct query *query, float skipped_norm, float fl
     return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
 }
 
-INLINE void follow_standing(const struct accumulation *a, const struct query *query,
-                            LOCAL const struct term *terms, LOCAL const struct standing *standing,
-                            LOCAL struct pass *pass)
+INLINE void follow_state(const struct accumulation *a, const struct query *query,
+                         LOCAL const struct term *terms, LOCAL const struct query_state *state,
+                         LOCAL struct panel_pass *pass)
 {
-    pass->cut = standing->cut;
+    pass->cut = state->cut;
     pass->level = 0;
     pass->skipped = 0;
     if (pass->cut < query->length) {
@@ -100,24 +100,25 @@ INLINE void follow_standing(const struct accumulation *a, const struct query *qu
         pass->level = tail_level(term.token, a->postings.tokens);
         pass->skipped = term.tail;
     }
-    pass->least = least_added(query, pass->skipped, standing->floor);
+    pass->least = least_added(query, pass->skipped, state->floor);
 }
 
 /* A token's postings in a panel, and what each adds. */
-struct list {
+struct posting_list {
     u32 start;
     u32 end;
     u32 gain;
 };
 
-INLINE struct list list_of(const struct accumulation *a, uint2 span, struct term term, float scale)
+INLINE struct posting_list list_of(const struct accumulation *a, uint2 span, struct term term,
+                                   float scale)
 {
     float gain = scale * (float)term.weight * (float)term.weight * (float)term.count;
-    struct list list = {span.x, span.y, is_weighted(a) ? (u32)min(gain, 0x1P31F) + 1 : 1};
+    struct posting_list list = {span.x, span.y, is_weighted(a) ? (u32)min(gain, 0x1P31F) + 1 : 1};
     return list;
 }
 
-INLINE float2 norms_of(const struct accumulation *a, const struct pass *pass, u32 stretch)
+INLINE float2 norms_of(const struct accumulation *a, const struct panel_pass *pass, u32 stretch)
 {
     return a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
 }
@@ -125,7 +126,7 @@ INLINE float2 norms_of(const struct accumulation *a, const struct pass *pass, u3
 /* What to add to each word of sets with these norms, so that the sums that may matter get their top
  * bit. */
 INLINE u32 bias_for(const struct accumulation *a, const struct query *query,
-                    const struct pass *pass, float floor, float2 norms)
+                    const struct panel_pass *pass, float floor, float2 norms)
 {
     u32 top = top_bit(a->postings.wide);
     float least = is_weighted(a) ? pass->least * pass->scale * query->norm * norms.x
@@ -144,18 +145,18 @@ INLINE u32 top_bits(u32 wide)
 
 /* Whether a stretch has only partners of the query. */
 INLINE bool can_seed(const struct accumulation *a, const struct query *query,
-                     const struct pass *pass, u32 stretch)
+                     const struct panel_pass *pass, u32 stretch)
 {
     u32 size = stretch_size(a->postings.wide);
     u32 first = pass->first + stretch * size;
-    return first >= query->aim.low && min(first + size, a->postings.count) <= query->aim.high &&
+    return first >= query->range.low && min(first + size, a->postings.count) <= query->range.high &&
            first < a->postings.count &&
-           (a->query_base != a->partner_base || query->aim.home - first >= size);
+           (a->query_base != a->partner_base || query->range.home - first >= size);
 }
 
 /* A score that the stretch's set with this sum is sure to reach, as its bits. */
 INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
-                     const struct pass *pass, u32 stretch, u32 sum)
+                     const struct panel_pass *pass, u32 stretch, u32 sum)
 {
     float norm = norms_of(a, pass, stretch).y;
     float rounding =
@@ -173,7 +174,7 @@ struct hit {
 };
 
 /* Takes a word of a stretch, and which of its top bits is set: 1 for the highest, else 0. */
-INLINE struct hit hit_at(const struct accumulation *a, const struct pass *pass, u32 stretch,
+INLINE struct hit hit_at(const struct accumulation *a, const struct panel_pass *pass, u32 stretch,
                          u32 index, u32 upper, u32 word)
 {
     u32 wide = a->postings.wide;
@@ -182,22 +183,22 @@ INLINE struct hit hit_at(const struct accumulation *a, const struct pass *pass, 
     return hit;
 }
 
-INLINE bool has_aimed_sums(const struct accumulation *a, const struct query *query,
-                           const struct pass *pass, u32 stretch)
+INLINE bool has_sums_in_range(const struct accumulation *a, const struct query *query,
+                              const struct panel_pass *pass, u32 stretch)
 {
     u32 size = stretch_size(a->postings.wide);
     u32 first = pass->first + stretch * size;
-    return first < query->aim.high && first + size > query->aim.low;
+    return first < query->range.high && first + size > query->range.low;
 }
 
-INLINE bool is_aimed_at(const struct query *query, struct hit hit)
+INLINE bool is_in_range(const struct query *query, struct hit hit)
 {
-    return hit.position - query->aim.low < query->aim.high - query->aim.low;
+    return hit.position - query->range.low < query->range.high - query->range.low;
 }
 
 /* Whether its set's profile lets it reach the floor. */
 INLINE bool may_reach(const struct accumulation *a, const struct query *query,
-                      const struct pass *pass, float floor, struct hit hit)
+                      const struct panel_pass *pass, float floor, struct hit hit)
 {
     GLOBAL const struct profile *profile = a->postings.profiles + hit.position;
     float norm = profile->norm;
@@ -209,6 +210,6 @@ INLINE bool may_reach(const struct accumulation *a, const struct query *query,
 
 INLINE bool is_wanted(const struct accumulation *a, const struct query *query, u32 set)
 {
-    uint2 pair = (uint2)(a->query_base + query->aim.set, a->partner_base + set);
+    uint2 pair = (uint2)(a->query_base + query->range.set, a->partner_base + set);
     return pair.x == pair.y ? a->partner_sets[set].records > 1 : !is_skipped(a->skips, pair);
 }

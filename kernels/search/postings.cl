@@ -1,4 +1,4 @@
-/* Builds postings, and aims queries at them. */
+/* Builds postings, and finds each query's range of them. */
 #include "search/panels.cl"
 
 /* Keys that order sets by norm. */
@@ -115,24 +115,24 @@ KERNEL fill_directory(RANGE, struct postings postings)
 
 /* The queries are the postings' own sets if they are the `same`. With `once`, each then takes only
  * the positions up to its own. */
-KERNEL aim_queries(RANGE, struct sets queries, GLOBAL const struct amount *squares,
-                   struct sets partners, struct postings postings, u32 same, u32 once,
-                   GLOBAL struct aim *aims)
+KERNEL find_query_ranges(RANGE, struct sets queries, GLOBAL const struct amount *squares,
+                         struct sets partners, struct postings postings, u32 same, u32 once,
+                         GLOBAL struct query_range *ranges)
 {
     FOR_EACH (i) {
-        struct aim aim = {same ? postings.sets[i] : i, 0, partners.count, i};
+        struct query_range range = {same ? postings.sets[i] : i, 0, partners.count, i};
         if (queries.blocks) {
-            u32 block = queries.blocks[aim.set];
-            aim.low = lower_bound(partners.blocks, 0, partners.count, block);
-            aim.high = lower_bound(partners.blocks, aim.low, partners.count, block + 1);
+            u32 block = queries.blocks[range.set];
+            range.low = lower_bound(partners.blocks, 0, partners.count, block);
+            range.high = lower_bound(partners.blocks, range.low, partners.count, block + 1);
         }
         if (!same) {
-            aim.home = aim.low;
-            for (u32 count = aim.high - aim.low; count > 1; count -= count / 2)
-                if (postings.profiles[aim.home + count / 2].norm <= squares[i].value)
-                    aim.home += count / 2;
+            range.home = range.low;
+            for (u32 count = range.high - range.low; count > 1; count -= count / 2)
+                if (postings.profiles[range.home + count / 2].norm <= squares[i].value)
+                    range.home += count / 2;
         }
-        aim.high = same && once ? i + 1 : aim.high;
-        aims[i] = aim;
+        range.high = same && once ? i + 1 : range.high;
+        ranges[i] = range;
     }
 }

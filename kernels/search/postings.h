@@ -46,16 +46,16 @@ struct postings {
 };
 
 /* A set to search for, and the positions to search. */
-struct aim {
+struct query_range {
     u32 set;
     u32 low;
     u32 high;
     u32 home; /* the one that is closest to its norm */
 };
 
-/* A launch. Step i takes aim i * stride mod count, so that any run of steps is a fair sample. */
+/* A launch. Step i takes range i * stride mod count, so that any run of steps is a fair sample. */
 struct accumulation {
-    ARRAY(struct aim) aims;
+    ARRAY(struct query_range) ranges;
     struct vectors queries;
     struct vectors partners;
     struct postings postings;
@@ -68,7 +68,7 @@ struct accumulation {
     struct matches matches; /* with the count that they have room for */
     ARRAY(u32) counters;
     struct rule rule;
-    u32 query_base; /* as in struct party; the two are equal in a self-join */
+    u32 query_base; /* as in struct verify_side; the two are equal in a self-join */
     u32 partner_base;
     u32 top;         /* 0: all that reach the threshold */
     u32 most_copies; /* of a partner, that count towards `top` */

@@ -6,7 +6,7 @@
 #define SEEDS_PER_BEST 4
 
 struct query {
-    struct aim aim;
+    struct query_range range;
     u32 start; /* of its vector */
     u32 length;
     float norm;
@@ -22,7 +22,7 @@ struct term {
 };
 
 /* A partner to verify. */
-struct finding {
+struct scored_pair {
     struct amount dot;
     struct amount squares;
     u32 records; /* 0 if it is no match */
@@ -30,27 +30,27 @@ struct finding {
 };
 
 /* What changes during a query. */
-struct standing {
+struct query_state {
     float floor; /* scores below it are not wanted; it has the ROUNDING_MARGIN */
     u32 cut;     /* tokens from here on are skipped */
     u32 held;    /* of the best scores */
     /* Partners that score the same as `tie`, term for term, are not wanted after `tie.first`. Of
      * those before, `tied` have come since that last fell, the latest with the record `latest`. */
-    struct finding tie;
+    struct scored_pair tie;
     u32 tied;
     u32 latest;
 };
 
 INLINE struct query query_at(const struct accumulation *a, u32 step, u32 group)
 {
-    struct query query = {a->aims[(u64)step * a->stride % a->count], 0, 0, 0, 0};
-    query.start = a->queries.starts[query.aim.set];
-    query.length = a->queries.starts[query.aim.set + 1] - query.start;
-    query.norm = a->queries.squares[query.aim.set].value;
+    struct query query = {a->ranges[(u64)step * a->stride % a->count], 0, 0, 0, 0};
+    query.start = a->queries.starts[query.range.set];
+    query.length = a->queries.starts[query.range.set + 1] - query.start;
+    query.norm = a->queries.squares[query.range.set].value;
     query.best = a->best_scores + (size_t)group * 2 * a->top;
-    if (query.length == 0 || (a->skips.askers && a->skips.askers[query.aim.set] == NONE) ||
-        (a->skips.groups && a->skips.groups[a->query_base + query.aim.set] == NONE))
-        query.aim.high = query.aim.low;
+    if (query.length == 0 || (a->skips.pending && a->skips.pending[query.range.set] == NONE) ||
+        (a->skips.groups && a->skips.groups[a->query_base + query.range.set] == NONE))
+        query.range.high = query.range.low;
     return query;
 }
 
@@ -71,14 +71,14 @@ INLINE struct term term_at(const struct accumulation *a, const struct query *que
     return term_of(a, query, i);
 }
 
-INLINE void start_standing(const struct accumulation *a, const struct query *query,
-                           LOCAL struct standing *standing)
+INLINE void start_state(const struct accumulation *a, const struct query *query,
+                        LOCAL struct query_state *state)
 {
-    standing->floor = estimate_threshold(a->rule) * ROUNDING_MARGIN;
-    standing->cut = query->aim.high - query->aim.low > FEW_PARTNERS ? query->length : 0;
-    standing->held = 0;
-    standing->tie.dot.low = standing->tie.dot.high = 0;
-    standing->tie.dot.value = 0;
+    state->floor = estimate_threshold(a->rule) * ROUNDING_MARGIN;
+    state->cut = query->range.high - query->range.low > FEW_PARTNERS ? query->length : 0;
+    state->held = 0;
+    state->tie.dot.low = state->tie.dot.high = 0;
+    state->tie.dot.value = 0;
 }
 
 /* The most that the norm of the skipped tokens may be. */
@@ -89,45 +89,45 @@ INLINE float most_skipped(const struct accumulation *a, const struct query *quer
 }
 
 /* All but the dot product. */
-INLINE struct finding describe(const struct accumulation *a, const struct query *query, u32 partner)
+INLINE struct scored_pair describe(const struct accumulation *a, const struct query *query,
+                                   u32 partner)
 {
-    bool own = a->query_base + query->aim.set == a->partner_base + partner;
-    struct finding found = {{0, 0, 0},
-                            a->partners.squares[partner],
-                            min(a->partner_sets[partner].records - own, a->most_copies),
-                            a->top && !own ? a->members[a->member_starts[partner]] : NONE};
+    bool own = a->query_base + query->range.set == a->partner_base + partner;
+    struct scored_pair found = {{0, 0, 0},
+                                a->partners.squares[partner],
+                                min(a->partner_sets[partner].records - own, a->most_copies),
+                                a->top && !own ? a->members[a->member_starts[partner]] : NONE};
     return found;
 }
 
-INLINE bool is_tied(LOCAL const struct finding *tie, struct finding found)
+INLINE bool is_tied(LOCAL const struct scored_pair *tie, struct scored_pair found)
 {
     return found.dot.low == tie->dot.low && found.dot.high == tie->dot.high &&
            found.squares.low == tie->squares.low && found.squares.high == tie->squares.high;
 }
 
-/* Gives a finding its score, and no records unless it may be wanted. */
-INLINE struct finding judge(const struct accumulation *a, const struct query *query,
-                            LOCAL const struct standing *standing, struct finding found)
+/* Gives a pair its score, and no records unless it may be wanted. */
+INLINE struct scored_pair judge(const struct accumulation *a, const struct query *query,
+                                LOCAL const struct query_state *state, struct scored_pair found)
 {
     found.dot.value =
         estimate_score(a->rule.measure, amount_float(found.dot), query->norm, found.squares.value);
-    if (found.dot.value < standing->floor || found.dot.value == 0 ||
-        (found.first != NONE && is_tied(&standing->tie, found) &&
-         found.first > standing->tie.first))
+    if (found.dot.value < state->floor || found.dot.value == 0 ||
+        (found.first != NONE && is_tied(&state->tie, found) && found.first > state->tie.first))
         found.records = 0;
     return found;
 }
 
 /* Writes it to the matches, unless the floor has passed it since. */
 INLINE void report(const struct accumulation *a, const struct query *query, float floor,
-                   u32 partner, struct finding found)
+                   u32 partner, struct scored_pair found)
 {
     if (!found.records || found.dot.value < floor)
         return;
     u32 place = atomic_inc(&a->counters[COUNT_SURVIVORS]);
     if (place < a->matches.count) {
         a->matches.pairs[place] =
-            (uint2)(a->query_base + query->aim.set, a->partner_base + partner);
+            (uint2)(a->query_base + query->range.set, a->partner_base + partner);
         a->matches.dots[place] = found.dot;
     } else {
         atomic_or(&a->counters[COUNT_OVERFLOW], 1U);
@@ -141,21 +141,21 @@ INLINE bool is_at_floor(float floor, float score)
 }
 
 /* Takes such a match, so that a crowd of them is not written whole. */
-INLINE void note_tie(const struct accumulation *a, LOCAL struct standing *standing,
-                     struct finding found)
+INLINE void note_tie(const struct accumulation *a, LOCAL struct query_state *state,
+                     struct scored_pair found)
 {
     if (found.first == NONE)
         return;
-    if (standing->tie.dot.value < standing->floor) {
-        standing->tie = found;
-        standing->tie.first = NONE;
-        standing->tied = standing->latest = 0;
+    if (state->tie.dot.value < state->floor) {
+        state->tie = found;
+        state->tie.first = NONE;
+        state->tied = state->latest = 0;
     }
-    if (found.first < standing->tie.first && is_tied(&standing->tie, found)) {
-        standing->latest = max(standing->latest, found.first);
-        if (++standing->tied == a->top) {
-            standing->tie.first = standing->latest;
-            standing->tied = standing->latest = 0;
+    if (found.first < state->tie.first && is_tied(&state->tie, found)) {
+        state->latest = max(state->latest, found.first);
+        if (++state->tied == a->top) {
+            state->tie.first = state->latest;
+            state->tied = state->latest = 0;
         }
     }
 }

@@ -73,19 +73,19 @@ KERNEL check_requirement(RANGE, struct matches matches, u32 which, struct rule r
             letters_of(x_column.quads, x_column.at[trait_of(x.traits, which, sets.x)]);
         struct letters b =
             letters_of(y_column.quads, y_column.at[trait_of(y.traits, which, sets.y)]);
-        struct verdict verdict = {0, a.size, b.size};
+        struct column_score column_score = {0, a.size, b.size};
         if (rule.measure == MEASURE_JARO_WINKLER)
-            verdict.overlap = compare_winkler(a, b, (GLOBAL u32 *)own);
+            column_score.overlap = compare_winkler(a, b, (GLOBAL u32 *)own);
         else if (counts_edits(rule.measure))
-            verdict.overlap =
+            column_score.overlap =
                 edit_overlap(rule, (float)rule.num / (float)rule.den, &pattern, a, b, own);
         else
-            verdict.overlap = common_tokens(a, b);
-        if (!verdict.overlap ||
-            !score_reaches(required_score(rule.measure, verdict.overlap, a.size, b.size),
+            column_score.overlap = common_tokens(a, b);
+        if (!column_score.overlap ||
+            !score_reaches(required_score(rule.measure, column_score.overlap, a.size, b.size),
                            threshold))
             matches.overlaps[k] = 0;
-        matches.verdicts[k * matches.requirements + which] = verdict;
+        matches.column_scores[k * matches.requirements + which] = column_score;
     }
 }
 

@@ -1,4 +1,4 @@
-/* Samples the tiles of an index of tokens. */
+/* Samples the tiles of a prefix index of tokens. */
 #include "search/sampling.cl"
 
 INLINE void flip_from(u64 *signature, struct sets sets, u32 s, u32 remaining)

@@ -3,7 +3,7 @@
 #include "search/layout.h"
 
 /* The keys that order a listing's sets by group. */
-KERNEL list_groups(RANGE, struct listing listing, GLOBAL u32 *keys)
+KERNEL list_groups(RANGE, struct set_listing listing, GLOBAL u32 *keys)
 {
     FOR_EACH (s)
         keys[s] = listing.groups[listing.base + s];

@@ -4,7 +4,8 @@
 #define WORDS (1 << VARIANT)
 
 /* `places` has each entry's place after the sort. */
-KERNEL sign_entries(RANGE, struct listing listing, GLOBAL const u32 *places, GLOBAL u64 *signatures)
+KERNEL sign_entries(RANGE, struct set_listing listing, GLOBAL const u32 *places,
+                    GLOBAL u64 *signatures)
 {
     FOR_EACH (owner) {
         u32 start = listing.starts[owner];

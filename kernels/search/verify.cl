@@ -74,7 +74,8 @@ INLINE u32 token_before(GLOBAL const uint4 *quads, struct set set, u32 token)
 
 /* Two large sets that are much alike meet in very many buckets, and each merge would be long. Most
  * of those meetings follow another at once. */
-INLINE bool is_plain_repeat(struct party x, struct set a, struct party y, struct set b, u32 token)
+INLINE bool is_plain_repeat(struct verify_side x, struct set a, struct verify_side y, struct set b,
+                            u32 token)
 {
     if (min(a.size, b.size) < LARGE_SET)
         return false;
@@ -90,8 +91,8 @@ INLINE u32 least_overlap(u32 measure, float score, float a, float b)
 }
 
 /* The overlap of two sets if it is wanted and none of it is below `token`, or else 0. */
-INLINE u32 count_overlap(struct party x, struct set a, struct party y, struct set b, uint2 sets,
-                         u32 need, u32 token, u32 first_common)
+INLINE u32 count_overlap(struct verify_side x, struct set a, struct verify_side y, struct set b,
+                         uint2 sets, u32 need, u32 token, u32 first_common)
 {
     if (need > min(a.size, b.size) || is_plain_repeat(x, a, y, b, token))
         return 0;
@@ -114,7 +115,7 @@ INLINE u32 count_overlap(struct party x, struct set a, struct party y, struct se
 
 /* Takes (row, column) in the matches' pairs, or NONE. With `keys`, those of the rows, a pair counts
  * only at its first common token, so no match is found twice. If `turned`, x is the second side. */
-KERNEL verify(RANGE, struct party x, struct party y, OPTIONAL GLOBAL const u32 *keys,
+KERNEL verify(RANGE, struct verify_side x, struct verify_side y, OPTIONAL GLOBAL const u32 *keys,
               u32 first_token, u32 rest, u32 first_common, u32 turned, struct rule rule,
               struct skips skips, struct matches matches, GLOBAL u32 *counters)
 {

@@ -4,9 +4,10 @@
 
 /* Drops the pairs of entries that are not the first meeting of their texts. Two texts of one size
  * may meet with either as the row; that must be the later one, or of two indexes the first. */
-KERNEL keep_first_meetings(RANGE, struct party x, struct party y, GLOBAL const u32 *row_marks,
-                           GLOBAL const u32 *column_marks, GLOBAL const struct size_rule *rules,
-                           u32 same, u32 turned, struct rule rule, GLOBAL uint2 *pairs)
+KERNEL keep_first_meetings(RANGE, struct verify_side x, struct verify_side y,
+                           GLOBAL const u32 *row_marks, GLOBAL const u32 *column_marks,
+                           GLOBAL const struct size_rule *rules, u32 same, u32 turned,
+                           struct rule rule, GLOBAL uint2 *pairs)
 {
     FOR_EACH (k) {
         uint2 entries = pairs[k];
@@ -23,9 +24,9 @@ KERNEL keep_first_meetings(RANGE, struct party x, struct party y, GLOBAL const u
     }
 }
 
-KERNEL verify_texts(RANGE, struct party x, struct party y, u32 same, u32 turned, struct rule rule,
-                    struct skips skips, struct matches matches, struct scratch scratch,
-                    GLOBAL u32 *counters)
+KERNEL verify_texts(RANGE, struct verify_side x, struct verify_side y, u32 same, u32 turned,
+                    struct rule rule, struct skips skips, struct matches matches,
+                    struct scratch scratch, GLOBAL u32 *counters)
 {
     LOCAL u32 sum[2];
     struct pattern pattern = {{0}};

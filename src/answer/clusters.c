@@ -19,7 +19,7 @@ static bool take(void *user, struct matches matches)
     const struct forest *forest = user;
     struct device *device = forest->join->device;
     FOR_ITEMS(device, unite, matches.count, .matches = matches, .parents = forest->parents);
-    FOR_ITEMS(device, flatten, forest->join->roster.count, .parents = forest->parents);
+    FOR_ITEMS(device, flatten, forest->join->set_table.count, .parents = forest->parents);
     return true;
 }
 
@@ -38,7 +38,7 @@ static void reduce(struct answer *answer, struct join *join)
     search.seedable = search.groupable = answer->skips;
     join->pairs = search_run(&search);
 
-    struct host_roster host = roster_download(join, forest.parents);
+    struct host_set_table host = set_table_download(join, forest.parents);
     pthread_mutex_lock(&answer->monitor->lock);
     for (u32 set = 0; set < host.count; set++) {
         u32 root = host.words[set];
@@ -48,7 +48,7 @@ static void reduce(struct answer *answer, struct join *join)
                          host.records[i]);
     }
     pthread_mutex_unlock(&answer->monitor->lock);
-    host_roster_free(&host);
+    host_set_table_free(&host);
 }
 
 static void finish(struct answer *answer, ssjoin_summary *summary)

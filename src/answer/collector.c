@@ -30,20 +30,21 @@ static u32 most_rows(const struct collector *collector)
 }
 
 /* The rows' order so far, and the keys that it was last sorted by. */
-struct sorting {
+struct row_sort {
     const struct collector *collector;
     struct buffer *keys;
     struct buffer *order;
 };
 
-static void sort_by(struct sorting *sorting, struct sort_key key)
+static void sort_by(struct row_sort *sorting, struct sort_key key)
 {
     struct device *device = sorting->collector->join->device;
     u32 count = sorting->collector->held;
     u32 limbs = format_of(sorting->collector).limbs;
     if (key.measure == MEASURE_TFIDF)
         FOR_RANGE(device, list_weighted_keys, 0, count, limbs, .rows = sorting->collector->rows,
-                  .limbs = limbs, .score_limbs = limbs - format_of(sorting->collector).verdicts,
+                  .limbs = limbs,
+                  .score_limbs = limbs - format_of(sorting->collector).column_scores,
                   .order = sorting->order, .key = key, .keys = sorting->keys);
     else
         FOR_ITEMS(device, list_sort_keys, count, .rows = sorting->collector->rows, .limbs = limbs,
@@ -51,7 +52,7 @@ static void sort_by(struct sorting *sorting, struct sort_key key)
     sort_by_key(device, &sorting->keys, &sorting->order, count, key.to - key.from);
 }
 
-static void sort_by_score(struct sorting *sorting)
+static void sort_by_score(struct row_sort *sorting)
 {
     const struct search *search = &sorting->collector->join->search;
     u64 largest = max64(search->sides[0]->largest, search->sides[1]->largest);
@@ -70,7 +71,7 @@ static void sort_rows(struct collector *collector, bool last)
     enum row_order order = collector->sorter->order;
     u32 count = collector->held;
     u32 bits = bit_length(collector->sorter->answer->source->records);
-    struct sorting sorting = {collector, words_new(device, count), NULL};
+    struct row_sort sorting = {collector, words_new(device, count), NULL};
     sort_by(&sorting, (struct sort_key){.field = KEY_RIGHT, .to = bits});
     if (order == BY_LEFT_SCORE)
         sort_by_score(&sorting);
@@ -167,23 +168,23 @@ static void make_room(struct collector *collector, u64 rows)
 static void add_some(struct collector *collector, struct matches matches, u32 first, u32 count)
 {
     struct device *device = collector->join->device;
-    struct roster roster = collector->join->roster;
+    struct set_table set_table = collector->join->set_table;
     u32 ways = count << collector->expansion.directed;
     struct buffer *starts = buffer_new(device, ways + (u64)1, sizeof(u64));
     if (collector->count)
         collector->count(collector->user, matches, first, count, starts);
     else
         FOR_ITEMS(device, count_rows, count, .matches = matches, .first_match = first,
-                  .roster = roster, .most = collector->expansion.most, .counts = starts);
+                  .set_table = set_table, .most = collector->expansion.most, .counts = starts);
     scan64(device, starts, ways);
     u64 total = buffer_read64(device, starts, ways);
     for (u64 row = 0; row < total && device_ok(device);) {
         make_room(collector, total - row);
         u32 rows = (u32)min64(total - row, collector->capacity - collector->held);
-        FOR_ITEMS(device, expand, rows, .matches = matches, .first_match = first, .roster = roster,
-                  .expansion = collector->expansion, .row_starts = starts, .count = ways,
-                  .first_row = row, .place = collector->held, .limbs = format_of(collector).limbs,
-                  .rows = collector->rows);
+        FOR_ITEMS(device, expand, rows, .matches = matches, .first_match = first,
+                  .set_table = set_table, .expansion = collector->expansion, .row_starts = starts,
+                  .count = ways, .first_row = row, .place = collector->held,
+                  .limbs = format_of(collector).limbs, .rows = collector->rows);
         collector->held += rows;
         row += rows;
     }
@@ -198,8 +199,8 @@ static void add_packed(struct collector *collector, struct matches matches, u32 
         buffer_new(device, count, 2 * sizeof(u32)),
         words_new(device, count),
         matches.dots ? buffer_new(device, count, sizeof(struct amount)) : NULL,
-        matches.verdicts
-            ? buffer_new(device, (u64)count * matches.requirements, sizeof(struct verdict))
+        matches.column_scores
+            ? buffer_new(device, (u64)count * matches.requirements, sizeof(struct column_score))
             : NULL,
         matches.requirements,
         0,
@@ -210,15 +211,17 @@ static void add_packed(struct collector *collector, struct matches matches, u32 
     packed.count = buffer_read32(device, counter, 0);
     if (packed.count)
         add_some(collector, packed, 0, packed.count);
-    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &packed.dots, &packed.verdicts, &counter);
+    BUFFERS_FREE(device, &packed.pairs, &packed.overlaps, &packed.dots, &packed.column_scores,
+                 &counter);
 }
 
 void collector_add(struct collector *collector, struct matches matches)
 {
     struct device *device = collector->join->device;
     u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation / 2);
-    u32 step = (u32)clamp64(
-        room / (6 * sizeof(u64) + matches.requirements * sizeof(struct verdict)), 1, MAX_COUNTS);
+    u32 step =
+        (u32)clamp64(room / (6 * sizeof(u64) + matches.requirements * sizeof(struct column_score)),
+                     1, MAX_COUNTS);
     for (u32 first = 0; first < matches.count && device_ok(device); first += step)
         (collector->sparse || device->overrides.rows ? add_packed : add_some)(
             collector, matches, first, (u32)min64(step, matches.count - first));

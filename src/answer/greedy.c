@@ -21,11 +21,11 @@ void greedy_free(struct greedy *greedy)
     free(greedy->waiting);
 }
 
-void greedy_link_copies(struct greedy *greedy, const struct host_roster *roster)
+void greedy_link_copies(struct greedy *greedy, const struct host_set_table *set_table)
 {
-    for (u32 set = 0; set < roster->count; set++)
-        for (u32 i = roster->starts[set] + 1; i < roster->starts[set + 1]; i++)
-            greedy->next_copy[roster->records[i - 1]] = roster->records[i];
+    for (u32 set = 0; set < set_table->count; set++)
+        for (u32 i = set_table->starts[set] + 1; i < set_table->starts[set + 1]; i++)
+            greedy->next_copy[set_table->records[i - 1]] = set_table->records[i];
 }
 
 /* The first free copy after `record`, or 0. */

@@ -23,7 +23,7 @@ void greedy_start(struct greedy *greedy, struct answer *answer);
 void greedy_free(struct greedy *greedy);
 
 /* Notes which records of a unit have the same set, before any of its matches come. */
-void greedy_link_copies(struct greedy *greedy, const struct host_roster *roster);
+void greedy_link_copies(struct greedy *greedy, const struct host_set_table *set_table);
 
 /* Takes rows BY_SCORE. */
 struct consumer greedy_consumer(struct greedy *greedy);

@@ -17,25 +17,27 @@ static void offer_rows(void *context, struct row *rows, size_t count, struct poo
 }
 
 /* One unit's bands; see kernels/answer/histogram.cl. */
-struct census {
+struct band_counts {
     struct collector collector;
     u32 bands;
     struct buffer *floors;
     struct buffer *counters;
-    struct podium podium;
+    struct top_k top_k;
 };
 
 static bool take(void *user, struct matches matches)
 {
-    struct census *census = user;
-    const struct join *join = census->collector.join;
-    if (join->roster.squares)
+    struct band_counts *counting = user;
+    const struct join *join = counting->collector.join;
+    if (join->set_table.squares)
         FOR_ITEMS(join->device, find_weighted_bands, matches.count, .matches = matches,
-                  .roster = join->roster, .floors = census->floors, .bands = census->bands);
-    FOR_ITEMS(join->device, count_bands, matches.count, .matches = matches, .roster = join->roster,
-              .measure = join->search.rule.measure, .floors = census->floors,
-              .bands = census->bands, .podium = census->podium, .counters = census->counters);
-    collector_add(&census->collector, matches);
+                  .set_table = join->set_table, .floors = counting->floors,
+                  .bands = counting->bands);
+    FOR_ITEMS(join->device, count_bands, matches.count, .matches = matches,
+              .set_table = join->set_table, .measure = join->search.rule.measure,
+              .floors = counting->floors, .bands = counting->bands, .top_k = counting->top_k,
+              .counters = counting->counters);
+    collector_add(&counting->collector, matches);
     return true;
 }
 
@@ -46,7 +48,7 @@ static void reduce(struct answer *answer, struct join *join)
     struct bands *all = answer->output->bands;
     u32 bands = all->count;
     /* Members rise, so a match's first pairs are among its first members. */
-    struct census census = {
+    struct band_counts counting = {
         {join,
          &histogram->sorter,
          {offer_rows, answer->output},
@@ -59,12 +61,12 @@ static void reduce(struct answer *answer, struct join *join)
         {words_zeroed(device, bands), words_zeroed(device, bands * (EXAMPLES - 1)), EXAMPLES}};
     struct search search = join->search;
     search.take = take;
-    search.user = &census;
+    search.user = &counting;
     join->pairs = search_run(&search);
-    collector_finish(&census.collector);
+    collector_finish(&counting.collector);
 
     u64 counts[MAX_BANDS];
-    buffer_read(device, census.counters, 0, bands * sizeof *counts, counts);
+    buffer_read(device, counting.counters, 0, bands * sizeof *counts, counts);
     join->delivered |= device_ok(device);
     pthread_mutex_lock(&answer->monitor->lock);
     for (u32 band = 0; band < bands && device_ok(device); band++)

@@ -68,8 +68,8 @@ static void search_in_bands(struct one_to_one *links, struct collector *collecto
             return;
         struct buffer *taken =
             buffer_from(device, links->greedy.taken, links->answer.source->records, 1);
-        FOR_ITEMS(device, drop_taken, join->roster.count, .roster = join->roster, .taken = taken,
-                  .groups = search.skips.groups);
+        FOR_ITEMS(device, drop_taken, join->set_table.count, .set_table = join->set_table,
+                  .taken = taken, .groups = search.skips.groups);
         buffer_free(device, &taken);
         width = (u32)clamp64(found > few ? width / 2 : 2 * width, 1, WIDEST_BAND);
     }
@@ -79,14 +79,14 @@ static void reduce(struct answer *answer, struct join *join)
 {
     struct one_to_one *links = (struct one_to_one *)answer;
     struct device *device = join->device;
-    struct host_roster host = roster_download(join, NULL);
+    struct host_set_table host = set_table_download(join, NULL);
     pthread_mutex_lock(&answer->monitor->lock);
     greedy_link_copies(&links->greedy, &host);
     pthread_mutex_unlock(&answer->monitor->lock);
-    host_roster_free(&host);
+    host_set_table_free(&host);
 
     u64 few = device->overrides.rows ? device->overrides.rows
-                                     : FEW_MATCHES * (u64)join->roster.count + LEAST_MATCHES;
+                                     : FEW_MATCHES * (u64)join->set_table.count + LEAST_MATCHES;
     struct attempt attempt = {{join, &links->sorter, greedy_consumer(&links->greedy),
                                .expansion = {1, 0}, .repeatable = true},
                               .most = join->whole ? few : UINT64_MAX};

@@ -19,15 +19,15 @@ bool output_open(struct output *output, const struct question *question,
     size_t capacity =
         clamp64(question->options.max_memory / 32 / batch_row_bytes(question), KIB, 512 * KIB);
     u32 measure = question->rule.measure;
-    u32 verdicts = question->options.requirement_count;
-    *output =
-        (struct output){question,
-                        source,
-                        monitor,
-                        has_bands(question) ? bands : NULL,
-                        {measure, (measure == MEASURE_TFIDF ? MAX_LIMBS : 1) + verdicts, verdicts},
-                        source->two_inputs ? left_records(source) : 0,
-                        .capacity = capacity};
+    u32 column_scores = question->options.requirement_count;
+    *output = (struct output){
+        question,
+        source,
+        monitor,
+        has_bands(question) ? bands : NULL,
+        {measure, (measure == MEASURE_TFIDF ? MAX_LIMBS : 1) + column_scores, column_scores},
+        source->two_inputs ? left_records(source) : 0,
+        .capacity = capacity};
     if (output->bands)
         bands_start(bands, question);
     output->left = pages_allocate(capacity * batch_row_bytes(question));
@@ -38,7 +38,7 @@ bool output_open(struct output *output, const struct question *question,
     output->confidence = is_link(question) ? output->similarity + capacity : NULL;
     if (gives_pairs(&question->options)) {
         output->edits = question->rule.edit_limit ? (u32 *)(output->similarity + capacity) : NULL;
-        for (u32 i = 0; i < verdicts; i++)
+        for (u32 i = 0; i < column_scores; i++)
             output->scores[i] = output->similarity + (2 + i) * capacity;
     }
     if (question->options.flags & SSJOIN_ALL_LEFT)
@@ -84,16 +84,16 @@ static void put_details(const struct output *output, size_t place, const struct 
     struct row_format format = output->format;
     if (output->edits)
         output->edits[place] = row ? row->overlap - 1 : 0;
-    for (u32 i = 0; i < format.verdicts; i++) {
-        const struct row *verdict = row ? &row[format.limbs - format.verdicts + i] : NULL;
+    for (u32 i = 0; i < format.column_scores; i++) {
+        const struct row *column_score = row ? &row[format.limbs - format.column_scores + i] : NULL;
         struct rule rule = question->requirements[i].rule;
         output->scores[i][place] =
-            !verdict ? 0
+            !column_score ? 0
             : rule.edit_limit
-                ? verdict->overlap - 1
+                ? column_score->overlap - 1
                 : score_value(rule.measure,
-                              required_score(rule.measure, verdict->overlap, verdict->left_size,
-                                             verdict->right_size));
+                              required_score(rule.measure, column_score->overlap,
+                                             column_score->left_size, column_score->right_size));
     }
 }
 
@@ -169,7 +169,7 @@ static u64 convert(void *context, struct chunk chunk)
         output.left[output.count + i] = pair.left;
         output.right[output.count + i] = pair.right;
         output.similarity[output.count + i] = pair.similarity;
-        if (output.edits || output.format.verdicts)
+        if (output.edits || output.format.column_scores)
             put_details(&output, output.count + i, c->rows + i * output.format.limbs);
     }
     return 0;

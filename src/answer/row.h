@@ -25,13 +25,13 @@ struct pair {
 /* How to read a run's rows. */
 struct row_format {
     u32 measure;
-    u32 limbs;    /* see struct row */
-    u32 verdicts; /* the last of those */
+    u32 limbs;         /* see struct row */
+    u32 column_scores; /* the last of those */
 };
 
 static inline struct weighted_score row_weights(struct row_format format, const struct row *row)
 {
-    return weighted_row(row, format.limbs - format.verdicts);
+    return weighted_row(row, format.limbs - format.column_scores);
 }
 
 static inline size_t row_bytes(struct row_format format)

@@ -36,7 +36,7 @@ void sorter_add(struct sorter *sorter, struct device *device, struct buffer *row
     pthread_mutex_unlock(&sorter->answer->monitor->lock);
 }
 
-struct cursor {
+struct run_cursor {
     const struct row *next;
     const struct row *end;
 };
@@ -45,10 +45,10 @@ static bool cursor_before(const void *x, const void *y, const void *context)
 {
     const struct sorter *sorter = context;
     return row_before(sorter->order, sorter->answer->output->format,
-                      ((const struct cursor *)x)->next, ((const struct cursor *)y)->next);
+                      ((const struct run_cursor *)x)->next, ((const struct run_cursor *)y)->next);
 }
 
-static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
+static void merge(struct sorter *sorter, struct run_cursor *heap, size_t count,
                   struct consumer consumer)
 {
     const struct heap_order order = {sizeof *heap, cursor_before, sorter};
@@ -56,13 +56,14 @@ static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
     u32 limbs = sorter->answer->output->format.limbs;
     const u64 *ends = area_numbers(&sorter->ends);
     for (size_t i = 0; i < count; i++)
-        heap_push(order, heap, i, &(struct cursor){rows + (i ? ends[i - 1] : 0), rows + ends[i]});
+        heap_push(order, heap, i,
+                  &(struct run_cursor){rows + (i ? ends[i - 1] : 0), rows + ends[i]});
     for (size_t walked = 0; count && monitor_ok(sorter->answer->monitor);) {
         struct row chunk[CHUNK_ROWS];
         size_t taken = 0;
         size_t merged = 0;
         for (; taken + limbs <= CHUNK_ROWS && count; merged++) {
-            struct cursor first = heap[0];
+            struct run_cursor first = heap[0];
             for (u32 limb = 0; limb < limbs; limb++)
                 chunk[taken++] = *first.next++;
             if (first.next == first.end)
@@ -77,7 +78,7 @@ static void merge(struct sorter *sorter, struct cursor *heap, size_t count,
 void sorter_drain(struct sorter *sorter, struct consumer consumer)
 {
     size_t runs = sorter->ends.size / sizeof(u64);
-    struct cursor *heap = calloc(runs + 1, sizeof *heap);
+    struct run_cursor *heap = calloc(runs + 1, sizeof *heap);
     if (heap)
         merge(sorter, heap, runs, consumer);
     else

@@ -3,7 +3,7 @@
 #include "device/primitives.h"
 #include "search/descend.h"
 
-/* An offer walks the whole podium. Beyond this, sorting all rows is quicker. */
+/* An offer walks the whole top-k heap. Beyond this, sorting all rows is quicker. */
 #define MAX_DEPTH 256
 #define UNFOLDED_ROWS MIB /* at a time */
 
@@ -15,10 +15,10 @@ struct top {
 };
 
 /* One unit's. */
-struct contest {
+struct top_search {
     struct collector collector;
     struct ranking ranking;
-    struct podium podium; /* with a depth of 0, the floors stay 0 */
+    struct top_k top_k; /* with a depth of 0, the floors stay 0 */
     struct buffer *published;
 };
 
@@ -48,77 +48,76 @@ static void write_best(void *context, struct row *rows, size_t count, struct poo
 static void count_top_rows(void *user, struct matches matches, u32 first, u32 count,
                            struct buffer *counts)
 {
-    const struct contest *contest = user;
-    const struct join *join = contest->collector.join;
+    const struct top_search *state = user;
+    const struct join *join = state->collector.join;
     FOR_ITEMS(join->device, count_top_rows, 2 * count, .matches = matches, .first_match = first,
-              .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium,
+              .set_table = join->set_table, .ranking = state->ranking, .top_k = state->top_k,
               .counts = counts);
 }
 
 static void unfold(void *user, bool last)
 {
-    struct contest *contest = user;
-    struct collector *collector = &contest->collector;
+    struct top_search *state = user;
+    struct collector *collector = &state->collector;
     struct device *device = collector->join->device;
-    struct roster roster = collector->join->roster;
+    struct set_table set_table = collector->join->set_table;
     struct row_format format = collector->sorter->answer->output->format;
-    u32 count = roster.members.count;
-    struct shortlists lists = {collector->rows,
-                               words_zeroed(device, 2 * (u64)roster.count),
-                               words_new(device, count),
-                               words_new(device, count),
-                               words_new(device, count),
-                               buffer_new(device, count + (u64)1, sizeof(u64)),
-                               count,
-                               format.limbs};
-    FOR_ITEMS(device, find_shortlists, collector->held, .lists = lists, .count = collector->held);
-    FOR_ITEMS(device, list_holders, count, .roster = roster, .lists = lists);
-    sort_by_key(device, &lists.records, &lists.sets, count, contest->ranking.record_bits);
-    FOR_RANGE(device, count_shortlisted, 0, count,
-              divide_up(min64(contest->ranking.top, count), MAX_DEPTH), .lists = lists,
-              .top = contest->ranking.top);
+    u32 count = set_table.members.count;
+    struct top_lists lists = {collector->rows,
+                              words_zeroed(device, 2 * (u64)set_table.count),
+                              words_new(device, count),
+                              words_new(device, count),
+                              words_new(device, count),
+                              buffer_new(device, count + (u64)1, sizeof(u64)),
+                              count,
+                              format.limbs};
+    FOR_ITEMS(device, find_top_lists, collector->held, .lists = lists, .count = collector->held);
+    FOR_ITEMS(device, list_holders, count, .set_table = set_table, .lists = lists);
+    sort_by_key(device, &lists.records, &lists.sets, count, state->ranking.record_bits);
+    FOR_RANGE(device, count_listed, 0, count,
+              divide_up(min64(state->ranking.top, count), MAX_DEPTH), .lists = lists,
+              .top = state->ranking.top);
     scan64(device, lists.places, count);
     u64 total = buffer_read64(device, lists.places, count);
     u64 step = min64(total, min64(collector->most, UNFOLDED_ROWS));
     struct buffer *rows = buffer_new(device, step, row_bytes(format));
     for (u64 first = 0; first < total && device_ok(device); first += step) {
         u32 some = (u32)min64(step, total - first);
-        FOR_ITEMS(device, copy_shortlisted, some, .lists = lists, .first_row = first, .out = rows);
+        FOR_ITEMS(device, copy_listed, some, .lists = lists, .first_row = first, .out = rows);
         collector_hand_on(collector, rows, some, last);
     }
     BUFFERS_FREE(device, &rows, &lists.spans, &lists.records, &lists.sets, &lists.selves,
                  &lists.places);
 }
 
-static void publish(const struct contest *contest)
+static void publish(const struct top_search *state)
 {
-    const struct join *join = contest->collector.join;
-    if (contest->published)
-        FOR_ITEMS(join->device, publish_floors, join->roster.count, .roster = join->roster,
-                  .ranking = contest->ranking, .podium = contest->podium,
-                  .floors = contest->published);
+    const struct join *join = state->collector.join;
+    if (state->published)
+        FOR_ITEMS(join->device, publish_floors, join->set_table.count, .set_table = join->set_table,
+                  .ranking = state->ranking, .top_k = state->top_k, .floors = state->published);
 }
 
 static bool take(void *user, struct matches matches)
 {
-    struct contest *contest = user;
-    const struct join *join = contest->collector.join;
-    if (contest->podium.depth) {
+    struct top_search *state = user;
+    const struct join *join = state->collector.join;
+    if (state->top_k.depth) {
         FOR_ITEMS(join->device, raise_floors, matches.count, .matches = matches,
-                  .roster = join->roster, .ranking = contest->ranking, .podium = contest->podium);
-        publish(contest);
+                  .set_table = join->set_table, .ranking = state->ranking, .top_k = state->top_k);
+        publish(state);
     }
-    collector_add(&contest->collector, matches);
+    collector_add(&state->collector, matches);
     return true;
 }
 
-static struct podium podium_for(struct device *device, u32 sets, u32 top, bool wanted)
+static struct top_k top_k_for(struct device *device, u32 sets, u32 top, bool wanted)
 {
     u64 room = min64(device_free_bytes(device) / 4, device->limits.max_allocation);
     bool fits =
         wanted && top <= MAX_DEPTH && (u64)sets * top <= min64(room / sizeof(u32), INT32_MAX);
-    return (struct podium){words_zeroed(device, sets),
-                           words_zeroed(device, fits ? (u64)sets * (top - 1) : 0), fits ? top : 0};
+    return (struct top_k){words_zeroed(device, sets),
+                          words_zeroed(device, fits ? (u64)sets * (top - 1) : 0), fits ? top : 0};
 }
 
 static void reduce(struct answer *answer, struct join *join)
@@ -132,10 +131,10 @@ static void reduce(struct answer *answer, struct join *join)
     u32 reach = ignores ? 1 : (u32)min64(ratio, MAX_SET_SIZE);
     /* The accumulators keep floors of their own, but know nothing of traits. */
     bool accumulates = can_accumulate(rule.measure) && !checks_traits(&join->search);
-    /* A podium has no keys for weights, so their pairs are counted by a search of their own. */
+    /* A top-k heap has no keys for weights, so their pairs are counted by a search of their own. */
     bool weighted = rule.measure == MEASURE_TFIDF;
-    bool podium = !weighted && !(accumulates && answer->question->no_threshold);
-    struct contest contest = {
+    bool top_k = !weighted && !(accumulates && answer->question->no_threshold);
+    struct top_search state = {
         .collector = {join,
                       &top->sorter,
                       {write_rows, top},
@@ -143,12 +142,13 @@ static void reduce(struct answer *answer, struct join *join)
                       best + 1,
                       count_top_rows,
                       unfold,
-                      .user = &contest,
+                      .user = &state,
                       .sparse = true},
         .ranking = {rule.measure, reach, bit_length(answer->source->records), best},
-        .podium = podium_for(join->device, join->roster.count, best, podium),
-        .published = answer->skips && podium ? words_new(join->device, join->roster.count) : NULL};
-    publish(&contest);
+        .top_k = top_k_for(join->device, join->set_table.count, best, top_k),
+        .published =
+            answer->skips && top_k ? words_new(join->device, join->set_table.count) : NULL};
+    publish(&state);
     struct search search = join->search;
     u64 counted = 0;
     if (weighted && !answer->skips) {
@@ -159,8 +159,8 @@ static void reduce(struct answer *answer, struct join *join)
     search.top = answer->skips || weighted ? best : 0;
     search.both_ways = !answer->source->two_inputs;
     search.take = take;
-    search.user = &contest;
-    search.skips.floors = contest.published;
+    search.user = &state;
+    search.skips.floors = state.published;
     u64 found = 0;
     if (search.top && !accumulates && should_descend(&search)) {
         search_descending(&search);
@@ -169,8 +169,8 @@ static void reduce(struct answer *answer, struct join *join)
         found = search_run(&search);
     }
     join->pairs = weighted ? counted : found;
-    BUFFERS_FREE(join->device, &contest.podium.floors, &contest.podium.higher, &contest.published);
-    collector_finish(&contest.collector);
+    BUFFERS_FREE(join->device, &state.top_k.floors, &state.top_k.higher, &state.published);
+    collector_finish(&state.collector);
 }
 
 static void finish(struct answer *answer, ssjoin_summary *summary)

@@ -18,7 +18,7 @@ static bool take(void *user, struct matches matches)
 {
     const struct marks *marks = user;
     FOR_ITEMS(marks->join->device, mark_matched, matches.count, .matches = matches,
-              .roster = marks->join->roster, .done = marks->done, .matched = marks->matched,
+              .set_table = marks->join->set_table, .done = marks->done, .matched = marks->matched,
               .groups = marks->groups);
     return true;
 }
@@ -27,8 +27,8 @@ static void reduce(struct answer *answer, struct join *join)
 {
     /* With one input, a set that is done may still be another's only match. */
     bool two_inputs = answer->source->two_inputs;
-    struct marks marks = {join, words_zeroed(join->device, join->roster.count), groups_new(join),
-                          two_inputs ? NONE : join->roster.count};
+    struct marks marks = {join, words_zeroed(join->device, join->set_table.count), groups_new(join),
+                          two_inputs ? NONE : join->set_table.count};
     struct search search = join->search;
     search.take = take;
     search.user = &marks;
@@ -37,13 +37,13 @@ static void reduce(struct answer *answer, struct join *join)
     search.groupable = answer->skips && !two_inputs;
     join->pairs = search_run(&search);
 
-    struct host_roster host = roster_download(join, marks.matched);
+    struct host_set_table host = set_table_download(join, marks.matched);
     pthread_mutex_lock(&answer->monitor->lock);
     for (u32 set = 0; set < host.count; set++)
         for (u32 i = host.starts[set]; host.words[set] && i < host.starts[set + 1]; i++)
             ((struct unmatched *)answer)->matched[host.records[i]] = true;
     pthread_mutex_unlock(&answer->monitor->lock);
-    host_roster_free(&host);
+    host_set_table_free(&host);
 }
 
 static u32 group_of(struct answer *answer, u32 record)

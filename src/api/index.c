@@ -4,9 +4,9 @@
 #include "api/context.h"
 #include "api/request.h"
 #include "corpus/blocks.h"
-#include "lookup/file.h"
-#include "lookup/format.h"
-#include "lookup/narrow.h"
+#include "index/file.h"
+#include "index/format.h"
+#include "index/narrow.h"
 
 struct ssjoin_index {
     struct catalog catalog;
@@ -150,7 +150,7 @@ ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path, ssjoin_er
 }
 
 /* One call's arguments. */
-struct call {
+struct index_call {
     ssjoin_index *index;
     const ssjoin_input *input;
     const ssjoin_options *options;
@@ -158,8 +158,9 @@ struct call {
 };
 
 /* Once the question is read: reads the call's records, which have so many values. */
-static bool start_visit(struct run *run, const struct call *call, const struct question *question,
-                        u32 values, struct source *source, struct visitor *visitor)
+static bool start_visit(struct run *run, const struct index_call *call,
+                        const struct question *question, u32 values, struct source *source,
+                        struct visitor *visitor)
 {
     struct catalog *catalog = &call->index->catalog;
     ssjoin_error *error = &run->monitor.error;
@@ -180,7 +181,7 @@ static bool start_visit(struct run *run, const struct call *call, const struct q
     return true;
 }
 
-static bool read_call(const struct call *call, ssjoin_options *given, ssjoin_error *error)
+static bool read_call(const struct index_call *call, ssjoin_options *given, ssjoin_error *error)
 {
     if (!call->index)
         return error_misuse(error, "there is no index");
@@ -190,7 +191,7 @@ static bool read_call(const struct call *call, ssjoin_options *given, ssjoin_err
 
 static void add(struct run *run, const void *context)
 {
-    const struct call *call = context;
+    const struct index_call *call = context;
     ssjoin_options given;
     struct question question;
     struct source source;
@@ -256,7 +257,7 @@ static void join_rows(struct run *run, const struct visitor *visitor, const ssjo
 
 static void search(struct run *run, const void *context)
 {
-    const struct call *call = context;
+    const struct index_call *call = context;
     ssjoin_error *error = &run->monitor.error;
     ssjoin_options given;
     struct question question;
@@ -281,7 +282,7 @@ ssjoin_status ssjoin_index_add(ssjoin_context *context, ssjoin_index *index,
 {
     u32 before = index ? index->catalog.sheet.count : 0;
     ssjoin_status status =
-        context_run(context, add, &(struct call){index, records, options, chosen}, error);
+        context_run(context, add, &(struct index_call){index, records, options, chosen}, error);
     if (index && status != SSJOIN_OK) /* even if only in writing the summary */
         catalog_cut(&index->catalog, before);
     if (index)
@@ -293,5 +294,5 @@ ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_index *index,
                                   const ssjoin_input *queries, const ssjoin_options *options,
                                   ssjoin_error *error)
 {
-    return context_run(context, search, &(struct call){index, queries, options, NULL}, error);
+    return context_run(context, search, &(struct index_call){index, queries, options, NULL}, error);
 }

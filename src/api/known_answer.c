@@ -82,14 +82,14 @@ static const struct check checks[] = {
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
     {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC},
      {"a bc a", "", "defg +h", "+i \xD0\xB0 a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7"}, 258136},
-    {PROGRAM_clues, "families by tokens", SSJOIN_JACCARD, 55, PAIRS, 0,
-     .forced = {BASIC, .clues = FORCE_TOKENS, .room = 1}},
-    {PROGRAM_clues, "families by parts", SSJOIN_DICE, 90, PAIRS, BLOCKED,
-     .forced = {BASIC, .clues = FORCE_PARTS, .room = 1}},
-    {PROGRAM_relate, "families, on the device", SSJOIN_JACCARD, 55, PAIRS, 0,
-     .forced = {BASIC, .clues = FORCE_TOKENS, .room = GIB, .filter = FORCE_PORTABLE}},
-    {PROGRAM_tensor_relate, "families, on tensor cores", SSJOIN_JACCARD, 90, PAIRS, 0,
-     .forced = {BASIC, .clues = FORCE_PARTS, .room = GIB, .filter = FORCE_TENSOR}},
+    {PROGRAM_fingerprints, "components by tokens", SSJOIN_JACCARD, 55, PAIRS, 0,
+     .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = 1}},
+    {PROGRAM_fingerprints, "components by parts", SSJOIN_DICE, 90, PAIRS, BLOCKED,
+     .forced = {BASIC, .fingerprints = FORCE_PARTS, .spool = 1}},
+    {PROGRAM_connect, "components, on the device", SSJOIN_JACCARD, 55, PAIRS, 0,
+     .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE}},
+    {PROGRAM_tensor_connect, "components, on tensor cores", SSJOIN_JACCARD, 90, PAIRS, 0,
+     .forced = {BASIC, .fingerprints = FORCE_PARTS, .spool = GIB, .filter = FORCE_TENSOR}},
     {PROGRAM_edits, "Levenshtein", SSJOIN_LEVENSHTEIN, 98, PAIRS, 0, FILTER(64, FORCE_PORTABLE),
      {"+ab+", "+ba+", "x+b+", "\xD0\xB0+ab+\xD0\xB1"}, 4},
     {PROGRAM_edits, "OSA, dense", SSJOIN_OSA, 80, PAIRS, 0, {BASIC, .plan = FORCE_DENSE},
@@ -319,7 +319,7 @@ static bool check_primitives(struct device *device, ssjoin_error *error)
                              : error_copy(error, &device->error);
 }
 
-/* Blackwell cards have the tensor filter's instruction, but only emulate it. */
+/* Blackwell sketches have the tensor filter's instruction, but only emulate it. */
 static bool time_tensor_cores(struct device *device, ssjoin_error *error)
 {
     device->tensor_timed = true; /* the timing proves programs too */

@@ -4,9 +4,9 @@
 
 #include "api/request.h"
 #include "corpus/blocks.h"
+#include "exec/ask.h"
+#include "exec/dedup.h"
 #include "link/link.h"
-#include "run/ask.h"
-#include "run/dedup.h"
 
 void report_clear(struct report *report)
 {

@@ -3,7 +3,7 @@
 #define SSJOIN_API_RUN_H
 
 #include "base/text.h"
-#include "run/worker.h"
+#include "exec/worker.h"
 
 /* What outlives a run. */
 struct report {

@@ -110,10 +110,10 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     add_plan(json, &workers[0]);
     if (report->shortlist)
         add_count(json, "shortlist", report->shortlist - 1);
-    if (sum.clues) {
-        text_format(json, ",\"families\":{\"by\":\"%s\"", sum.by_parts ? "parts" : "tokens");
-        add_count(json, "clues", sum.clues);
-        add_count(json, "records", sum.related);
+    if (sum.fingerprints) {
+        text_format(json, ",\"components\":{\"by\":\"%s\"", sum.by_parts ? "parts" : "tokens");
+        add_count(json, "fingerprints", sum.fingerprints);
+        add_count(json, "records", sum.connected);
         add_count(json, "strata", sum.strata);
         text_format(json, "}");
     }

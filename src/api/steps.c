@@ -4,11 +4,11 @@
 #include "api/context.h"
 #include "api/request.h"
 #include "device/embedded.h"
-#include "family/parcel.h"
-#include "run/piling.h"
-#include "run/survey.h"
+#include "exec/scheme.h"
+#include "exec/spooling.h"
+#include "partition/packet.h"
 
-struct call {
+struct step_call {
     const ssjoin_step *step;
     const ssjoin_input *records;
     const ssjoin_options *options;
@@ -16,13 +16,13 @@ struct call {
 
 struct recipe_head {
     u64 build;
-    struct clue_request request;
+    struct fingerprint_request request;
 };
 
-/* Clues of builds that differ in this cannot be compared. */
+/* Fingerprints of builds that differ in this cannot be compared. */
 static u64 this_build(void)
 {
-    const char *source = program_infos[PROGRAM_clues].source;
+    const char *source = program_infos[PROGRAM_fingerprints].source;
     return hash_bytes(source, strlen(source),
                       hash_bytes(fold_table, fold_table_words * sizeof(u32), 0));
 }
@@ -33,16 +33,16 @@ static bool give(const struct worker *worker, const ssjoin_step *step, const str
            error_set(&worker->answer->monitor->error, SSJOIN_CANCELLED, "the step was cancelled");
 }
 
-static void write_recipe(struct worker *worker, const ssjoin_step *step, struct way ways[2])
+static void write_recipe(struct worker *worker, const ssjoin_step *step, struct scheme schemes[2])
 {
     struct store *store = worker->answer->store;
     ssjoin_error *error = &worker->answer->monitor->error;
     /* A task holds two parts. */
-    const struct way *best = survey(
-        worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, ways);
+    const struct scheme *best = choose_scheme(
+        worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, schemes);
     if (!best)
         return;
-    struct recipe_head head = {this_build(), best->pile.request};
+    struct recipe_head head = {this_build(), best->spool.request};
     struct area recipe = {0};
     if (area_append(store, &recipe, &head, sizeof head, error) &&
         area_append(store, &recipe, head.request.counts,
@@ -51,10 +51,10 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     area_free(store, &recipe);
 }
 
-static void deal(struct worker *worker, const ssjoin_step *step, struct way *way)
+static void split(struct worker *worker, const ssjoin_step *step, struct scheme *scheme)
 {
     struct answer *answer = worker->answer;
-    struct clue_request *request = &way->pile.request;
+    struct fingerprint_request *request = &scheme->spool.request;
     struct recipe_head head;
     memcpy(&head, step->bytes, sizeof head);
     if (head.build != this_build()) {
@@ -65,31 +65,31 @@ static void deal(struct worker *worker, const ssjoin_step *step, struct way *way
     *request = head.request;
     request->counts = (const u16 *)step->bytes + sizeof head / sizeof(u16);
     request->rule.bin_bits = MAX_BIN_BITS;
-    if (!pile_up(worker, &way->pile, (struct records){NULL, 0, answer->source->records},
-                 JOINED_PROGRESS))
+    if (!spool_records(worker, &scheme->spool, (struct records){NULL, 0, answer->source->records},
+                       JOINED_PROGRESS))
         return;
-    struct packer packer = {&way->pile, step->number, step->count,
-                            .places = answer_array(answer, request->first_card, sizeof(uint2))};
+    struct packer packer = {&scheme->spool, step->number, step->count,
+                            .places = answer_array(answer, request->first_sketch, sizeof(uint2))};
     for (u32 i = 0; i < step->count && monitor_ok(answer->monitor); i++)
-        if (parcel_pack(&packer, i, &answer->monitor->error))
-            give(worker, step, &packer.parcel);
-    area_free(answer->store, &packer.parcel);
+        if (packet_pack(&packer, i, &answer->monitor->error))
+            give(worker, step, &packer.packet);
+    area_free(answer->store, &packer.packet);
 }
 
-static void relate_parcels(struct worker *worker, const ssjoin_step *step, struct pile *pile)
+static void connect_packets(struct worker *worker, const ssjoin_step *step, struct spool *spool)
 {
     struct answer *answer = worker->answer;
     ssjoin_error *error = &answer->monitor->error;
     struct area positions = {0};
     struct area links = {0};
-    bool ok = parcels_unpack(pile, (struct excerpt){step->bytes, step->size}, &positions, error);
+    bool ok = packets_unpack(spool, (struct excerpt){step->bytes, step->size}, &positions, error);
     u32 records = (u32)(positions.size / sizeof(u64));
-    struct relating relating = {pile, answer_array(answer, records, sizeof(u32)), records,
-                                HOST_LEADS, .share = JOINED_PROGRESS};
-    ok = ok && relating.parents && relate(&relating, worker->device->pool, answer->monitor);
+    struct connecting connecting = {spool, answer_array(answer, records, sizeof(u32)), records,
+                                    HOST_LEADS, .share = JOINED_PROGRESS};
+    ok = ok && connecting.parents && connect(&connecting, worker->device->pool, answer->monitor);
     for (u32 record = 0; ok && record < records; record++) {
         u64 link[2] = {area_numbers(&positions)[record],
-                       area_numbers(&positions)[relating.parents[record]]};
+                       area_numbers(&positions)[connecting.parents[record]]};
         ok = link[0] == link[1] || area_append(answer->store, &links, link, sizeof link, error);
     }
     if (ok)
@@ -100,7 +100,7 @@ static void relate_parcels(struct worker *worker, const ssjoin_step *step, struc
 
 static void take_step(struct run *run, const void *arguments)
 {
-    const struct call *call = arguments;
+    const struct step_call *call = arguments;
     struct worker *worker = run->workers;
     struct question question;
     struct source source = {.lock = &run->monitor.lock};
@@ -109,17 +109,17 @@ static void take_step(struct run *run, const void *arguments)
         return;
     run_prepare(run, &question.options);
     struct answer answer = {&question, &source, &run->monitor, .store = &run->store};
-    struct way ways[2] = {{.pile.store = &run->store}, {.pile.store = &run->store}};
+    struct scheme schemes[2] = {{.spool.store = &run->store}, {.spool.store = &run->store}};
     worker->answer = &answer;
     worker->budget = worker_budget(worker, &question.options);
-    if (call->step->kind == SSJOIN_STEP_SURVEY)
-        write_recipe(worker, call->step, ways);
-    else if (call->step->kind == SSJOIN_STEP_DEAL)
-        deal(worker, call->step, ways);
+    if (call->step->kind == SSJOIN_STEP_SAMPLE)
+        write_recipe(worker, call->step, schemes);
+    else if (call->step->kind == SSJOIN_STEP_SPLIT)
+        split(worker, call->step, schemes);
     else
-        relate_parcels(worker, call->step, &ways->pile);
-    way_free(&ways[0]);
-    way_free(&ways[1]);
+        connect_packets(worker, call->step, &schemes->spool);
+    scheme_free(&schemes[0]);
+    scheme_free(&schemes[1]);
     worker->answer = NULL;
 }
 
@@ -127,5 +127,5 @@ ssjoin_status ssjoin_run_step(ssjoin_context *context, const ssjoin_step *step,
                               const ssjoin_input *records, const ssjoin_options *options,
                               ssjoin_error *error)
 {
-    return context_run(context, take_step, &(struct call){step, records, options}, error);
+    return context_run(context, take_step, &(struct step_call){step, records, options}, error);
 }

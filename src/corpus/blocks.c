@@ -15,7 +15,7 @@
 #define HARDLY_ANY 100 /* two inputs share hardly any key if it is under one in this many */
 #define QUOTED_BYTES 40
 
-struct lane {
+struct key_lane {
     struct key keys[AHEAD];
     struct key other;
     ssjoin_error error;
@@ -29,7 +29,7 @@ struct numbering {
     u64 size;
     u32 first; /* of the round */
     u32 last;
-    struct lane lanes[POOL_MAX_THREADS];
+    struct key_lane lanes[POOL_MAX_THREADS];
 };
 
 static bool same_bytes(const u8 *x, u64 x_length, const u8 *y, u64 y_length)
@@ -50,8 +50,8 @@ static bool spelled_alike(const struct numbering *n, u32 x, u32 y)
 }
 
 /* A record that has the key and stands for all that do. */
-static u32 find_holder(struct numbering *n, struct lane *lane, u32 record, const struct key *key,
-                       u64 hash)
+static u32 find_holder(struct numbering *n, struct key_lane *lane, u32 record,
+                       const struct key *key, u64 hash)
 {
     u64 mine = hash << 32 | (record + 1);
     for (u64 place = high_product(hash, n->size);; place = place + 1 < n->size ? place + 1 : 0) {
@@ -67,7 +67,7 @@ static u32 find_holder(struct numbering *n, struct lane *lane, u32 record, const
     }
 }
 
-static void find_some_holders(struct numbering *n, struct lane *lane, u32 first, u32 count,
+static void find_some_holders(struct numbering *n, struct key_lane *lane, u32 first, u32 count,
                               u32 chunk_start)
 {
     u32 *holders = n->source->blocks;
@@ -94,7 +94,7 @@ static void find_some_holders(struct numbering *n, struct lane *lane, u32 first,
 static void find_holders(void *numbering, size_t chunk, size_t lane_number)
 {
     struct numbering *n = numbering;
-    struct lane *lane = &n->lanes[lane_number];
+    struct key_lane *lane = &n->lanes[lane_number];
     u32 start = n->first + (u32)chunk * CHUNK;
     u32 end = (u32)min64(start + (u64)CHUNK, n->last);
     for (u32 first = start; first < end && lane->error.status == SSJOIN_OK; first += AHEAD)
@@ -105,8 +105,8 @@ static void find_holders(void *numbering, size_t chunk, size_t lane_number)
 static bool run_round(struct numbering *n, struct pool *pool, struct monitor *monitor)
 {
     pool_run_lanes(pool, POOL_MAX_THREADS, divide_up(n->last - n->first, CHUNK), find_holders, n);
-    const struct lane *failed = NULL;
-    for (const struct lane *lane = n->lanes; lane < n->lanes + POOL_MAX_THREADS; lane++)
+    const struct key_lane *failed = NULL;
+    for (const struct key_lane *lane = n->lanes; lane < n->lanes + POOL_MAX_THREADS; lane++)
         if (lane->error.status != SSJOIN_OK && (!failed || lane->failed_at < failed->failed_at))
             failed = lane;
     source_trim(n->source);
@@ -211,7 +211,7 @@ static bool number_keys(struct source *source, struct keying keying, struct stor
                            &monitor->messenger);
     }
     store_release(store, table);
-    for (struct lane *lane = n.lanes; lane < n.lanes + POOL_MAX_THREADS; lane++) {
+    for (struct key_lane *lane = n.lanes; lane < n.lanes + POOL_MAX_THREADS; lane++) {
         for (u32 i = 0; i < AHEAD; i++)
             free(lane->keys[i].bytes);
         free(lane->other.bytes);

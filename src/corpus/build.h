@@ -2,8 +2,8 @@
 #ifndef SSJOIN_CORPUS_BUILD_H
 #define SSJOIN_CORPUS_BUILD_H
 
-#include "corpus/clues.h"
 #include "corpus/corpus.h"
+#include "corpus/fingerprints.h"
 
 struct corpus corpus_build(struct device *device, const struct corpus_request *request);
 
@@ -14,25 +14,25 @@ void corpus_measure(struct device *device, const struct corpus_request *request,
 void corpus_sketch(struct device *device, const struct corpus_request *request, u32 *sizes,
                    void *signatures);
 
-struct clue_request {
-    struct clue_rule rule;
-    const u16 *counts; /* of the keys in a sample; if NULL, every element is a clue */
+struct fingerprint_request {
+    struct fingerprint_rule rule;
+    const u16 *counts; /* of the keys in a sample; if NULL, every element is a fingerprint */
     u32 count_mask;
-    u32 first_card;
+    u32 first_sketch;
 };
 
-/* Cards are numbered from the request's first, and their records from `records.first`. */
-struct clues {
+/* Sketches are numbered from the request's first, and their records from `records.first`. */
+struct fingerprints {
     struct buffer *sizes; /* by record */
-    struct buffer *cards;
-    struct buffer *clues; /* by bin */
+    struct buffer *sketches;
+    struct buffer *fingerprints; /* by bin */
     struct buffer *bin_starts;
-    u32 card_count;
+    u32 sketch_count;
     u32 count;
 };
 
-struct clues corpus_clues(struct device *device, const struct corpus_request *corpus,
-                          const struct clue_request *request);
+struct fingerprints corpus_fingerprints(struct device *device, const struct corpus_request *corpus,
+                                        const struct fingerprint_request *request);
 
 /* Every record's set, by size alone. Blocks share no token. */
 struct sorted_records corpus_export(struct device *device, const struct corpus_request *request,

@@ -34,12 +34,12 @@ static bool add_folded(struct excerpt text, u32 fold, struct key *out)
     return true;
 }
 
-struct cursor {
+struct text_cursor {
     const u8 *at;
     const u8 *end;
 };
 
-static bool skip(struct cursor *cursor, const char *text)
+static bool skip(struct text_cursor *cursor, const char *text)
 {
     size_t length = strlen(text);
     bool found = (size_t)(cursor->end - cursor->at) >= length && !memcmp(cursor->at, text, length);
@@ -47,7 +47,7 @@ static bool skip(struct cursor *cursor, const char *text)
     return found;
 }
 
-static struct excerpt skip_digits(struct cursor *cursor)
+static struct excerpt skip_digits(struct text_cursor *cursor)
 {
     const u8 *start = cursor->at;
     while (cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9')
@@ -56,7 +56,7 @@ static struct excerpt skip_digits(struct cursor *cursor)
 }
 
 /* Returns whether the sign is a minus. */
-static bool skip_sign(struct cursor *cursor)
+static bool skip_sign(struct text_cursor *cursor)
 {
     return !skip(cursor, "+") && (skip(cursor, "-") || skip(cursor, "\xE2\x88\x92"));
 }
@@ -69,7 +69,7 @@ struct number {
 };
 
 /* Programs write a sign or a point with an exponent. Without either, 12e3 is likelier a code. */
-static bool read_exponent(struct cursor *cursor, bool has_point, struct number *number)
+static bool read_exponent(struct text_cursor *cursor, bool has_point, struct number *number)
 {
     const u8 *start = cursor->at;
     bool negative = skip_sign(cursor);
@@ -82,9 +82,9 @@ static bool read_exponent(struct cursor *cursor, bool has_point, struct number *
     return true;
 }
 
-static struct cursor trimmed(struct excerpt text)
+static struct text_cursor trimmed(struct excerpt text)
 {
-    struct cursor cursor = {text.bytes, text.bytes + text.length};
+    struct text_cursor cursor = {text.bytes, text.bytes + text.length};
     while (cursor.at < cursor.end && *cursor.at <= ' ')
         cursor.at++;
     while (cursor.at < cursor.end && cursor.end[-1] <= ' ')
@@ -94,7 +94,7 @@ static struct cursor trimmed(struct excerpt text)
 
 static bool read_number(struct excerpt text, struct number *number)
 {
-    struct cursor cursor = trimmed(text);
+    struct text_cursor cursor = trimmed(text);
     *number = (struct number){.negative = skip_sign(&cursor)};
     number->whole = skip_digits(&cursor);
     bool has_point = skip(&cursor, ".");
@@ -137,7 +137,7 @@ static bool add_key(struct excerpt text, u32 fold, struct key *out)
         return true;
     }
     /* Folding would drop the sign of -05 or of -5 C. */
-    struct cursor cursor = trimmed(text);
+    struct text_cursor cursor = trimmed(text);
     bool negative = skip_sign(&cursor) && skip_digits(&cursor).length > 0;
     u64 start = out->length;
     out->length += NUMBER_ROOM / 2;

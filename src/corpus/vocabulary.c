@@ -10,7 +10,7 @@ struct entry {
 };
 
 /* What comes before the entries in vocabulary_write's bytes. */
-struct preface {
+struct vocabulary_preface {
     u64 check;
     u64 records;
     u64 size;
@@ -99,8 +99,8 @@ static u64 check_of(struct grammar grammar, u64 records, struct excerpt entries)
 void vocabulary_write(const struct vocabulary *vocabulary, struct grammar grammar, struct text *out)
 {
     struct excerpt entries = {(const u8 *)vocabulary->entries.bytes, vocabulary->entries.size};
-    struct preface preface = {check_of(grammar, vocabulary->records, entries), vocabulary->records,
-                              entries.length};
+    struct vocabulary_preface preface = {check_of(grammar, vocabulary->records, entries),
+                                         vocabulary->records, entries.length};
     text_add(out, &preface, sizeof preface);
     if (entries.length)
         text_add(out, entries.bytes, entries.length);
@@ -119,7 +119,7 @@ static bool take(struct excerpt *from, u64 size, struct excerpt *taken)
 static bool read_one(struct vocabulary *vocabulary, struct grammar grammar, struct excerpt *bytes,
                      ssjoin_error *error)
 {
-    struct preface preface;
+    struct vocabulary_preface preface;
     struct excerpt entries;
     if (!take(bytes, sizeof preface, &entries))
         return false;

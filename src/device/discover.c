@@ -17,33 +17,34 @@
 #define POCL_PLATFORM "Portable Computing Language"
 
 /* Remembers the first failure among many queries. */
-struct query {
+struct info_query {
     cl_platform_id platform;
     cl_device_id device;
     cl_int code;
 };
 
-static void note(struct query *query, cl_int code)
+static void note(struct info_query *query, cl_int code)
 {
     if (query->code == CL_SUCCESS)
         query->code = code;
 }
 
-static u32 get32(struct query *query, cl_device_info what)
+static u32 get32(struct info_query *query, cl_device_info what)
 {
     cl_uint value = 0;
     note(query, clGetDeviceInfo(query->device, what, sizeof value, &value, NULL));
     return value;
 }
 
-static u64 get64(struct query *query, cl_device_info what)
+static u64 get64(struct info_query *query, cl_device_info what)
 {
     cl_ulong value = 0;
     note(query, clGetDeviceInfo(query->device, what, sizeof value, &value, NULL));
     return value;
 }
 
-static void get_text(struct query *query, bool of_platform, cl_uint what, char *out, size_t size)
+static void get_text(struct info_query *query, bool of_platform, cl_uint what, char *out,
+                     size_t size)
 {
     char text[16384] = "";
     note(query, of_platform ? clGetPlatformInfo(query->platform, what, sizeof text, text, NULL)
@@ -55,7 +56,7 @@ static void get_text(struct query *query, bool of_platform, cl_uint what, char *
     out[length] = '\0';
 }
 
-static const char *why_unfit(struct query *query)
+static const char *why_unfit(struct info_query *query)
 {
     char version[128];
     get_text(query, false, CL_DEVICE_VERSION, version, sizeof version);
@@ -68,7 +69,7 @@ static const char *why_unfit(struct query *query)
     return NULL;
 }
 
-static void read_limits(struct query *query, struct limits *limits)
+static void read_limits(struct info_query *query, struct limits *limits)
 {
     char version[128];
     char platform_version[120];
@@ -135,7 +136,7 @@ static bool add_platform(struct device_list *list, cl_platform_id platform, ssjo
     for (cl_uint i = 0; i < count; i++, list->count++) {
         struct found_device *found = &devices[list->count];
         *found = (struct found_device){.platform = platform, .id = ids[i]};
-        struct query query = {platform, ids[i], CL_SUCCESS};
+        struct info_query query = {platform, ids[i], CL_SUCCESS};
         read_limits(&query, &found->limits);
         if (query.code != CL_SUCCESS)
             found->limits.unfit = "does not answer questions about its limits";
@@ -157,7 +158,7 @@ static bool is_registered(const char *name)
     cl_platform_id platforms[MAX_PLATFORMS];
     for (u32 i = list_platforms(platforms); i-- > 0;) {
         char found[128];
-        get_text(&(struct query){.platform = platforms[i]}, true, CL_PLATFORM_NAME, found,
+        get_text(&(struct info_query){.platform = platforms[i]}, true, CL_PLATFORM_NAME, found,
                  sizeof found);
         if (strstr(found, name))
             return true;

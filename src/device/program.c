@@ -11,7 +11,7 @@
 #define KEY_SIZE 1280
 #define TENSOR_GROUP 256
 
-struct recipe {
+struct program_recipe {
     enum program program;
     char options[BUILD_OPTIONS_SIZE];
     char key[KEY_SIZE];
@@ -19,9 +19,9 @@ struct recipe {
     u32 group; /* what to try instead, if the program does not fit the tuning's; else 0 */
 };
 
-static struct recipe make_recipe(const struct device *device, enum program program)
+static struct program_recipe make_recipe(const struct device *device, enum program program)
 {
-    struct recipe recipe = {.program = program};
+    struct program_recipe recipe = {.program = program};
     const struct limits *limits = &device->limits;
     const char *source = program_infos[program].source;
     /* The accumulators wait for memory. */
@@ -71,7 +71,7 @@ static void report_build_failure(struct device *device, cl_program program)
 }
 
 /* A kernel's own limits show only once it is built, and can be below the device's. */
-static void make_kernel(struct device *device, struct recipe *recipe, enum kernel k)
+static void make_kernel(struct device *device, struct program_recipe *recipe, enum kernel k)
 {
     struct driver *driver = device->driver;
     u32 wanted = device->tuning.group;
@@ -99,7 +99,7 @@ static void make_kernel(struct device *device, struct recipe *recipe, enum kerne
               device->limits.local_memory);
 }
 
-static void build(struct device *device, struct recipe *recipe)
+static void build(struct device *device, struct program_recipe *recipe)
 {
     struct driver *driver = device->driver;
     cl_program program = driver->programs[recipe->program];
@@ -113,7 +113,7 @@ static void build(struct device *device, struct recipe *recipe)
 }
 
 /* False if the cache has nothing that the driver takes. */
-static bool load_cached(struct device *device, struct recipe *recipe)
+static bool load_cached(struct device *device, struct program_recipe *recipe)
 {
     struct driver *driver = device->driver;
     size_t size = 0;
@@ -134,7 +134,7 @@ static bool load_cached(struct device *device, struct recipe *recipe)
     return false;
 }
 
-static void load_source(struct device *device, struct recipe *recipe)
+static void load_source(struct device *device, struct program_recipe *recipe)
 {
     struct driver *driver = device->driver;
     if (!driver->announced)
@@ -150,7 +150,7 @@ static void load_source(struct device *device, struct recipe *recipe)
         build(device, recipe);
 }
 
-static void keep(struct device *device, const struct recipe *recipe)
+static void keep(struct device *device, const struct program_recipe *recipe)
 {
     cl_program program = device->driver->programs[recipe->program];
     size_t size = 0;
@@ -184,7 +184,7 @@ static void prove(struct device *device, enum program program)
 /* Returns the recipe's `group`. */
 static u32 load(struct device *device, enum program program)
 {
-    struct recipe recipe = make_recipe(device, program);
+    struct program_recipe recipe = make_recipe(device, program);
     if (!load_cached(device, &recipe))
         load_source(device, &recipe);
     if (recipe.from_source && device->driver->prove) {

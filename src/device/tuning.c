@@ -20,10 +20,11 @@ static const struct {
     const char *name;
     size_t offset;
 } override_names[] = {
-    OVERRIDE(group),  OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation), OVERRIDE(tiny),
-    OVERRIDE(plan),   OVERRIDE(bits),  OVERRIDE(filter),  OVERRIDE(survivors),  OVERRIDE(rows),
-    OVERRIDE(table),  OVERRIDE(slice), OVERRIDE(profile), OVERRIDE(seed),       OVERRIDE(commons),
-    OVERRIDE(narrow), OVERRIDE(clues), OVERRIDE(hash),    OVERRIDE(room),
+    OVERRIDE(group),        OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation),
+    OVERRIDE(tiny),         OVERRIDE(plan),  OVERRIDE(bits),    OVERRIDE(filter),
+    OVERRIDE(survivors),    OVERRIDE(rows),  OVERRIDE(table),   OVERRIDE(slice),
+    OVERRIDE(profile),      OVERRIDE(seed),  OVERRIDE(commons), OVERRIDE(narrow),
+    OVERRIDE(fingerprints), OVERRIDE(hash),  OVERRIDE(spool),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)

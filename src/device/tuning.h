@@ -44,9 +44,9 @@ struct overrides {
     u64 seed;
     u64 commons;
     u64 narrow;
-    u64 clues;
+    u64 fingerprints;
     u64 hash;
-    u64 room;
+    u64 spool;
     u64 survivors;
     u64 rows;
     u64 table;
@@ -74,7 +74,7 @@ enum {
 enum {
     FORCE_TOKENS = 1,
     FORCE_PARTS = 2,
-    FORCE_NO_CLUES = 3
+    FORCE_NO_FINGERPRINTS = 3
 };
 
 enum {

@@ -3,7 +3,7 @@
 #ifndef SSJOIN_LINK_LINK_H
 #define SSJOIN_LINK_LINK_H
 
-#include "run/worker.h"
+#include "exec/worker.h"
 
 extern const u32 link_candidates; /* right originals, for a left record; no others matter */
 

@@ -1,8 +1,8 @@
 /* Finds the copies, and then each original's nearest originals in the other input. */
 #include "corpus/blocks.h"
+#include "exec/ask.h"
 #include "link/steps.h"
 #include "measure/threshold.h"
-#include "run/ask.h"
 
 static bool find_copies(struct linking *linking, struct pool *pool)
 {

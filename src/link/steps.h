@@ -7,7 +7,7 @@
 #ifndef SSJOIN_LINK_STEPS_H
 #define SSJOIN_LINK_STEPS_H
 
-#include "run/worker.h"
+#include "exec/worker.h"
 
 #define CERTAIN 1000000U /* a confidence is a whole number up to this, so that a cut is exact */
 #define BELIEVED 400000U /* the highest cut that is ever chosen */

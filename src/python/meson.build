@@ -63,7 +63,7 @@ python.install_sources(
   'ssjoin_cl/dask/__init__.py',
   'ssjoin_cl/dask/_api.py',
   'ssjoin_cl/dask/_exchange.py',
-  'ssjoin_cl/dask/_families.py',
+  'ssjoin_cl/dask/_components.py',
   'ssjoin_cl/dask/_job.py',
   'ssjoin_cl/dask/_parts.py',
   'ssjoin_cl/dask/_plan.py',

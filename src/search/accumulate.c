@@ -50,7 +50,7 @@ bool accumulators_beat(const struct search *search, double ms)
 }
 
 /* One side's sets as queries against the other's. */
-struct inquiry {
+struct query_run {
     struct device *device;
     struct accumulation accumulation;
     struct buffer *query_sets;
@@ -59,38 +59,38 @@ struct inquiry {
 
 static void accumulate_steps(void *context, u32 first_step, u32 last_step)
 {
-    struct inquiry *inquiry = context;
-    inquiry->accumulation.first_step = first_step;
-    inquiry->accumulation.last_step = last_step;
-    LAUNCH(inquiry->device, accumulate,
-           min64(last_step - first_step, inquiry->groups) * inquiry->device->tuning.group,
-           .a = inquiry->accumulation);
+    struct query_run *run = context;
+    run->accumulation.first_step = first_step;
+    run->accumulation.last_step = last_step;
+    LAUNCH(run->device, accumulate,
+           min64(last_step - first_step, run->groups) * run->device->tuning.group,
+           .a = run->accumulation);
 }
 
 static void settle(void *context, u32 count)
 {
-    const struct inquiry *inquiry = context;
-    FOR_ITEMS(inquiry->device, settle_matches, count, .a = inquiry->accumulation,
-              .query_sets = inquiry->query_sets);
+    const struct query_run *run = context;
+    FOR_ITEMS(run->device, settle_matches, count, .a = run->accumulation,
+              .query_sets = run->query_sets);
 }
 
-static void give_room_for_best(struct inquiry *inquiry)
+static void give_room_for_best(struct query_run *run)
 {
-    struct device *device = inquiry->device;
-    struct accumulation *a = &inquiry->accumulation;
+    struct device *device = run->device;
+    struct accumulation *a = &run->accumulation;
     struct grid grid = get_grid_config(&device->limits, device->tuning.group, UINT32_MAX);
     u64 room = min64(device_free_bytes(device) / 8, device->limits.max_allocation);
-    inquiry->groups = (u32)min64(grid.global / grid.local, a->count);
+    run->groups = (u32)min64(grid.global / grid.local, a->count);
     if (a->top == 0)
         return;
-    inquiry->groups = (u32)clamp64(room / sizeof(float) / 2 / a->top, 1, inquiry->groups);
-    a->best_scores = buffer_new(device, (u64)inquiry->groups * 2 * a->top, sizeof(float));
+    run->groups = (u32)clamp64(room / sizeof(float) / 2 / a->top, 1, run->groups);
+    a->best_scores = buffer_new(device, (u64)run->groups * 2 * a->top, sizeof(float));
 }
 
-static void inquire(struct courier *courier, const struct vectors vectors[2], u32 side, double from,
-                    double to)
+static void run_queries(struct batcher *batcher, const struct vectors vectors[2], u32 side,
+                        double from, double to)
 {
-    const struct search *search = courier->search;
+    const struct search *search = batcher->search;
     struct device *device = search->device;
     const struct corpus *queries = search->sides[side];
     const struct corpus *partners = search->sides[!side];
@@ -98,8 +98,8 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     device_enter(device, PHASE_INDEX);
     u32 least = device->tuning.group == 1 ? core_count(&device->limits)
                                           : device_width(device) / device->tuning.group;
-    struct inquiry inquiry = {.device = device, .query_sets = queries->sets.at};
-    struct accumulation *a = &inquiry.accumulation;
+    struct query_run run = {.device = device, .query_sets = queries->sets.at};
+    struct accumulation *a = &run.accumulation;
     *a = (struct accumulation){.queries = vectors[side],
                                .partners = vectors[!side],
                                .postings = search->postings
@@ -109,7 +109,7 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                                .member_starts = partners->members.starts,
                                .members = partners->members.records,
                                .skips = search->skips,
-                               .counters = courier->counters,
+                               .counters = batcher->counters,
                                .rule = search->rule,
                                .query_base = search->bases[side],
                                .partner_base = search->bases[!side],
@@ -118,12 +118,12 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
                                .count = count,
                                /* In a single launch, the largest go first. */
                                .stride = count <= least ? count - 1 : scattering_stride(count)};
-    a->aims = buffer_new(device, count, sizeof(struct aim));
+    a->ranges = buffer_new(device, count, sizeof(struct query_range));
     a->floors = buffer_new(device, count, sizeof(float));
-    FOR_ITEMS(device, aim_queries, count, .queries = queries->sets,
+    FOR_ITEMS(device, find_query_ranges, count, .queries = queries->sets,
               .squares = vectors[side].squares, .partners = partners->sets, .postings = a->postings,
-              .same = is_self_join(search), .once = !search->top, .aims = a->aims);
-    give_room_for_best(&inquiry);
+              .same = is_self_join(search), .once = !search->top, .ranges = a->ranges);
+    give_room_for_best(&run);
 
     /* A pair is taken to share a tenth of its tokens, until the clock knows better. */
     struct planner planner = planner_of(device);
@@ -131,13 +131,13 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
     load.additions = load.sums * load.size / 10;
     load.matches = fmin(search->top ? best_matches(search, count) : 4.0 * count, 2 * load.sums);
     struct plan plan = plan_accumulators(&planner, &load);
-    courier_reserve(courier, (u64)(2 * load.matches) + min64((u64)load.sums, MIB),
+    batcher_reserve(batcher, (u64)(2 * load.matches) + min64((u64)load.sums, MIB),
                     partners->sets.count, true);
-    courier->matches.one_way = search->top != 0;
-    a->matches = courier->matches;
-    courier_run(
-        courier,
-        (struct errand){count, plan.ms, plan.survivors, accumulate_steps, settle, &inquiry, least},
+    batcher->matches.one_way = search->top != 0;
+    a->matches = batcher->matches;
+    batcher_run(
+        batcher,
+        (struct batch_plan){count, plan.ms, plan.survivors, accumulate_steps, settle, &run, least},
         from, to);
 
     search->tally->tests += (u64)count * partners->sets.count;
@@ -145,12 +145,12 @@ static void inquire(struct courier *courier, const struct vectors vectors[2], u3
         search->tally->plan = plan;
     if (!search->postings)
         postings_free(device, &a->postings);
-    BUFFERS_FREE(device, &a->aims, &a->floors, &a->best_scores);
+    BUFFERS_FREE(device, &a->ranges, &a->floors, &a->best_scores);
 }
 
-void search_accumulators(struct courier *courier, double from, double to)
+void search_accumulators(struct batcher *batcher, double from, double to)
 {
-    const struct search *search = courier->search;
+    const struct search *search = batcher->search;
     struct device *device = search->device;
     u32 corpora = is_self_join(search) ? 1 : 2;
     if (search->sides[0]->sets.count == 0 || search->sides[1]->sets.count == 0)
@@ -162,9 +162,9 @@ void search_accumulators(struct courier *courier, double from, double to)
                             : vectors_make(device, search->sides[side], &bits);
     vectors[1] = vectors[corpora - 1];
     u32 ways = search->top && search->both_ways ? corpora : 1;
-    for (u32 side = 0; side < ways && courier_goes_on(courier); side++)
-        inquire(courier, vectors, side, from + (to - from) * side / ways,
-                from + (to - from) * (side + 1) / ways);
+    for (u32 side = 0; side < ways && batcher_goes_on(batcher); side++)
+        run_queries(batcher, vectors, side, from + (to - from) * side / ways,
+                    from + (to - from) * (side + 1) / ways);
     for (u32 side = 0; side < corpora; side++)
         if (!search->sides[side]->vectors.starts)
             vectors_free(device, &vectors[side]);

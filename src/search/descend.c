@@ -23,7 +23,7 @@ static bool take(void *user, struct matches matches)
     const struct search *band = &descent->band;
     FOR_ITEMS(band->device, count_partners, matches.count, .matches = matches,
               .ceiling = descent->ceiling, .x = candidates_of(band, 0), .y = candidates_of(band, 1),
-              .top = descent->whole->top, .counts = band->skips.askers);
+              .top = descent->whole->top, .counts = band->skips.pending);
     matches.one_way = true;
     return descent->whole->take(descent->whole->user, matches);
 }
@@ -50,18 +50,18 @@ static void descend_from(const struct search *search, u32 side)
     band->take = take;
     band->user = &descent;
     band->share = search->share * BAND_SHARE;
-    band->skips.askers = words_zeroed(device, sets);
+    band->skips.pending = words_zeroed(device, sets);
     for (u32 i = 0, asking = 1; asking && !same_rule(descent.ceiling, search->rule); i++) {
         band->rule = band_rule(search, i);
         search_run(band);
         descent.ceiling = band->rule;
         struct buffer *flag = words_zeroed(device, 1);
-        FOR_ITEMS(device, retire_askers, sets, .top = search->top, .counts = band->skips.askers,
+        FOR_ITEMS(device, retire_sets, sets, .top = search->top, .counts = band->skips.pending,
                   .asking = flag);
         asking = buffer_read32(device, flag, 0);
         buffer_free(device, &flag);
     }
-    buffer_free(device, &band->skips.askers);
+    buffer_free(device, &band->skips.pending);
 }
 
 bool should_descend(const struct search *search)

@@ -34,12 +34,12 @@ void filter_adapt_slacks(struct device *device, const struct plan *plan, struct 
                      ARGUMENTS(count_needs, 1, .signatures = signatures, .slacks = slacks));
 }
 
-static void make_tasks(const struct courier *courier, struct filtering *f)
+static void make_tasks(const struct batcher *batcher, struct filtering *f)
 {
-    struct device *device = courier->search->device;
-    f->survivors = courier->matches.pairs;
-    f->counters = courier->counters;
-    f->capacity = courier->matches.count;
+    struct device *device = batcher->search->device;
+    f->survivors = batcher->matches.pairs;
+    f->counters = batcher->counters;
+    f->capacity = batcher->matches.count;
     /* Several tasks for each group, and none that could overflow the survivor array alone. */
     u64 groups = device_width(device) / device->tuning.group;
     u64 size = clamp64(f->tiles.work / (8 * groups), 256, 8192);
@@ -81,9 +81,9 @@ double filter_time(struct device *device, bool tensor, u32 rows)
     device_upload(device, &ranges);
     struct filtering f = {tiles_over(device, ranges.buffer, rows), signatures, slacks, signatures,
                           .column_slacks = slacks};
-    struct courier courier = {&(struct search){.device = device}, words_zeroed(device, COUNT_WORDS),
+    struct batcher batcher = {&(struct search){.device = device}, words_zeroed(device, COUNT_WORDS),
                               .matches = {buffer_new(device, MIB, sizeof(uint2)), .count = MIB}};
-    make_tasks(&courier, &f);
+    make_tasks(&batcher, &f);
     f.last_step = f.tasks;
     /* The first run also loads the program, and wakes the clocks. */
     double least = INFINITY;
@@ -98,31 +98,31 @@ double filter_time(struct device *device, bool tensor, u32 rows)
 
 struct filter_run {
     struct device *device;
-    struct sifting sifting;
+    struct filter_job filter_job;
 };
 
 static void filter_steps(void *context, u32 first_step, u32 last_step)
 {
     struct filter_run *run = context;
-    run->sifting.filtering.first_step = first_step;
-    run->sifting.filtering.last_step = last_step;
-    launch_filter(run->device, run->sifting.plan, &run->sifting.filtering);
+    run->filter_job.filtering.first_step = first_step;
+    run->filter_job.filtering.last_step = last_step;
+    launch_filter(run->device, run->filter_job.plan, &run->filter_job.filtering);
 }
 
 static void verify(void *context, u32 count)
 {
     const struct filter_run *run = context;
-    run->sifting.verify(run->sifting.context, count);
+    run->filter_job.verify(run->filter_job.context, count);
 }
 
-void filter_tiles(struct courier *courier, struct sifting sifting, double from, double to)
+void filter_tiles(struct batcher *batcher, struct filter_job filter_job, double from, double to)
 {
-    if (sifting.filtering.tiles.work == 0 || !courier_goes_on(courier))
+    if (filter_job.filtering.tiles.work == 0 || !batcher_goes_on(batcher))
         return;
-    make_tasks(courier, &sifting.filtering);
-    struct filter_run run = {courier->search->device, sifting};
-    courier_run(courier,
-                (struct errand){sifting.filtering.tasks, sifting.plan->ms, sifting.plan->survivors,
-                                filter_steps, verify, &run, 1},
+    make_tasks(batcher, &filter_job.filtering);
+    struct filter_run run = {batcher->search->device, filter_job};
+    batcher_run(batcher,
+                (struct batch_plan){filter_job.filtering.tasks, filter_job.plan->ms,
+                                    filter_job.plan->survivors, filter_steps, verify, &run, 1},
                 from, to);
 }

@@ -1,7 +1,7 @@
 #include "search/invert.h"
 
 #include "device/primitives.h"
-#include "search/index.h"
+#include "search/prefix_index.h"
 
 /* The most postings of a set that leave a sum of 16 bits exact, or with weights, precise enough. */
 #define NARROW_COUNTS 32767

@@ -18,9 +18,9 @@ struct costs {
     double addition;
     double match_token;
     double text_byte; /* of a side that a few records are joined with */
-    /* Of a pile that the device keeps. */
-    double clue;
-    double card_test;
+    /* Of a spool that the device keeps. */
+    double fingerprint;
+    double sketch_test;
 };
 
 static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6, 30, 100, 0.3,
@@ -32,7 +32,7 @@ static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
 #define TENSOR_TEST_NS 0.03
 
 /* On a thread of the host. */
-#define HOST_CLUE_NS 25
+#define HOST_FINGERPRINT_NS 25
 #define HOST_TEST_NS 2
 
 #define LAUNCH_MS 0.01
@@ -139,7 +139,7 @@ bool plan_should_seed(const struct planner *planner, const struct workload *load
     return to_ms(planner, saved) > costs->start_ms + 2 * to_ms(planner, spent);
 }
 
-struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records)
+struct plan plan_sketch_filter(const struct planner *planner, u64 queries, u64 records)
 {
     /* Sizes rule out about half of the pairs, and a GPU tests a tile's 256 rows in any case. */
     double columns = (double)records / 2;
@@ -149,10 +149,10 @@ struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records)
     return estimate(planner, &load, SKETCH_WIDTH, prefers_tensor(planner));
 }
 
-bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text)
+bool plan_should_filter_sketches(const struct planner *planner, u64 queries, u64 records, u64 text)
 {
     const struct costs *costs = costs_of(planner);
-    return costs->start_ms + plan_sieve(planner, queries, records).ms <
+    return costs->start_ms + plan_sketch_filter(planner, queries, records).ms <
            to_ms(planner, (double)text * costs->text_byte);
 }
 
@@ -161,16 +161,18 @@ double plan_parts(const struct planner *planner, double text, double loads)
     return to_ms(planner, text * costs_of(planner)->text_byte) * (2 + 4 * loads);
 }
 
-double plan_families(const struct planner *planner, const struct family_load *load)
+double plan_components(const struct planner *planner, const struct component_load *load)
 {
     const struct costs *costs = costs_of(planner);
     double passes = load->kept > 1 ? 1 + load->kept : 1;
-    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->card_test;
-    double relating_ms =
+    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->sketch_test;
+    double connecting_ms =
         load->kept > 0
-            ? to_ms(planner, load->clues * costs->clue + load->tests * test) * load->kept
-            : (load->clues * HOST_CLUE_NS + load->tests * HOST_TEST_NS) / load->threads / 1e6;
-    return to_ms(planner, load->text * costs->text_byte) * passes + relating_ms +
+            ? to_ms(planner, load->fingerprints * costs->fingerprint + load->tests * test) *
+                  load->kept
+            : (load->fingerprints * HOST_FINGERPRINT_NS + load->tests * HOST_TEST_NS) /
+                  load->threads / 1e6;
+    return to_ms(planner, load->text * costs->text_byte) * passes + connecting_ms +
            plan_parts(planner, load->text * load->largest, load->loads * load->largest);
 }
 

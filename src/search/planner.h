@@ -59,24 +59,25 @@ bool plan_should_try_buckets(const struct planner *planner, const struct plan *b
 bool plan_should_seed(const struct planner *planner, const struct workload *load);
 
 /* The filter on stored sketches. */
-struct plan plan_sieve(const struct planner *planner, u64 queries, u64 records);
+struct plan plan_sketch_filter(const struct planner *planner, u64 queries, u64 records);
 
 /* Whether that beats preparing the records' `text` bytes. */
-bool plan_should_sieve(const struct planner *planner, u64 queries, u64 records, u64 text);
+bool plan_should_filter_sketches(const struct planner *planner, u64 queries, u64 records, u64 text);
 
-/* A run that is many units, and what a sample showed of one way to find its families. */
-struct family_load {
+/* A run that is many units, and what a sample showed of one way to find its components. */
+struct component_load {
     double text;  /* bytes */
     double loads; /* how many times it fills the device */
     u32 threads;  /* of the host */
-    double clues;
+    double fingerprints;
     double tests;
-    double largest; /* the share of the records that one family has */
-    double kept;    /* the share whose clues the device keeps: over 1 with strata, else 1 or 0 */
+    double largest; /* the share of the records that one component has */
+    double
+        kept; /* the share whose fingerprints the device keeps: over 1 with strata, else 1 or 0 */
 };
 
-/* The expected ms with families, and with pairs of parts. */
-double plan_families(const struct planner *planner, const struct family_load *load);
+/* The expected ms with components, and with pairs of parts. */
+double plan_components(const struct planner *planner, const struct component_load *load);
 double plan_parts(const struct planner *planner, double text, double loads);
 
 struct plan plan_accumulators(const struct planner *planner, const struct accumulator_load *load);

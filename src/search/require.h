@@ -4,7 +4,8 @@
 
 #include "search/terms.h"
 
-/* Zeroes the overlaps of those that fail, writes the others' verdicts, and adds to COUNT_PASSED. */
+/* Zeroes the overlaps of those that fail, writes the others' column scores, and adds to
+ * COUNT_PASSED. */
 void require_traits(const struct search *search, struct matches matches, struct buffer *counters);
 
 #endif

@@ -13,15 +13,15 @@
 #define PREPARATION_SHARE 0.1 /* of a search's progress */
 
 /* Indexes without signatures, and how they would be swept. A self-join has one of each. */
-struct draft {
+struct search_draft {
     u32 sides; /* 0: there is no draft */
-    struct index indexes[2];
+    struct prefix_index indexes[2];
     struct tiles tiles[2]; /* with that side's entries as rows */
     struct workload load;
     struct plan plan;
 };
 
-static struct sweep sweep_of(const struct draft *draft, u32 side)
+static struct sweep sweep_of(const struct search_draft *draft, u32 side)
 {
     return (struct sweep){&draft->indexes[side], &draft->indexes[draft->sides - 1 - side],
                           draft->tiles[side], side};
@@ -29,25 +29,25 @@ static struct sweep sweep_of(const struct draft *draft, u32 side)
 
 static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload *load)
 {
-    struct device *device = sweeper->courier->search->device;
+    struct device *device = sweeper->batcher->search->device;
     struct planner planner = planner_of(device);
     double tests = (double)sweep.tiles.work * device->tuning.tile_rows;
     if (sweep.tiles.work == 0)
         return;
     u32 samples = plan_samples(&planner, tests);
     u32 counters[COUNT_WORDS];
-    words_fill(device, sweeper->courier->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
+    words_fill(device, sweeper->batcher->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
     if (compares_texts(sweep.rows->rule.measure))
         FOR_ITEMS(device, sample_texts, samples, .tiles = sweep.tiles,
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
                   .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-                  .rule = sweep.rows->rule, .counters = sweeper->courier->counters);
+                  .rule = sweep.rows->rule, .counters = sweeper->batcher->counters);
     else
         FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
                   .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-                  .counters = sweeper->courier->counters);
-    words_read(device, sweeper->courier->counters, COUNT_WORDS, counters);
+                  .counters = sweeper->batcher->counters);
+    words_read(device, sweeper->batcher->counters, COUNT_WORDS, counters);
     double scale = tests / samples;
     load->tile_tests += tests;
     load->range_tests += counters[COUNT_SAMPLE_TESTS] * scale;
@@ -57,40 +57,40 @@ static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload 
     }
 }
 
-static void make_plan(const struct device *device, struct draft *draft)
+static void make_plan(const struct device *device, struct search_draft *draft)
 {
     struct planner planner = planner_of(device);
     draft->plan = plan_filter(&planner, &draft->load, device_free_bytes(device));
 }
 
-static void draft_free(struct device *device, struct draft *draft)
+static void draft_free(struct device *device, struct search_draft *draft)
 {
     for (u32 side = 0; side < draft->sides; side++) {
-        index_free(device, &draft->indexes[side]);
+        prefix_index_free(device, &draft->indexes[side]);
         tiles_free(device, &draft->tiles[side]);
     }
     draft->sides = 0;
 }
 
-static void draft_indexes(const struct search *search, struct draft *draft)
+static void draft_indexes(const struct search *search, struct search_draft *draft)
 {
     draft->sides = is_self_join(search) ? 1 : 2;
     draft->load.entries = 0;
     for (u32 side = 0; side < draft->sides; side++) {
-        bool asks = side == 0 && search->skips.askers;
-        draft->indexes[side] = index_draft(
+        bool asks = side == 0 && search->skips.pending;
+        draft->indexes[side] = prefix_index_draft(
             search->device, search->sides[side], search->rule, draft->load.shape,
-            asks ? search->skips.askers : search->skips.groups, asks ? 0 : search->bases[side]);
+            asks ? search->skips.pending : search->skips.groups, asks ? 0 : search->bases[side]);
         draft->load.entries += draft->indexes[side].entries.count;
     }
 }
 
-static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
+static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     /* A fragment's columns follow from sizes, which a grouped index does not go by. */
     dense |= grouped && compares_texts(search->rule.measure);
-    struct draft draft = {
+    struct search_draft draft = {
         .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1)}};
     draft_indexes(search, &draft);
     if (draft.indexes[0].too_large || draft.indexes[1].too_large) {
@@ -107,7 +107,7 @@ static struct draft make_draft(struct sweeper *sweeper, bool dense, bool grouped
     return draft;
 }
 
-static void keep_faster(struct device *device, struct draft *best, struct draft other)
+static void keep_faster(struct device *device, struct search_draft *best, struct search_draft other)
 {
     if (best->sides && best->plan.ms <= other.plan.ms) {
         draft_free(device, &other);
@@ -119,9 +119,9 @@ static void keep_faster(struct device *device, struct draft *best, struct draft 
 
 /* While most of the work would be to find what the answer could skip, shows it a few matches of
  * each set, and drafts again without those. */
-static void seed(struct sweeper *sweeper, struct draft *draft)
+static void seed(struct sweeper *sweeper, struct search_draft *draft)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct planner planner = planner_of(search->device);
     for (u32 round = 0; round < SEED_ROUNDS && plan_should_seed(&planner, &draft->load); round++) {
         bool dense = draft->load.shape.dense;
@@ -148,9 +148,9 @@ static u64 bucket_entries(const struct search *search)
     return entries + sets * size < INT32_MAX / 4 ? entries : 0;
 }
 
-static struct draft choose_draft(struct sweeper *sweeper)
+static struct search_draft choose_draft(struct sweeper *sweeper)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct device *device = search->device;
     struct planner planner = planner_of(device);
     u64 forced = device->overrides.plan;
@@ -161,7 +161,7 @@ static struct draft choose_draft(struct sweeper *sweeper)
 
     /* Small blocks, or texts, may leave a dense index so little to do that no other is worth
      * drafting. */
-    struct draft best = {0};
+    struct search_draft best = {0};
     bool no_buckets = texts && !forced && entries == 0;
     if (dense_first && !forced) {
         best = make_draft(sweeper, true, false);
@@ -169,7 +169,7 @@ static struct draft choose_draft(struct sweeper *sweeper)
             (no_buckets && !search->seedable))
             return best;
     }
-    struct draft buckets = make_draft(sweeper, forced == FORCE_DENSE || no_buckets, false);
+    struct search_draft buckets = make_draft(sweeper, forced == FORCE_DENSE || no_buckets, false);
     if (search->seedable)
         seed(sweeper, &buckets);
     bool grouped = buckets.load.shape.grouped;
@@ -182,9 +182,9 @@ static struct draft choose_draft(struct sweeper *sweeper)
     return best;
 }
 
-static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double from, double to)
+static void sweep_draft(struct sweeper *sweeper, struct search_draft *draft, double from, double to)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct device *device = search->device;
     u64 work = draft->tiles[0].work + draft->tiles[1].work;
     if (work == 0)
@@ -192,7 +192,7 @@ static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double fro
     if (!filter_is_ready(device, &draft->plan))
         make_plan(device, draft);
     for (u32 side = 0; side < draft->sides; side++)
-        index_sign(device, &draft->indexes[side], &draft->plan);
+        prefix_index_sign(device, &draft->indexes[side], &draft->plan);
     sweeper_prepare(sweeper, &draft->plan, work);
     for (u32 side = 0; side < draft->sides; side++) {
         double part = (double)draft->tiles[side].work / (double)work;
@@ -209,11 +209,11 @@ static void sweep_draft(struct sweeper *sweeper, struct draft *draft, double fro
 }
 
 /* Returns false, with nothing found but seeds, if the accumulators would be faster. */
-static bool search_tiles(struct courier *courier, double from, double to)
+static bool search_tiles(struct batcher *batcher, double from, double to)
 {
-    const struct search *search = courier->search;
-    struct sweeper sweeper = {.courier = courier};
-    struct draft draft = choose_draft(&sweeper);
+    const struct search *search = batcher->search;
+    struct sweeper sweeper = {.batcher = batcher};
+    struct search_draft draft = choose_draft(&sweeper);
     bool sweeps =
         !can_accumulate(search->rule.measure) || !accumulators_beat(search, draft.plan.ms);
     if (sweeps)
@@ -234,9 +234,9 @@ u64 search_run(const struct search *search)
     u64 forced = device->overrides.plan;
     bool unbounded = same_rule(search->rule, rule_above_zero(search->rule.measure));
     device_enter(device, PHASE_INDEX);
-    struct courier courier = courier_start(search);
+    struct batcher batcher = batcher_start(search);
     if (search->rule.measure == MEASURE_TFIDF || (search->top && unbounded && !forced) ||
-        !search_tiles(&courier, from, to))
-        search_accumulators(&courier, from, to);
-    return courier_finish(&courier);
+        !search_tiles(&batcher, from, to))
+        search_accumulators(&batcher, from, to);
+    return batcher_finish(&batcher);
 }

@@ -8,13 +8,13 @@
 
 static u32 reserve_matches(struct sweeper *sweeper, u64 wanted)
 {
-    struct courier *courier = sweeper->courier;
-    return courier_reserve(courier, wanted, courier->search->device->tuning.tile_rows, false);
+    struct batcher *batcher = sweeper->batcher;
+    return batcher_reserve(batcher, wanted, batcher->search->device->tuning.tile_rows, false);
 }
 
 static void list_commons(struct sweeper *sweeper)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     const struct corpus *first = search->sides[0];
     sweeper->first_common = (u32)max64(first->end_rank - COMMON_TOKENS, first->first_shared);
     for (u32 side = 0; side < (is_self_join(search) ? 1U : 2U); side++) {
@@ -27,7 +27,7 @@ static void list_commons(struct sweeper *sweeper)
 
 void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct device *device = search->device;
     u64 sets = set_count(search);
     u64 bytes = sets * (COMMON_TOKENS / 8);
@@ -42,52 +42,53 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
                           max64(work * device->tuning.tile_rows, 4096)));
 }
 
-static struct party party_of(const struct sweeper *sweeper, const struct index *index, u32 side)
+static struct verify_side verify_side_of(const struct sweeper *sweeper,
+                                         const struct prefix_index *index, u32 side)
 {
-    const struct search *search = sweeper->courier->search;
-    return (struct party){index->corpus->sets.at, index->corpus->sets.quads,
-                          sweeper->commons[is_self_join(search) ? 0 : side], index->entries.sets,
-                          search->bases[side]};
+    const struct search *search = sweeper->batcher->search;
+    return (struct verify_side){index->corpus->sets.at, index->corpus->sets.quads,
+                                sweeper->commons[is_self_join(search) ? 0 : side],
+                                index->entries.sets, search->bases[side]};
 }
 
 static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count, bool once)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct workspace room = workspace_new(search->device, search->rule.measure, sweep.rows->corpus,
                                           sweep.columns->corpus, count);
-    struct party x = party_of(sweeper, sweep.rows, sweep.side);
-    struct party y = party_of(sweeper, sweep.columns, !sweep.side);
+    struct verify_side x = verify_side_of(sweeper, sweep.rows, sweep.side);
+    struct verify_side y = verify_side_of(sweeper, sweep.columns, !sweep.side);
     bool same = sweep.rows == sweep.columns;
     if (once && !sweep.rows->listing.shape.dense)
         FOR_RANGE(search->device, keep_first_meetings, 0, count, set_weight(sweep.rows->corpus),
                   .x = x, .y = y, .row_marks = sweep.rows->entries.remaining,
                   .column_marks = sweep.columns->entries.remaining,
                   .rules = sweep.rows->listing.rules, .same = same, .turned = sweep.side,
-                  .rule = search->rule, .pairs = sweeper->courier->matches.pairs);
+                  .rule = search->rule, .pairs = sweeper->batcher->matches.pairs);
     for (u32 first = 0; first < count; first += room.pairs)
         FOR_RANGE(search->device, verify_texts, first, min64(first + room.pairs, count),
                   room.weight, .x = x, .y = y, .same = same, .turned = sweep.side,
                   .rule = search->rule, .skips = search->skips,
-                  .matches = sweeper->courier->matches, .scratch = room.scratch,
-                  .counters = sweeper->courier->counters);
+                  .matches = sweeper->batcher->matches, .scratch = room.scratch,
+                  .counters = sweeper->batcher->counters);
     buffer_free(search->device, &room.scratch.words);
 }
 
 /* Takes `count` pairs of entries. If `once`, each match counts only at its first common token. */
 static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool once)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct entries rows = sweep.rows->entries;
     if (compares_texts(search->rule.measure))
         verify_texts(sweeper, sweep, count, once);
     else
         FOR_RANGE(search->device, verify, 0, count, set_weight(sweep.rows->corpus),
-                  .x = party_of(sweeper, sweep.rows, sweep.side),
-                  .y = party_of(sweeper, sweep.columns, !sweep.side),
+                  .x = verify_side_of(sweeper, sweep.rows, sweep.side),
+                  .y = verify_side_of(sweeper, sweep.columns, !sweep.side),
                   .keys = once ? rows.keys : NULL, .first_token = rows.first_token,
                   .rest = rows.rest, .first_common = sweeper->first_common, .turned = sweep.side,
                   .rule = search->rule, .skips = search->skips,
-                  .matches = sweeper->courier->matches, .counters = sweeper->courier->counters);
+                  .matches = sweeper->batcher->matches, .counters = sweeper->batcher->counters);
 }
 
 struct sweeping {
@@ -105,51 +106,51 @@ void sweep_tiles(struct sweeper *sweeper, struct sweep sweep, const struct plan 
                  double to)
 {
     struct sweeping sweeping = {sweeper, sweep};
-    struct sifting sifting = {{.tiles = sweep.tiles,
-                               .row_signatures = sweep.rows->signatures,
-                               .row_slacks = sweep.rows->entries.slacks,
-                               .column_signatures = sweep.columns->signatures,
-                               .column_slacks = sweep.columns->entries.slacks},
-                              plan,
-                              verify_survivors,
-                              &sweeping};
-    filter_tiles(sweeper->courier, sifting, from, to);
+    struct filter_job filter_job = {{.tiles = sweep.tiles,
+                                     .row_signatures = sweep.rows->signatures,
+                                     .row_slacks = sweep.rows->entries.slacks,
+                                     .column_signatures = sweep.columns->signatures,
+                                     .column_slacks = sweep.columns->entries.slacks},
+                                    plan,
+                                    verify_survivors,
+                                    &sweeping};
+    filter_tiles(sweeper->batcher, filter_job, from, to);
 }
 
 void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round)
 {
-    struct device *device = sweeper->courier->search->device;
+    struct device *device = sweeper->batcher->search->device;
     /* With about one for each set at a time, most later seeds are skipped already. */
     u32 most =
         reserve_matches(sweeper, max64(sweep.rows->corpus->sets.count, device_width(device)));
-    for (u32 first = 0; first < sweep.tiles.rows && courier_goes_on(sweeper->courier);
+    for (u32 first = 0; first < sweep.tiles.rows && batcher_goes_on(sweeper->batcher);
          first += most) {
         u32 count = (u32)min64(most, sweep.tiles.rows - first);
         FOR_ITEMS(device, pick_seeds, count, .tiles = sweep.tiles, .first_row = first,
-                  .round = round, .pairs = sweeper->courier->matches.pairs);
+                  .round = round, .pairs = sweeper->batcher->matches.pairs);
         device_enter(device, PHASE_VERIFY);
         verify(sweeper, sweep, count, false);
-        sweeper->courier->search->tally->survivors += count;
-        courier_deliver(sweeper->courier, count);
+        sweeper->batcher->search->tally->survivors += count;
+        batcher_deliver(sweeper->batcher, count);
     }
 }
 
 void sweep_copies(struct sweeper *sweeper)
 {
-    const struct search *search = sweeper->courier->search;
+    const struct search *search = sweeper->batcher->search;
     struct sets sets = search->sides[0]->sets;
     u32 room = reserve_matches(sweeper, keeps_matches(search) ? sets.count : 1);
     u32 most = keeps_matches(search) ? room : sets.count;
-    for (u32 first = 0; first < sets.count && courier_goes_on(sweeper->courier); first += most) {
+    for (u32 first = 0; first < sets.count && batcher_goes_on(sweeper->batcher); first += most) {
         u32 count = (u32)min64(most, sets.count - first);
         FOR_ITEMS(search->device, verify_copies, count, .sets = sets, .first_set = first,
-                  .rule = search->rule, .matches = sweeper->courier->matches,
-                  .counters = sweeper->courier->counters);
-        courier_deliver(sweeper->courier, count);
+                  .rule = search->rule, .matches = sweeper->batcher->matches,
+                  .counters = sweeper->batcher->counters);
+        batcher_deliver(sweeper->batcher, count);
     }
 }
 
 void sweeper_free(struct sweeper *sweeper)
 {
-    BUFFERS_FREE(sweeper->courier->search->device, &sweeper->commons[0], &sweeper->commons[1]);
+    BUFFERS_FREE(sweeper->batcher->search->device, &sweeper->commons[0], &sweeper->commons[1]);
 }

@@ -3,19 +3,19 @@
 #ifndef SSJOIN_SEARCH_SWEEP_H
 #define SSJOIN_SEARCH_SWEEP_H
 
-#include "search/courier.h"
-#include "search/index.h"
+#include "search/batcher.h"
+#include "search/prefix_index.h"
 
 struct sweep {
-    const struct index *rows;
-    const struct index *columns;
+    const struct prefix_index *rows;
+    const struct prefix_index *columns;
     struct tiles tiles;
     u32 side; /* of the rows */
 };
 
 /* What the sweeps of one search share. Set the first member, and zero the rest. */
 struct sweeper {
-    struct courier *courier;
+    struct batcher *batcher;
     struct buffer *commons[2];
     u32 first_common;
 };

@@ -16,9 +16,9 @@ struct tally {
     u64 survivors;
     u64 peak_bytes;
     u64 text_bytes; /* that units have read */
-    u64 clues;
-    u64 related; /* records in a family with others */
-    u64 strata;  /* that were planned for the device; 0 for a pile on the host */
+    u64 fingerprints;
+    u64 connected; /* records in a component with others */
+    u64 strata;    /* that were planned for the device; 0 for a spool on the host */
     bool by_parts;
     struct plan plan; /* of the search with most work */
 };

@@ -25,7 +25,7 @@
 /* Trade marks, and the apostrophes that Unicode calls letters. */
 static const char like_punctuation[] = "™℠®©ʻʼ";
 
-struct builder {
+struct table_builder {
     u32 words[MAX_WORDS];
     u32 used;
     u32 index[INDEX_SIZE]; /* hash table of where each stored run of bytes is */
@@ -46,7 +46,7 @@ static void require(bool condition)
 }
 
 /* The index in `words` of a copy of the bytes. */
-static u32 store(struct builder *table, const void *bytes, u32 length)
+static u32 store(struct table_builder *table, const void *bytes, u32 length)
 {
     u32 slot = hash_bytes(bytes, length, 0) % INDEX_SIZE;
     for (; table->index[slot]; slot = (slot + 1) % INDEX_SIZE)
@@ -212,7 +212,7 @@ static struct codes fold(utf8proc_int32_t code, u32 variant)
     return (struct codes){{code}, 1};
 }
 
-static u32 make_entry(struct builder *table, utf8proc_int32_t code, u32 variant)
+static u32 make_entry(struct table_builder *table, utf8proc_int32_t code, u32 variant)
 {
     struct codes folded = fold(code, variant);
     if (folded.count == 1 && folded.at[0] == code)
@@ -240,7 +240,7 @@ static void add_edges(const u32 *ascii, bool spaces, u32 *edges)
     }
 }
 
-static void add_variant(struct builder *table, u32 variant)
+static void add_variant(struct table_builder *table, u32 variant)
 {
     u32 *header = table->words + (size_t)variant * FOLD_VARIANT_WORDS;
     for (utf8proc_int32_t code = 0; code < 128; code++) {
@@ -272,7 +272,7 @@ int main(int argc, char **argv)
         (void)fclose(out);
         return 1;
     }
-    static struct builder table;
+    static struct table_builder table;
     table.used = FOLD_VARIANTS * FOLD_VARIANT_WORDS;
     for (u32 variant = 0; variant < FOLD_VARIANTS; variant++)
         add_variant(&table, variant);

@@ -68,13 +68,13 @@ def test_a_pipe_that_outgrows_the_budget_is_read_whole(ssjoin):
 
 
 def test_lists_that_threads_share_lose_no_record(ssjoin):
-    """Enough related records for several chunks, in strata of sizes."""
+    """Enough connected records for several chunks, in strata of sizes."""
     chance, count = random.Random(3), 70000
     sets = [chance.sample(range(1 << 30), 10 + i % 20) for i in range(count)]
     lines = [" ".join(map(str, tokens)) for tokens in sets + [tokens[1:] for tokens in sets]]
     Path("sets.txt").write_text("\n".join(lines) + "\n")
-    env = {"SSJOIN_CL_TUNE": "clues=2,room=8000000"}
+    env = {"SSJOIN_CL_TUNE": "fingerprints=2,spool=8000000"}
     done = ssjoin.run("sets.txt", "--tokens", "ints", "-t", "0.9", "--stats", env=env)
-    assert json.loads(done.stderr.splitlines()[-1])["families"]["strata"] > 1
+    assert json.loads(done.stderr.splitlines()[-1])["components"]["strata"] > 1
     pairs = [tuple(map(int, line.split()[:2])) for line in done.stdout.splitlines()]
     assert pairs == [(i + 1, i + 1 + count) for i in range(count)]

@@ -21,7 +21,7 @@ static int keep_rows(void *user, const ssjoin_batch *batch)
     return 0;
 }
 
-struct sweep {
+struct fault_sweep {
     struct device *devices[2];
     struct recipe recipe;
     ssjoin_options options;
@@ -32,7 +32,7 @@ struct sweep {
 };
 
 /* Returns how many of the faults were survived. */
-static long sweep(struct sweep s)
+static long sweep(struct fault_sweep s)
 {
     u64 seed = 1;
     struct texts texts = random_texts(&seed, s.recipe);
@@ -83,43 +83,46 @@ static const struct recipe small = {60, 8, 30, 1, false};
 static void each_allocation_of_each_answer(void **state)
 {
     for (ssjoin_answer answer = 0; answer <= SSJOIN_ANSWER_HISTOGRAM; answer++)
-        sweep((struct sweep){{*state}, small, {.answer = answer, .top = 3}, .kinds = FAULT_HOST});
+        sweep((struct fault_sweep){
+            {*state}, small, {.answer = answer, .top = 3}, .kinds = FAULT_HOST});
 }
 
 static void each_allocation_and_write_of_a_spill(void **state)
 {
-    sweep((struct sweep){{*state},
-                         {300, 12, 4, 0, false},
-                         {.threshold = "1/9", .max_memory = MIB},
-                         .kinds = FAULT_HOST});
+    sweep((struct fault_sweep){{*state},
+                               {300, 12, 4, 0, false},
+                               {.threshold = "1/9", .max_memory = MIB},
+                               .kinds = FAULT_HOST});
 }
 
-static void faults_on_the_way_to_families(void **state)
+static void faults_on_the_way_to_components(void **state)
 {
     struct device *device = *state;
-    device->overrides.clues = FORCE_PARTS;
-    /* The pile is on the host, and then on the device. */
-    for (device->overrides.room = 1; device->overrides.room <= GIB; device->overrides.room *= GIB) {
-        struct sweep s = {{device}, small, {.threshold = "4/5"}, .kinds = FAULT_HOST};
+    device->overrides.fingerprints = FORCE_PARTS;
+    /* The spool is on the host, and then on the device. */
+    for (device->overrides.spool = 1; device->overrides.spool <= GIB;
+         device->overrides.spool *= GIB) {
+        struct fault_sweep s = {{device}, small, {.threshold = "4/5"}, .kinds = FAULT_HOST};
         sweep(s);
         s.kinds = FAULT_DRIVER;
         s.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         s.stride = 7;
         assert_true(sweep(s) > 20);
     }
-    device->overrides.clues = device->overrides.room = 0;
+    device->overrides.fingerprints = device->overrides.spool = 0;
 }
 
 static void each_opencl_call(void **state)
 {
-    sweep((struct sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
-    sweep((struct sweep){{*state}, small, .kinds = FAULT_ARGUMENT, CL_OUT_OF_HOST_MEMORY});
-    sweep((struct sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_OUT_OF_RESOURCES, true, 3});
+    sweep((struct fault_sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
+    sweep((struct fault_sweep){{*state}, small, .kinds = FAULT_ARGUMENT, CL_OUT_OF_HOST_MEMORY});
+    sweep(
+        (struct fault_sweep){{*state}, small, .kinds = FAULT_DRIVER, CL_OUT_OF_RESOURCES, true, 3});
 }
 
 static void a_failed_device_allocation_is_retried(void **state)
 {
-    assert_true(sweep((struct sweep){
+    assert_true(sweep((struct fault_sweep){
                     {*state}, small, .kinds = FAULT_DRIVER, CL_MEM_OBJECT_ALLOCATION_FAILURE}) >
                 50);
 }
@@ -133,19 +136,19 @@ static void each_opencl_call_of_a_discrete_device(void **state)
         device->driver->on_host = false;
         staging_open(device);
     }
-    sweep((struct sweep){{device}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
+    sweep((struct fault_sweep){{device}, small, .kinds = FAULT_DRIVER, CL_INVALID_OPERATION});
     assert_int_equal(
-        sweep((struct sweep){{device}, small, .kinds = FAULT_LATE, CL_INVALID_OPERATION}), 0);
+        sweep((struct fault_sweep){{device}, small, .kinds = FAULT_LATE, CL_INVALID_OPERATION}), 0);
     device_close(device);
 }
 
 static void faults_on_two_devices(void **state)
 {
-    struct sweep two = {{*state, open_test_device()},
-                        {150, 12, 100, 0, false},
-                        .kinds = FAULT_HOST | FAULT_DRIVER,
-                        CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                        .stride = 23};
+    struct fault_sweep two = {{*state, open_test_device()},
+                              {150, 12, 100, 0, false},
+                              .kinds = FAULT_HOST | FAULT_DRIVER,
+                              CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                              .stride = 23};
     assert_true(sweep(two) > 5);
     device_close(two.devices[1]);
 }
@@ -166,14 +169,15 @@ static void a_device_with_less_memory_than_it_reports(void **state)
 static void a_command_that_fails_after_it_was_enqueued(void **state)
 {
     for (ssjoin_answer answer = 0; answer <= SSJOIN_ANSWER_HISTOGRAM; answer++)
-        assert_int_equal(sweep((struct sweep){{*state},
-                                              small,
-                                              {.answer = answer, .top = 3},
-                                              .kinds = FAULT_LATE,
-                                              CL_INVALID_OPERATION}),
+        assert_int_equal(sweep((struct fault_sweep){{*state},
+                                                    small,
+                                                    {.answer = answer, .top = 3},
+                                                    .kinds = FAULT_LATE,
+                                                    CL_INVALID_OPERATION}),
                          0);
     assert_int_equal(
-        sweep((struct sweep){{*state}, small, .kinds = FAULT_AT_END, CL_INVALID_OPERATION}), 0);
+        sweep((struct fault_sweep){{*state}, small, .kinds = FAULT_AT_END, CL_INVALID_OPERATION}),
+        0);
 }
 
 static void the_longest_launch_can_be_any_kernels(void **state)
@@ -199,7 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_answer),
         cmocka_unit_test(each_allocation_and_write_of_a_spill),
-        cmocka_unit_test(faults_on_the_way_to_families),
+        cmocka_unit_test(faults_on_the_way_to_components),
         cmocka_unit_test(each_opencl_call),
         cmocka_unit_test(a_failed_device_allocation_is_retried),
         cmocka_unit_test(each_opencl_call_of_a_discrete_device),

@@ -1,5 +1,5 @@
 /* The reader of an index's file. The checks are made right first, or little would get past them. */
-#include "lookup/format.h"
+#include "index/format.h"
 #include "target.h"
 
 #include <unistd.h>

@@ -91,7 +91,7 @@ static void crowds_of_near_copies_are_not_verified_pair_by_pair(void **state)
     texts_free(&right);
 }
 
-/* With K above any podium's depth, every match is shortlisted. */
+/* With K above any top-k heap's depth, every match is shortlisted. */
 static void top_does_not_multiply_copies_by_ties(void **state)
 {
     const u32 count = 4000;

@@ -173,7 +173,7 @@ static void every_callback_can_cancel(void **state)
     texts_free(&texts);
 }
 
-struct errand {
+struct thread_job {
     struct texts texts;
     struct rows rows;
     ssjoin_status status;
@@ -181,7 +181,7 @@ struct errand {
 
 static void *run_errand(void *argument)
 {
-    struct errand *errand = argument;
+    struct thread_job *errand = argument;
     ssjoin_context *context;
     errand->status = ssjoin_open(NULL, &context, NULL);
     for (u32 i = 0; i < 5 && errand->status == SSJOIN_OK; i++)
@@ -196,10 +196,10 @@ static void two_threads_join_at_once(void **state)
     (void)state;
     u64 seed = 2;
     pthread_t threads[2];
-    struct errand errands[2];
+    struct thread_job errands[2];
     for (u32 i = 0; i < 2; i++) {
-        errands[i] =
-            (struct errand){.texts = random_texts(&seed, (struct recipe){800, 12, 200, 0, false})};
+        errands[i] = (struct thread_job){
+            .texts = random_texts(&seed, (struct recipe){800, 12, 200, 0, false})};
         assert_int_equal(pthread_create(&threads[i], NULL, run_errand, &errands[i]), 0);
     }
     for (u32 i = 0; i < 2; i++) {

@@ -2,12 +2,12 @@
 #include "corpus/build.h"
 #include "kernels/rig.h"
 #include "search/filter.h"
-#include "search/index.h"
+#include "search/prefix_index.h"
 
 /* An index and its sets, on the host. */
 struct snapshot {
     struct corpus corpus;
-    struct index index;
+    struct prefix_index index;
     struct set *sets;
     u32 *tokens;
     u32 *keys;
@@ -72,8 +72,8 @@ static void take_snapshot(struct snapshot *s, struct rig *rig, const struct corp
 {
     struct device *device = rig->device;
     s->corpus = corpus_build(device, request);
-    s->index = index_draft(device, &s->corpus, rig->question.rule, plan->shape, NULL, 0);
-    index_sign(device, &s->index, plan);
+    s->index = prefix_index_draft(device, &s->corpus, rig->question.rule, plan->shape, NULL, 0);
+    prefix_index_sign(device, &s->index, plan);
     struct entries entries = s->index.entries;
     u32 quads = 0;
     u64 expected = 0;
@@ -154,14 +154,15 @@ static struct filtering run_filter(const struct match_up *m, u32 capacity,
     return f;
 }
 
-static struct party party_of(struct device *device, const struct snapshot *s, u32 first_common)
+static struct verify_side verify_side_of(struct device *device, const struct snapshot *s,
+                                         u32 first_common)
 {
     struct sets sets = s->corpus.sets;
     struct buffer *commons =
         first_common ? buffer_new(device, sets.count, COMMON_TOKENS / 8) : NULL;
     FOR_ITEMS(device, list_commons, commons ? sets.count : 0, .sets = sets,
               .first_common = first_common, .commons = commons);
-    return (struct party){sets.at, sets.quads, commons, s->index.entries.sets, 0};
+    return (struct verify_side){sets.at, sets.quads, commons, s->index.entries.sets, 0};
 }
 
 /* Returns the pairs of records. */
@@ -176,8 +177,8 @@ static u64 check_verify(const struct match_up *m, struct filtering f, const u64 
     u32 first_common = (u32)max64(corpus->end_rank - random_below(&rig->seed, COMMON_TOKENS + 1),
                                   corpus->first_shared) *
                        random_below(&rig->seed, 2);
-    FOR_ITEMS(device, verify, count, .x = party_of(device, m->rows, first_common),
-              .y = party_of(device, m->columns, first_common), .keys = rows.keys,
+    FOR_ITEMS(device, verify, count, .x = verify_side_of(device, m->rows, first_common),
+              .y = verify_side_of(device, m->columns, first_common), .keys = rows.keys,
               .first_token = rows.first_token, .rest = rows.rest, .turned = 0,
               .first_common = first_common, .rule = rig->question.rule, .skips = {0},
               .matches = matches, .counters = f.counters);

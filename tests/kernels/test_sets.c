@@ -1,8 +1,8 @@
 /* The kernels from text to distinct sets, against plain C. */
 #include <utf8proc.h>
 
-#include "family/pile.h"
 #include "kernels/rig.h"
+#include "partition/spool.h"
 
 /* The device's ids and the twin's must pair off one to one. */
 static void check_tokens(struct rig *rig)
@@ -141,8 +141,8 @@ static void unspaced_scripts_split_at_any_place(void **state)
     }
 }
 
-/* Machines with different devices relate each other's cards. */
-static void cards_are_the_same_on_every_device(void **state)
+/* Machines with different devices connect each other's sketches. */
+static void sketches_are_the_same_on_every_device(void **state)
 {
     struct device *device = *state;
     if (device->limits.simulator)
@@ -150,14 +150,15 @@ static void cards_are_the_same_on_every_device(void **state)
     struct rig rig = {.device = device,
                       .texts = ascii_texts(1, 100),
                       .options = {.threshold = "0.8", .tokens = SSJOIN_TOKENS_WORDS, .shingle = 2}};
-    struct clue_request request = {0};
+    struct fingerprint_request request = {0};
     rig_start(&rig);
-    assert_true(clue_rule_for(rig.question.rule, false, &request.rule));
-    struct clues clues = corpus_clues(device, &rig.request, &request);
-    void *cards = from_device(device, clues.cards, clues.card_count, sizeof(struct card));
-    assert_int_equal(hash_bytes(cards, clues.card_count * sizeof(struct card), 0),
+    assert_true(fingerprint_rule_for(rig.question.rule, false, &request.rule));
+    struct fingerprints fingerprints = corpus_fingerprints(device, &rig.request, &request);
+    void *sketches = from_device(device, fingerprints.sketches, fingerprints.sketch_count,
+                                 sizeof(struct sketch));
+    assert_int_equal(hash_bytes(sketches, fingerprints.sketch_count * sizeof(struct sketch), 0),
                      0xD8404D7570BEBFF4);
-    free(cards);
+    free(sketches);
     rig_stop(&rig);
 }
 
@@ -283,7 +284,7 @@ int main(void)
         cmocka_unit_test(every_assigned_character_folds),
         cmocka_unit_test(ascii_folds_and_splits_at_any_place),
         cmocka_unit_test(unspaced_scripts_split_at_any_place),
-        cmocka_unit_test(cards_are_the_same_on_every_device),
+        cmocka_unit_test(sketches_are_the_same_on_every_device),
         cmocka_unit_test(sets_ranks_and_collapse),
     };
     return cmocka_run_group_tests(tests, set_up_device, tear_down_device);

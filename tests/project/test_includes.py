@@ -13,10 +13,10 @@ SOURCES = ROOT / "src"
 # Each of these may include those after it.
 LIBRARY = [
     "api",
-    "lookup",
+    "index",
     "link",
-    "run",
-    "family",
+    "exec",
+    "partition",
     "answer",
     "search",
     "corpus",

@@ -39,7 +39,7 @@ def client(tmp_path):
 
 @pytest.mark.parametrize(
     "function, threshold, fatal",
-    [("join", 0.2, "join_between"), ("join", 0.8, "relate"), ("clusters", 0.8, "link_records")],
+    [("join", 0.2, "join_between"), ("join", 0.8, "connect"), ("clusters", 0.8, "link_records")],
 )
 def test_a_worker_killed_on_the_way(client, watch, function, threshold, fatal):
     expected = getattr(ssjoin_cl, function)(NAMES, threshold=threshold)

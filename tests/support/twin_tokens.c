@@ -6,7 +6,7 @@
 
 #define MAX_EXPANSION 18
 
-struct term {
+struct twin_term {
     u32 id;
     u32 length;
     u32 codes[];
@@ -14,8 +14,8 @@ struct term {
 
 static int compare_entries(const void *first, const void *second)
 {
-    const struct term *x = first;
-    const struct term *y = second;
+    const struct twin_term *x = first;
+    const struct twin_term *y = second;
     if (x->length != y->length)
         return x->length < y->length ? -1 : 1;
     return memcmp(x->codes, y->codes, x->length * sizeof(u32));
@@ -23,11 +23,12 @@ static int compare_entries(const void *first, const void *second)
 
 static u32 intern(struct twin_dictionary *dictionary, const u32 *codes, u32 length)
 {
-    struct term *entry = allocate(1, sizeof *entry + length * sizeof(u32));
+    struct twin_term *entry = allocate(1, sizeof *entry + length * sizeof(u32));
     entry->id = dictionary->count;
     entry->length = length;
     memcpy(entry->codes, codes, length * sizeof(u32));
-    struct term *found = *(struct term **)tsearch(entry, &dictionary->tree, compare_entries);
+    struct twin_term *found =
+        *(struct twin_term **)tsearch(entry, &dictionary->tree, compare_entries);
     u32 id = found->id;
     if (id == dictionary->count)
         dictionary->count++;

@@ -1,5 +1,5 @@
 /* Strata, against the definitions of the measures. */
-#include "run/strata.h"
+#include "exec/strata.h"
 #include "support/brute_force.h"
 
 #define SAMPLE 2000

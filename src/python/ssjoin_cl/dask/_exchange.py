@@ -1,4 +1,4 @@
-"""Sends parcels from tasks to tasks, through Dask's own shuffle."""
+"""Sends packets from tasks to tasks, through Dask's own shuffle."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from ._plan import Integers
 from ._sources import as_given, submit
 
 
-def mail(parcels: Iterable[tuple[int, bytes]]) -> Any:
-    """What a sender returns, given each parcel with its receiver's number."""
-    listed = list(parcels)
+def mail(packets: Iterable[tuple[int, bytes]]) -> Any:
+    """What a sender returns, given each packet with its receiver's number."""
+    listed = list(packets)
     to = np.array([number for number, _ in listed], np.int64)
-    return pd.DataFrame({"to": to, "parcel": pd.Series([each for _, each in listed], dtype=object)})
+    return pd.DataFrame({"to": to, "packet": pd.Series([each for _, each in listed], dtype=object)})
 
 
 def exchange(client: Client, sent: Sequence[Future[Any]], receivers: int) -> list[Future[Any]]:
-    """For each receiver, a frame whose column `parcel` has its parcels, in any order."""
+    """For each receiver, a frame whose column `packet` has its packets, in any order."""
     with as_given():
         frame = dd.from_delayed(
             list(sent) or [submit(client, mail, [])], mail([]), verify_meta=False
@@ -49,7 +49,7 @@ def _packed(table: pa.Table) -> bytes:
 
 
 def open_rows(received: Any) -> list[pa.Table]:
-    return [pa.ipc.open_stream(parcel).read_all() for parcel in received["parcel"]]
+    return [pa.ipc.open_stream(packet).read_all() for packet in received["packet"]]
 
 
 def mail_by_position(table: pa.Table, offsets: Integers) -> Any:

@@ -15,8 +15,8 @@ from .._options import Answer, Flag, Threshold, whole_number
 from .._records import select
 from .._warn import warn
 from . import _plan, _tasks
+from ._components import find_groups
 from ._exchange import merge, send_home
-from ._families import find_groups
 from ._parts import Input
 from ._settings import Settings
 from ._sources import find_source_shards, open_source, submit
@@ -29,7 +29,7 @@ class Work(NamedTuple):
     """Each pair that matches is in one of its units."""
 
     task: Settings | Future[Any]  # for TF-IDF, with the frequencies of the whole input
-    groups: list[Unit]  # of whole families, so that no other unit has their records
+    groups: list[Unit]  # of whole components, so that no other unit has their records
     pairs: list[Unit]  # of the other records' parts
 
 
@@ -106,7 +106,7 @@ class Job:
         return send_home(self.client, tables, self.left.offsets)
 
     def plan(self) -> Work:
-        """Waits for the families, if there are any."""
+        """Waits for the components, if there are any."""
         counts = [self._wanted or _plan.default_parts(each.censuses) for each in self.inputs]
         tokens = [each.tokens() for each in self.inputs]
         # Beside a small input, the other's parts are each joined only a few times.

@@ -18,7 +18,7 @@ from ._plan import Integers
 from ._settings import Settings
 from ._sources import submit
 
-LARGE = -2  # in place of a group, for a family that is too large for one
+LARGE = -2  # in place of a group, for a component that is too large for one
 
 
 def groups_of(measured: pa.Table, members: list[pa.Table], first: int) -> Integers:

@@ -69,7 +69,7 @@ class Settings:
         schemas = [table.schema for table in inputs]
         options = replace(self.options(answer, schemas), frequencies=self.frequencies)
         if (self.is_weighted or step) and has_token_sets(schemas):
-            # Frequencies and clues go by a token's spelling, as its id differs from task to task.
+            # Frequencies and fingerprints go by a token's spelling: its id differs by task.
             options = replace(options, tokens=WORDS)
         device = self.keywords.get("device")
         keywords = self.keywords | {"device": worker_device() if device is None else device}

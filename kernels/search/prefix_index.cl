@@ -1,0 +1,86 @@
+/* Builds the entries that the filter compares.
+ *
+ * An entry is a set seen from one position in its prefix. Entries are sorted by section (those in
+ * the index prefix, then the rest), by the token at that position, by block, and by level. A dense
+ * index gives each set one entry, all with the same token. A grouped index has only the first
+ * section, and slacks that hold whichever set of a pair is the larger. */
+#include "measure/bounds.h"
+#include "search/layout.h"
+
+KERNEL make_size_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
+{
+    FOR_EACH (size) {
+        struct size_rule out = {smallest_partner(rule, size), probe_prefix(rule, size),
+                                index_prefix(rule, size),     row_need(rule, size),
+                                column_need(rule, size),      0};
+        out.either_need = min(out.row_need, out.column_need);
+        rules[size] = out;
+    }
+}
+
+INLINE u32 listed_set(struct set_listing listing, u32 i)
+{
+    return listing.order ? listing.order[i] : i;
+}
+
+/* Writes each set's number of entries to `starts`. They are at its positions from `unshared` on. */
+KERNEL count_entries(RANGE, struct set_listing listing)
+{
+    FOR_EACH (i) {
+        u32 s = listed_set(listing, i);
+        struct set set = listing.sets.at[s];
+        u32 count = sub_sat(listing.rules[set.size].probe_prefix, set.unshared);
+        if (listing.groups && listing.groups[listing.base + s] == NONE)
+            count = 0;
+        listing.starts[i] = listing.shape.dense ? min(count, 1U) : count;
+    }
+}
+
+/* Writes each entry's key, and the place of its set in the listing. */
+KERNEL list_entries(RANGE, struct set_listing listing, u32 first_token, u32 rest, GLOBAL u32 *keys,
+                    GLOBAL u32 *owners)
+{
+    FOR_EACH (item) {
+        u32 owner = item / TEAM;
+        struct set set = listing.sets.at[listed_set(listing, owner)];
+        GLOBAL const u32 *tokens = (GLOBAL const u32 *)(listing.sets.quads + set.start);
+        u32 start = listing.starts[owner];
+        u32 count = listing.starts[owner + 1] - start;
+        u32 indexed = listing.shape.grouped ? NONE : listing.rules[set.size].index_prefix;
+        for (u32 i = item % TEAM; i < count; i += TEAM) {
+            u32 position = set.unshared + i;
+            keys[start + i] = (position < indexed ? 0 : rest) +
+                              (listing.shape.dense ? 0 : tokens[position] - first_token);
+            owners[start + i] = owner;
+        }
+    }
+}
+
+/* Takes where each entry was before the sort, and writes all else about it, and where it went. Two
+ * entries' remaining tokens can hold a match only if they differ in no more than the sum of their
+ * slacks. Those of texts have `marks`, and stand for the whole text. */
+KERNEL describe_entries(RANGE, struct set_listing listing, GLOBAL const u32 *origins,
+                        GLOBAL const u32 *owners, OPTIONAL GLOBAL const u32 *marks,
+                        struct entries entries, GLOBAL u32 *places)
+{
+    /* In loops of their own, the scattered reads overlap on a CPU. */
+    FOR_EACH (e) {
+        entries.sets[e] = owners[origins[e]];
+        places[origins[e]] = e;
+    }
+    FOR_EACH (e) {
+        u32 owner = entries.sets[e];
+        u32 s = entries.sets[e] = listed_set(listing, owner);
+        struct set set = listing.sets.at[s];
+        u32 remaining =
+            marks ? set.size : set.size - set.unshared - (origins[e] - listing.starts[owner]);
+        GLOBAL const struct size_rule *rule = listing.rules + set.size;
+        entries.remaining[e] = marks ? marks[origins[e]] : remaining;
+        entries.slacks[e] =
+            (int)remaining - (listing.shape.grouped ? (int2)(rule->either_need)
+                                                    : (int2)(rule->row_need, rule->column_need));
+        entries.levels[e] = listing.shape.grouped ? listing.groups[listing.base + s] : set.size;
+        if (entries.blocks)
+            entries.blocks[e] = listing.sets.blocks[s];
+    }
+}

@@ -1,0 +1,437 @@
+/* Clusters are independent, and cheap to find. One of two records needs nothing more. The others go
+ * in *rounds*, each of which takes a prefix of every cluster's undecided records (Blelloch, Fineman
+ * and Shun, 2012). Those that match a kept record are dropped by an anti-join, which may skip
+ * pairs. The rest are joined with each other, and settled in order on the host.
+ *
+ * Prefixes grow and shrink so that a round has a few pairs for each record, and a round with far
+ * more is abandoned. So memory follows the records, and a crowd of near-copies is dropped for its
+ * first few. */
+#include "exec/dedup.h"
+
+#include <math.h>
+
+#include "exec/ask.h"
+#include "exec/subset.h"
+
+#define PAIRS_PER_RECORD 4 /* that a round aims at: about what costs as much as its launches */
+#define LEAST_PAIRS (64 * KIB)
+#define MOST_PAIRS (256 * MIB) /* keeps a round's edges within 32 bits */
+#define GROWTH 4               /* of a prefix at most, and of the aim to a round's limit */
+
+/* The progress at which the stages end. */
+#define ANTI_JOINED 0.3
+#define CLUSTERED 0.6
+#define SETTLED 0.9
+
+enum state {
+    UNDECIDED,
+    KEPT,
+    DROPPED
+};
+
+/* Its members from `first` to `next` are decided. */
+struct cluster {
+    u32 first;
+    u32 next;
+    u32 end;
+    u32 prefix; /* the undecided members that the next round takes */
+    u32 taken;  /* those that the present round joins */
+};
+
+/* The later record of a pair, in the list of the earlier one. Edges count from 1. */
+struct edge {
+    u32 to;
+    u32 next;
+};
+
+struct dedup {
+    struct worker *workers;
+    u32 worker_count;
+    struct answer base;
+    struct question question; /* of the stages */
+    struct vocabulary *vocabulary;
+    u32 records;
+    u8 *states;
+    u32 *roots;   /* each record's cluster */
+    u32 *members; /* of the clusters of three or more, each in the order of preference */
+    u32 member_count;
+    struct cluster *clusters; /* those with undecided members */
+    u32 cluster_count;
+    u32 *batch; /* the records of a round */
+    u32 *kept;  /* and those that it is anti-joined with */
+
+    u32 *heads; /* by place in the batch */
+    u32 *degrees;
+    struct area edges;
+    u64 most_edges;
+    bool is_abandoned;
+
+    /* With SSJOIN_DROPPED. A keeper is a right record, or a place in `kept`. */
+    u32 *keepers;
+    double *scores;
+};
+
+static u32 preferred(const struct dedup *d, u32 place)
+{
+    const u32 *order = d->base.question->options.order;
+    return order ? order[place] : place;
+}
+
+static bool ask_for(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn *on_batch,
+                    struct stage stage, ssjoin_summary *summary)
+{
+    d->question.options.answer = answer;
+    d->question.options.on_batch = on_batch;
+    stage.question = &d->question;
+    return ask_stage(d->workers, d->worker_count, d->base, stage, d->vocabulary,
+                     summary ? summary : &(ssjoin_summary){0});
+}
+
+/* Joins the first `count` of the batch with each other, or with so many of `kept`. */
+static bool ask_of_batch(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn *on_batch,
+                         u32 count, u32 kept, double until)
+{
+    struct subset subset;
+    ssjoin_error *error = &d->base.monitor->error;
+    if (subset_make(&subset, &d->base, d->workers->device->pool,
+                    (struct records){d->batch, 0, count},
+                    kept ? &(struct records){d->kept, 0, kept} : NULL))
+        ask_for(d, answer, on_batch, (struct stage){.source = &subset.source, .until = until},
+                NULL);
+    subset_free(&subset);
+    if (error->status == SSJOIN_ERROR_INPUT) {
+        error->record = (error->input ? d->kept : d->batch)[error->record];
+        error->input = 0;
+    }
+    return monitor_ok(d->base.monitor);
+}
+
+/* ---- The right input, and the clusters ---- */
+
+static int note_unmatched(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    for (size_t i = 0; i < batch->count; i++)
+        d->states[batch->left[i]] = UNDECIDED;
+    return 0;
+}
+
+static void note_keeper(struct dedup *d, u32 record, u32 keeper, double score)
+{
+    d->states[record] = DROPPED;
+    if (keeper < d->keepers[record]) {
+        d->keepers[record] = keeper;
+        d->scores[record] = score;
+    }
+}
+
+static int note_right_keepers(void *user, const ssjoin_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        note_keeper(user, (u32)batch->left[i], (u32)batch->right[i], batch->similarity[i]);
+    return 0;
+}
+
+static bool drop_for_right(struct dedup *d)
+{
+    struct stage stage = {.source = d->base.source, .until = ANTI_JOINED};
+    if (d->keepers)
+        return ask_for(d, SSJOIN_ANSWER_PAIRS, note_right_keepers, stage, NULL);
+    memset(d->states, DROPPED, d->records);
+    return ask_for(d, SSJOIN_ANSWER_UNMATCHED, note_unmatched, stage, NULL);
+}
+
+static int note_roots(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    for (size_t i = 0; i < batch->count; i++)
+        d->roots[batch->left[i]] = (u32)batch->right[i];
+    return 0;
+}
+
+/* Every stage must weigh by the whole input. */
+static bool find_clusters(struct dedup *d, ssjoin_summary *summary)
+{
+    struct source left = *d->base.source;
+    if (left.two_inputs ? !drop_for_right(d)
+                        : d->question.tokenization.weighted && !d->question.has_frequencies &&
+                              !ask_for(d, SSJOIN_ANSWER_FREQUENCIES, NULL,
+                                       (struct stage){.source = &left}, NULL))
+        return false;
+    d->question.has_frequencies = true;
+    left.records = d->records;
+    left.inputs[1] = (ssjoin_input){0};
+    left.two_inputs = false;
+    left.right_rows = NULL;
+    bool found = ask_for(d, SSJOIN_ANSWER_CLUSTERS, note_roots,
+                         (struct stage){.source = &left, .until = CLUSTERED}, summary);
+    d->question.options.flags = SSJOIN_MAY_SKIP;
+    return found;
+}
+
+/* Decides the clusters of one and two, and lists the members of the others. */
+static bool list_members(struct dedup *d)
+{
+    u32 *sizes = answer_array(&d->base, d->records, sizeof *sizes);
+    for (u32 record = 0; sizes && record < d->records; record++)
+        sizes[d->roots[record]]++;
+    for (u32 root = 0; sizes && root < d->records; root++) {
+        d->cluster_count += sizes[root] > 2;
+        d->member_count += sizes[root] > 2 ? sizes[root] : 0;
+    }
+    d->clusters = answer_array(&d->base, d->cluster_count, sizeof *d->clusters);
+    d->members = answer_array(&d->base, d->member_count, sizeof *d->members);
+    if (!sizes || !d->clusters || !d->members)
+        return false;
+    /* A size gives way to the cluster's number, or to whether a small one has a kept record. */
+    const u32 open = NONE;
+    const u32 closed = NONE - 1;
+    for (u32 root = 0, number = 0, first = 0; root < d->records; root++) {
+        u32 size = sizes[root];
+        sizes[root] = size > 2 ? number : open;
+        if (size > 2)
+            d->clusters[number++] = (struct cluster){first, first, .end = first};
+        first += size > 2 ? size : 0;
+    }
+    for (u32 place = 0; place < d->records; place++) {
+        u32 record = preferred(d, place);
+        u32 *cluster = &sizes[d->roots[record]];
+        if (d->states[record] == DROPPED)
+            continue;
+        if (*cluster < closed) {
+            d->members[d->clusters[*cluster].end++] = record;
+        } else {
+            d->states[record] = *cluster == open ? KEPT : DROPPED;
+            *cluster = closed;
+        }
+    }
+    store_release(d->base.store, sizes);
+    return true;
+}
+
+/* ---- Rounds ---- */
+
+/* The longest that cannot give more than `pairs`. */
+static u32 first_prefix(const struct dedup *d, u64 pairs)
+{
+    for (u64 prefix = 4;; prefix *= 2) {
+        u64 most = 0;
+        for (u32 i = 0; i < d->cluster_count; i++) {
+            u64 taken = min64(prefix, d->clusters[i].end - d->clusters[i].first);
+            most += taken * taken / 2;
+        }
+        if (most > pairs || prefix > pairs)
+            return (u32)prefix / 2;
+    }
+}
+
+/* Lists the undecided records of the prefixes in the batch, and returns their number. */
+static u32 take_prefixes(struct dedup *d)
+{
+    u32 count = 0;
+    for (struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++) {
+        c->taken = 0;
+        for (u32 i = c->next; i < min64((u64)c->next + c->prefix, c->end); i++)
+            if (d->states[d->members[i]] == UNDECIDED)
+                d->batch[count + c->taken++] = d->members[i];
+        count += c->taken;
+    }
+    return count;
+}
+
+static int note_survivors(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    for (size_t i = 0; i < batch->count; i++)
+        d->states[d->batch[batch->left[i]]] = UNDECIDED;
+    return 0;
+}
+
+static bool drop_for_kept(struct dedup *d, double until)
+{
+    u32 kept = 0;
+    for (const struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++)
+        for (u32 i = c->first; i < c->next; i++)
+            if (d->states[d->members[i]] == KEPT)
+                d->kept[kept++] = d->members[i];
+    u32 count = kept ? take_prefixes(d) : 0;
+    for (u32 i = 0; i < count; i++)
+        d->states[d->batch[i]] = DROPPED;
+    return count == 0 ||
+           ask_of_batch(d, SSJOIN_ANSWER_UNMATCHED, note_survivors, count, kept, until);
+}
+
+static int note_edges(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    u32 count = (u32)(d->edges.size / sizeof(struct edge));
+    if (!area_reserve(d->base.store, &d->edges, batch->count * sizeof(struct edge),
+                      &d->base.monitor->error))
+        return 1;
+    struct edge *edges = (struct edge *)(void *)d->edges.bytes;
+    for (size_t i = 0; i < batch->count; i++) {
+        edges[count++] = (struct edge){(u32)batch->right[i], d->heads[batch->left[i]]};
+        d->heads[batch->left[i]] = count;
+        d->degrees[batch->left[i]]++;
+    }
+    d->edges.size = count * sizeof *edges;
+    store_trim(d->base.store);
+    return d->is_abandoned = count > d->most_edges;
+}
+
+static void settle(struct dedup *d, u32 count)
+{
+    const struct edge *edges = (const struct edge *)(void *)d->edges.bytes;
+    for (u32 i = 0; i < count; i++) {
+        if (d->states[d->batch[i]] == DROPPED)
+            continue;
+        d->states[d->batch[i]] = KEPT;
+        for (u32 edge = d->heads[i]; edge; edge = edges[edge - 1].next)
+            d->states[d->batch[edges[edge - 1].to]] = DROPPED;
+    }
+}
+
+/* Pairs grow at most with the square of a prefix. Returns the members that are left. */
+static u32 size_next_prefixes(struct dedup *d, u64 pairs)
+{
+    double share = (double)pairs / d->cluster_count;
+    const u32 *degree = d->degrees;
+    u32 count = 0;
+    u32 left = 0;
+    for (u32 i = 0; i < d->cluster_count; i++) {
+        struct cluster c = d->clusters[i];
+        double found = 0;
+        for (u32 k = 0; k < c.taken; k++)
+            found += *degree++;
+        double growth =
+            fmin(sqrt(fmax(share, (double)PAIRS_PER_RECORD * c.taken) / (found + 1)), GROWTH);
+        if (d->is_abandoned)
+            growth = fmin(growth / 2, 1);
+        else
+            c.next = (u32)min64((u64)c.next + c.prefix, c.end);
+        c.prefix = (u32)clamp64((u64)ceil(c.prefix * growth), 2, c.end - c.next);
+        left += c.end - c.next;
+        if (c.next < c.end)
+            d->clusters[count++] = c;
+    }
+    d->cluster_count = count;
+    return left;
+}
+
+static bool run_rounds(struct dedup *d)
+{
+    struct monitor *monitor = d->base.monitor;
+    u64 pairs = max64((u64)PAIRS_PER_RECORD * d->member_count, LEAST_PAIRS);
+    pairs = min64(min64(pairs, MOST_PAIRS),
+                  d->question.options.max_memory / (8 * GROWTH * sizeof(struct edge)));
+    u32 prefix = first_prefix(d, pairs);
+    for (u32 i = 0; i < d->cluster_count; i++)
+        d->clusters[i].prefix = prefix;
+    d->heads = answer_array(&d->base, d->member_count, sizeof(u32));
+    d->degrees = answer_array(&d->base, d->member_count, sizeof(u32));
+    for (u32 left = d->member_count; d->cluster_count && monitor_ok(monitor);) {
+        double until = SETTLED - (SETTLED - CLUSTERED) * left / d->member_count;
+        if (!drop_for_kept(d, until))
+            break;
+        u32 count = take_prefixes(d);
+        memset(d->heads, 0, count * sizeof(u32));
+        memset(d->degrees, 0, count * sizeof(u32));
+        d->edges.size = 0;
+        /* Above the sum of the clusters' shares, so that a round past it makes some prefix shrink.
+         */
+        d->most_edges = min64(GROWTH * pairs + (u64)PAIRS_PER_RECORD * count, NONE / 2);
+        d->is_abandoned = false;
+        if (count < 2 || ask_of_batch(d, SSJOIN_ANSWER_PAIRS, note_edges, count, 0, until))
+            settle(d, count);
+        if (d->is_abandoned)
+            monitor->error = (ssjoin_error){0};
+        left = size_next_prefixes(d, pairs);
+    }
+    area_free(d->base.store, &d->edges);
+    return monitor_ok(monitor);
+}
+
+/* ---- The rows ---- */
+
+static int note_left_keepers(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    for (size_t i = 0; i < batch->count; i++)
+        note_keeper(d, d->batch[batch->left[i]], (u32)batch->right[i], batch->similarity[i]);
+    return 0;
+}
+
+/* The first kept record that a dropped one matches comes before it, or it would have been kept. */
+static void write_dropped(struct dedup *d)
+{
+    bool *has_dropped = answer_array(&d->base, d->records, sizeof *has_dropped);
+    bool *for_right = answer_array(&d->base, d->records, sizeof *for_right);
+    u32 count = 0;
+    u32 kept = 0;
+    if (!has_dropped || !for_right)
+        return;
+    for (u32 record = 0; record < d->records; record++) {
+        for_right[record] = d->keepers[record] != NONE;
+        if (d->states[record] == DROPPED && !for_right[record]) {
+            d->batch[count++] = record;
+            has_dropped[d->roots[record]] = true;
+        }
+    }
+    for (u32 place = 0; place < d->records; place++) {
+        u32 record = preferred(d, place);
+        if (d->states[record] == KEPT && has_dropped[d->roots[record]])
+            d->kept[kept++] = record;
+    }
+    if (count &&
+        !ask_of_batch(d, SSJOIN_ANSWER_PAIRS, note_left_keepers, count, kept, JOINED_PROGRESS))
+        return;
+    for (u32 record = 0; record < d->records; record++) {
+        u32 keeper = d->keepers[record];
+        if (d->states[record] == DROPPED)
+            output_row(d->base.output, record,
+                       for_right[record] ? (u64)d->records + keeper : d->kept[keeper],
+                       d->scores[record]);
+    }
+}
+
+static bool check_order(struct dedup *d)
+{
+    for (u32 place = 0; d->base.question->options.order && place < d->records; place++) {
+        u32 record = preferred(d, place);
+        if (record >= d->records || d->states[record]++)
+            return error_misuse(&d->base.monitor->error, "the order must have each record once");
+    }
+    memset(d->states, UNDECIDED, d->records);
+    return true;
+}
+
+void ask_dedup(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
+               ssjoin_summary *summary)
+{
+    struct dedup d = {workers,        count,      base,
+                      *base.question, vocabulary, .records = left_records(base.source)};
+    bool lists_dropped = base.question->options.flags & SSJOIN_DROPPED;
+    d.question.options.flags &= SSJOIN_MAY_SKIP;
+    d.question.options.unsorted = true;
+    d.question.options.user = &d;
+    d.states = answer_array(&base, d.records, sizeof *d.states);
+    d.roots = answer_array(&base, d.records, sizeof *d.roots);
+    d.keepers = lists_dropped ? answer_array(&base, d.records, sizeof *d.keepers) : NULL;
+    d.scores = lists_dropped ? answer_array(&base, d.records, sizeof *d.scores) : NULL;
+    if (d.keepers)
+        memset(d.keepers, 0xff, d.records * sizeof *d.keepers);
+    if (!monitor_ok(base.monitor) || !check_order(&d) || !find_clusters(&d, summary) ||
+        !list_members(&d))
+        return;
+    d.batch = answer_array(&base, lists_dropped ? d.records : d.member_count, sizeof *d.batch);
+    d.kept = answer_array(&base, lists_dropped ? d.records : d.member_count, sizeof *d.kept);
+    if (!run_rounds(&d))
+        return;
+    if (lists_dropped)
+        write_dropped(&d);
+    for (u32 record = 0; !lists_dropped && record < d.records; record++)
+        if (d.states[record] == KEPT)
+            output_row(base.output, record, 0, 0);
+    output_finish(base.output, summary);
+    monitor_advance(base.monitor, phase_names[PHASE_ANSWER], 1);
+}

@@ -1,0 +1,217 @@
+#include "exec/lists.h"
+
+#define DIGIT_BITS 11
+#define DIGITS (1U << DIGIT_BITS)
+#define LONG_SLOTS 512 /* the least tuning.long_record */
+
+u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size)
+{
+    if (question->tokenization.texts) /* two copies of the code points, or an index of fragments */
+        return count * (max64(10 * length, 4 * length + 256) + 48);
+    bool grams = question->tokenization.grammar.split == SPLIT_GRAMS;
+    u64 slots = grams ? length + 2 : max64(length / 6 + 1, size);
+    size = clamp64(size ? size : slots, 1, MAX_SET_SIZE);
+    /* The peak comes either with two or three copies of the token slots, or with the index. */
+    u64 tokenizing = length + slots * (question->tokenization.multiset ? 14 : 8);
+    if (has_many_tokens(question->tokenization.grammar))
+        tokenizing += 16 * slots; /* for their table */
+    if (slots > LONG_SLOTS)
+        tokenizing += 16 * slots; /* for the table of repeats, and the radix sort */
+    u64 indexing = 4 * size + 64 * (u64)probe_prefix(question->rule, (u32)size);
+    if (question->tokenization.weighted || question->no_threshold)
+        indexing = 36 * slots + 96; /* vectors and postings */
+    return count * (max64(tokenizing, indexing) + 48);
+}
+
+u64 estimate_values(const struct question *question, const struct source *source,
+                    struct records run)
+{
+    u64 bytes = (u64)run.count * source->any_keys * 2 * sizeof(u32);
+    for (u32 column = 0; column < question->options.requirement_count; column++) {
+        struct source values = column_source(source, column);
+        bytes += 10 * records_length(&values, run, NULL) + 64 * (u64)run.count;
+    }
+    return bytes;
+}
+
+/* ---- Selecting ---- */
+
+struct selecting {
+    const u32 *sizes;
+    struct selection selection;
+    struct size_range range;
+    u32 *ids; /* NULL while they are counted */
+};
+
+static bool is_selected(struct selection s, u32 record)
+{
+    return s.span == s.groups ||
+           (high_product(mix64(record + 1), s.groups) + s.groups - s.group) % s.groups < s.span;
+}
+
+static u64 select_chunk(void *context, struct chunk chunk)
+{
+    const struct selecting s = *(const struct selecting *)context;
+    u64 count = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 record = s.selection.first + (u32)i;
+        bool taken = s.sizes[record] >= s.range.low && s.sizes[record] <= s.range.high &&
+                     is_selected(s.selection, record);
+        if (s.ids && taken)
+            s.ids[chunk.before + count] = record;
+        count += taken;
+    }
+    return count;
+}
+
+u32 *select_records(const struct inventory *inventory, struct pool *pool,
+                    struct selection selection, struct size_range sizes, u32 *count)
+{
+    struct selecting selecting = {inventory->sizes, selection, sizes, NULL};
+    struct chunks chunks = chunks_of(pool, selection.last - selection.first, CHUNK_RECORDS);
+    *count = (u32)chunks_run(&chunks, select_chunk, &selecting);
+    selecting.ids =
+        store_allocate(inventory->store, *count, sizeof(u32), &inventory->monitor->error);
+    if (selecting.ids)
+        chunks_run(&chunks, select_chunk, &selecting);
+    return selecting.ids;
+}
+
+/* ---- Sorting ---- */
+
+struct id_sort {
+    struct chunks chunks;
+    u32 *ids;
+    u32 *spare;
+    u32 *places; /* for each chunk and digit */
+    const u32 *values;
+    u32 shift;
+};
+
+/* Returns whether a value has higher digits. */
+static u64 count_digits(void *context, struct chunk chunk)
+{
+    const struct id_sort *s = context;
+    u32 *counts = memset(s->places + (size_t)chunk.number * DIGITS, 0, DIGITS * sizeof(u32));
+    u32 bits = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 value = s->values[s->ids[i]] >> s->shift;
+        counts[value % DIGITS]++;
+        bits |= value;
+    }
+    return bits >= DIGITS;
+}
+
+static u64 move_ids(void *context, struct chunk chunk)
+{
+    const struct id_sort *s = context;
+    u32 *places = s->places + (size_t)chunk.number * DIGITS;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        s->spare[places[(s->values[s->ids[i]] >> s->shift) % DIGITS]++] = s->ids[i];
+    return 0;
+}
+
+/* Sorts the ids stably by values[id], swapping them with the spare for each digit. */
+static void sort_ids(struct id_sort *s, const u32 *values)
+{
+    s->values = values;
+    s->shift = 0;
+    for (bool more = true; more; s->shift += DIGIT_BITS) {
+        more = chunks_run(&s->chunks, count_digits, s) > 0;
+        for (u32 digit = 0, place = 0; digit < DIGITS; digit++)
+            for (u32 at = digit; at < s->chunks.count * DIGITS; at += DIGITS) {
+                u32 count = s->places[at];
+                s->places[at] = place;
+                place += count;
+            }
+        chunks_run(&s->chunks, move_ids, s);
+        u32 *sorted = s->spare;
+        s->spare = s->ids;
+        s->ids = sorted;
+    }
+}
+
+/* ---- Weighing ---- */
+
+struct weighing {
+    const struct inventory *inventory;
+    const u32 *ids;
+    u64 *weights;
+};
+
+/* Sums within the chunk. */
+static u64 weigh_chunk(void *context, struct chunk chunk)
+{
+    const struct weighing *w = context;
+    const struct inventory *of = w->inventory;
+    u64 sum = 0;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        u32 id = w->ids[i];
+        sum += estimate_bytes(of->question, 1, record_text(of->source, id).length, of->sizes[id]) +
+               estimate_values(of->question, of->source, (struct records){NULL, id, 1});
+        w->weights[i + 1] = sum;
+    }
+    return sum;
+}
+
+static u64 add_earlier_chunks(void *context, struct chunk chunk)
+{
+    const struct weighing *w = context;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        w->weights[i + 1] += chunk.before;
+    return 0;
+}
+
+struct list weigh_list(const struct inventory *inventory, struct pool *pool, const u32 *ids,
+                       u32 count)
+{
+    struct weighing weighing = {inventory, ids, NULL};
+    struct chunks chunks = chunks_of(pool, count, CHUNK_RECORDS);
+    weighing.weights =
+        store_allocate(inventory->store, count + (u64)1, sizeof(u64), &inventory->monitor->error);
+    if (!weighing.weights || !monitor_advance(inventory->monitor, phase_names[PHASE_PARTITION], 0))
+        return (struct list){0};
+    chunks_run(&chunks, weigh_chunk, &weighing);
+    chunks_run(&chunks, add_earlier_chunks, &weighing);
+    return (struct list){{ids, 0, count}, weighing.weights};
+}
+
+struct list make_list(const struct inventory *inventory, struct pool *pool,
+                      struct selection selection)
+{
+    ssjoin_error *error = &inventory->monitor->error;
+    u32 count;
+    u32 *ids = select_records(inventory, pool, selection, (struct size_range){1, NONE}, &count);
+    struct id_sort sorting = {chunks_of(pool, count, CHUNK_RECORDS), .ids = ids};
+    sorting.spare = store_allocate(inventory->store, count, sizeof(u32), error);
+    sorting.places =
+        store_allocate(inventory->store, sorting.chunks.count, DIGITS * sizeof(u32), error);
+    if (!ids || !sorting.spare || !sorting.places)
+        return (struct list){0};
+    sort_ids(&sorting, inventory->sizes);
+    if (inventory->blocks)
+        sort_ids(&sorting, inventory->blocks);
+    store_release(inventory->store, sorting.places);
+    store_release(inventory->store, sorting.spare);
+    struct list list = weigh_list(inventory, pool, sorting.ids, count);
+    source_trim(inventory->source);
+    return list;
+}
+
+struct list list_take(struct list *rest, u64 bytes, u32 most)
+{
+    const u64 *from = rest->weights + rest->records.first;
+    struct list taken = *rest;
+    u32 low = 1;
+    for (u32 high = most; low < high;) {
+        u32 middle = low + (high - low) / 2;
+        if (from[middle] - from[0] < bytes)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    taken.records.count = low;
+    rest->records.first += low;
+    rest->records.count -= low;
+    return taken;
+}

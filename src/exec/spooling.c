@@ -1,0 +1,105 @@
+#include "exec/spooling.h"
+
+#include "device/launch.h"
+#include "exec/attempt.h"
+#include "exec/prepare.h"
+#include "partition/rounds.h"
+
+#define BIN_FINGERPRINTS 32768
+#define LEADS_PER_ITEM 4 /* of those that a device runs at once */
+#define UNIT_SHARE 4     /* of what a spool leaves, for a unit: its hashes are larger than ids */
+
+struct room room_for(const struct worker *worker, u64 sketches)
+{
+    const struct device *device = worker->device;
+    /* A CPU connects as fast on the host, where the spool can also go to disk. */
+    u64 bytes = device->tuning.group == 1 ? 0 : worker->budget / 4 * 3;
+    if (device->overrides.spool)
+        bytes = min64(device->overrides.spool - 1, worker->budget / 4 * 3);
+    return (struct room){bytes,
+                         min64(sketches, device->limits.max_allocation / sizeof(struct sketch))};
+}
+
+u32 most_leads(const struct worker *worker, bool on_device)
+{
+    if (worker->device->overrides.tiny)
+        return 8;
+    return (u32)max64(on_device ? LEADS_PER_ITEM * device_width(worker->device) : 0, HOST_LEADS);
+}
+
+u32 bin_bits_for(const struct worker *worker, u64 fingerprints)
+{
+    u64 bins = fingerprints / (worker->device->overrides.tiny ? 16 : BIN_FINGERPRINTS);
+    return (u32)clamp64(bit_length(bins), 1, MAX_BIN_BITS);
+}
+
+static u64 unit_bytes(const struct worker *worker)
+{
+    u64 room = worker->spool->room.bytes;
+    return min64(preferred_bytes(worker), room ? (worker->budget - room) / UNIT_SHARE : UINT64_MAX);
+}
+
+/* After a unit found no memory beside the spool. */
+static bool give_room_back(struct worker *worker)
+{
+    struct device *device = worker->device;
+    if (!device->too_large || !worker->spool->room.bytes)
+        return false;
+    device_recover(device);
+    spool_spill(worker->spool, device);
+    device_begin(device, worker->budget, 0);
+    return device_ok(device);
+}
+
+static bool is_small(const struct worker *worker, const struct unit *unit)
+{
+    return unit_records(unit) == 1 || run_bytes(worker, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
+}
+
+static bool unit_fingerprints(struct worker *worker, const struct unit *unit)
+{
+    struct corpus_request request = request_for(worker, unit->sides[0]);
+    do {
+        spool_add(worker->spool, worker->device, &request);
+        if (unit_finish(worker))
+            return true;
+    } while ((worker->device->overcommitted || is_small(worker, unit)) && give_room_back(worker));
+    return false;
+}
+
+bool spool_records(struct worker *worker, struct spool *spool, struct records records, double share)
+{
+    worker->spool = spool;
+    /* The counts go with each unit, and should be little of it. */
+    u64 most = max64(unit_bytes(worker), 16 * (u64)spool->request.count_mask);
+    bool spooled = run_pass(worker, (struct pass){records, unit_fingerprints, share, most});
+    worker->spool = NULL;
+    return spooled;
+}
+
+static bool unit_connect(struct worker *worker, const struct unit *unit)
+{
+    (void)unit;
+    connect_in_rounds(worker->connecting, worker->device, unit_bytes(worker));
+    return unit_finish(worker) || give_room_back(worker);
+}
+
+bool connect_spool(struct worker *worker, struct connecting *connecting)
+{
+    struct monitor *monitor = worker->answer->monitor;
+    struct spool *spool = connecting->spool;
+    if (!connecting->parents)
+        return false;
+    if (spool->room.bytes) {
+        worker->spool = spool;
+        worker->connecting = connecting;
+        enum outcome outcome = attempt(worker, &(struct unit){.share = connecting->share},
+                                       unit_bytes(worker), unit_connect);
+        worker->spool = NULL;
+        if (outcome != DONE)
+            return error_copy(&monitor->error, &worker->device->error);
+        connecting->share = 0;
+    }
+    connecting->share /= pass_count(worker->answer->source);
+    return spool->room.bytes || connect(connecting, worker->device->pool, monitor);
+}

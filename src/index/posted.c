@@ -1,0 +1,143 @@
+#include "index/posted.h"
+
+#include "corpus/build.h"
+#include "corpus/vectors.h"
+#include "search/accumulate.h"
+#include "search/invert.h"
+
+u64 posted_bytes(const struct catalog *catalog, const struct question *question)
+{
+    u64 count = catalog->sheet.count;
+    u64 text = catalog->sheet.columns[0].offsets[count];
+    bool grams = question->tokenization.grammar.split == SPLIT_GRAMS;
+    /* A token is in a set, a vector and a posting. */
+    return text + 22 * (grams ? text : text / 4) + 80 * count;
+}
+
+bool posted_serves(const struct posted *posted, const struct visitor *visitor)
+{
+    struct tokenization own = posted->tokenization;
+    struct tokenization asked = visitor->base.question->tokenization;
+    return posted->members && posted->count == visitor->catalog->sheet.count &&
+           own.weighted == asked.weighted && own.multiset == asked.multiset &&
+           !memcmp(&own.grammar, &asked.grammar, sizeof own.grammar);
+}
+
+static void keep_all(struct device *device, struct posted *posted)
+{
+    struct corpus *c = &posted->corpus;
+    struct dictionary *d = &c->dictionary;
+    struct vectors *v = &c->vectors;
+    struct postings *p = &posted->postings;
+    KEEP_BUFFERS(device, &posted->keep, &c->sets.at, &c->sets.quads, &c->members.starts,
+                 &c->members.records);
+    KEEP_BUFFERS(device, &posted->keep, &d->spellings.table.places, &d->spellings.text,
+                 &d->repeats.table.places, &d->repeats.tokens, &d->repeats.tags, &d->ranks);
+    KEEP_BUFFERS(device, &posted->keep, &v->starts, &v->tokens, &v->counts, &v->tails, &v->squares,
+                 &v->weights);
+    KEEP_BUFFERS(device, &posted->keep, &p->sets, &p->profiles, &p->stretch_norms, &p->panel_norms,
+                 &p->starts, &p->positions, &p->places, &p->directory, &p->masks, &p->repeat_ends);
+}
+
+void posted_build(struct posted *posted, const struct visitor *visitor)
+{
+    struct device *device = visitor->worker->device;
+    struct source source = catalog_source(visitor, 0);
+    struct corpus *corpus = &posted->corpus;
+    posted->tokenization = visitor->base.question->tokenization;
+    posted->count = source.records;
+    *corpus = corpus_build(device, &(struct corpus_request){&source,
+                                                            {NULL, 0, source.records},
+                                                            posted->tokenization,
+                                                            .with_members = true,
+                                                            .is_reference = true});
+    u64 starts = corpus->sets.count + (u64)1;
+    device_enter(device, PHASE_INDEX);
+    if (!corpus->vectors.starts)
+        corpus->vectors = vectors_make(device, corpus, &corpus->square_bits);
+    if (corpus->sets.count)
+        posted->postings = postings_make(device, corpus, corpus->vectors);
+    keep_all(device, posted);
+    if (device_ok(device))
+        posted->members = store_allocate(&visitor->catalog->store, starts + corpus->members.count,
+                                         sizeof(u32), &device->error);
+    if (!posted->members)
+        return;
+    buffer_read(device, corpus->members.starts, 0, starts * sizeof(u32), posted->members);
+    buffer_read(device, corpus->members.records, 0, corpus->members.count * sizeof(u32),
+                posted->members + starts);
+}
+
+struct gathering {
+    const struct posted *posted;
+    const struct search *search;
+    struct shortlist *list;
+    u32 most;   /* records of a set */
+    u32 *found; /* the overlaps of the matches that are still to come */
+};
+
+static void offer_members(void *context, void *pairs, u64 bytes)
+{
+    struct gathering *g = context;
+    const u32 *starts = g->posted->members;
+    const u32 *records = starts + g->posted->corpus.sets.count + 1;
+    for (const uint2 *pair = pairs; bytes; pair++, bytes -= sizeof *pair) {
+        u32 set = pair->y - g->search->bases[1];
+        if (!*g->found++ || !shortlist_has_room(g->list))
+            continue;
+        for (u32 i = 0; i < min64(starts[set + 1] - starts[set], g->most); i++)
+            shortlist_offer(g->list, records[starts[set] + i]);
+    }
+}
+
+static bool take(void *user, struct matches matches)
+{
+    struct gathering *g = user;
+    struct device *device = g->search->device;
+    u32 *overlaps = g->found = pages_allocate(matches.count * sizeof(u32));
+    if (!overlaps)
+        return error_no_memory(&device->error);
+    buffer_read(device, matches.overlaps, 0, matches.count * sizeof(u32), overlaps);
+    device_visit(device, &(struct visit){matches.pairs, 0, matches.count * sizeof(uint2),
+                                         sizeof(uint2), offer_members, g});
+    pages_free(overlaps, matches.count * sizeof(u32));
+    return shortlist_has_room(g->list);
+}
+
+void posted_search(const struct posted *posted, const struct visitor *visitor, struct wish wish,
+                   struct shortlist *list)
+{
+    struct device *device = visitor->worker->device;
+    const struct source *source = visitor->base.source;
+    struct corpus probe = corpus_build(
+        device, &(struct corpus_request){source,
+                                         {NULL, 0, source->records},
+                                         posted->tokenization,
+                                         .reference = &posted->corpus,
+                                         .rule = &wish.rule,
+                                         .vocabulary = posted->tokenization.weighted
+                                                           ? &visitor->catalog->vocabulary
+                                                           : NULL});
+    struct gathering gathering = {posted, .list = list,
+                                  .most = wish.top && !wish.with_copies ? wish.top : NONE};
+    struct search search = {device,
+                            {&probe, &posted->corpus},
+                            {0, probe.sets.count},
+                            wish.rule,
+                            &visitor->worker->tally,
+                            .take = take,
+                            .user = &gathering,
+                            .top = wish.top,
+                            .sets_count_once = wish.with_copies,
+                            .postings = &posted->postings};
+    gathering.search = &search;
+    struct batcher batcher = batcher_start(&search);
+    search_accumulators(&batcher, 0, 1);
+}
+
+void posted_free(struct posted *posted, struct store *store)
+{
+    keep_free(&posted->keep);
+    store_release(store, posted->members);
+    *posted = (struct posted){0};
+}

@@ -1,0 +1,163 @@
+#include "partition/spool.h"
+
+#include <stdlib.h>
+
+#define ONE ((u64)1 << FRACTION_BITS)
+#define LEAST_BY_TOKENS (ONE / 4)    /* below which most tokens would be fingerprints */
+#define LEAST_BY_PARTS (ONE * 5 / 8) /* below which most parts would have one token or none */
+
+bool fingerprint_rule_for(struct rule rule, bool by_parts,
+                          struct fingerprint_rule *fingerprint_rule)
+{
+    if (rule.measure > MEASURE_DICE)
+        return false;
+    /* A cosine's square is at most the Jaccard similarity. Rounding must not raise the bound. */
+    double den = (double)rule.den * (rule.measure == MEASURE_DICE ? 2 : 1) -
+                 (rule.measure == MEASURE_DICE ? (double)rule.num : 0);
+    u64 least = rule.num == rule.den ? ONE : (u64)((double)rule.num / den * (ONE - 1e-6));
+    *fingerprint_rule =
+        (struct fingerprint_rule){(u32)least, (u32)divide_up(ONE * (ONE - least), ONE + least),
+                                  by_parts, .hash_mask = UINT64_MAX};
+    return least >= (by_parts ? LEAST_BY_PARTS : LEAST_BY_TOKENS);
+}
+
+/* Appends `size` bytes to an area. */
+static void read_after(struct spool *spool, struct device *device, struct buffer *from, u64 size,
+                       struct area *area)
+{
+    if (!device_ok(device) || !area_reserve(spool->store, area, size, &device->error))
+        return;
+    for (u64 at = 0, step = max64(spool->store->window, STORE_STRIDE); at < size; at += step) {
+        buffer_read(device, from, at, min64(size - at, step), area->bytes + area->size + at);
+        store_trim(spool->store);
+    }
+    area->size += size;
+}
+
+/* Forgets what a failed step has appended. */
+static void rewind_areas(struct spool *spool)
+{
+    bool on_host = !spool->room.bytes;
+    spool->sketches.size = on_host * (u64)spool->request.first_sketch * sizeof(struct sketch);
+    spool->fingerprints.size = on_host * fingerprint_count(spool) * sizeof(struct fingerprint);
+}
+
+static void drop_kept(struct spool *spool)
+{
+    keep_free(&spool->kept.keep);
+    free(spool->kept.layers);
+    spool->kept = (struct kept_spool){0};
+    spool->room = (struct room){0};
+}
+
+void spool_spill(struct spool *spool, struct device *device)
+{
+    if (!spool->room.bytes)
+        return;
+    read_after(spool, device, spool->kept.sketches,
+               spool->request.first_sketch * sizeof(struct sketch), &spool->sketches);
+    for (u32 layer = 0; layer < layer_count(spool); layer++) {
+        const u64 *starts = layer_starts(spool, layer);
+        read_after(spool, device, spool->kept.layers[layer],
+                   (starts[bin_count(spool)] - starts[0]) * sizeof(struct fingerprint),
+                   &spool->fingerprints);
+    }
+    device_finish(device);
+    if (device_ok(device))
+        drop_kept(spool);
+    else
+        rewind_areas(spool);
+}
+
+static bool has_room(const struct spool *spool, const struct fingerprints *made)
+{
+    u64 fingerprints = fingerprint_count(spool) + made->count;
+    return spool->request.first_sketch + (u64)made->sketch_count <= spool->room.sketches &&
+           spool->room.sketches * sizeof(struct sketch) +
+                   fingerprints * sizeof(struct fingerprint) <
+               spool->room.bytes;
+}
+
+static void keep_layer(struct spool *spool, struct device *device, struct fingerprints *made)
+{
+    struct kept_spool *kept = &spool->kept;
+    if (!kept->sketches)
+        kept->sketches = keep_new(device, &kept->keep, spool->room.sketches, sizeof(struct sketch));
+    buffer_copy(device, made->sketches, made->sketch_count * sizeof(struct sketch), kept->sketches,
+                spool->request.first_sketch * sizeof(struct sketch));
+    KEEP_BUFFERS(device, &kept->keep, &made->fingerprints);
+    device_finish(device);
+    if (array_reserve(&kept->layers, &kept->capacity, layer_count(spool) + 1, sizeof(void *)))
+        kept->layers[layer_count(spool)] = made->fingerprints;
+    else
+        error_no_memory(&device->error);
+}
+
+void spool_add(struct spool *spool, struct device *device, const struct corpus_request *request)
+{
+    struct fingerprints made = corpus_fingerprints(device, request, &spool->request);
+    u32 starts[(1U << MAX_BIN_BITS) + 1];
+    u32 count = bin_count(spool) + 1;
+    if (made.sketch_count > NONE - spool->request.first_sketch)
+        error_set(&device->error, SSJOIN_ERROR_MEMORY,
+                  "the input has too many tokens for one run; join it in parts");
+    device_enter(device, PHASE_COLLECT);
+    if (spool->sizes)
+        buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32),
+                    spool->sizes + request->records.first);
+    buffer_read(device, made.bin_starts, 0, count * sizeof(u32), starts);
+    if (!has_room(spool, &made))
+        spool_spill(spool, device);
+    if (spool->room.bytes) {
+        keep_layer(spool, device, &made);
+    } else {
+        read_after(spool, device, made.sketches, made.sketch_count * sizeof(struct sketch),
+                   &spool->sketches);
+        read_after(spool, device, made.fingerprints, made.count * sizeof(struct fingerprint),
+                   &spool->fingerprints);
+    }
+    if (!device_ok(device) ||
+        !area_reserve(spool->store, &spool->starts, count * sizeof(u64), &device->error)) {
+        rewind_areas(spool);
+        return;
+    }
+    for (u64 bin = 0, before = fingerprint_count(spool); bin < count; bin++)
+        area_push(spool->store, &spool->starts, before + starts[bin], &device->error);
+    spool->request.first_sketch += made.sketch_count;
+}
+
+u64 spool_gather(const struct spool *spool, u32 bin, struct fingerprint *out)
+{
+    u64 count = 0;
+    size_t untrimmed = 0;
+    for (u32 layer = 0, layers = layer_count(spool); layer < layers; layer++) {
+        const u64 *starts = layer_starts(spool, layer);
+        u64 size = (starts[bin + 1] - starts[bin]) * sizeof *out;
+        if (out && size) {
+            memcpy(out + count, spool->fingerprints.bytes + starts[bin] * sizeof *out, size);
+            store_walked(spool->store, &untrimmed, size + STORE_FAULT);
+        }
+        count += size / sizeof *out;
+    }
+    return count;
+}
+
+void spool_count(const struct spool *spool, u16 *counts, u32 mask)
+{
+    const struct fingerprint *fingerprints =
+        (const struct fingerprint *)(const void *)spool->fingerprints.bytes;
+    for (u64 i = 0; i < spool->fingerprints.size / sizeof *fingerprints; i++) {
+        u16 *count = &counts[fingerprints[i].key >> 1 & mask];
+        *count += *count < UINT16_MAX;
+    }
+}
+
+void spool_clear(struct spool *spool)
+{
+    area_free(spool->store, &spool->sketches);
+    area_free(spool->store, &spool->fingerprints);
+    area_free(spool->store, &spool->starts);
+    drop_kept(spool);
+    spool->sizes = NULL;
+    spool->request.first_sketch = 0;
+}

@@ -1,0 +1,128 @@
+#include "search/batcher.h"
+
+#include <math.h>
+
+#include "device/primitives.h"
+#include "search/require.h"
+
+#define FIRST_LAUNCH_MS 5.0 /* by the planner's estimate, which a slow device may far exceed */
+#define MAX_GROWTH 16.0
+#define FILL_TARGET 0.6 /* of the array */
+
+struct batcher batcher_start(const struct search *search)
+{
+    return (struct batcher){.search = search,
+                            .counters = words_zeroed(search->device, COUNT_WORDS)};
+}
+
+u32 batcher_reserve(struct batcher *batcher, u64 wanted, u32 least, bool with_dots)
+{
+    struct device *device = batcher->search->device;
+    struct matches *matches = &batcher->matches;
+    bool keeps = keeps_matches(batcher->search);
+    u32 requirements = batcher->search->requirement_count;
+    if (device->overrides.survivors)
+        wanted = device->overrides.survivors;
+    if (matches->count >= max64(wanted, least) && with_dots == (matches->dots != NULL))
+        return matches->count;
+    BUFFERS_FREE(device, &matches->pairs, &matches->overlaps, &matches->dots,
+                 &matches->column_scores);
+    /* An answer needs most of what is left. A CPU's matches should stay in its cache. */
+    u64 most = min64(device_free_bytes(device) / (keeps ? 60 : 16),
+                     device->limits.max_allocation / sizeof(u64) - 1);
+    most = min64(most, device->tuning.group == 1 ? 2 * MIB : 64 * MIB) /
+           ((with_dots ? 3 : 1) + 2 * requirements);
+    matches->count = (u32)clamp64(wanted, least, most);
+    matches->pairs = buffer_new(device, matches->count, 2 * sizeof(u32));
+    matches->overlaps = keeps ? words_new(device, matches->count) : NULL;
+    matches->dots = with_dots ? buffer_new(device, matches->count, sizeof(struct amount)) : NULL;
+    matches->requirements = requirements;
+    if (requirements)
+        matches->column_scores =
+            buffer_new(device, (u64)matches->count * requirements, sizeof(struct column_score));
+    return matches->count;
+}
+
+void batcher_deliver(struct batcher *batcher, u32 count)
+{
+    const struct search *search = batcher->search;
+    struct matches matches = batcher->matches;
+    matches.count = count;
+    if (checks_traits(search) && count)
+        require_traits(search, matches, batcher->counters);
+    if (!search->take || count == 0)
+        return;
+    device_enter(search->device, PHASE_COLLECT);
+    batcher->stopped = device_ok(search->device) && !search->take(search->user, matches);
+}
+
+static u64 greatest_common_divisor(u64 x, u64 y)
+{
+    while (y) {
+        u64 rest = x % y;
+        x = y;
+        y = rest;
+    }
+    return x;
+}
+
+u32 scattering_stride(u32 count)
+{
+    /* One near the golden section spreads any run of steps evenly. */
+    u32 stride = (u32)(count * 0.6180339887) + 1;
+    while (greatest_common_divisor(stride, count) != 1)
+        stride++;
+    return stride;
+}
+
+/* The steps to run next, given what `steps` took or are expected to take. */
+static u64 next_steps(double steps, double ms, double target_ms, double survivors, u32 capacity,
+                      u32 least)
+{
+    double by_time = fmax(steps * target_ms / (ms + 1e-6), least);
+    double wanted = fmin(by_time, steps * FILL_TARGET * capacity / (survivors + 1));
+    return wanted < MAX_STEPS ? max64((u64)wanted, 1) : MAX_STEPS;
+}
+
+void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to)
+{
+    struct device *device = batcher->search->device;
+    u32 capacity = batcher->matches.count;
+    u64 steps =
+        next_steps(plan.steps, plan.ms, FIRST_LAUNCH_MS, plan.survivors, capacity, plan.least);
+    for (u32 done = 0; done < plan.steps && batcher_goes_on(batcher);) {
+        steps = min64(steps, plan.steps - done);
+        device_enter(device, PHASE_FILTER);
+        double start = now_ms() - device->meter.loading_ms;
+        u32 counters[COUNT_WORDS];
+        words_fill(device, batcher->counters, COUNT_SURVIVORS, COUNT_OVERFLOW + 1, 0);
+        plan.launch(plan.context, done, done + (u32)steps);
+        words_read(device, batcher->counters, COUNT_WORDS, counters);
+        u32 survivors = counters[COUNT_SURVIVORS];
+        u64 next = next_steps((double)steps, now_ms() - device->meter.loading_ms - start,
+                              LAUNCH_TARGET_MS, survivors, capacity, plan.least);
+        if (counters[COUNT_OVERFLOW]) {
+            batcher->search->tally->retries++;
+            steps = clamp64(next, 1, steps / 2);
+            continue;
+        }
+        device_enter(device, PHASE_VERIFY);
+        plan.verify(plan.context, survivors);
+        batcher->search->tally->survivors += survivors;
+        batcher_deliver(batcher, survivors);
+        done += (u32)steps;
+        steps = min64(next, (u64)((double)steps * MAX_GROWTH));
+        device_progress(device, from + (to - from) * done / plan.steps);
+    }
+}
+
+u64 batcher_finish(struct batcher *batcher)
+{
+    struct device *device = batcher->search->device;
+    u64 pairs = buffer_read64(device, batcher->counters,
+                              (checks_traits(batcher->search) ? COUNT_PASSED : COUNT_PAIRS) / 2);
+    BUFFERS_FREE(device, &batcher->counters, &batcher->matches.pairs, &batcher->matches.overlaps,
+                 &batcher->matches.dots, &batcher->matches.column_scores);
+    device_enter(device, PHASE_COLLECT);
+    return pairs;
+}

@@ -1,0 +1,52 @@
+/* Carries a search's matches to its answer. It cuts the search into launches that stay short, and
+ * whose survivors fit its array. */
+#ifndef SSJOIN_SEARCH_BATCHER_H
+#define SSJOIN_SEARCH_BATCHER_H
+
+#include "search/terms.h"
+
+#define MAX_STEPS (1U << 30)
+
+struct batcher {
+    const struct search *search;
+    struct buffer *counters; /* COUNT_WORDS words */
+    struct matches matches;  /* with the count that they have room for */
+    bool stopped;            /* by the answer */
+};
+
+struct batcher batcher_start(const struct search *search);
+
+static inline bool batcher_goes_on(const struct batcher *batcher)
+{
+    return !batcher->stopped && device_ok(batcher->search->device);
+}
+
+/* Makes room for at least `least` matches, and returns how much there is. */
+u32 batcher_reserve(struct batcher *batcher, u64 wanted, u32 least, bool with_dots);
+
+/* Gives the first `count` to the answer. */
+void batcher_deliver(struct batcher *batcher, u32 count);
+
+/* Work in steps, of which any run is a fair sample, and none alone fills the array. */
+struct batch_plan {
+    u32 steps;
+    double ms; /* expected of all, and likewise */
+    double survivors;
+    /* Adds to COUNT_SURVIVORS, and sets COUNT_OVERFLOW if they do not fit. */
+    void (*launch)(void *context, u32 first_step, u32 last_step);
+    /* Turns that many into matches. */
+    void (*verify)(void *context, u32 count);
+    void *context;
+    u32 least; /* steps that take hardly longer than one, since they run side by side */
+};
+
+/* Takes the device's progress from `from` to `to`. */
+void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to);
+
+/* For taking `count` things in the order i * stride mod count. */
+u32 scattering_stride(u32 count);
+
+/* Frees it, and returns the pairs of records that were verified. */
+u64 batcher_finish(struct batcher *batcher);
+
+#endif
