@@ -446,6 +446,18 @@ SSJOIN_API ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_ind
 SSJOIN_API ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path,
                                            ssjoin_error *error);
 
+/* Fails if saving `index` (NULL: a new one) to `path` would destroy what a rerun cannot make again:
+ * a file that is no index, or another index that has changed since it was first saved. */
+SSJOIN_API ssjoin_status ssjoin_index_check_overwrite(const ssjoin_index *index, const char *path,
+                                                      ssjoin_error *error);
+
+/* Whether the file at `path` starts as an index does. */
+SSJOIN_API bool ssjoin_is_index_file(const char *path);
+
+/* From now on, a new file of the index lacks these permission bits, as with umask: 077 suits
+ * records from a private file. Loading denies what the loaded file does. */
+SSJOIN_API void ssjoin_index_deny(ssjoin_index *index, uint32_t permissions);
+
 typedef struct ssjoin_index_info {
     const ssjoin_layout *layout;
     const ssjoin_options *options; /* only the tokenization is set, with no default left out */

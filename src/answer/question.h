@@ -41,6 +41,15 @@ static inline bool deduplicates(const ssjoin_options *options)
     return options->answer == SSJOIN_ANSWER_DEDUP || options->flags & SSJOIN_DEDUP_LEFT;
 }
 
+/* Whether covers can miss a right record that is shorter than a token, and so is one of its own. */
+static inline bool may_miss_short(const struct question *question)
+{
+    const ssjoin_options *options = &question->options;
+    return question->rule.measure == MEASURE_COVERS && joins(options) &&
+           (options->shingle > 1 ||
+            (options->tokens == SSJOIN_TOKENS_QGRAMS && question->tokenization.grammar.length > 3));
+}
+
 static inline bool gives_pairs(const ssjoin_options *options)
 {
     return options->answer == SSJOIN_ANSWER_PAIRS || options->answer == SSJOIN_ANSWER_TOP ||

@@ -149,6 +149,28 @@ ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path, ssjoin_er
     return conclude(&outcome, error);
 }
 
+ssjoin_status ssjoin_index_check_overwrite(const ssjoin_index *index, const char *path,
+                                           ssjoin_error *error)
+{
+    ssjoin_error outcome = {0};
+    if (!path)
+        error_misuse(&outcome, "there is no path");
+    else
+        origin_may_overwrite(index ? &index->origin : &(struct origin){0}, path, &outcome);
+    return conclude(&outcome, error);
+}
+
+bool ssjoin_is_index_file(const char *path)
+{
+    return path && is_index_file(path);
+}
+
+void ssjoin_index_deny(ssjoin_index *index, uint32_t permissions)
+{
+    if (index)
+        index->origin.denied |= permissions;
+}
+
 /* One call's arguments. */
 struct index_call {
     ssjoin_index *index;

@@ -55,33 +55,57 @@ bool draft_aim(struct draft *draft, const char *path)
     return fail(ELOOP);
 }
 
+bool paths_name_one_file(const char *a, const char *b)
+{
+    struct draft drafts[2];
+    struct stat status[2];
+    if (stat(a, &status[0]) == 0 && stat(b, &status[1]) == 0)
+        return same_file(&status[0], &status[1]);
+    char folder[PATH_MAX + 1];
+    for (int i = 0; i < 2; i++)
+        if (!draft_aim(&drafts[i], i ? b : a) || stat(folder_of(&drafts[i], folder), &status[i]))
+            return false;
+    return same_file(&status[0], &status[1]) &&
+           strcmp(drafts[0].target + folder_length(&drafts[0]),
+                  drafts[1].target + folder_length(&drafts[1])) == 0;
+}
+
 /* Gives a hidden name beside the target to the unnamed `file`, and returns 0. With -1, makes a file
  * of that name, and returns that. */
-static int hide(struct draft *draft, int file)
+static int hide(struct draft *draft, int file, mode_t mode)
 {
     int result = -1;
     errno = EEXIST;
     for (int i = 0; i < MAX_HIDDEN_NAMES && result < 0 && errno == EEXIST; i++) {
         (void)snprintf(draft->hidden, sizeof draft->hidden, "%.*s.ssjoin-cl-%ld-%d",
                        folder_length(draft), draft->target, (long)getpid(), i);
-        result = file >= 0
-                     ? system_link_unnamed(file, draft->hidden)
-                     : open(draft->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+        result = file >= 0 ? system_link_unnamed(file, draft->hidden)
+                           : open(draft->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
     draft->is_hidden = result >= 0;
     return result;
 }
 
-int draft_open(struct draft *draft, const struct stat *older)
+mode_t file_denied_modes(const struct stat *status)
+{
+    mode_t needed = S_ISDIR(status->st_mode) ? S_IXOTH : S_IROTH;
+    bool others_may = status->st_mode & needed;
+    /* The copy gets our group, whose members are others to a file of any other group. */
+    bool group_may = status->st_gid == getegid() ? status->st_mode & needed << 3 : others_may;
+    return (group_may ? 0 : S_IRWXG) | (others_may ? 0 : S_IRWXO);
+}
+
+int draft_open(struct draft *draft, const struct stat *older, mode_t denied)
 {
     if (older && access(draft->target, W_OK) != 0)
         return -1;
     char folder[PATH_MAX + 1];
-    int file = system_open_unnamed(folder_of(draft, folder), NEW_FILE_MODE);
+    mode_t mode = older ? S_IRUSR | S_IWUSR : NEW_FILE_MODE & ~denied;
+    int file = system_open_unnamed(folder_of(draft, folder), mode);
     if (file < 0)
-        file = hide(draft, -1);
+        file = hide(draft, -1, mode);
     if (file >= 0 && older) {
-        mode_t mode = older->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+        mode = older->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
         /* If the group cannot be kept, ours gets no more than everyone had. */
         if (fchown(file, older->st_uid, older->st_gid) != 0 &&
             fchown(file, (uid_t)-1, older->st_gid) != 0)
@@ -114,7 +138,7 @@ bool draft_commit(struct draft *draft, int file)
      * cannot replace a file, so that takes a hidden name for an instant. */
     if (!file_reach_disk(file) ||
         (!draft->is_hidden && system_link_unnamed(file, draft->target) != 0 &&
-         (errno != EEXIST || hide(draft, file) < 0))) {
+         (errno != EEXIST || hide(draft, file, 0) < 0))) {
         int number = errno;
         close(file);
         return fail(number);

@@ -21,14 +21,21 @@ bool draft_aim(struct draft *draft, const char *path);
 /* If the target stands for an open descriptor, as /dev/stdout does: its last part. Else NULL. */
 const char *draft_descriptor_name(const struct draft *draft);
 
-/* Returns a descriptor to write to, or -1. `older` is the file that it will replace, or NULL. */
-int draft_open(struct draft *draft, const struct stat *older);
+/* Returns a descriptor to write to, or -1. It takes the mode of `older`, the file that it will
+ * replace. If that is NULL, it lacks the permissions in `denied`. */
+int draft_open(struct draft *draft, const struct stat *older, mode_t denied);
+
+/* The permissions that a copy must lack to be no more readable than this file or folder. */
+mode_t file_denied_modes(const struct stat *status);
 
 /* Gives the file its name. Closes it in any case. */
 bool draft_commit(struct draft *draft, int file);
 
 /* Removes what a closed file that was not committed leaves. */
 void draft_discard(struct draft *draft);
+
+/* Whether two paths lead to the same file, or would once it is made. */
+bool paths_name_one_file(const char *a, const char *b);
 
 /* Waits until a file's bytes would survive a power cut. */
 bool file_reach_disk(int file);

@@ -38,6 +38,15 @@ bool error_append(ssjoin_error *error, const char *format, ...)
     return false;
 }
 
+void message_append(char *text, size_t size, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
 const char *error_reason(int number, char text[ERROR_REASON_SIZE])
 {
     if (strerror_r(number, text, ERROR_REASON_SIZE) != 0)

@@ -17,6 +17,9 @@ bool error_copy(ssjoin_error *to, const ssjoin_error *from);
 /* Adds to the message of the error that was just recorded, as far as there is room. False. */
 bool error_append(ssjoin_error *error, const char *format, ...) PRINTF_LIKE(2);
 
+/* The same for any string that has `size` bytes of room. */
+void message_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
+
 #define ERROR_REASON_SIZE 128
 
 /* Puts the system's words for an errno into `text`, and returns that. */

@@ -51,8 +51,12 @@ static const struct option_info table[OPTION_END] = {
     OPTION(DELIMITER, "delimiter", "CHAR", "what separates cells (default: by content)"),
     OPTION(NO_HEADER, "no-header", NULL, "the first row is data; columns go by number"),
     OPTION(NO_QUOTES, "no-quotes", NULL, "a quote in CSV or TSV is text like any other"),
+    OPTION(BACKSLASH_QUOTES, "backslash-quotes", NULL, "in a quoted cell, \\\" stands for a quote"),
+    OPTION(ALLOW_MISSING_COLUMNS, "allow-missing-columns", NULL,
+           "a column that a shard lacks is empty"),
     OPTION(NA, "na", "TEXT", "a value that is just this is empty (repeatable)"),
-    OPTION(ENCODING, "encoding", "NAME", "such as latin1 or shift_jis (default: by content)"),
+    OPTION(ENCODING, "encoding", "NAME", "such as windows-1252 or cp932 (default: UTF-8)"),
+    OPTION(RIGHT_ENCODING, "right-encoding", "NAME", "--encoding for RIGHT"),
 
     OPTION(LINK, "link", NULL,
            "each left record's best partner, if it is likely\n"
@@ -84,6 +88,7 @@ static const struct option_info table[OPTION_END] = {
            "write here, whole or not at all; with --dedup or\n"
            "--unmatched, FOLDER/ gets each shard by its name",
            'o', "Output"),
+    OPTION(FORCE, "force", NULL, "let -o replace an index, and --save-index any file"),
     OPTION(OUTPUT_FORMAT, "output-format", "NAME",
            "tsv, csv, jsonl (default: by extension, or tsv)"),
     OPTION(TEXT, "text", NULL, "add the records' text"),

@@ -1,6 +1,5 @@
 #include "intent.h"
 
-#include "io/encoding.h"
 #include "io/helper.h"
 
 #include <string.h>
@@ -23,6 +22,7 @@
 
 /* For each option, those that cannot go with it. */
 static const uint64_t conflicts[OPTION_END] = {
+    [OPTION_NO_QUOTES] = BIT(BACKSLASH_QUOTES),
     [OPTION_LINK] = BIT(TOP) | BIT(REQUIRE) | BIT(BLOCK_ANY) | NOT_BEST_MATCHES,
     [OPTION_TOP] = BIT(ONE_TO_ONE) | BIT(UNMATCHED) | NOT_BEST_MATCHES,
     [OPTION_ONE_TO_ONE] = NOT_BEST_MATCHES,
@@ -33,8 +33,8 @@ static const uint64_t conflicts[OPTION_END] = {
     [OPTION_HISTOGRAM] = BIT(EXPORT_SETS) | BIT(COUNT) | BIT(SHOW) | BIT(ORIGIN),
     [OPTION_EXPORT_SETS] = BIT(BLOCK) | BIT(REQUIRE) | BIT(MAX_EDITS) | BIT(COUNT) | BIT(OUTPUT) |
                            BIT(SHARD) | RESULT_SHAPE,
-    [OPTION_INDEX] =
-        BIT(SAVE_INDEX) | BIT(CLUSTERS) | BIT(EXPORT_SETS) | (RIGHT_NAMES & ~BIT(RIGHT_REQUIRE)),
+    [OPTION_INDEX] = BIT(SAVE_INDEX) | BIT(CLUSTERS) | BIT(EXPORT_SETS) | BIT(RIGHT_ENCODING) |
+                     (RIGHT_NAMES & ~BIT(RIGHT_REQUIRE)),
     [OPTION_SAVE_INDEX] = BIT(ADD_TO_INDEX) | ANSWERS,
     [OPTION_ADD_TO_INDEX] = ANSWERS,
     [OPTION_INDEX_INFO] = INDEX_USES | BIT(LIST_DEVICES) | BIT(SELF_TEST) | BIT(OUTPUT),
@@ -87,7 +87,7 @@ static bool check_files(const struct values *from)
                             "no input; give a FILE, or - for standard input (see --help)");
     if (files->count == 1)
         return given(from, OPTION_INDEX) ||
-               refuse(from, RIGHT_NAMES | BIT(LINK), "needs two inputs");
+               refuse(from, RIGHT_NAMES | BIT(RIGHT_ENCODING) | BIT(LINK), "needs two inputs");
     if (strcmp(files->items[0], "-") == 0 && strcmp(files->items[1], "-") == 0)
         return error_misuse(from->error, "standard input can be only one of the two inputs");
     return refuse(from, BIT(CLUSTERS) | BIT(DEDUP) | BIT(EXPORT_SETS) | INDEX_USES,
@@ -178,6 +178,7 @@ static bool read_answer(const struct values *from, struct intent *intent)
     intent->unmatched = given(from, OPTION_UNMATCHED);
     intent->histogram = given(from, OPTION_HISTOGRAM);
     intent->count = given(from, OPTION_COUNT);
+    intent->force = given(from, OPTION_FORCE);
     intent->text = given(from, OPTION_TEXT);
     intent->origin = given(from, OPTION_ORIGIN);
     intent->stats = given(from, OPTION_STATS);
@@ -203,6 +204,11 @@ static bool read_left(const struct values *from, struct intent *intent)
                                 .encoding = argument(arguments, OPTION_ENCODING),
                                 .no_header = given(from, OPTION_NO_HEADER),
                                 .no_quotes = given(from, OPTION_NO_QUOTES),
+                                .backslash_quotes = given(from, OPTION_BACKSLASH_QUOTES),
+                                .needs_columns =
+                                    (intent->dedup || intent->unmatched || intent->stores) &&
+                                    !given(from, OPTION_ALLOW_MISSING_COLUMNS),
+                                .side = intent->input_count == 2 ? INPUT_LEFT : INPUT_ONLY,
                                 .na = arguments->values[OPTION_NA],
                                 .columns = arguments->values[OPTION_COLUMN],
                                 .blocks = arguments->values[OPTION_BLOCK],
@@ -215,9 +221,6 @@ static bool read_left(const struct values *from, struct intent *intent)
         !value_delimiter(from, &left->delimiter))
         return false;
     left->format = (enum file_format)format;
-    if (left->encoding && !encoding_is_known(left->encoding))
-        return error_misuse(from->error, "cannot read --encoding '%s'; `iconv -l` lists the names",
-                            left->encoding);
     return format != FORMAT_LINES || refuse(from,
                                             BIT(COLUMN) | BIT(BLOCK) | BIT(REQUIRE) | BIT(ID) |
                                                 BIT(SHOW) | BIT(DELIMITER) | RIGHT_NAMES,
@@ -232,6 +235,9 @@ static bool read_right(const struct values *from, struct intent *intent)
     *right = *left;
     right->path = arguments->files.items[1];
     right->keep_rows = false;
+    right->side = INPUT_RIGHT;
+    if (given(from, OPTION_RIGHT_ENCODING))
+        right->encoding = argument(arguments, OPTION_RIGHT_ENCODING);
     if (given(from, OPTION_RIGHT_COLUMN))
         right->columns = arguments->values[OPTION_RIGHT_COLUMN];
     if (given(from, OPTION_RIGHT_BLOCK))

@@ -36,6 +36,7 @@ struct intent {
     bool count;
     const char *output_path;        /* NULL: standard output */
     enum file_format output_format; /* FORMAT_UNKNOWN if nothing names one */
+    bool force;
     bool text;
     bool origin;
     bool stats;

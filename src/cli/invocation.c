@@ -16,9 +16,13 @@ static bool list_inputs(struct invocation *invocation)
     for (uint32_t i = 0; i < count; i++)
         if (!dataset_list(&inputs[i], &invocation->io, &invocation->intent.inputs[i]))
             return false;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         inputs[i].spec.may_be_lines &=
             !listing_format(&inputs[i].listing) && listing_format(&inputs[count - 1 - i].listing);
+        char text[MESSAGE_SIZE];
+        if (listing_describe_left_out(&inputs[i].listing, text))
+            console_notice(text);
+    }
     return true;
 }
 
@@ -39,6 +43,27 @@ static bool refuse_overwriting(struct invocation *invocation, const char *path)
                         path ? path : "standard output");
 }
 
+/* Refuses to replace what a rerun could not make again. */
+static bool check_overwrites(struct invocation *invocation)
+{
+    const struct intent *intent = &invocation->intent;
+    ssjoin_error *error = &invocation->io.error;
+    if (intent->force)
+        return true;
+    if (ssjoin_is_index_file(intent->output_path))
+        error_misuse(error, "%s is an index, and the output would destroy it", intent->output_path);
+    else if (!intent->stores || intent->loads ||
+             ssjoin_index_check_overwrite(NULL, intent->index_path, error) == SSJOIN_OK)
+        return true;
+    return error_append(error, "; choose another name, or add --force");
+}
+
+static bool refuse_index_as_output(struct invocation *invocation, const char *path)
+{
+    return error_misuse(&invocation->io.error, "%s is also the index; write to another file",
+                        path ? path : "standard output");
+}
+
 static bool open_output(struct invocation *invocation)
 {
     const struct intent *intent = &invocation->intent;
@@ -49,17 +74,25 @@ static bool open_output(struct invocation *invocation)
     if (intent->stores && is_input(invocation, index))
         return refuse_overwriting(invocation, index);
     if (!intent_joins(intent))
-        return true;
+        return check_overwrites(invocation);
+    struct stat status;
+    if (index && intent->loads && stat(index, &status) == 0)
+        invocation->io.denied |= file_denied_modes(&status);
     if (intent_copies_rows(intent) && outfolder_is_meant(path)) {
         invocation->printer.folder = &invocation->folder;
-        return outfolder_open(&invocation->folder, &invocation->io, path, invocation->inputs,
-                              intent->input_count);
+        if (!outfolder_open(&invocation->folder, &invocation->io, path, invocation->inputs,
+                            intent->input_count))
+            return false;
+        if (index && outfolder_holds(&invocation->folder, &invocation->inputs[0].listing, index))
+            return refuse_index_as_output(invocation, index);
+        return check_overwrites(invocation);
     }
     if (is_input(invocation, path))
         return refuse_overwriting(invocation, path);
-    if (index && (outfile_is_input(path, index) || (path && strcmp(path, index) == 0)))
-        return error_misuse(&invocation->io.error, "%s is also the index; write to another file",
-                            path ? path : "standard output");
+    if (index && (outfile_is_input(path, index) || (path && paths_name_one_file(path, index))))
+        return refuse_index_as_output(invocation, path);
+    if (!check_overwrites(invocation))
+        return false;
     if (outfile_open(&invocation->output, &invocation->io, path))
         return true;
     if (outfolder_is_meant(path))
@@ -257,6 +290,7 @@ static bool store(struct invocation *invocation, double run_start)
     ssjoin_error *error = &invocation->io.error;
     bool added = add_rows(invocation);
     double start = now_ms();
+    ssjoin_index_deny(invocation->index, invocation->io.denied);
     if (!added || ssjoin_index_save(invocation->index, intent->index_path, error) != SSJOIN_OK)
         return intent->dedup &&
                error_append(error, "; the output is complete, but no row of it is in the index");

@@ -192,7 +192,8 @@ static void write_row(const struct result_table *table, struct writer *writer, s
             }
         }
         if (column->strings) {
-            escape_cell(writer, column_string(column->strings, record), table->format);
+            (i < 2 ? escape_id : escape_cell)(writer, column_string(column->strings, record),
+                                              table->format);
             continue;
         }
         writer_advance(writer,

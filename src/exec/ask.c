@@ -1,6 +1,7 @@
 #include "exec/ask.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "exec/attempt.h"
@@ -23,16 +24,16 @@ static void write_answer(struct worker *workers, u32 count, ssjoin_summary *summ
     monitor_advance(answer->monitor, phase_names[PHASE_ANSWER], 1);
 }
 
-/* Such a record is one token, which no longer record has. */
-static bool warn_of_short_records(struct worker worker)
+/* Such a record is one token, which no longer record has. The unmatched are taken as clean, so for
+ * them it is an error. */
+static bool check_short_records(struct worker worker)
 {
     struct answer answer = *worker.answer;
     struct question question = *answer.question;
-    u32 shingle = question.tokenization.grammar.length;
+    u32 length = question.tokenization.grammar.length;
     u32 left = left_records(answer.source);
     struct records right = {NULL, left, answer.source->records - left};
-    if (question.rule.measure != MEASURE_COVERS || question.options.shingle < 2 ||
-        !joins(&question.options))
+    if (!may_miss_short(&question))
         return true;
     question.tokenization.grammar.length = 1;
     question.tokenization.multiset = true;
@@ -42,16 +43,33 @@ static bool warn_of_short_records(struct worker worker)
     worker.sizes = answer_array(&answer, answer.source->records, sizeof(u32));
     bool counted = worker.sizes && run_pass(&worker, (struct pass){right, .step = unit_measure});
     u32 count = 0;
-    for (u32 record = left; counted && record < answer.source->records; record++)
-        count += worker.sizes[record] > 0 && worker.sizes[record] < shingle;
+    u32 first = 0;
+    u32 shortest = length;
+    for (u32 record = left; counted && record < answer.source->records; record++) {
+        u32 size = worker.sizes[record];
+        if (size > 0 && size < length) {
+            first = count++ ? first : record;
+            shortest = (u32)min64(shortest, size);
+        }
+    }
     store_release(answer.store, worker.sizes);
-    if (count)
-        message(
-            &worker.device->messenger, SSJOIN_MESSAGE_WARNING,
-            "%" PRIu32 " of the right records %s fewer than the shingle's %" PRIu32
-            " words, and cannot be found inside a longer record; use a shorter shingle for those",
-            count, count == 1 ? "has" : "have", shingle);
-    return counted;
+    if (count == 0)
+        return counted;
+    bool words = question.options.shingle > 1;
+    char text[256];
+    (void)snprintf(text, sizeof text,
+                   "%" PRIu32 " of the right records %s fewer than the %s's %" PRIu32
+                   " %s, and cannot be found inside a longer record; use a %s of %" PRIu32
+                   ", or look for the short ones in a run of their own",
+                   count, count == 1 ? "has" : "have", words ? "shingle" : "q-gram", length,
+                   words ? "words" : "characters", words ? "shingle" : "q", shortest);
+    if (question.options.answer == SSJOIN_ANSWER_UNMATCHED) {
+        ssjoin_error *error = &answer.monitor->error;
+        return record_error(answer.source, first, error, "this record is too short: ") ||
+               error_append(error, "%s", text);
+    }
+    message(&worker.device->messenger, SSJOIN_MESSAGE_WARNING, "%s", text);
+    return true;
 }
 
 static bool run_passes(struct worker *workers, u32 count, struct source *source)
@@ -80,7 +98,7 @@ bool ask(struct worker *workers, u32 count, struct answer base, struct vocabular
         workers[i].vocabulary = base.question->tokenization.weighted ? vocabulary : NULL;
         workers[i].has_frequencies = base.question->has_frequencies;
     }
-    if (answer && warn_of_short_records(workers[0]) && run_passes(workers, count, &source))
+    if (answer && check_short_records(workers[0]) && run_passes(workers, count, &source))
         write_answer(workers, count, summary);
     if (answer && answer->release)
         answer->release(answer);

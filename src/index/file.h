@@ -10,6 +10,7 @@ struct origin {
     u64 birth;  /* as in its header */
     u32 saved;  /* the first records, which it has */
     bool stale; /* it lacks sketches that this release can use */
+    u32 denied; /* the permissions that a new file lacks */
 };
 
 /* Gives a zeroed catalog its settings, opens it, and fills it. */
@@ -18,5 +19,10 @@ bool catalog_load(struct catalog *catalog, struct origin *origin, const char *pa
 
 bool catalog_save(struct catalog *catalog, struct origin *origin, const char *path,
                   ssjoin_error *error);
+
+/* As ssjoin_index_check_overwrite. */
+bool origin_may_overwrite(const struct origin *origin, const char *path, ssjoin_error *error);
+
+bool is_index_file(const char *path);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "index/file.h"
 #include "index/format.h"
 
@@ -176,6 +177,10 @@ bool catalog_load(struct catalog *catalog, struct origin *origin, const char *pa
     if (!read)
         return false;
     *origin = (struct origin){realpath(path, NULL), header.birth, header.records,
-                              sketch_count(&catalog->sketches) < header.records};
-    return origin->path || fail_system("read", path, error);
+                              sketch_count(&catalog->sketches) < header.records, 0};
+    struct stat status;
+    if (!origin->path || stat(origin->path, &status) != 0)
+        return fail_system("read", path, error);
+    origin->denied = file_denied_modes(&status);
+    return true;
 }

@@ -164,7 +164,8 @@ struct records narrow(struct narrower *narrower, const struct visitor *visitor)
     u64 queries = visitor->base.source->records;
     u32 count = catalog->sheet.count;
     struct records rows = {NULL, 0, count};
-    if (queries == 0 || count == 0 || question->options.shards > 1 || forced == FORCE_WHOLE)
+    if (queries == 0 || count == 0 || question->options.shards > 1 || forced == FORCE_WHOLE ||
+        (may_miss_short(question) && question->options.answer == SSJOIN_ANSWER_UNMATCHED))
         return rows;
     struct wish wish;
     u64 most = forced ? UINT64_MAX : count / LARGEST_SHARE;

@@ -103,11 +103,11 @@ static bool append(struct catalog *catalog, int file, const struct header *old, 
 
 /* Takes a birth of 0 for a new index, and gives it one. */
 static bool replace(struct catalog *catalog, struct draft *draft, const struct stat *older,
-                    u64 *birth)
+                    u32 denied, u64 *birth)
 {
     const struct text *settings = &catalog->settings.bytes;
     struct index_writer writer = {
-        catalog, draft_open(draft, older),
+        catalog, draft_open(draft, older, denied),
         .header = {.version = INDEX_VERSION, .length = sizeof(struct header), .birth = *birth}};
     if (writer.file < 0)
         return false;
@@ -159,7 +159,7 @@ static bool update(struct catalog *catalog, struct origin *origin, struct draft 
                          origin->path);
     bool renews = origin->stale && old.records == origin->saved &&
                   sketch_count(&catalog->sketches) == catalog->sheet.count;
-    if (!(renews ? replace(catalog, draft, status, &old.birth)
+    if (!(renews ? replace(catalog, draft, status, origin->denied, &old.birth)
                  : append(catalog, file, &old, origin->saved)))
         return fail_system("write", origin->path, error);
     origin->saved = catalog->sheet.count;
@@ -173,6 +173,41 @@ static bool is_origin(const struct origin *origin, const char *path)
     return origin->path && realpath(path, real) && strcmp(real, origin->path) == 0;
 }
 
+/* Whether there is a file with any bytes. Its header is zero where it cannot be read. */
+static bool peek(const char *path, struct header *header)
+{
+    struct stat status;
+    *header = (struct header){0};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return false;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        (void)header_read(file, path, header, &(ssjoin_error){0});
+        close(file);
+    }
+    return true;
+}
+
+bool is_index_file(const char *path)
+{
+    struct header header;
+    return peek(path, &header) && memcmp(header.magic, INDEX_MAGIC, sizeof header.magic) == 0;
+}
+
+bool origin_may_overwrite(const struct origin *origin, const char *path, ssjoin_error *error)
+{
+    struct header header;
+    if (is_origin(origin, path) || !peek(path, &header))
+        return true;
+    if (!is_index_file(path))
+        return error_misuse(error, "%s is not an index, and saving would destroy it", path);
+    return (header.version <= INDEX_VERSION && header.birth == header.body_check) ||
+           error_misuse(error,
+                        "the index %s has changed since it was first saved, and saving would lose "
+                        "the rows that were added",
+                        path);
+}
+
 static bool save_anew(struct catalog *catalog, struct origin *origin, struct draft *draft,
                       const struct stat *older, const char *path, ssjoin_error *error)
 {
@@ -180,14 +215,15 @@ static bool save_anew(struct catalog *catalog, struct origin *origin, struct dra
     char *real = malloc(PATH_MAX);
     if (!real)
         return error_no_memory(error);
-    if (!replace(catalog, draft, older, &birth) || !realpath(path, real)) {
+    if (!replace(catalog, draft, older, origin->denied, &birth) || !realpath(path, real)) {
         fail_system("write", path, error);
         free(real);
         return false;
     }
     free(origin->path);
-    *origin = (struct origin){real, birth, catalog->sheet.count,
-                              sketch_count(&catalog->sketches) < catalog->sheet.count};
+    *origin =
+        (struct origin){real, birth, catalog->sheet.count,
+                        sketch_count(&catalog->sketches) < catalog->sheet.count, origin->denied};
     return true;
 }
 

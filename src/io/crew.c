@@ -16,7 +16,7 @@ void crew_open(struct crew *crew, const struct io *io, const struct listing *lis
     uint64_t share = memory / crew->lanes;
     for (size_t i = 0; i < crew->lanes; i++) {
         struct io *lane = &crew->ios[i];
-        *lane = (struct io){.is_lane = true};
+        *lane = (struct io){.is_lane = true, .denied = io->denied};
         io_open(lane, share, io->store.directory);
         lane->store.budget = crew->is_cramped ? share / 8 : share / 2;
         lane->decoder_memory = crew->is_cramped ? share : share / 4;

@@ -1,5 +1,6 @@
 /* CSV and TSV: binds the wanted columns to the header, and collects their cells. */
 #include "csv_layout.h"
+#include "scan.h"
 #include "stages.h"
 
 #include <inttypes.h>
@@ -19,17 +20,69 @@ static void warn_at(const struct csv_reader *reader, const char *at, const char 
             input_line_at(input, input->text, (size_t)(at - input->text.bytes)), text);
 }
 
-static bool next_row(struct csv_reader *reader)
+/* Adds to a row's failure. Spark, PHP and MySQL write quotes so. */
+static bool suggest_backslashes(const struct csv_reader *reader, const char *start,
+                                const char *stop)
+{
+    const struct csv_parser *parser = &reader->parser;
+    stop = scan_line_end(stop, parser->end);
+    for (const char *at = start; at + 1 < stop && !parser->backslash_quotes; at++)
+        if (at[0] == '\\' && at[1] == '"')
+            return error_append(&reader->table.input->io->error,
+                                "; if a backslash escapes the quotes in this file, add "
+                                "--backslash-quotes");
+    return false;
+}
+
+static bool is_quoted(const struct cell *cell, const char *row)
+{
+    return cell->bytes > row && cell->bytes[-1] == '"';
+}
+
+/* Many programs write TSV without quoting, and there two stray quotes swallow what lies between. */
+static bool may_swallow(const struct csv_parser *parser, const struct cell *cell)
+{
+    const char *end = cell->bytes + cell->size;
+    bool has_tab = memchr(cell->bytes, '\t', cell->size) != NULL;
+    bool has_break = scan_line_end(cell->bytes, end) < end;
+    return has_break ? has_tab || max64(parser->width, parser->table_width) == 1
+                     : has_tab && parser->width < parser->table_width;
+}
+
+/* Refuses a row that is as likely to be one of another dialect. */
+static bool check_quotes(const struct csv_reader *reader, const char *start)
+{
+    const struct csv_parser *parser = &reader->parser;
+    bool may_be_unquoted =
+        parser->delimiter == '\t' && reader->table.input->spec->format != FORMAT_CSV;
+    bool after_backslash = false;
+    for (size_t i = 0; i < parser->width; i++) {
+        const struct cell *cell = &parser->cells[i];
+        if (!is_quoted(cell, start)) {
+            if (after_backslash && memchr(cell->bytes, '"', cell->size))
+                return table_fail_at(&reader->table, cell->bytes, "a quote closes no cell") ||
+                       suggest_backslashes(reader, start, cell->bytes);
+        } else if (may_be_unquoted && may_swallow(parser, cell)) {
+            return table_fail_at(&reader->table, cell->bytes - 1,
+                                 "a quote opens a cell that would swallow the rows or cells up to "
+                                 "the next quote; if quotes are just text in this file, add "
+                                 "--no-quotes, and if they do quote cells, add --format csv "
+                                 "--delimiter tab");
+        } else if (!parser->backslash_quotes && cell->size > 0) {
+            after_backslash |= cell->bytes[cell->size - 1] == '\\';
+        }
+    }
+    return true;
+}
+
+static inline bool next_row(struct csv_reader *reader)
 {
     struct csv_parser *parser = &reader->parser;
-    const char *odd_quote = parser->odd_quote;
+    const char *start = parser->at;
     if (!csv_next_row(parser))
-        return table_fail_at(&reader->table, parser->at, parser->problem);
-    if (parser->odd_quote != odd_quote)
-        warn_at(reader, parser->odd_quote,
-                "a quote opens a cell that holds line breaks and tabs, so it may have swallowed "
-                "rows; if quotes are just text in this file, add --no-quotes");
-    return true;
+        return table_fail_at(&reader->table, parser->at, parser->problem) ||
+               suggest_backslashes(reader, start, parser->at);
+    return !parser->check_quotes || check_quotes(reader, start);
 }
 
 /* The first row gives the table's width, so nothing tells whether a CR within it ends a row. */
@@ -38,8 +91,8 @@ static void check_first_row(const struct csv_reader *reader, const char *start)
     const struct csv_parser *parser = &reader->parser;
     for (size_t i = 0; i < parser->width; i++) {
         const struct cell *cell = &parser->cells[i];
-        bool quoted = cell->bytes > start && cell->bytes[-1] == '"';
-        if (!quoted && cell->size > 1 && memchr(cell->bytes, '\r', cell->size - 1)) {
+        if (!is_quoted(cell, start) && cell->size > 1 &&
+            memchr(cell->bytes, '\r', cell->size - 1)) {
             warn_at(reader, start,
                     "a CR within the first row is read as text, since rows end in LF");
             return;
@@ -84,7 +137,7 @@ static bool fail_width(const struct csv_reader *reader, const char *start)
     if (has_header && width == input->width + 1 && width == reader->usual_width)
         error_append(error, "; if the first column holds row names, as R writes them, add a name "
                             "for it to the header, or save with row.names = FALSE");
-    return false;
+    return suggest_backslashes(reader, start, reader->parser.at - 1);
 }
 
 /* Blank cells beyond the last column are only trailing delimiters. */
@@ -146,6 +199,7 @@ bool csv_read(struct input *input)
             .at = input->text.bytes,
             .end = input->text.bytes + input->text.size,
             .no_quotes = input->spec->no_quotes,
+            .backslash_quotes = input->spec->backslash_quotes,
             .cells = malloc(min64(input->text.size + 1, INPUT_MAX_COLUMNS) * sizeof(struct cell))}};
     bool ok = reader.parser.cells ? read_table(&reader, input) : error_no_memory(&input->io->error);
     free(reader.parser.cells);

@@ -13,6 +13,16 @@ static char *undouble_quotes(struct span cell, char *out)
     return out;
 }
 
+static char *remove_backslashes(struct span cell, char *out)
+{
+    for (size_t i = 0; i < cell.size; i++) {
+        i += cell.bytes[i] == '\\' && i + 1 < cell.size &&
+             (cell.bytes[i + 1] == '"' || cell.bytes[i + 1] == '\\');
+        *out++ = cell.bytes[i];
+    }
+    return out;
+}
+
 static const char *skip_spaces(const struct csv_parser *parser, const char *at)
 {
     while (at < parser->end && *at == ' ' && parser->delimiter != ' ')
@@ -64,26 +74,32 @@ static inline const char *read_bare(const struct csv_parser *parser, const char 
     return stop;
 }
 
+/* Returns the quote that closes a cell, or `end`. */
+static const char *find_close(const struct csv_parser *parser, const char *end, struct cell *cell)
+{
+    char escape = parser->backslash_quotes ? '\\' : '"';
+    const char *at = scan_find(cell->bytes, end, '"', escape, escape);
+    while (end - at > 1 && (parser->backslash_quotes ? *at == '\\' : at[1] == '"')) {
+        cell->decode = parser->backslash_quotes ? remove_backslashes : undouble_quotes;
+        at = scan_find(at + 2, end, '"', escape, escape);
+    }
+    return at < end && *at == '"' ? at : end;
+}
+
 static const char *read_quoted(struct csv_parser *parser, const char *start, const char *open,
                                struct cell *cell)
 {
     /* The bound keeps an unclosed quote from walking over all of a huge file. */
     const char *end = open + min64((size_t)(parser->end - open), INPUT_MAX_LINE + 4);
     *cell = (struct cell){.bytes = open + 1};
-    const char *close = scan_find(open + 1, end, '"', '"', '"');
-    while (end - close > 1 && close[1] == '"') {
-        cell->decode = undouble_quotes;
-        close = scan_find(close + 2, end, '"', '"', '"');
-    }
+    const char *close = find_close(parser, end, cell);
     if (close == end)
         return reject(parser, open,
                       end == parser->end ? "a quote opens here and is never closed" OR_NO_QUOTES
                                          : "a quote opens here and is not closed within the "
                                            "limit on a row's length" OR_NO_QUOTES);
     cell->size = (size_t)(close - cell->bytes);
-    if (parser->delimiter == '\t' && !parser->odd_quote && memchr(cell->bytes, '\t', cell->size) &&
-        scan_line_end(open, close) < close)
-        parser->odd_quote = open;
+    parser->check_quotes |= parser->delimiter == '\t' || close[-1] == '\\';
     const char *stop = skip_spaces(parser, close + 1);
     if (stop < parser->end && *stop == '\r' && !return_ends_row(parser, stop)) {
         const char *after = skip_returns(parser, stop);
@@ -105,6 +121,7 @@ static const char *read_quoted(struct csv_parser *parser, const char *start, con
 bool csv_next_row(struct csv_parser *parser)
 {
     const char *at = parser->at;
+    parser->check_quotes = false;
     for (size_t width = 1; width <= INPUT_MAX_COLUMNS; width++) {
         parser->width = width;
         const char *first = skip_spaces(parser, at);

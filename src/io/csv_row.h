@@ -9,12 +9,13 @@ struct csv_parser {
     const char *end;
     char delimiter;
     bool no_quotes;
+    bool backslash_quotes;
     bool lf_rows;       /* the file's rows end in LF, so a CR alone is text */
     size_t table_width; /* 0 while it is not known */
     struct cell *cells; /* room for the widest row that the text and the limit allow */
     size_t width;       /* cells in the last row */
     const char *problem;
-    const char *odd_quote; /* the first that opens what looks like several rows of TSV, or NULL */
+    bool check_quotes; /* the last row has a quoted cell that another dialect may split otherwise */
 };
 
 /* Reads the row at `at`, which is before `end`. */

@@ -1,5 +1,6 @@
 #include "dataset.h"
 
+#include "encoding.h"
 #include "pipeline.h"
 
 #include <stdlib.h>
@@ -7,7 +8,8 @@
 bool dataset_list(struct dataset *dataset, struct io *io, const struct input_spec *spec)
 {
     dataset->spec = *spec;
-    return listing_make(&dataset->listing, io, spec->path) &&
+    return encoding_check(spec->encoding, &io->error) &&
+           listing_make(&dataset->listing, io, spec->path) &&
            (spec->format || listing_check_formats(&dataset->listing, io));
 }
 

@@ -1,17 +1,16 @@
-/* From raw bytes to UTF-8 text: finds the encoding, and refuses what is not text. */
+/* From raw bytes to UTF-8 text: a byte-order mark or the user names the encoding, or it is UTF-8.
+ */
 #include "encoding.h"
 
+#include "scan.h"
 #include "stages.h"
-#include "survey.h"
-#include "unicode.h"
+#include "utf8_check.h"
 
 #include <errno.h>
 #include <iconv.h>
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#define HEAD_SIZE 512 /* how much of a file's start tells what it is */
 #define STEP (MIB / 32)
 #define MAX_GROWTH 4 /* bytes of UTF-8 to allow for each byte of input */
 
@@ -38,16 +37,28 @@ static bool starts_with(struct span text, struct span start)
     return text.size >= start.size && memcmp(text.bytes, start.bytes, start.size) == 0;
 }
 
+/* iconv lacks Python's spellings. Its Shift JIS has a yen sign for the backslash, which breaks
+ * JSON; the programs that write that name mean Windows' code page. */
+static const char *iconv_name(const char *name)
+{
+    static const char *const aliases[][2] = {{"utf8", "UTF-8"},      {"utf-8-sig", "UTF-8"},
+                                             {"latin-1", "latin1"},  {"shift_jis", "CP932"},
+                                             {"shift-jis", "CP932"}, {"sjis", "CP932"},
+                                             {"ms_kanji", "CP932"},  {"csshiftjis", "CP932"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcasecmp(name, aliases[i][0]) == 0)
+            return aliases[i][1];
+    return name;
+}
+
 static bool is_utf8(const char *name)
 {
-    return strcasecmp(name, "utf-8") == 0 || strcasecmp(name, "utf8") == 0 ||
-           strcasecmp(name, "utf-8-sig") == 0;
+    return strcasecmp(iconv_name(name), "UTF-8") == 0;
 }
 
 static bool open_converter(const char *name, iconv_t *converter)
 {
-    /* Python's spelling, which the C library lacks. */
-    *converter = iconv_open("UTF-8", strcasecmp(name, "latin-1") == 0 ? "latin1" : name);
+    *converter = iconv_open("UTF-8", iconv_name(name));
     return (intptr_t)*converter != -1;
 }
 
@@ -83,10 +94,11 @@ static bool describe(const char *name, struct encoding *encoding)
     return found;
 }
 
-bool encoding_is_known(const char *name)
+bool encoding_check(const char *name, ssjoin_error *error)
 {
     struct encoding encoding;
-    return is_utf8(name) || describe(name, &encoding);
+    return !name || is_utf8(name) || describe(name, &encoding) ||
+           error_misuse(error, "cannot read the encoding '%s'; `iconv -l` lists the names", name);
 }
 
 /* Converts `size` bytes, or with `in` NULL what the converter holds back. Returns an errno. */
@@ -103,10 +115,9 @@ static int convert_step(struct input *input, iconv_t converter, char **in, size_
     return error;
 }
 
-/* Windows reads the five bytes that its code page leaves unused as Latin-1; iconv refuses them. */
-static bool is_windows_1252(const char *name)
+static const char *option_of(const struct input *input)
 {
-    return strcasecmp(name, "windows-1252") == 0 || strcasecmp(name, "cp1252") == 0;
+    return input->spec->side == INPUT_RIGHT ? "--right-encoding" : "--encoding";
 }
 
 static bool convert(struct input *input, iconv_t converter, const char *name)
@@ -118,12 +129,6 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
         size_t size = min64((size_t)(end - in), STEP);
         bool last = in + size == end;
         error = convert_step(input, converter, &in, size);
-        if (error == EILSEQ && is_windows_1252(name)) {
-            struct area *out = &input->decoded; /* the step has left room */
-            char *after = unicode_write(out->bytes + out->size, (unsigned char)*in++);
-            out->size = (size_t)(after - out->bytes);
-            error = 0;
-        }
         if (error == E2BIG || (error == EINVAL && !last))
             error = 0;
     }
@@ -131,11 +136,10 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
         error = convert_step(input, converter, NULL, 0);
     if (error && error != ENOMEM) {
         input_fail_at(input, span_of_area(&input->decoded), input->decoded.size, "");
-        error_append(&input->io->error,
-                     error == EINVAL
-                         ? "the file ends within a %s character"
-                         : "the text is not valid %s; name its encoding with --encoding",
-                     name);
+        if (error == EINVAL)
+            return error_append(&input->io->error, "the file ends within a %s character", name);
+        error_append(&input->io->error, "the text is not valid %s; name its encoding with %s", name,
+                     option_of(input));
     }
     return !error;
 }
@@ -154,14 +158,39 @@ static bool transcode(struct input *input, const struct encoding *encoding)
     return ok;
 }
 
-static bool fail_malformed(const struct input *input, size_t offset)
+static bool fail_byte(const struct input *input, size_t offset)
 {
+    ssjoin_error *error = &input->io->error;
+    unsigned byte = (unsigned char)input->text.bytes[offset];
+    const char *option = option_of(input);
     input_fail_at(input, input->text, offset, "");
-    error_append(&input->io->error,
-                 "byte 0x%02X is not valid UTF-8; mend it, or name the file's encoding with "
-                 "--encoding",
-                 (unsigned char)input->text.bytes[offset]);
+    error_append(error, "byte 0x%02X is not valid UTF-8%s", byte, byte ? "" : " text");
+    if (input->mark_size || input->spec->encoding)
+        return false;
+    if (byte == 0)
+        error_append(error,
+                     "; if the file is not binary, add %s utf-16le for UTF-16, or %s utf-8 to "
+                     "allow such bytes",
+                     option, option);
+    else
+        error_append(error,
+                     "; for a CSV file from Excel, add %s windows-1252 if it was saved in a "
+                     "Western language, or the code page of its own, such as windows-1251, cp932 "
+                     "or gbk. A spreadsheet or another binary file must be saved as text first",
+                     option);
+    if (input->spec->side == INPUT_LEFT)
+        error_append(error, ". If the right input is UTF-8, add --right-encoding utf-8 too");
     return false;
+}
+
+/* UTF-16 without its mark can be valid UTF-8, but has a NUL beside the end of a line. Returns the
+ * offset of that, or the size. */
+static size_t find_wide_nul(struct span text)
+{
+    size_t end = (size_t)(scan_line_end(text.bytes, text.bytes + text.size) - text.bytes);
+    if (end > 0 && text.bytes[end - 1] == '\0')
+        return end - 1;
+    return end + 1 < text.size && text.bytes[end + 1] == '\0' ? end + 1 : text.size;
 }
 
 static bool decode_as(struct input *input, const struct encoding *encoding)
@@ -169,92 +198,10 @@ static bool decode_as(struct input *input, const struct encoding *encoding)
     if (!is_utf8(encoding->name) && !transcode(input, encoding))
         return false;
     /* Converted text is checked too: iconv lets code points beyond Unicode through. */
-    size_t offset = survey_text(input->io, input->text).first_malformed;
-    return offset == SURVEY_NONE || fail_malformed(input, offset);
-}
-
-static bool is_binary_byte(char byte)
-{
-    unsigned char code = (unsigned char)byte;
-    return code < ' ' && !(code >= '\t' && code <= '\r') && code != 0x1a && code != 0x1b;
-}
-
-/* Whether more than one in `ratio` of the first bytes are such as text does not have. */
-static bool looks_binary(struct span text, size_t ratio)
-{
-    size_t size = min64(text.size, HEAD_SIZE);
-    size_t binary = 0;
-    for (size_t i = 0; i < size; i++)
-        binary += is_binary_byte(text.bytes[i]);
-    return binary * ratio > size;
-}
-
-/* UTF-16 without a mark shows as zeros that fall on one side of the pairs of bytes. */
-static bool looks_like_utf16(struct span text, bool big_endian)
-{
-    size_t units = min64(text.size, HEAD_SIZE) / 2;
-    size_t ascii = 0;
-    size_t odd = 0;
-    size_t breaks = 0;
-    for (size_t i = 0; i < units; i++) {
-        char low = text.bytes[2 * i + big_endian];
-        char high = text.bytes[2 * i + !big_endian];
-        if (high == 0 && is_binary_byte(low))
-            return false;
-        ascii += high == 0;
-        odd += low == 0;
-        breaks += high != 0 && (low == '\n' || high == '\n');
-    }
-    return text.size % 2 == 0 && ascii >= 2 && ascii * 16 >= units && ascii > 4 * (odd + breaks);
-}
-
-static bool fail_binary(const struct input *input, size_t offset)
-{
-    static const struct {
-        struct span start;
-        const char *advice;
-    } kinds[] = {
-        {{"PK\3\4", 4}, "it is a zip archive or a spreadsheet: unpack it, or save it as CSV"},
-        {{"\xd0\xcf\x11\xe0", 4}, "it is an Office document: save it as CSV"},
-        {{"PAR1", 4}, "it starts as Parquet does, but its end is missing"},
-        {{"BZh", 3}, "it is a bzip2 archive: pipe it through bzcat"},
-    };
-    const char *advice = "if it is text after all, name its encoding with --encoding";
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (starts_with(input->text, kinds[i].start))
-            advice = kinds[i].advice;
-    input_fail_at(input, input->text, offset, "this is a binary file, not text; ");
-    error_append(&input->io->error, "%s", advice);
-    return false;
-}
-
-static bool decode_unmarked(struct input *input)
-{
-    struct span text = input->text;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (marks[i].encoding.unit_size == 2 &&
-            looks_like_utf16(text, marks[i].encoding.big_endian))
-            return transcode(input, &marks[i].encoding);
-
-    struct survey found = survey_text(input->io, text);
-    bool has_nul = found.first_nul != SURVEY_NONE;
-    if (found.malformed ? has_nul || looks_binary(text, 20) : has_nul && looks_binary(text, 5))
-        return fail_binary(input, min64(found.first_nul, found.first_malformed));
-    if (has_nul)
-        io_warn(input->io, "%s, line %" PRIu64 ": the text holds a NUL byte", input->name,
-                input_line_at(input, text, found.first_nul));
-    if (!found.malformed)
-        return true;
-    /* Other encodings form UTF-8 characters only by rare accident, so this is damaged UTF-8. */
-    if (found.multibyte >= found.malformed)
-        return fail_malformed(input, found.first_malformed);
-    if (!transcode(input, &(struct encoding){"Windows-1252", 1, false}))
-        return false;
-    io_warn(input->io,
-            "%s, line %" PRIu64 ": not UTF-8, so the file is read as Windows-1252; "
-            "--encoding names another",
-            input->name, input_line_at(input, text, found.first_malformed));
-    return true;
+    size_t offset = utf8_find_invalid(input->io, input->text);
+    if (!input->mark_size && !input->spec->encoding)
+        offset = min64(offset, find_wide_nul(input->text));
+    return offset == input->text.size || fail_byte(input, offset);
 }
 
 bool encoding_decode(struct input *input)
@@ -268,12 +215,9 @@ bool encoding_decode(struct input *input)
             return decode_as(input, &marks[i].encoding);
         }
     }
-    const char *name = input->spec->encoding;
-    if (!name)
-        return decode_unmarked(input);
+    const char *name = input->spec->encoding ? input->spec->encoding : "UTF-8";
     struct encoding encoding = {name, 1, false};
     if (!is_utf8(name) && !describe(name, &encoding))
-        return error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s: cannot convert from %s",
-                         input->name, name);
+        return encoding_check(name, &input->io->error);
     return decode_as(input, &encoding);
 }

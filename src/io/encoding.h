@@ -1,9 +1,9 @@
 #ifndef IO_ENCODING_H
 #define IO_ENCODING_H
 
-#include <stdbool.h>
+#include "base/error.h"
 
-/* Whether inputs can be read in the encoding of this name. */
-bool encoding_is_known(const char *name);
+/* Fails unless inputs can be read in the encoding of this name, which may be NULL. */
+bool encoding_check(const char *name, ssjoin_error *error);
 
 #endif

@@ -101,6 +101,25 @@ static bool is_formula(struct span text)
     return digits == 0 || points > 1 || 1 + digits + points < (size_t)(end - at);
 }
 
+/* The narrower rule for ids, which must join again: a sign or an @ counts only before a call of a
+ * function, as in @SUM(1), or of a program, as in -cmd|x!y. */
+static bool runs_code(struct span text)
+{
+    const char *at = text.bytes;
+    const char *end = at + text.size;
+    while (at < end && (unsigned char)*at <= ' ')
+        at++;
+    if (at == end || (*at != '-' && *at != '+' && *at != '@'))
+        return at < end && *at == '=';
+    bool has_name = false;
+    for (; at < end; at++) {
+        if ((*at == '(' && has_name) || (*at == '|' && memchr(at, '!', (size_t)(end - at))))
+            return true;
+        has_name |= ((*at | 0x20) >= 'a' && (*at | 0x20) <= 'z') || (*at & 0x80);
+    }
+    return false;
+}
+
 static bool needs_quotes(struct span text)
 {
     for (size_t i = 0; i < text.size; i++) {
@@ -111,7 +130,8 @@ static bool needs_quotes(struct span text)
     return false;
 }
 
-void escape_cell(struct writer *writer, struct span text, enum file_format format)
+static inline void put_cell(struct writer *writer, struct span text, enum file_format format,
+                            bool is_guarded)
 {
     bool is_csv = format == FORMAT_CSV;
     bool quoted = format == FORMAT_JSONL || (is_csv && needs_quotes(text));
@@ -120,9 +140,22 @@ void escape_cell(struct writer *writer, struct span text, enum file_format forma
         style = writer->output->is_terminal ? ESCAPE_CSV_TERMINAL : ESCAPE_CSV;
     if (quoted)
         writer_put_byte(writer, '"');
-    if (is_csv && is_formula(text))
+    if (is_guarded)
         writer_put_byte(writer, '\'');
     escape_text(writer, text, style);
     if (quoted)
         writer_put_byte(writer, '"');
+}
+
+void escape_cell(struct writer *writer, struct span text, enum file_format format)
+{
+    put_cell(writer, text, format, format == FORMAT_CSV && is_formula(text));
+}
+
+void escape_id(struct writer *writer, struct span text, enum file_format format)
+{
+    bool is_guarded = format == FORMAT_CSV && runs_code(text);
+    if (is_guarded)
+        writer->output->guarded_ids++;
+    put_cell(writer, text, format, is_guarded);
 }

@@ -22,4 +22,7 @@ void escape_text(struct writer *writer, struct span text, enum escape_style styl
 /* A whole cell of a report, with any quotes that it needs. A CSV cell is never a formula. */
 void escape_cell(struct writer *writer, struct span text, enum file_format format);
 
+/* The same for an id, which stays as it is unless a spreadsheet would run it. */
+void escape_id(struct writer *writer, struct span text, enum file_format format);
+
 #endif

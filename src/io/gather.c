@@ -286,11 +286,18 @@ static bool run_wave(struct gather *gather)
 static bool check_lacks(const struct gather *gather)
 {
     const struct input *all = &gather->dataset->all;
+    size_t deciding = max64(all->spec->columns.count, 1) + all->spec->blocks.count;
     for (size_t i = 0; i < INPUT_MAX_WANTED; i++) {
         const struct lack *lack = &gather->lacks[i];
         if (lack->shards > 0 && lack->shards == gather->filled_shards)
             return error_misuse(&all->io->error, "%s has no column '%s'; the columns of %s are %s",
                                 all->name, lack->name, lack->first->path, all->column_list);
+        if (lack->shards > 0 && all->spec->needs_columns && i < deciding)
+            return error_set(&all->io->error, SSJOIN_ERROR_INPUT,
+                             "%s has no column '%s' (%zu shard%s in all), so its rows cannot be "
+                             "checked; rename the column there, choose the other shards with a "
+                             "pattern, or add --allow-missing-columns to take it as empty",
+                             lack->first->path, lack->name, lack->shards, io_plural(lack->shards));
         if (lack->shards > 0)
             io_warn(all->io,
                     "the column '%s' is missing, and so empty, in %zu shard%s, first in %s",

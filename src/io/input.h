@@ -21,15 +21,25 @@
 
 #define INPUT_CHANGED "%s changed while it was being read; join a copy of it"
 
+/* For messages, which name the options of that side. */
+enum input_side {
+    INPUT_ONLY,
+    INPUT_LEFT,
+    INPUT_RIGHT
+};
+
 struct input_spec {
     const char *path;        /* "-" is standard input */
     const char *shard_name;  /* as in struct shard, or NULL */
     enum file_format format; /* FORMAT_UNKNOWN: by extension */
-    const char *encoding;    /* NULL: by content */
-    char delimiter;          /* 0: by content */
+    enum input_side side;
+    const char *encoding; /* NULL: UTF-8. A byte-order mark wins. */
+    char delimiter;       /* 0: by content */
     bool no_header;
     bool no_quotes;
-    struct names na; /* a compared value or a key that is one of these is empty */
+    bool backslash_quotes; /* within quotes, \" is a quote and \\ a backslash */
+    bool needs_columns;    /* no shard may lack a compared, key or required column */
+    struct names na;       /* a compared value or a key that is one of these is empty */
     struct names columns;
     struct names blocks; /* the keys, and then the columns that requirements are on */
     size_t required;     /* how many of those there are */

@@ -16,6 +16,7 @@ struct io {
     struct messenger messenger;
     uint64_t max_memory;
     uint64_t decoder_memory; /* the most that unpacking an archive may take */
+    mode_t denied; /* the permissions that new files and folders lack, since an input does */
     struct store store;
     struct pool *pool; /* NULL until a loop needs it */
     bool is_lane;      /* one of several that work at once, so it starts no threads */

@@ -1,14 +1,18 @@
 #include "listing.h"
 
+#include "base/draft.h"
 #include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define DIGITS "0123456789"
+#define MAX_NAMED 10 /* files in a message */
 
 static const char *last_name(const char *path)
 {
@@ -39,19 +43,52 @@ static bool is_passed_over(const char *name)
            (!format_of_path(name) && is_among(name, strcspn(name, "."), stems));
 }
 
+static bool append(struct shard **files, size_t *count, size_t *capacity, const char *path,
+                   size_t name_start, const struct stat *status)
+{
+    size_t size = strlen(path) + 1;
+    char *copy = array_reserve(files, capacity, *count + 1, sizeof **files) ? malloc(size) : NULL;
+    if (copy)
+        (*files)[(*count)++] = (struct shard){memcpy(copy, path, size), copy + name_start, *status};
+    return copy != NULL;
+}
+
+static void note_mode(struct io *io, const struct stat *status)
+{
+    if (S_ISREG(status->st_mode) || S_ISDIR(status->st_mode))
+        io->denied |= file_denied_modes(status);
+}
+
 static bool add_shard(struct listing *listing, struct io *io, const char *path, size_t name_start,
                       const struct stat *status)
 {
-    size_t size = strlen(path) + 1;
-    if (!array_reserve(&listing->shards, &listing->capacity, listing->count + 1,
-                       sizeof *listing->shards))
-        return error_no_memory(&io->error);
-    char *copy = malloc(size);
-    if (!copy)
-        return error_no_memory(&io->error);
-    memcpy(copy, path, size);
-    listing->shards[listing->count++] = (struct shard){copy, copy + name_start, *status};
-    return true;
+    return append(&listing->shards, &listing->count, &listing->capacity, path, name_start,
+                  status) ||
+           error_no_memory(&io->error);
+}
+
+static bool leave_out(struct listing *listing, struct io *io, const char *path, size_t name_start)
+{
+    struct stat status = {0};
+    (void)stat(path, &status);
+    return append(&listing->left_out, &listing->left_out_count, &listing->left_out_capacity, path,
+                  name_start, &status) ||
+           error_no_memory(&io->error);
+}
+
+static bool is_dots(const char *name)
+{
+    return name[0] == '.' && name[strspn(name, "./")] == '\0';
+}
+
+/* A private folder hides the files in it, whatever their own modes. */
+static void note_folder_of(struct io *io, const char *path)
+{
+    char folder[PATH_MAX + 1];
+    struct stat status;
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)(last_name(path) - path), path);
+    if (stat(folder, &status) == 0)
+        note_mode(io, &status);
 }
 
 static bool add_path(struct listing *listing, struct io *io, const char *path, size_t name_start);
@@ -75,12 +112,16 @@ static bool add_folder(struct listing *listing, struct io *io, const char *path,
             ok = errno == 0 || io_fail_system(io, "read", path, errno);
             break;
         }
-        if (is_passed_over(entry->d_name))
+        if (is_dots(entry->d_name))
             continue;
         inner.length = 0;
         text_format(&inner, "%s%s%s", path, separator_after(path), entry->d_name);
-        ok = inner.failed ? error_no_memory(&io->error)
-                          : add_path(listing, io, inner.bytes, name_start);
+        if (inner.failed)
+            ok = error_no_memory(&io->error);
+        else if (is_passed_over(entry->d_name))
+            ok = leave_out(listing, io, inner.bytes, name_start);
+        else
+            ok = add_path(listing, io, inner.bytes, name_start);
     }
     free(inner.bytes);
     closedir(folder);
@@ -93,6 +134,7 @@ static bool add_path(struct listing *listing, struct io *io, const char *path, s
     struct stat status;
     if (stat(path, &status) != 0)
         return io_fail_system(io, "read", path, errno);
+    note_mode(io, &status);
     if (S_ISDIR(status.st_mode))
         return add_folder(listing, io, path, name_start);
     if (!S_ISREG(status.st_mode))
@@ -155,9 +197,12 @@ static bool add_matches(struct listing *listing, struct io *io, const char *patt
     for (size_t i = 0; ok && i < matches.gl_pathc; i++) {
         const char *match = matches.gl_pathv[i];
         const char *name = last_name(match);
-        bool is_dots = name[0] == '.' && name[strspn(name, "./")] == '\0';
-        if (!is_dots && (takes_all || !is_passed_over(name)))
-            ok = add_path(listing, io, match, fixed_length(pattern, match));
+        if (is_dots(name))
+            continue;
+        if (name > match)
+            note_folder_of(io, match);
+        ok = (takes_all || !is_passed_over(name) ? add_path : leave_out)(
+            listing, io, match, fixed_length(pattern, match));
     }
     globfree(&matches);
     return ok;
@@ -192,10 +237,22 @@ static int compare_shards(const void *a, const void *b)
     return listing_compare_names(((const struct shard *)a)->path, ((const struct shard *)b)->path);
 }
 
+/* Hidden files are the least likely to be data, so they are the last to be named. */
+static int compare_left_out(const void *a, const void *b)
+{
+    int order = (*last_name(((const struct shard *)a)->path) == '.') -
+                (*last_name(((const struct shard *)b)->path) == '.');
+    return order ? order : compare_shards(a, b);
+}
+
 bool listing_make(struct listing *listing, struct io *io, const char *path)
 {
     struct stat status = {0};
     bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    struct stat redirected;
+    if (strcmp(path, "-") == 0 && fstat(STDIN_FILENO, &redirected) == 0)
+        note_mode(io, &redirected);
+    note_mode(io, &status);
     listing->is_folder = exists && S_ISDIR(status.st_mode);
     listing->is_lone = exists ? !listing->is_folder : !find_wildcard(path);
     if (listing->is_lone)
@@ -209,7 +266,28 @@ bool listing_make(struct listing *listing, struct io *io, const char *path)
                          "_ are passed over",
                          path);
     qsort(listing->shards, listing->count, sizeof *listing->shards, compare_shards);
+    if (listing->left_out_count > 0)
+        qsort(listing->left_out, listing->left_out_count, sizeof *listing->left_out,
+              compare_left_out);
     return true;
+}
+
+void listing_name_files(char *text, size_t size, const struct shard *files, size_t count)
+{
+    message_append(text, size, "%zu file%s", count, io_plural(count));
+    for (size_t i = 0; i < min64(count, MAX_NAMED); i++)
+        message_append(text, size, "%s %s%s", i ? "," : ":", files[i].path,
+                       S_ISDIR(files[i].status.st_mode) ? "/" : "");
+    if (count > MAX_NAMED)
+        message_append(text, size, " and %zu more", count - MAX_NAMED);
+}
+
+bool listing_describe_left_out(const struct listing *listing, char text[MESSAGE_SIZE])
+{
+    (void)snprintf(text, MESSAGE_SIZE, "left out ");
+    listing_name_files(text, MESSAGE_SIZE, listing->left_out, listing->left_out_count);
+    message_append(text, MESSAGE_SIZE, "; a pattern such as '_*' or '*.md' reads such files");
+    return listing->left_out_count > 0;
 }
 
 bool listing_check_formats(const struct listing *listing, struct io *io)
@@ -232,6 +310,9 @@ void listing_free(struct listing *listing)
 {
     for (size_t i = 0; i < listing->count; i++)
         free(listing->shards[i].path);
+    for (size_t i = 0; i < listing->left_out_count; i++)
+        free(listing->left_out[i].path);
     free(listing->shards);
+    free(listing->left_out);
     *listing = (struct listing){0};
 }

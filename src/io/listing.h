@@ -17,13 +17,23 @@ struct listing {
     struct shard *shards; /* in natural order: part-2 before part-10 */
     size_t count;         /* at least 1 */
     size_t capacity;
-    bool is_lone;   /* the path names one file, pipe or device, or nothing */
-    bool is_folder; /* neither that nor a pattern */
+    bool is_lone;           /* the path names one file, pipe or device, or nothing */
+    bool is_folder;         /* neither that nor a pattern */
+    struct shard *left_out; /* the files and folders that are taken for no data */
+    size_t left_out_count;
+    size_t left_out_capacity;
 };
 
-/* A path that exists is never a pattern. `listing` starts zeroed; always call listing_free. */
+/* A path that exists is never a pattern. Adds to the io's `denied`. `listing` starts zeroed; always
+ * call listing_free. */
 bool listing_make(struct listing *listing, struct io *io, const char *path);
 void listing_free(struct listing *listing);
+
+/* Adds "3 files: a, b, c" to a message, with only the first few names of many. */
+void listing_name_files(char *text, size_t size, const struct shard *files, size_t count);
+
+/* Whether any files were left out. If so, writes a sentence that names them. */
+bool listing_describe_left_out(const struct listing *listing, char text[MESSAGE_SIZE]);
 
 /* Fails if only some shards are named as tables, since the others are then likely not data. */
 bool listing_check_formats(const struct listing *listing, struct io *io);

@@ -11,7 +11,7 @@ io_sources = files(
   'codec.c', 'crew.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c', 'encoding.c', 'escape.c',
   'format.c', 'gather.c', 'helper.c', 'input.c', 'io.c', 'json.c', 'jsonl.c', 'lines.c',
   'listing.c', 'missing.c', 'names.c', 'outfile.c', 'outfolder.c', 'parquet.c', 'pipeline.c',
-  'raw.c', 'rows.c', 'sift.c', 'survey.c', 'table.c', 'writer.c',
+  'raw.c', 'rows.c', 'sift.c', 'table.c', 'utf8_check.c', 'writer.c',
 )
 
 io_dep = declare_dependency(

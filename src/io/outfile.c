@@ -72,7 +72,8 @@ static bool open_path(struct outfile *output, const char *path)
         return fail_writing(output, errno);
     if (exists && (!S_ISREG(status.st_mode) || draft_descriptor_name(draft)))
         return open_stream(output, &status);
-    return adopt(output, draft_open(draft, exists ? &status : NULL), OUTFILE_DRAFT);
+    return adopt(output, draft_open(draft, exists ? &status : NULL, output->io->denied),
+                 OUTFILE_DRAFT);
 }
 
 bool outfile_open(struct outfile *output, struct io *io, const char *path)
@@ -154,6 +155,12 @@ bool outfile_commit(struct outfile *output)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)
         return false;
+    if (output->guarded_ids > 0)
+        io_warn(output->io,
+                "%s: %zu id%s got a ' in front, lest a spreadsheet run %s; TSV and JSON Lines keep "
+                "every id as it is",
+                output->name, (size_t)output->guarded_ids, io_plural(output->guarded_ids),
+                output->guarded_ids == 1 ? "it" : "them");
     bool is_draft = output->kind == OUTFILE_DRAFT;
     output->kind = OUTFILE_CLOSED;
     return (is_draft ? draft_commit(&output->draft, output->fd) : close(output->fd) == 0) ||

@@ -20,6 +20,7 @@ struct outfile {
     bool is_terminal;
     bool reader_gone; /* the failure is a closed pipe */
     atomic_bool failed;
+    atomic_size_t guarded_ids; /* see escape_id; the commit warns of them */
     struct codec *encoder;
     /* If set, takes what is written, and NULL at the end. It calls outfile_write_converted. */
     bool (*convert)(struct outfile *output, const char *bytes, size_t size);

@@ -1,5 +1,7 @@
 #include "outfolder.h"
 
+#include "base/draft.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +49,7 @@ static bool make_folders(struct io *io, char *path, size_t from, size_t *made)
     for (char *slash = path + from; (slash = strchr(slash + 1, '/'));) {
         struct stat status;
         *slash = '\0';
-        int number = mkdir(path, NEW_FOLDER_MODE) == 0 ? 0 : errno;
+        int number = mkdir(path, NEW_FOLDER_MODE & ~io->denied) == 0 ? 0 : errno;
         bool ok = (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
                   io_fail_system(io, "make the folder", path, number == EEXIST ? ENOTDIR : number);
         *slash = '/';
@@ -129,23 +131,39 @@ static int compare_by_name(const void *a, const void *b)
 }
 
 /* Whoever reads the folder would take them for part of the answer. */
-static void warn_of_strays(const struct outfolder *folder, const struct listing *written)
+static bool check_stale(const struct outfolder *folder, const struct listing *written)
 {
     struct io unheard = {0};
     struct listing present = {0};
-    const struct shard *first = NULL;
-    size_t strays = 0;
-    bool is_listed = listing_make(&present, &unheard, folder->path);
-    for (size_t i = 0; i < present.count && is_listed; i++) {
-        const struct shard *shard = &present.shards[i];
-        if (!bsearch(shard, written->shards, written->count, sizeof *shard, compare_by_name) &&
-            strays++ == 0)
-            first = shard;
+    size_t stale = 0;
+    (void)listing_make(&present, &unheard, folder->path); /* an empty folder fails */
+    for (size_t i = 0; i < present.count; i++) {
+        struct shard shard = present.shards[i];
+        if (!bsearch(&shard, written->shards, written->count, sizeof shard, compare_by_name)) {
+            present.shards[i] = present.shards[stale];
+            present.shards[stale++] = shard;
+        }
     }
-    if (first)
-        io_warn(folder->io, "%s holds %zu other file%s, such as %s, which this run leaves there",
-                folder->path, strays, io_plural(strays), first->name);
+    if (stale > 0) {
+        ssjoin_error *error = &folder->io->error;
+        error_misuse(error, "this run would leave stale shards among its own in %s, ",
+                     folder->path);
+        listing_name_files(error->message, sizeof error->message, present.shards, stale);
+        error_append(error, "; remove them, or write to another folder");
+    }
     listing_free(&present);
+    return stale == 0;
+}
+
+bool outfolder_holds(const struct outfolder *folder, const struct listing *written,
+                     const char *path)
+{
+    char target[PATH_MAX];
+    for (size_t i = 0; i < written->count; i++)
+        if (name_target(folder, &(struct io){0}, &written->shards[i], target) &&
+            paths_name_one_file(target, path))
+            return true;
+    return paths_name_one_file(folder->path, path);
 }
 
 bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
@@ -171,9 +189,7 @@ bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
             return false;
     if (access(folder->path, W_OK) != 0)
         return io_fail_system(io, "write", path, errno);
-    if (!written->is_lone)
-        warn_of_strays(folder, written);
-    return true;
+    return written->is_lone || check_stale(folder, written);
 }
 
 void outfolder_close(struct outfolder *folder)

@@ -14,7 +14,8 @@ struct outfolder {
 bool outfolder_is_meant(const char *path);
 
 /* Makes the folder for the shards of the first of `count` listed inputs, unless that would change
- * an input. `folder` starts zeroed; always call outfolder_close. */
+ * an input or leave stale shards among them. `folder` starts zeroed; always call outfolder_close.
+ */
 bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
                     const struct dataset *inputs, size_t count);
 
@@ -22,6 +23,10 @@ bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
  * an `io` of its own. */
 bool outfolder_place(const struct outfolder *folder, struct io *io, const struct shard *shard,
                      char path[PATH_MAX]);
+
+/* Whether `path` is the folder, or the place of one of those shards. */
+bool outfolder_holds(const struct outfolder *folder, const struct listing *written,
+                     const char *path);
 
 /* Removes a new folder that stayed empty. */
 void outfolder_close(struct outfolder *folder);

@@ -25,9 +25,10 @@ bool sift_check(const struct dataset *dataset, const struct outfile *output, enu
         return error_misuse(error, "cannot write %s: the rows of %s stay text, in their own format",
                             output->name, all->name);
     /* A table's delimiter is found by content, so CSV and TSV are not told apart here. */
-    if (named && all->format && (named == FORMAT_JSONL) != (all->format == FORMAT_JSONL))
-        io_warn(all->io, "%s gets the rows of %s as they are, whatever its extension says",
-                output->name, all->name);
+    if (named && all->format > FORMAT_LINES &&
+        (named == FORMAT_JSONL) != (all->format == FORMAT_JSONL))
+        return error_misuse(error, "cannot write %s: the rows of %s stay %s; name the output so",
+                            output->name, all->name, named == FORMAT_JSONL ? "CSV or TSV" : "JSON");
     return dataset->crew || rows_check(all);
 }
 

@@ -194,9 +194,18 @@ ABT_BUY = ("Abt.csv", "Buy.csv", "abt_buy_perfectMapping.csv")
 )
 def test_linkage(ssjoin, shared, files, options, expected):
     left, right, gold = (shared / "data" / "linkage" / name for name in files)
-    join = (left, right, "--id", "id", *options.split())
+    join = (
+        left,
+        right,
+        "--id",
+        "id",
+        "--encoding",
+        "cp1252",
+        "--right-encoding",
+        "utf-8",
+        *options.split(),
+    )
     counted = ssjoin.run(*join, "--count")
-    assert b"Windows-1252" in counted.stderr
     assert ssjoin.run(*join, "--one-to-one", "-o", "links.csv").returncode == 0
     links, right_links = (
         [tuple(row[:2]) for row in csv.reader(path.read_text().splitlines()[1:])]
@@ -224,3 +233,15 @@ def test_covers_warns_of_questions_shorter_than_the_shingle(ssjoin):
     )
     assert result.stdout == b"1\t1\t1.000000\n2\t5\t1.000000\n"
     assert b"2 of the right records have fewer than the shingle's 3 words" in result.stderr
+
+
+@pytest.mark.parametrize("tokens", ["--tokens words --shingle 5", "-q 17"])
+@pytest.mark.parametrize("right", ["questions.txt", "--index index"])
+def test_covers_passes_no_document_for_a_question_that_it_cannot_find(ssjoin, tokens, right):
+    Path("corpus.txt").write_text("so who wrote it then I wonder\n")
+    others = "".join(f"what is {n} times {n * n} and more\n" for n in range(500))
+    Path("questions.txt").write_text(others + "who wrote it\n")
+    ssjoin("questions.txt", *tokens.split(), "--save-index", "index")
+    said = ssjoin.fails(1, *f"corpus.txt {right} {tokens} --measure covers --unmatched".split())
+    assert " 501: this record is too short" in said
+    assert ("use a shingle of 3" if "words" in tokens else "use a q of 14") in said

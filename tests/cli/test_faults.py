@@ -29,7 +29,7 @@ def attempt(faulty, args, fail_at):
 )
 def test_the_answer_is_right_or_the_error_is_clear(faulty, line, expected):
     Path("table.csv").write_bytes(
-        gzip.compress(f"id,name,x\n1,é,{PADDING}\n2,e,\n".encode("latin1"))
+        gzip.compress(f"id,name,x\n1,é,{PADDING}\n2,e,\n".encode("utf-16"))
     )
     Path("lines.txt").write_bytes(b"oak\r\nelm\n")
     Path("rows.jsonl").write_text('{"t": "oak"}')
@@ -42,7 +42,9 @@ def test_the_answer_is_right_or_the_error_is_clear(faulty, line, expected):
         result, _ = attempt(faulty, args, fail_at)
         written = Path("out.gz").read_bytes()
         if result.returncode == 0:
-            assert gzip.decompress(written).decode("latin1") == expected.format(PADDING)
+            assert gzip.decompress(written).decode(
+                "utf-16" if "--dedup" in line else "utf-8"
+            ) == expected.format(PADDING)
         else:
             failures += 1
             message = result.stderr.decode().splitlines()[-1]

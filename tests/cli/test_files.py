@@ -37,9 +37,9 @@ def test_archives_are_known_by_content(ssjoin, name):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_dedup_keeps_the_bytes(ssjoin, encoding):
     Path("in.csv.gz").write_bytes(gzip.compress(TABLE.encode(encoding)))
-    result = ssjoin.run("in.csv.gz", "--column", "name", "--dedup")
-    assert (result.returncode, result.stdout) == (0, CLEAN.encode(encoding))
-    assert (b"warning" in result.stderr) == (encoding == "cp1252")
+    named = {"utf-16-be": "utf-16be"}.get(encoding, "cp1252")  # a byte-order mark wins
+    result = ssjoin.run("in.csv.gz", "--column", "name", "--dedup", "--encoding", named)
+    assert (result.returncode, result.stdout, result.stderr) == (0, CLEAN.encode(encoding), b"")
 
 
 def test_options_override_what_the_file_suggests(ssjoin):
@@ -86,7 +86,7 @@ def test_the_librarys_warning_about_keys_reaches_standard_error(ssjoin):
 def test_a_lone_quote_in_tsv(ssjoin):
     Path("in.tsv").write_text('id\tname\na\t"Half\nb\toak\nc\toak\nd\t12"\n')
     join = ("in.tsv", "--column", "name", "--id", "id")
-    assert b"in.tsv, line 2: a quote opens a cell" in ssjoin.run(*join).stderr
+    assert "in.tsv, line 2: a quote opens a cell" in ssjoin.fails(1, *join)
     assert ssjoin(*join, "--no-quotes") == "b\tc\t1.000000\n"
 
 
@@ -155,3 +155,26 @@ def test_a_file_that_changes_gets_a_message(ssjoin, size):
     assert process.returncode == 1
     assert b"left.txt changed while it was being read" in said
     assert not Path("out").exists()
+
+
+def test_no_encoding_is_guessed(ssjoin):
+    names = "Анна\nИван\nИнна\nОлег\nАННА\n"
+    Path("ours").write_text(names, "cp1251")
+    Path("theirs").write_text("иван\n")
+    said = ssjoin.fails(1, "ours", "--dedup")
+    assert "ours, line 1: byte 0xC0" in said and "Excel, add --encoding" in said
+    kept = ssjoin.run("ours", "--dedup", "--encoding", "windows-1251").stdout
+    assert kept == names.removesuffix("АННА\n").encode("cp1251")
+    assert "add --right-encoding windows" in ssjoin.fails(1, "theirs", "ours")
+    assert ssjoin("theirs", "ours", "--right-encoding", "cp1251") == "1\t2\t1.000000\n"
+    both = ("--encoding", "cp1251", "--right-encoding", "utf-8")
+    assert ssjoin("ours", "theirs", *both) == "2\t1\t1.000000\n"
+
+
+def test_a_stray_nul_is_text(ssjoin):
+    assert ssjoin("-", "--count", input=b"oak\0tree\noak\0tree\n") == "1\n"
+
+
+def test_rows_do_not_go_under_another_formats_extension(ssjoin):
+    Path("in.csv").write_text("name\noak\n")
+    assert "stay CSV or TSV" in ssjoin.fails(2, "in.csv", "--dedup", "-o", "out.jsonl")

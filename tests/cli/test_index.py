@@ -241,7 +241,7 @@ def test_a_full_disk_leaves_the_old_index(ssjoin, saved, verb):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20, 2 << 20))
 
-    message = ssjoin.fails(1, "big.csv", *STORED, verb, "ix", preexec_fn=limit)
+    message = ssjoin.fails(1, "big.csv", *STORED, verb, "ix", "--force", preexec_fn=limit)
     assert "cannot write the index" in message and "too large" in message
     assert Path("ix").read_bytes() == old
     assert sorted(os.listdir()) == ["a.csv", "all.csv", "b.csv", "big.csv", "ix", "q.csv"]
@@ -291,7 +291,7 @@ def test_a_writer_waits_for_a_byte_that_no_reader_needs(ssjoin, saved):
 def test_a_writer_does_not_add_to_an_index_that_was_replaced(ssjoin, saved):
     writer = ssjoin.start("-", "--format", "csv", "--add-to-index", "ix", stdout=subprocess.PIPE)
     writer.stdin.write(b"id,name,town\n" + b"x,oak,A\n" * 100_000)  # it has loaded, to read this
-    ssjoin("q.csv", "--column", "name", "--save-index", "ix")
+    ssjoin("q.csv", "--column", "name", "--save-index", "ix", "--force")
     assert b"replaced by another" in writer.communicate()[1]
     assert (writer.returncode, records(ssjoin)) == (1, 40)
 

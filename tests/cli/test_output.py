@@ -140,3 +140,58 @@ def test_the_extension_compresses(ssjoin):
     assert lzma.decompress(Path("out.xz").read_bytes()).decode() == lines
     assert Path("out.zst").read_bytes().startswith(b"\x28\xb5\x2f\xfd")
     assert ssjoin("out.zst", *copy) == lines
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o644, 0o400])
+def test_a_new_file_is_no_more_readable_than_its_inputs(faulty, twins, system, mode):
+    Path("open.txt").write_text("elm\n")
+    Path("twins.txt").chmod(mode)
+    how = {"env": system, "umask": 0o022}
+    faulty("open.txt", "twins.txt", "-o", "pairs", **how)
+    faulty("twins.txt", "--dedup", "-o", "clean", "--save-index", "index", **how)
+    faulty("open.txt", "--index", "index", "-o", "found", **how)
+    with open("twins.txt") as redirected:
+        faulty("-", "--export-sets", "sets", stdin=redirected, **how)
+    for name in ("pairs", "clean", "index", "found", "sets"):
+        assert Path(name).stat().st_mode & 0o777 == mode | 0o200
+
+
+def test_what_a_rerun_cannot_make_again_is_replaced_only_by_force(ssjoin, twins):
+    Path("table.csv").write_text("name\noak\n")
+    for name in ("fresh", "grown", "fresh"):
+        ssjoin("twins.txt", "--save-index", name)
+    ssjoin("table.csv", "--add-to-index", "grown")
+    for option, name, reason in (
+        ("-o", "fresh", "is an index"),
+        ("--export-sets", "grown", "is an index"),
+        ("--save-index", "table.csv", "is not an index"),
+        ("--save-index", "grown", "has changed since"),
+    ):
+        before = Path(name).read_bytes()
+        said = ssjoin.fails(2, "twins.txt", option, name)
+        assert reason in said and "--force" in said
+        assert Path(name).read_bytes() == before
+        ssjoin("twins.txt", option, name, "--force")
+        assert Path(name).read_bytes() != before
+        Path(name).write_bytes(before)
+
+
+@pytest.mark.parametrize(
+    ("output", "index"), [("./x", "x"), ("link", "x"), ("out/", "out/twins.txt"), ("out/", "out")]
+)
+def test_the_output_and_the_index_cannot_be_one_file(ssjoin, twins, output, index):
+    os.symlink("x", "link")
+    said = ssjoin.fails(2, "twins.txt", "--dedup", "--force", "-o", output, "--save-index", index)
+    assert "is also the index" in said
+    assert sorted(os.listdir()) == ["link", "twins.txt"]
+
+
+def test_ids_in_csv_stay_as_given_unless_a_spreadsheet_would_run_them(ssjoin):
+    kept = ["-aBc12", "@joe", "+1 (555) 0100", "-2+3", "@a|b"]
+    guarded = ["=1", " =A1", "@SUM(1)", "-2+cmd|x!y", "+1+ABS (2)"]
+    Path("in.tsv").write_text("id\tname\n" + "".join(f"{id}\t\n" for id in kept + guarded))
+    report = ("--clusters", "--id", "id", "--show", "id", "--output-format", "csv")
+    result = ssjoin.run("in.tsv", "--column", "name", *report)
+    rows = [f"{id},{id},'{id}" for id in kept] + [f"'{id},'{id},'{id}" for id in guarded]
+    assert result.stdout.decode().splitlines()[1:] == rows
+    assert b"10 ids got a ' in front" in result.stderr

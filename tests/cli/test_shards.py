@@ -29,7 +29,7 @@ def contents(folder):
 
 
 def origins(ssjoin, path, *options):
-    rows = ssjoin(path, "--clusters", "--origin", *options).splitlines()
+    rows = ssjoin(path, "--clusters", "--origin", "--quiet", *options).splitlines()
     return [row.split("\t")[2] for row in rows]
 
 
@@ -133,9 +133,9 @@ def test_errors_name_the_first_bad_shard_and_its_line(ssjoin):
 
 
 def test_warnings_about_shards_come_in_order_and_are_few(ssjoin):
-    make({f"in/{i}": b"caf\xe9" for i in range(13)})
+    make({f"in/{i}.csv": "name\n\noak" for i in range(13)})
     *first, last = ssjoin.run("in", "--count").stderr.decode().splitlines()
-    assert [line.split()[2] for line in first] == [f"in/{i}," for i in range(10)]
+    assert [line.split()[2] for line in first] == [f"in/{i}.csv," for i in range(10)]
     assert last.endswith("in: 3 more warnings about its shards")
 
 
@@ -176,10 +176,46 @@ def test_the_inputs_own_folder_is_refused(ssjoin):
     assert "only the rows of --dedup" in ssjoin.fails(1, "in", "-o", "other/")
 
 
-def test_other_files_in_the_output_folder_get_a_warning(ssjoin):
-    make({"in/1.txt": "oak\n", "out/1.txt": "old", "out/2.txt": "old", "out/README": ""})
-    assert b"holds 1 other file, such as 2.txt" in ssjoin.run("in", "--dedup", "-o", "out").stderr
-    assert contents("out") == {"1.txt": b"oak\n", "2.txt": b"old", "README": b""}
+def test_stale_shards_in_the_output_folder_are_refused(ssjoin):
+    make({"in/1.txt": "oak\n", "out/1.txt": "old", "out/2.txt": "old", "out/a/3.txt": "old"})
+    make({"out/README": ""})
+    before = contents("out")
+    said = ssjoin.fails(2, "in", "--dedup", "--force", "-o", "out")
+    assert "stale shards" in said and "2 files: out/2.txt, out/a/3.txt;" in said
+    assert contents("out") == before
+
+
+def test_files_that_are_left_out_are_named(ssjoin):
+    make({f"in/{name}": "oak" for name in ("1.txt", "_2.txt", "3.md", ".4.txt", "_old/5.txt")})
+    result = ssjoin.run("in", "--count")
+    assert (result.returncode, result.stdout) == (0, b"0\n")
+    assert b"left out 4 files: in/3.md, in/_2.txt, in/_old/, in/.4.txt;" in result.stderr
+    assert b"left out 1 file: in/_2.txt;" in ssjoin.run("in/*.txt").stderr
+
+
+def test_no_rows_are_kept_or_stored_unchecked(ssjoin):
+    make({"in/1.csv": "name,city\noak,York\n", "in/2.csv": "name,town\noak,Hull\n"})
+    make({"one.csv": "name,city\nelm,Bath\n"})
+    for arguments in (
+        "in --column name --column city --dedup -o out/",
+        "in one.csv --column city --measure covers --unmatched -o out/",
+        "one.csv in --column name --block city --unmatched",
+        "in --column name --require city:edits:1 --dedup --count",
+        "in --column city --save-index index",
+    ):
+        assert "in/2.csv has no column 'city'" in ssjoin.fails(1, *arguments.split())
+    assert sorted(os.listdir()) == ["in", "one.csv"]
+    allowed = ssjoin.run("in", "--column", "city", "--dedup", "--count", "--allow-missing-columns")
+    assert allowed.stdout == b"2\n"
+
+
+@pytest.mark.parametrize("path", ["in", "in/a/*.txt"])
+def test_a_private_folder_gives_private_files(ssjoin, path):
+    make({"in/a/1.txt": "oak\n"})
+    Path("in/a").chmod(0o700)
+    ssjoin(path, "--dedup", "-o", "out/", "--save-index", "index", umask=0o022)
+    for each in (Path("index"), Path("out"), *Path("out").rglob("*")):
+        assert each.stat().st_mode & 0o777 == (0o700 if each.is_dir() else 0o600)
 
 
 @pytest.mark.parametrize("system", [{}, {"NO_TMPFILE": "1"}])

@@ -40,7 +40,8 @@ static void lines_are_found_across_pieces(void **state)
     static const struct input_spec spec = {.path = "f.txt"};
     check_both_budgets(&spec, repeat("", LINE "\r\n", LINES, ""), LINE);
     check_both_budgets(&spec, repeat(LINE "\n", LINE "\r\n", LINES - 2, LINE), LINE);
-    check_both_budgets(&spec, repeat("", "caf\xe9\r", LINES, ""), "café");
+    static const struct input_spec western = {.path = "f.txt", .encoding = "cp1252"};
+    check_both_budgets(&western, repeat("", "caf\xe9\r", LINES, ""), "café");
 }
 
 static void tables_grow_and_spill(void **state)

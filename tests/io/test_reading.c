@@ -86,21 +86,23 @@ static void encodings(void **state)
           READS("\xff\xfe\xe9\0\r\0\n\0\x3d\xd8\x00\xde", "é|😀|"),
           READS("\xfe\xff\0\xe9\0\n", "é|"),
           READS("\xff\xfe\0\0\xe9\0\0\0", "é|"),
-          READS("o\0a\0k\0\n\0", "oak|"),
-          READS("\0o\0a\0k\0\n", "oak|"),
-          WARNS("a\n\x80 caf\xe9\n", "a|€ café|", "line 2: not UTF-8, so the file is read as Windows-1252"),
+          FAILS("o\0a\0k\0\n\0", "line 1: byte 0x00 is not valid UTF-8 text; if the file is not binary, add --encoding utf-16le"),
+          FAILS("\0o\0a\0k\0\n", "byte 0x00"),
+          FAILS("\x1c\4\x38\4\r\0\n\0", "byte 0x00"),
+          FAILS("a\n\x80 caf\xe9\n", "line 2: byte 0x80 is not valid UTF-8; for a CSV file from Excel, add --encoding windows-1252"),
           FAILS("é é\n\xff\n", "f.txt, line 2: byte 0xFF is not valid UTF-8"),
           FAILS("\xef\xbb\xbfx\xed\xa0\x80", "byte 0xED"),
           FAILS("\xef\xbb\xbfx\xc0\xaf", "byte 0xC0"),
-          WARNS("x\n\x81\x8d\x8f\x90\xe9\x9d", "x|\302\201\302\215\302\217\302\220é\302\235|", "Windows-1252"),
           FAILS("\xff\xfex\0\n\0y", "line 2: the file ends within a UTF-16LE character"),
-          FAILS("\177ELF\2\1\1\0\0\0\0\0", "line 1: this is a binary file"),
+          FAILS("\177ELF\2\1\1\0\0\0\0\0", "binary"),
           FAILS("PK\3\4\24\0\0\0\x88", "spreadsheet"),
           FAILS("\x1f\x8b\x08\0\0\0\0\0\0\3K\xe4J", "line 2: the gzip archive is cut off"));
     static const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
-    CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"));
+    CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"), READS("\\~\x87\x40", "\\~①|"));
     static const struct input_spec western = {.path = "f.txt", .encoding = "CP1252"};
-    CHECK(western, READS("\x80\x81", "€\302\201|"));
+    CHECK(western, READS("\x80", "€|"), FAILS("\n\x81", "line 2: the text is not valid CP1252"));
+    static const struct input_spec right = {.path = "f.txt", .side = INPUT_RIGHT};
+    CHECK(right, FAILS("\xe9", "add --right-encoding windows-1252"));
 }
 
 static void csv_cells(void **state)
@@ -148,16 +150,34 @@ static void quotes_as_text(void **state)
     (void)state;
     static const struct input_spec tsv = {.path = "f.tsv", .columns = NAMES("name")};
     CHECK(tsv,
-          WARNS("id\tname\n1\t\"a\n2\t12\"\n3\tc\n", "a\n2\t12|c|", "line 2: a quote opens a cell"),
-          WARNS("id\tname\n1\t\"a\n2\t12\"\n", "a\n2\t12|", "--no-quotes"),
+          FAILS("id\tname\n1\t\"a\n2\t12\"\n3\tc\n", "line 2: a quote opens a cell"),
+          FAILS("name\n\"a\nb\nc\n12\"\ne\n", "line 2: a quote opens a cell"),
+          FAILS("id\tname\tx\n1\t\"a\t5\"\n", "--no-quotes"),
           READS("id\tname\n1\t\"a\nb\"\n2\t\"c\td\"\n", "a\nb|c\td|"),
           FAILS("id\tname\n1\t\"a\n2\tb\n", "--no-quotes"),
           FAILS("id\tname\n1\t\"a\n2\t\"b\" c\n", "--no-quotes"));
     CHECK(csv, FAILS("id,name\n1,\"a\" b\n", "--no-quotes"));
+    static const struct input_spec quoted = {.path = "f.tsv", .format = FORMAT_CSV, .delimiter = '\t'};
+    CHECK(quoted, READS("name\n\"a\n\tb\"\nc\n", "a\n\tb|c|"));
     static const struct input_spec plain = {.path = "f.tsv", .columns = NAMES("name"), .no_quotes = true};
     CHECK(plain,
           READS("id\tname\n1\t\"a\n2\t12\"\n3\t\"\"\n", "\"a|12\"|\"\"|"),
           READS("\"id,name\n1,\"a\n", "\"a|"));
+}
+
+static void backslash_quotes(void **state)
+{
+    (void)state;
+    CHECK(csv,
+          READS("name,x\n\"C:\\\",\"a\"\n\"x\\\"\"y\",5\" b\n", "C:\\|x\\\"y|"),
+          FAILS("name,x\n\"8\\\", oak\",b\n", "--backslash-quotes"),
+          FAILS("name,x,y\n\"8\\\", oak\",b\n", "--backslash-quotes"),
+          FAILS("name,x\n\"a \\\"b\\\" c\",d\n", "--backslash-quotes"),
+          FAILS("name,x\n\"8\\\"\",a\n\"9\",b\n", "--backslash-quotes"));
+    static const struct input_spec escaped = {.path = "f.csv", .columns = NAMES("name"), .backslash_quotes = true};
+    CHECK(escaped,
+          READS("name,x\n\"8\\\", oak\",b\n\"\\\\\",c\n\"C:\\d\\\"\",e", "8\", oak|\\|C:\\d\"|"),
+          FAILS("name\n\"a\\", "never closed"));
 }
 
 static void missing_values(void **state)
@@ -316,7 +336,7 @@ int main(void)
         cmocka_unit_test(stray_returns),    cmocka_unit_test(quotes_as_text),
         cmocka_unit_test(missing_values),   cmocka_unit_test(accents_in_names),
         cmocka_unit_test(json_paths),       cmocka_unit_test(json_arrays),
-        cmocka_unit_test(limits),
+        cmocka_unit_test(limits),           cmocka_unit_test(backslash_quotes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

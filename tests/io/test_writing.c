@@ -105,7 +105,7 @@ static void parallel_slices_keep_their_order(void **state)
 
 static void check_rows(const char *path, struct span file, unsigned char dropped, struct span kept)
 {
-    struct input_spec spec = {.path = path, .keep_rows = true};
+    struct input_spec spec = {.path = path, .encoding = "latin1", .keep_rows = true};
     struct input input = {0};
     struct capture capture;
     capture_open(&capture);

@@ -86,6 +86,8 @@ def test_covers_counts_the_short_records_of_all_partitions(client):
     with pytest.warns(RuntimeWarning, match="^2 of the right records"):
         found = ssjoin_cl.dask.join(spread(pd.Series(["so why not now"])), questions, **keywords)
     assert reference.rows(gathered(found)) == [(0, 1, 1.0)]
+    with pytest.raises(ValueError, match="right, record 0 is too short"):
+        ssjoin_cl.dask.join(spread(pd.Series(["so why"])), questions, unmatched=True, **keywords)
 
 
 def test_clusters_of_groups_and_of_a_crowd(client, watch):

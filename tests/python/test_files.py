@@ -95,8 +95,11 @@ def test_a_table_and_a_plain_list():
 
 
 def test_the_readers_messages_name_keywords():
-    with pytest.warns(RuntimeWarning, match=r"in\.txt, line 1: not UTF-8.*; encoding= names"):
-        assert rows(ssjoin_cl.join(saved("in.txt", b"caf\xe9\ncafe\n"))) == [(0, 1, 1.0)]
+    with pytest.raises(ValueError, match=r'in\.txt, line 1: .* add encoding="windows-1252"'):
+        ssjoin_cl.join(saved("in.txt", b"caf\xe9\ncafe\n"))
+    assert (
+        ssjoin_cl.join(saved("u.txt", "café"), "in.txt", right_encoding="cp1252", count=True) == 2
+    )
     with pytest.raises(ValueError, match=r"in\.csv, line 2: .* add no_quotes=True"):
         ssjoin_cl.join(saved("in.csv", 'name\n"oak\n'))
     with pytest.raises(ValueError, match="no column 'nom'; its columns are 'Zip', 'Name', 'Note'"):

@@ -21,8 +21,8 @@ def corpus(tmp_path, monkeypatch):
         gzip.compress(b'{"name": "ash", "n": [2], "m": {"b": 2}}')
     )
     Path("in/sub/a.csv").write_text("city,name\nLeeds,OAK\nYork,yew\n")
-    for name in ("_SUCCESS", "README.md", ".part-2.jsonl.crc"):
-        Path("in", name).write_text("oak")
+    Path("in/_SUCCESS").touch()
+    Path("in/.part-2.jsonl.crc").write_text("oak")
 
 
 def test_a_folder_is_one_input():
@@ -73,7 +73,7 @@ def test_errors_name_the_shard():
 
 def test_parquet_shards():
     Path("k=0/year=7").mkdir(parents=True)
-    Path("k=0/README.md").write_text("notes")
+    Path("k=0/README.md").touch()
     for number, names in ((10, ["elm", "OAK"]), (9, ["oak"])):
         pq.write_table(pa.table({"name": names}), f"k=0/year=7/{number}.parquet")
     for path in ("k=0", "k=0/*/*.parquet"):
@@ -97,3 +97,28 @@ def test_a_list_of_files_gets_a_warning():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert ssjoin_cl.join([*files, "oak\0"], count=True) == 0
+
+
+def test_files_that_are_left_out_get_a_warning():
+    Path("in/_late.jsonl").write_text('{"name": "oak"}')
+    with pytest.warns(RuntimeWarning, match="left out 3 files: in/_SUCCESS, in/_late.jsonl"):
+        assert ssjoin_cl.join("in", column="name", count=True) == 1
+
+
+def test_no_rows_are_returned_unchecked():
+    with pytest.raises(ValueError, match=r"part-2\.jsonl has no column 'city'"):
+        ssjoin_cl.dedup("in", column=["name", "city"])
+    with pytest.warns(RuntimeWarning, match="'city' is missing"):
+        assert len(ssjoin_cl.dedup("in", column="city", allow_missing_columns=True)) == 5
+
+
+def test_an_index_is_private_if_its_input_is_and_replaces_no_table():
+    Path("in").chmod(0o700)
+    index = ssjoin_cl.Index.build("in", column="name")
+    index.save("index")
+    ssjoin_cl.Index.load("index").save("copy")
+    assert [Path(name).stat().st_mode & 0o777 for name in ("index", "copy")] == [0o600] * 2
+    with pytest.raises(FileExistsError, match=r"not an index.*force=True"):
+        index.save("in/sub/a.csv")
+    index.save("in/sub/a.csv", force=True)
+    assert len(ssjoin_cl.Index.load("in/sub/a.csv")) == 5

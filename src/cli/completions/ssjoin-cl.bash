@@ -21,7 +21,7 @@ _ssjoin_cl() {
     --fold) words='names' ;;
     --format) words='lines csv tsv jsonl' ;;
     --output-format) words='csv tsv jsonl' ;;
-    --encoding) words='utf-8 utf-16le utf-16be windows-1252 latin1 shift_jis gb18030' ;;
+    --encoding | --right-encoding) words='utf-8 utf-16le utf-16be windows-1252 latin1 shift_jis gb18030' ;;
     --na) words='NA NULL' ;;
     --delimiter) words='tab' ;;
     -d | --device) words='all' ;;
@@ -41,6 +41,7 @@ _ssjoin_cl() {
             --unmatched --histogram --export-sets --count --output --output-format --text --show
             --origin --unsorted --stats --quiet --device --max-memory --max-device-memory --shard
             --max-edits --require --right-require --block-any
+            --right-encoding --backslash-quotes --allow-missing-columns --force
             --save-index --index --add-to-index --index-info
             --portable --list-devices --self-test --help --version'
         ;;

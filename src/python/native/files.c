@@ -40,7 +40,8 @@ static const named_field spec_fields[] = {
     SPEC(columns, field_names),       SPEC(blocks, field_names),
     SPEC(shows, field_names),         SPEC(shows_optional, field_number),
     SPEC(may_be_lines, field_number), SPEC(keep_cells, field_number),
-    SPEC(may_lack, field_number),
+    SPEC(may_lack, field_number),     SPEC(backslash_quotes, field_number),
+    SPEC(side, field_number),
 };
 
 /* A failure leaves an exception set, which is raised when the reading ends. */
@@ -136,10 +137,8 @@ static PyObject *input_to_python(const struct input *input)
 
 static PyObject *read_input(reading *job, const char *temp_dir)
 {
-    if (job->spec.encoding && !encoding_is_known(job->spec.encoding)) {
-        return PyErr_Format(PyExc_ValueError,
-                            "cannot read encoding '%s'; `iconv -l` lists the names",
-                            job->spec.encoding);
+    if (!encoding_check(job->spec.encoding, &job->io.error)) {
+        return raise_message(&job->io.error);
     }
     job->spec.may_be_lines &= !job->spec.format && !format_of_path(job->spec.path);
     job->io.messenger = (struct messenger){on_warning, job->warnings};
@@ -182,8 +181,16 @@ static PyObject *listing_to_python(const struct listing *listing, struct io *io)
     }
     const struct shard *first = &listing->shards[0];
     const char *objection = listing_check_formats(listing, io) ? "" : io->error.message;
-    return paths ? Py_BuildValue("NnN", paths, (Py_ssize_t)(first->name - first->path),
-                                 text_to_python(objection))
+    /* Python has no summary, and the markers that Spark leaves are not worth a warning. */
+    char left_out[MESSAGE_SIZE] = "";
+    for (size_t i = 0; i < listing->left_out_count && !left_out[0]; i++) {
+        if (listing->left_out[i].status.st_size > 0 && !strstr(listing->left_out[i].name, ".crc")) {
+            listing_describe_left_out(listing, left_out);
+        }
+    }
+    return paths ? Py_BuildValue("NnNNI", paths, (Py_ssize_t)(first->name - first->path),
+                                 text_to_python(objection), text_to_python(left_out),
+                                 (unsigned)io->denied)
                  : NULL;
 }
 

@@ -92,12 +92,20 @@ PyObject *index_save(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *capsule = NULL;
     const char *path = NULL;
-    ssjoin_index *index =
-        PyArg_ParseTuple(args, "Oy", &capsule, &path) ? index_from_python(capsule) : NULL;
+    int force = 0;
+    unsigned denied = 0;
+    ssjoin_index *index = PyArg_ParseTuple(args, "OypI", &capsule, &path, &force, &denied)
+                              ? index_from_python(capsule)
+                              : NULL;
     if (!index) {
         return NULL;
     }
     ssjoin_error error;
+    if (!force && ssjoin_index_check_overwrite(index, path, &error) != SSJOIN_OK) {
+        return PyErr_Format(PyExc_FileExistsError, "%s; choose another name, or add force=True",
+                            error.message);
+    }
+    ssjoin_index_deny(index, denied);
     PyThreadState *thread = PyEval_SaveThread();
     const ssjoin_status status = ssjoin_index_save(index, path, &error);
     PyEval_RestoreThread(thread);

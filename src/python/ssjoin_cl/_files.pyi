@@ -12,9 +12,10 @@ def read(
     spec: FileSpec, temp_dir: bytes | None, warnings: list[str], /
 ) -> tuple[int, list[_Column], int, _Column, list[str], str]: ...
 
-# The files of a folder or a pattern; the bytes of each path that come before its name; and what
-# speaks against reading them all by their extensions, or "".
-def shards(path: bytes, /) -> tuple[list[bytes], int, str]: ...
+# The files of a folder or a pattern; the bytes of each path that come before its name; what
+# speaks against reading them all by their extensions, or ""; a warning of files that were left out,
+# or ""; and the permissions that a copy must lack.
+def shards(path: bytes, /) -> tuple[list[bytes], int, str, str, int]: ...
 
 # The words that stand for a missing value, and the most bytes of a value that is looked up.
 def markers() -> tuple[list[str], int]: ...

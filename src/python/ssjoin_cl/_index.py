@@ -19,6 +19,7 @@ from ._options import WORDS, Answer, Options, Threshold, make_options, names, re
 from ._origins import locate
 from ._records import Selection, has_token_sets, select
 from ._requests import Request, join_request, link_request, novel_request
+from ._shards import denied_modes
 from ._stored import TOKEN_SETS, Layout, Stored, StoredLabels, value_text
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Index:
 
     _stored: Stored
     _limits: dict[str, Any]
+    _denied = 0  # the permissions that the files of its records lack
 
     def __init__(self) -> None:
         raise TypeError("make an index with Index.build(data) or Index.load(path)")
@@ -57,6 +59,7 @@ class Index:
         options = _options(layout, None, Request(Answer.PAIRS), keywords)
         index = cls._of(Stored.new(layout, options), keywords)
         index._add(frame, selection, records, keywords)
+        index._denied = denied_modes(data)
         return index
 
     @classmethod
@@ -67,11 +70,13 @@ class Index:
             Stored.load(path, make_options(None, Answer.PAIRS, keywords, False)), keywords
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes a file, whole or not at all. The file that it was last loaded from or saved to
         only gets the records that were added since, after any that other writers have added.
+
+        Only with `force` does it replace a file that is no index, or another index that has grown.
         """
-        self._stored.call("save", os.fsencode(path))
+        self._stored.call("save", os.fsencode(path), force, self._denied)
 
     def __len__(self) -> int:
         return int(self._stored.call("describe")[0])
@@ -96,6 +101,7 @@ class Index:
         given["show"] = list(shown.values())
         alone = bool(layout.values) or not layout.columns
         self._add(*_read({"data": data}, given, layout, alone=alone), given)
+        self._denied |= denied_modes(data)
 
     def search(
         self,

@@ -45,6 +45,11 @@ def _is_file(record: object) -> bool:
     return isinstance(record, str | os.PathLike) and os.path.isfile(record)
 
 
+def for_reading(keywords: Mapping[str, Any], whole_rows: bool) -> dict[str, Any]:
+    """Rows that are returned are taken as checked, so by default no shard may lack a column."""
+    return {"allow_missing_columns": not whole_rows, **keywords}
+
+
 def open_inputs(
     inputs: Mapping[str, Any], keywords: Mapping[str, Any], whole_rows: bool, alone: bool
 ) -> list[Frame]:
@@ -55,7 +60,7 @@ def open_inputs(
     refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
     frames: list[Frame] = []
     for (side, data), shards in zip(inputs.items(), found, strict=True):
-        how = (side, keywords, alone, whole_rows and not frames)
+        how = (side, for_reading(keywords, whole_rows), alone, whole_rows and not frames)
         if is_text(data, shards):
             path = os.fspath(data)
             frames.append(TextShards(path, shards.paths, *how) if shards else TextFile(path, *how))

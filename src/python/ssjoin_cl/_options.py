@@ -73,10 +73,12 @@ class FileKeywords(TypedDict, total=False):
     delimiter: str | None
     no_header: bool
     no_quotes: bool
+    backslash_quotes: bool
     encoding: str | None
 
 
 class InputKeywords(FileKeywords, total=False):
+    allow_missing_columns: bool
     column: Names | None
     block: Names | None
     na: Names | None
@@ -128,6 +130,7 @@ class RowKeywords(CommonKeywords, total=False):
 
     right_column: Names | None
     right_block: Names | None
+    right_encoding: str | None
     id: str | None
     right_id: str | None
     show: Names | None
@@ -239,6 +242,8 @@ class FileSpec:
     delimiter: int
     no_header: bool
     no_quotes: bool
+    backslash_quotes: bool
+    side: int
     columns: tuple[str, ...]
     blocks: tuple[str, ...]
     shows: tuple[str, ...]
@@ -378,6 +383,7 @@ def _delimiter(value: object) -> int:
 def file_spec(
     path: str,
     keywords: Mapping[str, Any],
+    side: str,
     columns: Sequence[Any],
     others: Sequence[Any],
     shown: Sequence[Any],
@@ -388,7 +394,9 @@ def file_spec(
     return FileSpec(
         path=b"./-" if os.fsencode(path) == b"-" else os.fsencode(path),
         format=0 if kind is None else 1 + _choice("format", kind, FORMATS),
-        encoding=keywords.get("encoding"),
+        encoding=next(iter(own_names(keywords, "encoding", side)), None),
+        side={"left": 1, "right": 2}.get(side, 0),
+        backslash_quotes=bool(keywords.get("backslash_quotes")),
         delimiter=0 if delimiter is None else _delimiter(delimiter),
         no_header=bool(keywords.get("no_header")),
         no_quotes=bool(keywords.get("no_quotes")),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from ._columns import common_schema, conform
 from ._frames import Frame
 from ._text import TEXT
 from ._text_files import Facts, TextFile, with_keywords
+from ._warn import warn
 
 PARQUET_EXTENSIONS = (".parq", ".parquet", ".pq")
 _MOST_WARNINGS = 10  # as in the command
@@ -36,7 +38,7 @@ def find_shards(data: object, keywords: Mapping[str, Any]) -> Shards | None:
     if not os.path.isdir(path) and (os.path.exists(path) or not set(path) & set("*?[")):
         return None
     try:
-        listed, base_size, objection = _files.shards(os.fsencode(path))
+        listed, base_size, objection, left_out, _ = _files.shards(os.fsencode(path))
     except OSError as error:
         raise (error if os.path.isdir(path) else FileNotFoundError(error)) from None
     paths = list(map(os.fsdecode, listed))
@@ -45,7 +47,17 @@ def find_shards(data: object, keywords: Mapping[str, Any]) -> Shards | None:
     is_parquet = is_parquet or starts_as_parquet(filled)
     if objection and not is_parquet and keywords.get("format") is None:
         raise ValueError(with_keywords(objection))
+    if left_out:
+        warn(left_out)
     return Shards(paths, os.fsdecode(listed[0][:base_size]), is_parquet)
+
+
+def denied_modes(data: object) -> int:
+    """The permissions that a copy of an input must lack to be no more readable."""
+    if isinstance(data, str | os.PathLike):
+        with suppress(OSError, ValueError):  # an address that only Arrow can list
+            return _files.shards(os.fsencode(data))[4]
+    return 0
 
 
 def review(name: str, shards: Sequence[Facts]) -> tuple[list[Any] | None, list[str]]:
@@ -60,6 +72,12 @@ def review(name: str, shards: Sequence[Facts]) -> tuple[list[Any] | None, list[s
         if len(others) + 1 == len(filled):
             raise ValueError(
                 f"{name} has no column {column!r}; the columns of {first.path} are {first.columns}"
+            )
+        if column in first.needs:
+            raise ValueError(
+                f"{first.path} has no column {column!r}, so its rows cannot be checked; rename the "
+                "column there, choose the other shards with a pattern, or add "
+                "allow_missing_columns=True to take it as empty"
             )
         said.append(
             f"the column {column!r} is missing, and so empty, in {len(others) + 1} "

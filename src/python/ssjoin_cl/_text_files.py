@@ -16,6 +16,9 @@ from ._text import CONVERSION_ERRORS, TEXT
 
 _KEYWORDS = {
     "--no-quotes": "no_quotes=True",
+    "--backslash-quotes": "backslash_quotes=True",
+    "--format csv --delimiter tab": 'format="csv", delimiter="tab"',
+    "--right-encoding": "right_encoding=",
     "--encoding": "encoding=",
     "--column": "column=",
     "--format": "format=",
@@ -26,7 +29,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def with_keywords(message: str) -> str:
     for option, keyword in _KEYWORDS.items():
         message = message.replace(f" {option}", f" {keyword}")
-    return message
+    return re.sub(r"encoding= ([a-z]+-[-\w]+)", r'encoding="\1"', message)
 
 
 def _to_array(column: tuple[bytes, bytes]) -> pa.Array:
@@ -43,6 +46,7 @@ class Facts(NamedTuple):
     lacks: list[str]  # the named columns that it does not have, which are empty
     columns: str  # all that it has, for messages
     warnings: list[str]
+    needs: list[str]  # the columns that no shard may lack
 
 
 class TextFile(Frame):
@@ -70,6 +74,7 @@ class TextFile(Frame):
         spec = file_spec(
             path,
             keywords,
+            "" if alone else side,
             columns=text[:1],
             others=others,
             shown=shown,
@@ -91,7 +96,11 @@ class TextFile(Frame):
         self._has_header = not spec.no_header
         self._cells = _to_array(cells) if cells else pa.array([], TEXT)
         self.is_shard = is_shard
-        self.facts = Facts(path, len(self.column(None)), self.names(), lacks, listed, self.warnings)
+        needs = (
+            list(map(str, text + keys)) if keywords.get("allow_missing_columns") is False else []
+        )
+        rows = len(self.column(None))
+        self.facts = Facts(path, rows, self.names(), lacks, listed, self.warnings, needs)
 
     def names(self) -> list[Any] | None:
         return None if self._format == "lines" else list(self.data)

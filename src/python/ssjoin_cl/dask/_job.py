@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from distributed import Future, get_client
 
-from .._inputs import is_text, refuse_file_keywords
+from .._inputs import for_reading, is_text, refuse_file_keywords
 from .._missing import marker_warnings
 from .._options import Answer, Flag, Threshold, whole_number
 from .._records import select
@@ -55,7 +55,7 @@ class Job:
         self.is_self_join = len(inputs) == 1
         found = [find_source_shards(data, keywords) for data in inputs.values()]
         refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
-        how = (self.task.keywords, self.is_self_join)
+        how = (for_reading(keywords, whole_rows), self.is_self_join)
         whole = {side: whole_rows and i == 0 for i, side in enumerate(inputs)}
         self.sources = [
             open_source(self.client, data, shards, side, *how, whole[side])
@@ -69,13 +69,13 @@ class Job:
             self.inputs.append(Input(self.client, partitions, side, selection, self.task))
         self.left, self.right = self.inputs[0], self.inputs[-1]
         # A link's one task sees all the keys, and warns by itself.
-        for text in self._warnings(bool(selections[0].keys) and Flag.LINK not in flags):
+        for text in self._warnings(bool(selections[0].keys) and Flag.LINK not in flags, whole_rows):
             warn(text)
 
     def submit(self, function: Any, *arguments: Any) -> Future[Any]:
         return submit(self.client, function, *arguments)
 
-    def _warnings(self, compare_keys: bool) -> list[str]:
+    def _warnings(self, compare_keys: bool, whole_rows: bool) -> list[str]:
         """What one machine would say. The workers' own warnings would reach only their logs."""
         censuses = [census for each in self.inputs for census in each.censuses]
         markers: Counter[str] = Counter()
@@ -94,12 +94,15 @@ class Job:
             said += self.submit(_tasks.compare_keys, self.task, *keys).result()
         shingle = self.task.keywords.get("shingle") or 1
         if self.task.keywords.get("measure") == "covers" and shingle > 1:
-            counts = [self.submit(_tasks.count_short, self.task, t) for t in self.right.measured]
-            if short := sum(self.client.gather(counts)):
+            found = [self.submit(_tasks.find_short, self.task, t) for t in self.right.measured]
+            partitions = zip(self.right.offsets, self.client.gather(found), strict=False)
+            if short := [first + row for first, rows in partitions for row in rows]:
                 said.append(
-                    f"{short} of the right records cannot be found inside a longer record, for "
-                    f"lack of the shingle's {shingle} words; use a shorter shingle for those"
+                    f"{len(short)} of the right records cannot be found inside a longer record, "
+                    f"for lack of the shingle's {shingle} words; use a shorter shingle for those"
                 )
+                if whole_rows:
+                    raise ValueError(f"right, record {short[0]} is too short: {said[-1]}")
         return list(dict.fromkeys(said + marker_warnings(markers)))
 
     def send_home(self, tables: Sequence[Future[Any]]) -> list[Future[Any]]:

@@ -67,12 +67,12 @@ def take_census(measured: pa.Table) -> Census:
     return Census(len(measured), measured.nbytes, schema, sizes, counts, markers, warned)
 
 
-def count_short(task: Settings, measured: pa.Table) -> int:
+def find_short(task: Settings, measured: pa.Table) -> list[int]:
     """The records that have words, but too few for a shingle."""
     plain = {"shingle": None, "multiset": True, "require": None, "right_require": None}
     counting = replace(task.without_join(), keywords=task.keywords | plain | {"block_any": False})
     words = counting.run(Answer.SIZES, measured.select(["record"]))["right"].to_numpy()
-    return int(np.count_nonzero((words > 0) & (words < task.keywords["shingle"])))
+    return list(np.flatnonzero((words > 0) & (words < task.keywords["shingle"])))
 
 
 def distinct_keys(tables: list[pa.Table | None]) -> pa.Table | None:
