@@ -52,7 +52,8 @@ typedef enum ssjoin_status {
     SSJOIN_ERROR_DEVICE = 4,    /* the driver failed, or the device gave a wrong known answer */
     SSJOIN_ERROR_MEMORY = 5,    /* host or device memory ran out */
     SSJOIN_ERROR_IO = 6,        /* a temporary file or an index could not be written or read */
-    SSJOIN_CANCELLED = 7        /* a callback returned non-zero */
+    SSJOIN_CANCELLED = 7,       /* a callback returned non-zero */
+    SSJOIN_ERROR_TYPE = 8       /* a query has a column of a type that it cannot use so */
 } ssjoin_status;
 
 /* Filled by a call that fails. Every `error` argument may be NULL. */
@@ -470,6 +471,273 @@ SSJOIN_API const ssjoin_index_info *ssjoin_index_describe(const ssjoin_index *in
 
 /* Frees its memory on the host and the device. `index` may be NULL, and may outlive any context. */
 SSJOIN_API void ssjoin_index_free(ssjoin_index *index);
+
+/* ---- Queries ----
+ *
+ * A query joins tables. It takes the command's options by name, reads Arrow streams, decides what
+ * their columns, types and missing values mean, and gives Arrow batches:
+ *
+ *     new, set..., bind, run (or visit), outcome, free
+ *
+ * Nothing before `run` needs a device. A query runs once, and takes one call at a time. */
+
+/* Arrow's C data and stream interfaces, whose layout is frozen. */
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+    const char *format;
+    const char *name;
+    const char *metadata;
+    int64_t flags;
+    int64_t n_children;
+    struct ArrowSchema **children;
+    struct ArrowSchema *dictionary;
+    void (*release)(struct ArrowSchema *);
+    void *private_data;
+};
+
+struct ArrowArray {
+    int64_t length;
+    int64_t null_count;
+    int64_t offset;
+    int64_t n_buffers;
+    int64_t n_children;
+    const void **buffers;
+    struct ArrowArray **children;
+    struct ArrowArray *dictionary;
+    void (*release)(struct ArrowArray *);
+    void *private_data;
+};
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+struct ArrowArrayStream {
+    int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *out);
+    int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *out);
+    const char *(*get_last_error)(struct ArrowArrayStream *);
+    void (*release)(struct ArrowArrayStream *);
+    void *private_data;
+};
+#endif
+
+typedef enum ssjoin_option_type {
+    SSJOIN_OPTION_FLAG = 0,    /* has no value */
+    SSJOIN_OPTION_INTEGER = 1, /* from `least` to `most` */
+    SSJOIN_OPTION_NUMBER = 2,  /* exact, such as 0.8 or 4/5 */
+    SSJOIN_OPTION_SIZE = 3,    /* bytes from `least`, or with a unit, such as 512M */
+    SSJOIN_OPTION_CHOICE = 4,  /* one of `choices`; in a list, also several between commas */
+    SSJOIN_OPTION_TEXT = 5,
+    SSJOIN_OPTION_COLUMN = 6,  /* a name, a number from 1, or a path such as meta.url */
+    SSJOIN_OPTION_RULE = 7,    /* a column and more, between colons */
+    SSJOIN_OPTION_DEVICES = 8, /* numbers between commas, or "all" */
+    SSJOIN_OPTION_PATH = 9,
+    SSJOIN_OPTION_TABLE = 10 /* asks for a further table: a path in the command, else a flag */
+} ssjoin_option_type;
+
+/* What a query asks for is a set of these. With none, it is every matching pair. */
+#define SSJOIN_ASKS_LINK 0x1U
+#define SSJOIN_ASKS_TOP 0x2U
+#define SSJOIN_ASKS_ONE_TO_ONE 0x4U
+#define SSJOIN_ASKS_ALL_LEFT 0x8U
+#define SSJOIN_ASKS_CLUSTERS 0x10U
+#define SSJOIN_ASKS_DEDUP 0x20U
+#define SSJOIN_ASKS_UNMATCHED 0x40U
+#define SSJOIN_ASKS_HISTOGRAM 0x80U
+#define SSJOIN_ASKS_SETS 0x100U
+#define SSJOIN_ASKS_COUNT 0x200U
+#define SSJOIN_ASKS_SEARCH 0x400U /* of an index, in place of the right table */
+#define SSJOIN_ASKS_SAVE 0x800U   /* a new index gets rows */
+#define SSJOIN_ASKS_ADD 0x1000U   /* an older one does */
+/* These follow from the others. */
+#define SSJOIN_ASKS_OWN_ROWS 0x10000U /* some of the left table's rows, and no other table */
+#define SSJOIN_ASKS_NO_JOIN 0x20000U  /* only a change to an index */
+#define SSJOIN_ASKS_RIGHT 0x40000U    /* it has a right table */
+
+typedef enum ssjoin_option_scope {
+    SSJOIN_SCOPE_QUERY = 0,
+    SSJOIN_SCOPE_FILES = 1,  /* checked here, and used by whoever reads files */
+    SSJOIN_SCOPE_COMMAND = 2 /* likewise by the command alone */
+} ssjoin_option_scope;
+
+typedef struct ssjoin_option {
+    const char *name;  /* such as max_edits, which the command spells --max-edits */
+    const char *value; /* what stands for the value in help, such as COL; NULL for a flag */
+    const char *help;
+    const char *section; /* of the help, if one starts here */
+    char letter;         /* of the command's short flag, or 0 */
+    ssjoin_option_type type;
+    ssjoin_option_scope scope;
+    bool is_list;               /* each use adds a value; otherwise the last one counts */
+    const char *const *choices; /* ends in NULL */
+    uint64_t least;
+    uint64_t most;
+    /* Sets of SSJOIN_ASKS_*: what it asks for, what it cannot go with, and any of which it needs.
+     */
+    uint32_t asks;
+    uint32_t refuses;
+    uint32_t needs;
+} ssjoin_option;
+
+/* Every option, in the order of the help; NULL past the last. */
+SSJOIN_API const ssjoin_option *ssjoin_option_at(size_t number);
+
+/* The conventions of whoever makes a query. */
+typedef struct ssjoin_client {
+    size_t struct_size;
+    bool spells_flags; /* messages say --max-edits, not max_edits, and count records from 1 */
+    /* As if the tables were text files: ids and shown columns come back as strings, and a compared
+     * list is its values between spaces, not a set of tokens. */
+    bool all_text;
+    bool borrows_rows; /* see ssjoin_rows_fn */
+    ssjoin_message_fn *on_message;
+    ssjoin_progress_fn *on_progress;
+    void *user;
+} ssjoin_client;
+
+typedef struct ssjoin_query ssjoin_query;
+
+/* `client` may be NULL. On failure *query is NULL. */
+SSJOIN_API ssjoin_status ssjoin_query_new(const ssjoin_client *client, ssjoin_query **query,
+                                          ssjoin_error *error);
+
+/* Cancels a run and waits for its end. Release its stream first. `query` may be NULL. */
+SSJOIN_API void ssjoin_query_free(ssjoin_query *query);
+
+/* Checks and copies an option's value, which for a flag is NULL. */
+SSJOIN_API ssjoin_status ssjoin_query_set(ssjoin_query *query, const char *name, const char *value,
+                                          ssjoin_error *error);
+
+/* The values that an option has. A flag that is set has one, "", and a choice is spelled as in its
+ * list. Valid until the query is set or freed. */
+SSJOIN_API ssjoin_names ssjoin_query_get(const ssjoin_query *query, const char *name);
+
+/* Makes an open index stand for the path of `index`, `add_to_index` or `save_index`, which then
+ * only names it in messages. No file is read or written. A new index is put in *index, for the
+ * caller to free. It comes before the calls below. */
+SSJOIN_API void ssjoin_query_use_index(ssjoin_query *query, ssjoin_index **index);
+
+/* What the options come to. */
+typedef struct ssjoin_request {
+    uint32_t asks;                  /* SSJOIN_ASKS_* */
+    ssjoin_context_options devices; /* to open the context with */
+    uint64_t max_memory;            /* 0 if it is not given */
+    const char *temp_dir;           /* likewise NULL */
+} ssjoin_request;
+
+/* Checks the options against each other, for 1 or 2 tables, or for 0 only as far as a command that
+ * joins nothing needs. No option can be set afterwards. `request` may be NULL. */
+SSJOIN_API ssjoin_status ssjoin_query_check(ssjoin_query *query, uint32_t tables,
+                                            const ssjoin_request **request, ssjoin_error *error);
+
+/* The columns that a checked query reads of a table, for readers that can leave the others out.
+ * They name each column as it is named here. */
+typedef struct ssjoin_columns {
+    ssjoin_names names;
+    uint32_t needed;   /* the first so many; a later one is shown if the table has it */
+    bool needs_only;   /* also the table's only column, since none is named to be compared */
+    bool needs_all;    /* also every other column */
+    bool may_be_lines; /* the names can be meant for the other side alone */
+} ssjoin_columns;
+
+/* `side` is 0 or 1. Opens any index, whose columns are the default. Valid until the query is freed.
+ */
+SSJOIN_API ssjoin_status ssjoin_query_columns(ssjoin_query *query, uint32_t side,
+                                              const ssjoin_columns **columns, ssjoin_error *error);
+
+/* For a table whose columns have these names: sets used[i] to whether column i may be read. The
+ * others can then be given as Arrow's null type, which takes no memory. */
+SSJOIN_API ssjoin_status ssjoin_query_project(ssjoin_query *query, uint32_t side,
+                                              ssjoin_names names, bool *used, ssjoin_error *error);
+
+typedef enum ssjoin_table_kind {
+    SSJOIN_TABLE = 0,
+    SSJOIN_TABLE_SERIES = 1, /* one column that has no name */
+    SSJOIN_TABLE_LINES = 2   /* the same, in which words such as NULL are not missing values */
+} ssjoin_table_kind;
+
+typedef struct ssjoin_table {
+    size_t struct_size;
+    /* Of structs, with a child for each column. The query moves it, even if binding fails. One
+     * batch of large strings is read in place. */
+    struct ArrowArrayStream *stream;
+    const char *name; /* for messages; NULL is "left" or "right" */
+    ssjoin_table_kind kind;
+    uint32_t gap; /* bytes at the end of each string that are not part of it, and are never read */
+    /* For `origin`: the files that it came from, and the first row of each and then the count. They
+     * are not read before the stream has ended. */
+    const char *const *files;
+    const uint64_t *file_starts;
+    size_t file_count;
+    uint32_t denied_modes; /* permission bits that an index of its rows must lack */
+    uint64_t memory;       /* that its owner holds meanwhile, and that counts against the limit */
+    void (*trim)(void *user); /* as in ssjoin_input */
+    void *user;
+} ssjoin_table;
+
+/* Checks the options if that is not done, and finds their columns. `right` may be NULL. What the
+ * tables point to must last as long as the query. Unless `schema` is NULL, it gets the result's:
+ *
+ *     pairs       left, right, similarity, and what the options add
+ *     clusters    record, cluster, and likewise
+ *     dropped     dropped, kept, similarity, and likewise
+ *     histogram   low, high, pairs, and examples: a list of pairs
+ *     sets        record, token
+ *     others      no column; see the outcome
+ *
+ * Records are named by their ids, or else by their positions from 0. A field's metadata may have
+ * "ssjoin.role", which is "position" or "id", and for text from an index "ssjoin.type": Arrow's
+ * name for what it was. */
+SSJOIN_API ssjoin_status ssjoin_query_bind(ssjoin_query *query, const ssjoin_table *left,
+                                           const ssjoin_table *right, struct ArrowSchema *schema,
+                                           ssjoin_error *error);
+
+/* Starts a bound query on a thread of its own, which reads the tables and stays a few batches ahead
+ * of `result`. The context is in use, and the client's callbacks come from that thread, until the
+ * stream has ended or is released. Releasing it cancels the run. */
+SSJOIN_API ssjoin_status ssjoin_query_run(ssjoin_query *query, ssjoin_context *context,
+                                          struct ArrowArrayStream *result, ssjoin_error *error);
+
+/* It may move the batch, unless the client `borrows_rows`, which saves a copy. Returns 0 to go on.
+ */
+typedef int ssjoin_rows_fn(void *user, struct ArrowArray *batch);
+
+/* The same on this thread: hands each batch to `on_rows`, with the client's `user`. */
+SSJOIN_API ssjoin_status ssjoin_query_visit(ssjoin_query *query, ssjoin_context *context,
+                                            ssjoin_rows_fn *on_rows, ssjoin_error *error);
+
+/* Reads the tables before either of those, such as while the context opens. */
+SSJOIN_API ssjoin_status ssjoin_query_read(ssjoin_query *query, ssjoin_error *error);
+
+/* Ends a run soon with SSJOIN_CANCELLED. Any thread may call this at any time. */
+SSJOIN_API void ssjoin_query_cancel(ssjoin_query *query);
+
+typedef struct ssjoin_outcome {
+    uint64_t count; /* what `count` asks for: the rows, the clusters, or the selected rows */
+    /* For dedup and unmatched without `count`: the left table's rows that are the answer. Row i is
+     * bit i % 8 of byte i / 8, as in an Arrow array of booleans. */
+    const uint8_t *selection;
+    uint64_t left_rows;
+    const char *device;
+    const char *summary; /* a line for people */
+    const char *notice;  /* part of the answer that even a log should get, or NULL */
+    const char *hint;    /* on why nothing was found, or NULL */
+    const char *json;    /* as the summary's, with the members that the answer adds */
+    double cut;          /* of a link */
+} ssjoin_outcome;
+
+/* Once a run has ended: its outcome, which lasts as long as the query, or its error. */
+SSJOIN_API ssjoin_status ssjoin_query_outcome(const ssjoin_query *query,
+                                              const ssjoin_outcome **outcome, ssjoin_error *error);
+
+/* Makes the change to an index that the options ask for, if any, and then gives the outcome of
+ * that. It comes after the result is safely delivered, so that a run that fails can be repeated. */
+SSJOIN_API ssjoin_status ssjoin_query_commit(ssjoin_query *query, ssjoin_context *context,
+                                             ssjoin_error *error);
 
 #ifdef __cplusplus
 }

@@ -32,4 +32,15 @@ ssjoin_status ssjoin_run_step(ssjoin_context *context, const ssjoin_step *step,
                               const ssjoin_input *records, const ssjoin_options *options,
                               ssjoin_error *error);
 
+/* The call of ssjoin_run that a query comes to. */
+typedef struct ssjoin_call {
+    ssjoin_input inputs[2];
+    uint32_t input_count;
+    ssjoin_options options;
+} ssjoin_call;
+
+/* Reads a bound query's tables. The call lasts as long as the query. Copies of it serve for steps,
+ * sizes and frequencies, and the query runs with any `frequencies` that it is given. */
+ssjoin_status ssjoin_query_call(ssjoin_query *query, ssjoin_call **call, ssjoin_error *error);
+
 #endif

@@ -6,16 +6,20 @@ if system == 'auto'
   system = host_machine.system() == 'linux' ? 'linux' : 'posix'
 endif
 
-base_sources = files('chunks.c', 'draft.c', 'error.c', 'machine.c', 'monitor.c', 'pages.c', 'pool.c',
-  'store.c', 'text.c', 'system_' + system + '.c')
+utf8proc_dep = dependency('libutf8proc',
+  not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev')
+
+base_sources = files('../arrow/export.c',
+  'chunks.c', 'draft.c', 'error.c', 'machine.c', 'monitor.c', 'names.c',
+  'pages.c', 'pool.c', 'store.c', 'text.c', 'system_' + system + '.c')
 
 # The library, the command and the Python modules all link this.
 base_dep = declare_dependency(
   link_with: static_library('base', base_sources,
     c_args: posix_only,
     include_directories: private_include,
-    dependencies: threads_dep,
+    dependencies: [threads_dep, utf8proc_dep],
     gnu_symbol_visibility: 'hidden',
     pic: true),
   include_directories: private_include,
-  dependencies: threads_dep)
+  dependencies: [threads_dep, utf8proc_dep])

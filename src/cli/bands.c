@@ -1,10 +1,10 @@
 #include "bands.h"
 
+#include "base/digits.h"
+#include "base/unicode.h"
 #include "console.h"
-#include "io/digits.h"
 #include "io/escape.h"
 #include "io/parquet.h"
-#include "io/unicode.h"
 #include "result_table.h"
 
 #define BAR_WIDTH 30

@@ -1,6 +1,6 @@
 #include "console.h"
 
-#include "io/digits.h"
+#include "base/digits.h"
 #include "io/escape.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "printer.h"
 
 #include "bands.h"
-#include "io/digits.h"
+#include "base/digits.h"
 #include "io/rows.h"
 #include "io/sift.h"
 

@@ -1,6 +1,6 @@
 #include "result_table.h"
 
-#include "io/digits.h"
+#include "base/digits.h"
 #include "io/escape.h"
 #include "io/parquet.h"
 

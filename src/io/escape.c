@@ -1,6 +1,6 @@
 #include "escape.h"
 
-#include "unicode.h"
+#include "base/unicode.h"
 
 static char *put_hex(char *out, const char *prefix, uint32_t byte)
 {

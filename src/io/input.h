@@ -138,10 +138,4 @@ static inline struct span span_of_area(const struct area *area)
     return (struct span){area->bytes ? area->bytes : "", area->size};
 }
 
-static inline struct span column_string(const ssjoin_column *column, uint64_t record)
-{
-    uint64_t start = column->offsets[record];
-    return (struct span){column->bytes + start, column->offsets[record + 1] - column->gap - start};
-}
-
 #endif

@@ -1,7 +1,7 @@
 #include "json.h"
 
+#include "base/unicode.h"
 #include "scan.h"
-#include "unicode.h"
 
 #include <limits.h>
 #include <string.h>

@@ -2,16 +2,9 @@
 #ifndef IO_SPAN_H
 #define IO_SPAN_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/span.h"
 
 #define INPUT_MAX_NAMES 64 /* uses of one option */
-
-struct span {
-    const char *bytes;
-    size_t size;
-};
 
 /* A cell as it stands in the text. */
 struct cell {

@@ -1,7 +1,7 @@
 #include "utf8_check.h"
 
+#include "base/unicode.h"
 #include "scan.h"
-#include "unicode.h"
 
 struct utf8_check {
     struct io *io;

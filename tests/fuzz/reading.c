@@ -1,9 +1,9 @@
 #include "reading.h"
 
+#include "base/unicode.h"
 #include "io/escape.h"
 #include "io/pipeline.h"
 #include "io/rows.h"
-#include "io/unicode.h"
 #include "target.h"
 
 #include <sys/mman.h>

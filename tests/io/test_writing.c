@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "io/digits.h"
+#include "base/digits.h"
 #include "io/escape.h"
 #include "io/rows.h"
 

@@ -22,13 +22,14 @@ LIBRARY = [
     "corpus",
     "measure",
     "device",
+    "arrow",
     "base",
 ]
 MAY_INCLUDE = {folder: LIBRARY[i + 1 :] for i, folder in enumerate(LIBRARY)} | {
     # These three reach the library through ssjoin.h alone.
-    "cli": ["io", "base"],
-    "python": ["io", "base"],
-    "io": ["base"],
+    "cli": ["io", "arrow", "base"],
+    "python": ["io", "arrow", "base"],
+    "io": ["arrow", "base"],
     "tools": LIBRARY,
 }
 

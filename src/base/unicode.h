@@ -1,6 +1,6 @@
 /* UTF-8, a character at a time. */
-#ifndef IO_UNICODE_H
-#define IO_UNICODE_H
+#ifndef SSJOIN_BASE_UNICODE_H
+#define SSJOIN_BASE_UNICODE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Numbers as text, fast. Each function returns the end of what it wrote, and adds no NUL. */
-#ifndef IO_DIGITS_H
-#define IO_DIGITS_H
+#ifndef SSJOIN_BASE_DIGITS_H
+#define SSJOIN_BASE_DIGITS_H
 
 #include <stdint.h>
 #include <stdio.h>
