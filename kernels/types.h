@@ -1,5 +1,5 @@
 /* Types and arithmetic that the host and the kernels share. Like every header in this folder, it is
- * valid as C11 and as OpenCL C. docs/architecture.md has a glossary. */
+ * valid as C11 and as OpenCL C. */
 #ifndef SSJOIN_TYPES_H
 #define SSJOIN_TYPES_H
 
@@ -58,8 +58,9 @@ INLINE u64 high_product(u64 x, u64 y)
 #ifdef __OPENCL_VERSION__
     return mul_hi(x, y);
 #else
-    __extension__ typedef unsigned __int128 u128;
-    return (u64)((u128)x * y >> 64);
+    u64 middle = (x >> 32) * (u32)y + ((u64)(u32)x * (u32)y >> 32);
+    u64 carry = (u64)(u32)x * (y >> 32) + (u32)middle;
+    return (x >> 32) * (y >> 32) + (middle >> 32) + (carry >> 32);
 #endif
 }
 

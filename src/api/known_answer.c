@@ -319,7 +319,7 @@ static bool check_primitives(struct device *device, ssjoin_error *error)
                              : error_copy(error, &device->error);
 }
 
-/* Blackwell sketches have the tensor filter's instruction, but only emulate it. */
+/* Blackwell cards have the tensor filter's instruction, but only emulate it. */
 static bool time_tensor_cores(struct device *device, ssjoin_error *error)
 {
     device->tensor_timed = true; /* the timing proves programs too */

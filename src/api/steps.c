@@ -86,7 +86,8 @@ static void connect_packets(struct worker *worker, const ssjoin_step *step, stru
     u32 records = (u32)(positions.size / sizeof(u64));
     struct connecting connecting = {spool, answer_array(answer, records, sizeof(u32)), records,
                                     HOST_LEADS, .share = JOINED_PROGRESS};
-    ok = ok && connecting.parents && connect(&connecting, worker->device->pool, answer->monitor);
+    ok = ok && connecting.parents &&
+         connect_on_host(&connecting, worker->device->pool, answer->monitor);
     for (u32 record = 0; ok && record < records; record++) {
         u64 link[2] = {area_numbers(&positions)[record],
                        area_numbers(&positions)[connecting.parents[record]]};

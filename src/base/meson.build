@@ -11,7 +11,7 @@ utf8proc_dep = dependency('libutf8proc',
 
 base_sources = files('../arrow/export.c',
   'chunks.c', 'draft.c', 'error.c', 'machine.c', 'monitor.c', 'names.c',
-  'pages.c', 'pool.c', 'store.c', 'text.c', 'system_' + system + '.c')
+  'pages.c', 'pool.c', 'sort.c', 'store.c', 'text.c', 'system_' + system + '.c')
 
 # The library, the command and the Python modules all link this.
 base_dep = declare_dependency(

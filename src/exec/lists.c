@@ -1,7 +1,7 @@
 #include "exec/lists.h"
 
-#define DIGIT_BITS 11
-#define DIGITS (1U << DIGIT_BITS)
+#include "base/sort.h"
+
 #define LONG_SLOTS 512 /* the least tuning.long_record */
 
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size)
@@ -80,55 +80,41 @@ u32 *select_records(const struct inventory *inventory, struct pool *pool,
 /* ---- Sorting ---- */
 
 struct id_sort {
-    struct chunks chunks;
     u32 *ids;
-    u32 *spare;
-    u32 *places; /* for each chunk and digit */
-    const u32 *values;
-    u32 shift;
+    const u32 *keys; /* by id */
+    struct keyed *items;
+    u32 bits[MAX_CHUNKS]; /* that any key of the chunk has */
 };
 
-/* Returns whether a value has higher digits. */
-static u64 count_digits(void *context, struct chunk chunk)
+static u64 attach_keys(void *context, struct chunk chunk)
 {
-    const struct id_sort *s = context;
-    u32 *counts = memset(s->places + (size_t)chunk.number * DIGITS, 0, DIGITS * sizeof(u32));
+    struct id_sort *s = context;
     u32 bits = 0;
     for (u64 i = chunk.first; i < chunk.last; i++) {
-        u32 value = s->values[s->ids[i]] >> s->shift;
-        counts[value % DIGITS]++;
-        bits |= value;
+        s->items[i] = (struct keyed){s->keys[s->ids[i]], s->ids[i]};
+        bits |= s->items[i].key;
     }
-    return bits >= DIGITS;
-}
-
-static u64 move_ids(void *context, struct chunk chunk)
-{
-    const struct id_sort *s = context;
-    u32 *places = s->places + (size_t)chunk.number * DIGITS;
-    for (u64 i = chunk.first; i < chunk.last; i++)
-        s->spare[places[(s->values[s->ids[i]] >> s->shift) % DIGITS]++] = s->ids[i];
+    s->bits[chunk.number] = bits;
     return 0;
 }
 
-/* Sorts the ids stably by values[id], swapping them with the spare for each digit. */
-static void sort_ids(struct id_sort *s, const u32 *values)
+static u64 detach_keys(void *context, struct chunk chunk)
 {
-    s->values = values;
-    s->shift = 0;
-    for (bool more = true; more; s->shift += DIGIT_BITS) {
-        more = chunks_run(&s->chunks, count_digits, s) > 0;
-        for (u32 digit = 0, place = 0; digit < DIGITS; digit++)
-            for (u32 at = digit; at < s->chunks.count * DIGITS; at += DIGITS) {
-                u32 count = s->places[at];
-                s->places[at] = place;
-                place += count;
-            }
-        chunks_run(&s->chunks, move_ids, s);
-        u32 *sorted = s->spare;
-        s->spare = s->ids;
-        s->ids = sorted;
-    }
+    const struct id_sort *s = context;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        s->ids[i] = s->items[i].value;
+    return 0;
+}
+
+/* Stably. The items have room for twice `count`. */
+static void sort_ids(struct id_sort s, struct pool *pool, u32 count)
+{
+    u32 bits = 0;
+    chunks_once(pool, count, CHUNK_RECORDS, attach_keys, &s);
+    for (u32 i = 0; i < MAX_CHUNKS; i++)
+        bits |= s.bits[i];
+    s.items = sort_keyed(pool, s.items, s.items + count, count, 0, bit_length(bits));
+    chunks_once(pool, count, CHUNK_RECORDS, detach_keys, &s);
 }
 
 /* ---- Weighing ---- */
@@ -182,18 +168,14 @@ struct list make_list(const struct inventory *inventory, struct pool *pool,
     ssjoin_error *error = &inventory->monitor->error;
     u32 count;
     u32 *ids = select_records(inventory, pool, selection, (struct size_range){1, NONE}, &count);
-    struct id_sort sorting = {chunks_of(pool, count, CHUNK_RECORDS), .ids = ids};
-    sorting.spare = store_allocate(inventory->store, count, sizeof(u32), error);
-    sorting.places =
-        store_allocate(inventory->store, sorting.chunks.count, DIGITS * sizeof(u32), error);
-    if (!ids || !sorting.spare || !sorting.places)
+    struct keyed *items = store_allocate(inventory->store, 2 * (u64)count, sizeof *items, error);
+    if (!ids || !items)
         return (struct list){0};
-    sort_ids(&sorting, inventory->sizes);
+    sort_ids((struct id_sort){ids, inventory->sizes, .items = items}, pool, count);
     if (inventory->blocks)
-        sort_ids(&sorting, inventory->blocks);
-    store_release(inventory->store, sorting.places);
-    store_release(inventory->store, sorting.spare);
-    struct list list = weigh_list(inventory, pool, sorting.ids, count);
+        sort_ids((struct id_sort){ids, inventory->blocks, .items = items}, pool, count);
+    store_release(inventory->store, items);
+    struct list list = weigh_list(inventory, pool, ids, count);
     source_trim(inventory->source);
     return list;
 }

@@ -101,5 +101,5 @@ bool connect_spool(struct worker *worker, struct connecting *connecting)
         connecting->share = 0;
     }
     connecting->share /= pass_count(worker->answer->source);
-    return spool->room.bytes || connect(connecting, worker->device->pool, monitor);
+    return spool->room.bytes || connect_on_host(connecting, worker->device->pool, monitor);
 }

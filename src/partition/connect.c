@@ -3,8 +3,8 @@
 #include "partition/connect.h"
 
 #include "base/forest.h"
+#include "base/sort.h"
 
-#define DIGIT_BITS 11
 #define SPARE_BITS 6 /* that are sorted by, beyond those that the number of fingerprints takes */
 #define AHEAD 16     /* sketches that are fetched before they are needed */
 #define STEPS 32     /* in which progress is shown */
@@ -23,7 +23,7 @@ struct lead {
 };
 
 struct lane {
-    struct fingerprint *fingerprints[2];
+    struct keyed *fingerprints[2]; /* each with its sketch as the value */
     struct lead leads[HOST_LEADS];
     u64 tests;
     size_t untrimmed;
@@ -71,7 +71,7 @@ COUNTS_BITS static void group_leads(const struct shared *s, struct lane *lane, u
 }
 
 COUNTS_BITS static void connect_key(const struct shared *s, struct lane *lane,
-                                    const struct fingerprint *fingerprints, u64 count)
+                                    const struct keyed *fingerprints, u64 count)
 {
     u32 *parents = s->connecting->parents;
     u32 leads = 0;
@@ -80,18 +80,18 @@ COUNTS_BITS static void connect_key(const struct shared *s, struct lane *lane,
             continue;
         if (leads == min64(s->connecting->most_leads, HOST_LEADS)) {
             for (u64 j = 1; j < count; j++)
-                forest_unite(parents, s->sketches[fingerprints[0].sketch].record,
-                             s->sketches[fingerprints[j].sketch].record);
+                forest_unite(parents, s->sketches[fingerprints[0].value].record,
+                             s->sketches[fingerprints[j].value].record);
             return;
         }
         lane->leads[leads++] =
-            (struct lead){s->sketches[fingerprints[i].sketch], fingerprints[i].sketch, 0};
+            (struct lead){s->sketches[fingerprints[i].value], fingerprints[i].value, 0};
     }
     group_leads(s, lane, leads);
     for (u64 i = 0; i < count && leads < count; i++) {
         if (fingerprints[i].key & 1)
             continue;
-        struct lead guest = {s->sketches[fingerprints[i].sketch], fingerprints[i].sketch, 0};
+        struct lead guest = {s->sketches[fingerprints[i].value], fingerprints[i].value, 0};
         u32 tests = 0;
         for (u32 j = 0; j < leads; tests++) {
             if (!may_match(s, &guest, &lane->leads[j++]))
@@ -105,30 +105,7 @@ COUNTS_BITS static void connect_key(const struct shared *s, struct lane *lane,
 
 /* ---- One bin ---- */
 
-/* By so many of the keys' highest bits. Returns the one of the lane's arrays that has them. */
-static struct fingerprint *sort_fingerprints(struct lane *lane, u64 count, u32 bits)
-{
-    struct fingerprint *from = lane->fingerprints[0];
-    struct fingerprint *to = lane->fingerprints[1];
-    u32 width = (u32)divide_up(bits, divide_up(bits, DIGIT_BITS));
-    for (u32 shift = 32 - bits; shift < 32; shift += width) {
-        u64 places[(1U << DIGIT_BITS) + 1];
-        u32 mask = (1U << width) - 1;
-        memset(places, 0, (mask + 2) * sizeof *places);
-        for (u64 i = 0; i < count; i++)
-            places[(from[i].key >> shift & mask) + 1]++;
-        for (u32 digit = 0; digit < mask; digit++)
-            places[digit + 1] += places[digit];
-        for (u64 i = 0; i < count; i++)
-            to[places[from[i].key >> shift & mask]++] = from[i];
-        struct fingerprint *sorted = to;
-        to = from;
-        from = sorted;
-    }
-    return from;
-}
-
-static u64 key_end(const struct fingerprint *fingerprints, u64 first, u64 count, u32 shift)
+static u64 key_end(const struct keyed *fingerprints, u64 first, u64 count, u32 shift)
 {
     u64 end = first + 1;
     while (end < count && (fingerprints[end].key ^ fingerprints[first].key) >> shift == 0)
@@ -138,7 +115,7 @@ static u64 key_end(const struct fingerprint *fingerprints, u64 first, u64 count,
 
 /* Keeps the keys that have several fingerprints, of which one leads. Returns how many fingerprints
  * are left. */
-static u64 drop_singletons(struct fingerprint *fingerprints, u64 count, u32 shift)
+static u64 drop_singletons(struct keyed *fingerprints, u64 count, u32 shift)
 {
     u64 kept = 0;
     for (u64 first = 0, end; first < count; first = end) {
@@ -160,19 +137,20 @@ static void connect_bin(void *context, size_t item, size_t lane_number)
     struct lane *lane = &s->lanes[lane_number];
     u64 count = spool_gather(spool, s->first_bin + (u32)item, lane->fingerprints[0]);
     u32 bits = (u32)min64(bit_length(count) + SPARE_BITS, 31);
-    struct fingerprint *fingerprints = sort_fingerprints(lane, count, bits);
+    struct keyed *fingerprints =
+        sort_keyed(NULL, lane->fingerprints[0], lane->fingerprints[1], count, 32 - bits, 32);
     count = drop_singletons(fingerprints, count, 32 - bits);
     for (u64 first = 0, fetched = 0, end; first < count; first = end) {
         end = key_end(fingerprints, first, count, 32 - bits);
         for (; fetched < min64(end + AHEAD, count); fetched++)
-            __builtin_prefetch(&s->sketches[fingerprints[fetched].sketch]);
+            __builtin_prefetch(&s->sketches[fingerprints[fetched].value]);
         connect_key(s, lane, fingerprints + first, end - first);
         store_walked(spool->store, &lane->untrimmed,
                      (end - first) * (spool->sketches.paged ? STORE_FAULT : sizeof *fingerprints));
     }
 }
 
-bool connect(struct connecting *connecting, struct pool *pool, struct monitor *monitor)
+bool connect_on_host(struct connecting *connecting, struct pool *pool, struct monitor *monitor)
 {
     const struct spool *spool = connecting->spool;
     forest_start(connecting->parents, connecting->records);
@@ -184,7 +162,7 @@ bool connect(struct connecting *connecting, struct pool *pool, struct monitor *m
     struct shared s = {
         connecting, (const struct sketch *)(const void *)spool->sketches.bytes, spool->request.rule,
         .lanes = store_allocate(spool->store, lanes, sizeof(struct lane), &monitor->error)};
-    struct fingerprint *room =
+    struct keyed *room =
         store_allocate(spool->store, 2 * lanes * largest, sizeof *room, &monitor->error);
     for (u64 i = 0; s.lanes && room && i < 2 * lanes; i++)
         s.lanes[i / 2].fingerprints[i % 2] = room + i * largest;

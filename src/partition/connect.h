@@ -18,6 +18,6 @@ struct connecting {
 #define HOST_LEADS 16384U /* the most, for a spool on the host */
 
 /* Takes a spool on the host. False if the monitor then has an error. */
-bool connect(struct connecting *connecting, struct pool *pool, struct monitor *monitor);
+bool connect_on_host(struct connecting *connecting, struct pool *pool, struct monitor *monitor);
 
 #endif

@@ -126,18 +126,19 @@ void spool_add(struct spool *spool, struct device *device, const struct corpus_r
     spool->request.first_sketch += made.sketch_count;
 }
 
-u64 spool_gather(const struct spool *spool, u32 bin, struct fingerprint *out)
+u64 spool_gather(const struct spool *spool, u32 bin, void *out)
 {
     u64 count = 0;
     size_t untrimmed = 0;
     for (u32 layer = 0, layers = layer_count(spool); layer < layers; layer++) {
         const u64 *starts = layer_starts(spool, layer);
-        u64 size = (starts[bin + 1] - starts[bin]) * sizeof *out;
+        u64 size = (starts[bin + 1] - starts[bin]) * sizeof(struct fingerprint);
         if (out && size) {
-            memcpy(out + count, spool->fingerprints.bytes + starts[bin] * sizeof *out, size);
+            memcpy((struct fingerprint *)out + count,
+                   spool->fingerprints.bytes + starts[bin] * sizeof(struct fingerprint), size);
             store_walked(spool->store, &untrimmed, size + STORE_FAULT);
         }
-        count += size / sizeof *out;
+        count += size / sizeof(struct fingerprint);
     }
     return count;
 }

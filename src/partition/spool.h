@@ -65,7 +65,7 @@ void spool_spill(struct spool *spool, struct device *device);
 
 /* Returns the number of a bin's fingerprints. Of a spool on the host it also copies them to `out`,
  * unless that is NULL. */
-u64 spool_gather(const struct spool *spool, u32 bin, struct fingerprint *out);
+u64 spool_gather(const struct spool *spool, u32 bin, void *out);
 
 /* Adds each fingerprint to the count of its key, among `mask` + 1. */
 void spool_count(const struct spool *spool, u16 *counts, u32 mask);
