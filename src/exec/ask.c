@@ -40,19 +40,22 @@ static bool check_short_records(struct worker worker)
     answer.question = &question;
     worker.answer = &answer;
     worker.budget = worker_budget(&worker, &question.options);
-    worker.sizes = answer_array(&answer, answer.source->records, sizeof(u32));
-    bool counted = worker.sizes && run_pass(&worker, (struct pass){right, .step = unit_measure});
+    struct measures measures = {.sizes =
+                                    answer_array(&answer, answer.source->records, sizeof(u32))};
+    bool counted =
+        measures.sizes &&
+        run_pass(&worker, (struct pass){right, .step = {unit_measure, .context = &measures}});
     u32 count = 0;
     u32 first = 0;
     u32 shortest = length;
     for (u32 record = left; counted && record < answer.source->records; record++) {
-        u32 size = worker.sizes[record];
+        u32 size = measures.sizes[record];
         if (size > 0 && size < length) {
             first = count++ ? first : record;
             shortest = (u32)min64(shortest, size);
         }
     }
-    store_release(answer.store, worker.sizes);
+    store_release(answer.store, measures.sizes);
     if (count == 0)
         return counted;
     bool words = question.options.shingle > 1;
@@ -75,12 +78,14 @@ static bool check_short_records(struct worker worker)
 static bool run_passes(struct worker *workers, u32 count, struct source *source)
 {
     struct answer *answer = workers[0].answer;
+    struct measures measures = {
+        .vocabulary = answer->question->has_frequencies ? NULL : workers[0].vocabulary};
     for (; source->pass < pass_count(source) && monitor_ok(answer->monitor); source->pass++) {
         if (source->any_keys)
             source->blocks = source->key_blocks[source->pass];
-        bool ran = schedule_run(workers, count);
-        store_release(answer->store, workers[0].sizes);
-        workers[0].sizes = NULL;
+        bool ran = schedule_run(workers, count, &measures);
+        store_release(answer->store, measures.sizes);
+        measures.sizes = NULL;
         if (!ran)
             return false;
     }
@@ -96,7 +101,6 @@ bool ask(struct worker *workers, u32 count, struct answer base, struct vocabular
     for (u32 i = 0; i < count; i++) {
         workers[i].answer = answer;
         workers[i].vocabulary = base.question->tokenization.weighted ? vocabulary : NULL;
-        workers[i].has_frequencies = base.question->has_frequencies;
     }
     if (answer && check_short_records(workers[0]) && run_passes(workers, count, &source))
         write_answer(workers, count, summary);

@@ -27,24 +27,22 @@ u64 preferred_bytes(const struct worker *worker)
                      (worker->device->tuning.group == 1 ? CORE_BYTES : ITEM_BYTES));
 }
 
-enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, unit_fn *run)
+enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, struct step step)
 {
     struct device *device = worker->device;
     device_recover(device);
-    device_begin(device, worker->budget - (worker->spool ? worker->spool->room.bytes : 0),
-                 bytes + bytes / 4);
-    worker->delivered = false;
+    device_begin(device, worker->budget - (step.reserved ? *step.reserved : 0), bytes + bytes / 4);
     device->meter.share = unit->share / pass_count(worker->answer->source);
     device->meter.done = 0;
-    bool ok = run(worker, unit);
+    enum outcome outcome = step.run(worker, unit, step.context);
     for (u32 side = 0; side < 2; side++)
         worker->tally.text_bytes +=
             records_length(worker->answer->source, unit->sides[side], device->pool);
-    device_progress(device, ok);
+    device_progress(device, outcome == DONE);
     if (device_ok(device))
         return DONE;
     worker->tally.retries++;
-    return !ok && device->too_large && !worker->delivered ? TOO_LARGE : FAILED;
+    return outcome == TOO_LARGE ? TOO_LARGE : FAILED;
 }
 
 bool shrink(struct worker *worker, u64 bytes, u64 *most)
@@ -136,13 +134,12 @@ bool run_pass(struct worker *worker, struct pass pass)
     return true;
 }
 
-bool measure_sizes(struct worker *worker, double share)
+bool measure_sizes(struct worker *worker, struct measures *measures, double share)
 {
     u32 records = worker->answer->source->records;
-    worker->sizes = answer_array(worker->answer, records, sizeof(u32));
-    bool measured =
-        worker->sizes &&
-        run_pass(worker, (struct pass){{NULL, 0, records}, unit_measure, .share = share});
-    worker->has_frequencies = true;
+    struct pass pass = {{NULL, 0, records}, {unit_measure, .context = measures}, .share = share};
+    measures->sizes = answer_array(worker->answer, records, sizeof(u32));
+    bool measured = measures->sizes && run_pass(worker, pass);
+    measures->vocabulary = NULL;
     return measured;
 }

@@ -15,14 +15,14 @@ u64 preferred_bytes(const struct worker *worker);
 /* What some records are expected to need, before their sizes are known. */
 u64 run_bytes(const struct worker *worker, struct records run);
 
-enum outcome {
-    DONE,
-    TOO_LARGE, /* and nothing of it was delivered */
-    FAILED
+struct step {
+    unit_fn *run;
+    void *context;
+    const u64 *reserved; /* may be NULL; else the bytes of the budget that it is to leave free */
 };
 
-/* Runs a unit without the monitor's lock. Unless it is DONE, the device keeps its error. */
-enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, unit_fn *run);
+/* Runs a unit without the monitor's lock. */
+enum outcome attempt(struct worker *worker, const struct unit *unit, u64 bytes, struct step step);
 
 /* After a unit of `bytes` was TOO_LARGE: lowers *most, the bytes of the worker's units, and if need
  * be its budget. False if both are too low already for size to be the cause. */
@@ -34,7 +34,7 @@ bool give_up(struct worker *worker, const struct unit *unit);
 /* Each of some rising records, once. */
 struct pass {
     struct records records;
-    unit_fn *step;
+    struct step step;
     double share;
     u64 most; /* bytes of a unit; 0 is as many as the worker takes */
 };
@@ -42,7 +42,7 @@ struct pass {
 /* False if the monitor then has an error. */
 bool run_pass(struct worker *worker, struct pass pass);
 
-/* The pass that gives the worker its sizes, and completes any vocabulary. */
-bool measure_sizes(struct worker *worker, double share);
+/* The pass that fills in the sizes, in the answer's store. It leaves no vocabulary to add to. */
+bool measure_sizes(struct worker *worker, struct measures *measures, double share);
 
 #endif

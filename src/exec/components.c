@@ -66,10 +66,10 @@ static u64 keep_pairing(void *context, struct chunk chunk)
 }
 
 /* Empties the records of the other components. */
-static void drop_singletons(struct worker *worker, const u32 *components)
+static void drop_singletons(struct worker *worker, const u32 *components, u32 *sizes)
 {
     const struct source *source = worker->answer->source;
-    struct pairing pairing = {source, components, worker->sizes,
+    struct pairing pairing = {source, components, sizes,
                               answer_array(worker->answer, source->records, 1)};
     struct chunks chunks = chunks_of(worker->device->pool, source->records, CHUNK_RECORDS);
     if (!pairing.pairs)
@@ -97,12 +97,12 @@ static u32 *connect_some(struct worker *worker, struct spool *spool, struct reco
     return connected ? connecting.parents : NULL;
 }
 
-static u32 *connect_all(struct worker *worker, struct scheme *scheme)
+static u32 *connect_all(struct worker *worker, struct scheme *scheme, struct measures *measures)
 {
     struct answer *answer = worker->answer;
     struct spool *spool = &scheme->spool;
     ssjoin_error *error = &answer->monitor->error;
-    spool->sizes = worker->sizes = answer_array(answer, answer->source->records, sizeof(u32));
+    spool->sizes = measures->sizes = answer_array(answer, answer->source->records, sizeof(u32));
     if (scheme->strata.count)
         spool->room = room_for(worker, with_margin(scheme->sketches));
     /* What is read at random comes first, and so stays in memory if anything does. */
@@ -144,12 +144,11 @@ static u64 unite_members(void *context, struct chunk chunk)
 }
 
 static bool connect_stratum(struct worker *worker, struct spool *spool, struct stratum stratum,
-                            u32 *components)
+                            const u32 *sizes, u32 *components)
 {
     struct answer *answer = worker->answer;
-    struct inventory all = {
-        .sizes = worker->sizes, .store = answer->store, .monitor = answer->monitor};
-    struct stratum_records members = {spool->request.rule, worker->sizes, .components = components};
+    struct inventory all = {.sizes = sizes, .store = answer->store, .monitor = answer->monitor};
+    struct stratum_records members = {spool->request.rule, sizes, .components = components};
     u32 count;
     members.ids = select_records(&all, worker->device->pool,
                                  (struct selection){0, answer->source->records, 1, 0, 1},
@@ -167,34 +166,35 @@ static bool connect_stratum(struct worker *worker, struct spool *spool, struct s
     return members.parents != NULL;
 }
 
-static u32 *connect_strata(struct worker *worker, struct scheme *scheme)
+static u32 *connect_strata(struct worker *worker, struct scheme *scheme, struct measures *measures)
 {
     u32 records = worker->answer->source->records;
     u32 *components = answer_array(worker->answer, records, sizeof *components);
-    if (!components || !measure_sizes(worker, COMPONENT_SHARE * MEASURING_SHARE))
+    if (!components || !measure_sizes(worker, measures, COMPONENT_SHARE * MEASURING_SHARE))
         return NULL;
     forest_start(components, records);
     for (u32 i = 0; i < scheme->strata.count; i++) {
         struct stratum stratum = scheme->strata.each[i];
         stratum.share *= COMPONENT_SHARE * (1 - MEASURING_SHARE) / scheme->strata.total;
-        if (!connect_stratum(worker, &scheme->spool, stratum, components))
+        if (!connect_stratum(worker, &scheme->spool, stratum, measures->sizes, components))
             return NULL;
     }
     forest_flatten(components, records);
     return components;
 }
 
-static u32 *follow(struct worker *worker, struct scheme *scheme)
+static u32 *follow(struct worker *worker, struct scheme *scheme, struct measures *measures)
 {
     scheme->spool.request.rule.bin_bits = bin_bits_for(worker, scheme->fingerprints);
     worker->tally.strata = scheme->strata.count;
-    u32 *components = (scheme->strata.count > 1 ? connect_strata : connect_all)(worker, scheme);
+    u32 *components =
+        (scheme->strata.count > 1 ? connect_strata : connect_all)(worker, scheme, measures);
     if (components)
-        drop_singletons(worker, components);
+        drop_singletons(worker, components, measures->sizes);
     return components;
 }
 
-u32 *find_components(struct worker *worker)
+u32 *find_components(struct worker *worker, struct measures *measures)
 {
     struct store *store = worker->answer->store;
     struct extent extent = {count_loads(worker), .scale = 1};
@@ -202,7 +202,7 @@ u32 *find_components(struct worker *worker)
         return NULL;
     struct scheme schemes[2] = {{.spool.store = store}, {.spool.store = store}};
     struct scheme *best = choose_scheme(worker, extent, schemes);
-    u32 *components = best ? follow(worker, best) : NULL;
+    u32 *components = best ? follow(worker, best, measures) : NULL;
     scheme_free(&schemes[0]);
     scheme_free(&schemes[1]);
     return components;

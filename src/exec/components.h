@@ -3,13 +3,13 @@
 #ifndef SSJOIN_EXEC_COMPONENTS_H
 #define SSJOIN_EXEC_COMPONENTS_H
 
-#include "exec/worker.h"
+#include "exec/unit.h"
 
 #define COMPONENT_SHARE 0.7 /* of the run's progress */
 
 /* Each record's component, in the answer's store, or NULL if the run does better without. With
- * them, the worker has sizes, which are 0 for the records that can match nothing. Leaves failures
+ * them, `measures` has sizes, which are 0 for the records that can match nothing. Leaves failures
  * in the monitor. */
-u32 *find_components(struct worker *worker);
+u32 *find_components(struct worker *worker, struct measures *measures);
 
 #endif

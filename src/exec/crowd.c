@@ -14,7 +14,8 @@ static bool seed(struct worker *worker, struct list rest, u64 most)
         struct list stretch = list_take(&after, most / 2, rest.records.count);
         struct unit unit = {.sides[0] = stretch.records};
         pthread_mutex_unlock(&monitor->lock);
-        enum outcome outcome = attempt(worker, &unit, list_bytes(stretch), unit_join);
+        enum outcome outcome =
+            attempt(worker, &unit, list_bytes(stretch), (struct step){.run = unit_join});
         pthread_mutex_lock(&monitor->lock);
         if (outcome == FAILED)
             return give_up(worker, &unit);

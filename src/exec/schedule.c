@@ -77,7 +77,8 @@ static void run_piece(struct runner *runner, const struct piece *piece)
     scheduler->busy++;
     pthread_mutex_unlock(&monitor->lock);
     double start = now_ms();
-    enum outcome outcome = attempt(runner->worker, &piece->unit, bytes, unit_join);
+    enum outcome outcome =
+        attempt(runner->worker, &piece->unit, bytes, (struct step){.run = unit_join});
     double ms = now_ms() - start;
     pthread_mutex_lock(&monitor->lock);
     scheduler->busy--;
@@ -133,12 +134,13 @@ static void *work(void *argument)
     return NULL;
 }
 
-static bool run_in_pieces(struct worker *workers, u32 count, u64 first_most, const u32 *components)
+static bool run_in_pieces(struct worker *workers, u32 count, struct measures *measures,
+                          u64 first_most, const u32 *components)
 {
     const struct answer *answer = workers[0].answer;
-    if (!workers[0].sizes && !measure_sizes(&workers[0], MEASURING_SHARE))
+    if (!measures->sizes && !measure_sizes(&workers[0], measures, MEASURING_SHARE))
         return false;
-    struct scheduler scheduler = {.queue = {{answer->question, answer->source, workers[0].sizes,
+    struct scheduler scheduler = {.queue = {{answer->question, answer->source, measures->sizes,
                                              components ? components : answer->source->blocks,
                                              answer->store, answer->monitor},
                                             .preferred_bytes = preferred_bytes(&workers[0])},
@@ -170,15 +172,14 @@ static bool run_in_pieces(struct worker *workers, u32 count, u64 first_most, con
     return monitor_ok(answer->monitor);
 }
 
-static bool write_sizes(const struct worker *worker)
+static bool write_sizes(const struct answer *answer, const u32 *sizes)
 {
-    const struct answer *answer = worker->answer;
     for (u32 record = 0; record < answer->source->records; record++)
-        output_row(answer->output, record, worker->sizes[record], 0);
+        output_row(answer->output, record, sizes[record], 0);
     return monitor_ok(answer->monitor);
 }
 
-bool schedule_run(struct worker *workers, u32 count)
+bool schedule_run(struct worker *workers, u32 count, struct measures *measures)
 {
     struct worker *first = &workers[0];
     const struct source *source = first->answer->source;
@@ -192,36 +193,38 @@ bool schedule_run(struct worker *workers, u32 count)
     if (source->records == 0)
         return true;
     if (options->answer == SSJOIN_ANSWER_SIZES)
-        return measure_sizes(first, JOINED_PROGRESS) && write_sizes(first);
+        return measure_sizes(first, measures, JOINED_PROGRESS) &&
+               write_sizes(first->answer, measures->sizes);
     /* With an empty input nothing matches, but bad records in the other are still errors. */
     if (options->answer == SSJOIN_ANSWER_FREQUENCIES ||
         (source->two_inputs && !(whole.sides[0].count && whole.sides[1].count)))
-        return measure_sizes(first, JOINED_PROGRESS);
+        return measure_sizes(first, measures, JOINED_PROGRESS);
 
     u64 bytes = run_bytes(first, whole.sides[0]) + run_bytes(first, whole.sides[1]);
     if (options->answer == SSJOIN_ANSWER_SETS)
-        return attempt(first, &whole, bytes, unit_export) == DONE || give_up(first, &whole);
+        return attempt(first, &whole, bytes, (struct step){.run = unit_export}) == DONE ||
+               give_up(first, &whole);
     u64 most = most_bytes(first);
-    u32 *components = find_components(first);
+    u32 *components = find_components(first, measures);
     if (!monitor_ok(first->answer->monitor))
         return false;
     if (count == 1 && options->shards == 1 && bytes <= most && !components) {
         struct vocabulary *vocabulary = first->vocabulary;
         /* One corpus has the frequencies of the whole input by itself. */
-        if (vocabulary && !first->has_frequencies) {
+        if (measures->vocabulary) {
             whole.share -= source->two_inputs ? MEASURING_SHARE : 0;
             if (!source->two_inputs)
                 first->vocabulary = NULL;
-            else if (!measure_sizes(first, MEASURING_SHARE))
+            else if (!measure_sizes(first, measures, MEASURING_SHARE))
                 return false;
         }
-        enum outcome outcome = attempt(first, &whole, bytes, unit_join);
+        enum outcome outcome = attempt(first, &whole, bytes, (struct step){.run = unit_join});
         first->vocabulary = vocabulary;
         if (outcome != TOO_LARGE)
             return outcome == DONE || give_up(first, &whole);
         shrink(first, bytes, &most);
     }
-    bool ran = run_in_pieces(workers, count, most, components);
+    bool ran = run_in_pieces(workers, count, measures, most, components);
     store_release(first->answer->store, components);
     return ran;
 }

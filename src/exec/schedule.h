@@ -5,7 +5,8 @@
 #include "exec/unit.h"
 
 /* Has the workers' answer reduce every unit. The first worker, which should have the best device,
- * runs on this thread. False if the answer's monitor then has an error. */
-bool schedule_run(struct worker *workers, u32 count);
+ * runs on this thread. If the run needs the records' sizes, it leaves them in `measures`. False if
+ * the answer's monitor then has an error. */
+bool schedule_run(struct worker *workers, u32 count, struct measures *measures);
 
 #endif

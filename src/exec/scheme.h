@@ -4,6 +4,7 @@
 
 #include "exec/strata.h"
 #include "exec/worker.h"
+#include "partition/spool.h"
 
 /* A scheme to find the components. Start it zeroed, but for the spool's store. */
 struct scheme {

@@ -33,20 +33,20 @@ u32 bin_bits_for(const struct worker *worker, u64 fingerprints)
     return (u32)clamp64(bit_length(bins), 1, MAX_BIN_BITS);
 }
 
-static u64 unit_bytes(const struct worker *worker)
+static u64 unit_bytes(const struct worker *worker, const struct spool *spool)
 {
-    u64 room = worker->spool->room.bytes;
+    u64 room = spool->room.bytes;
     return min64(preferred_bytes(worker), room ? (worker->budget - room) / UNIT_SHARE : UINT64_MAX);
 }
 
 /* After a unit found no memory beside the spool. */
-static bool give_room_back(struct worker *worker)
+static bool give_room_back(struct worker *worker, struct spool *spool)
 {
     struct device *device = worker->device;
-    if (!device->too_large || !worker->spool->room.bytes)
+    if (!device->too_large || !spool->room.bytes)
         return false;
     device_recover(device);
-    spool_spill(worker->spool, device);
+    spool_spill(spool, device);
     device_begin(device, worker->budget, 0);
     return device_ok(device);
 }
@@ -56,32 +56,32 @@ static bool is_small(const struct worker *worker, const struct unit *unit)
     return unit_records(unit) == 1 || run_bytes(worker, unit->sides[0]) <= 2 * MIN_PIECE_BYTES;
 }
 
-static bool unit_fingerprints(struct worker *worker, const struct unit *unit)
+static enum outcome unit_fingerprints(struct worker *worker, const struct unit *unit, void *spool)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
     do {
-        spool_add(worker->spool, worker->device, &request);
-        if (unit_finish(worker))
-            return true;
-    } while ((worker->device->overcommitted || is_small(worker, unit)) && give_room_back(worker));
-    return false;
+        spool_add(spool, worker->device, &request);
+        if (unit_finish(worker) == DONE)
+            return DONE;
+    } while ((worker->device->overcommitted || is_small(worker, unit)) &&
+             give_room_back(worker, spool));
+    return worker->device->too_large ? TOO_LARGE : FAILED;
 }
 
 bool spool_records(struct worker *worker, struct spool *spool, struct records records, double share)
 {
-    worker->spool = spool;
+    struct step step = {unit_fingerprints, spool, &spool->room.bytes};
     /* The counts go with each unit, and should be little of it. */
-    u64 most = max64(unit_bytes(worker), 16 * (u64)spool->request.count_mask);
-    bool spooled = run_pass(worker, (struct pass){records, unit_fingerprints, share, most});
-    worker->spool = NULL;
-    return spooled;
+    u64 most = max64(unit_bytes(worker, spool), 16 * (u64)spool->request.count_mask);
+    return run_pass(worker, (struct pass){records, step, share, most});
 }
 
-static bool unit_connect(struct worker *worker, const struct unit *unit)
+static enum outcome unit_connect(struct worker *worker, const struct unit *unit, void *context)
 {
     (void)unit;
-    connect_in_rounds(worker->connecting, worker->device, unit_bytes(worker));
-    return unit_finish(worker) || give_room_back(worker);
+    struct connecting *connecting = context;
+    connect_in_rounds(connecting, worker->device, unit_bytes(worker, connecting->spool));
+    return unit_finish(worker) == DONE || give_room_back(worker, connecting->spool) ? DONE : FAILED;
 }
 
 bool connect_spool(struct worker *worker, struct connecting *connecting)
@@ -91,11 +91,9 @@ bool connect_spool(struct worker *worker, struct connecting *connecting)
     if (!connecting->parents)
         return false;
     if (spool->room.bytes) {
-        worker->spool = spool;
-        worker->connecting = connecting;
-        enum outcome outcome = attempt(worker, &(struct unit){.share = connecting->share},
-                                       unit_bytes(worker), unit_connect);
-        worker->spool = NULL;
+        enum outcome outcome =
+            attempt(worker, &(struct unit){.share = connecting->share}, unit_bytes(worker, spool),
+                    (struct step){unit_connect, connecting, &spool->room.bytes});
         if (outcome != DONE)
             return error_copy(&monitor->error, &worker->device->error);
         connecting->share = 0;

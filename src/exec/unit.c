@@ -3,17 +3,18 @@
 #include "corpus/build.h"
 #include "exec/prepare.h"
 
-bool unit_finish(struct worker *worker)
+enum outcome unit_finish(struct worker *worker)
 {
     struct device *device = worker->device;
     worker->tally.peak_bytes = max64(worker->tally.peak_bytes, device_peak_bytes(device));
     device_reset(device, !device->too_large);
     meter_enter(&device->meter, PHASE_PARTITION);
-    return device_ok(device);
+    return device_ok(device) ? DONE : device->too_large ? TOO_LARGE : FAILED;
 }
 
-bool unit_join(struct worker *worker, const struct unit *unit)
+enum outcome unit_join(struct worker *worker, const struct unit *unit, void *context)
 {
+    (void)context;
     struct answer *answer = worker->answer;
     const struct question *question = answer->question;
     struct corpora prepared = {0};
@@ -37,35 +38,37 @@ bool unit_join(struct worker *worker, const struct unit *unit)
         join.set_table = set_table_make(&join.search, left_records(answer->source));
     if (device_ok(worker->device))
         answer->reduce(answer, &join);
-    worker->delivered = join.delivered;
-    if (!unit_finish(worker))
-        return false;
+    enum outcome outcome = unit_finish(worker);
+    if (outcome != DONE)
+        return join.delivered ? FAILED : outcome;
     worker->tally.units++;
     worker->tally.pairs += join.pairs;
     worker->tally.sets += corpora[0].sets.count + corpora[1].sets.count;
-    return true;
+    return DONE;
 }
 
-bool unit_measure(struct worker *worker, const struct unit *unit)
+enum outcome unit_measure(struct worker *worker, const struct unit *unit, void *context)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
-    if (worker->has_frequencies)
-        request.vocabulary = NULL;
-    corpus_measure(worker->device, &request, worker->sizes + unit->sides[0].first);
+    const struct measures *measures = context;
+    request.vocabulary = measures->vocabulary;
+    corpus_measure(worker->device, &request, measures->sizes + unit->sides[0].first);
     return unit_finish(worker);
 }
 
-bool unit_sketch(struct worker *worker, const struct unit *unit)
+enum outcome unit_sketch(struct worker *worker, const struct unit *unit, void *context)
 {
     struct corpus_request request = request_for(worker, unit->sides[0]);
+    const struct measures *measures = context;
     size_t first = unit->sides[0].first;
-    corpus_sketch(worker->device, &request, worker->sizes + first,
-                  worker->signatures + first * SKETCH_BYTES);
+    corpus_sketch(worker->device, &request, measures->sizes + first,
+                  measures->signatures + first * SKETCH_BYTES);
     return unit_finish(worker);
 }
 
-bool unit_export(struct worker *worker, const struct unit *unit)
+enum outcome unit_export(struct worker *worker, const struct unit *unit, void *context)
 {
+    (void)context;
     struct device *device = worker->device;
     struct answer *answer = worker->answer;
     struct corpus_request request = request_for(worker, unit->sides[0]);
@@ -80,12 +83,13 @@ bool unit_export(struct worker *worker, const struct unit *unit)
     buffer_read(device, sorted.order, 0, sorted.count * sizeof(u32), order);
     buffer_read(device, sorted.sizes, 0, sorted.count * sizeof(u32), sizes);
     buffer_read(device, sorted.quads, 0, quads * (4 * sizeof(u32)), tokens);
-    if (!unit_finish(worker))
-        return false;
+    enum outcome outcome = unit_finish(worker);
+    if (outcome != DONE)
+        return outcome;
     for (u32 k = 0; k < sorted.count && monitor_ok(answer->monitor); k++) {
         for (u32 i = 0; i < sizes[k]; i++)
             output_row(answer->output, order[k], tokens[i] - FIRST_RANK, 0);
         tokens += round_up(sizes[k], 4);
     }
-    return true;
+    return DONE;
 }

@@ -4,14 +4,28 @@
 
 #include "exec/worker.h"
 
-/* Each runs a unit and then frees its buffers. False if the device then has an error. */
-typedef bool unit_fn(struct worker *worker, const struct unit *unit);
+enum outcome {
+    DONE,
+    TOO_LARGE, /* and nothing of it was delivered */
+    FAILED
+};
+
+/* Each runs a unit and then frees its buffers. Unless it is DONE, the device keeps its error. */
+typedef enum outcome unit_fn(struct worker *worker, const struct unit *unit, void *context);
 unit_fn unit_join;
-unit_fn unit_measure; /* fills the worker's sizes, and its vocabulary unless that is complete */
-unit_fn unit_sketch;  /* fills its sizes and signatures */
-unit_fn unit_export;  /* SSJOIN_ANSWER_SETS */
+unit_fn unit_export; /* SSJOIN_ANSWER_SETS */
+
+/* The context of the next two. Its arrays are by record. */
+struct measures {
+    u32 *sizes;
+    struct vocabulary *vocabulary; /* may be NULL; else unit_measure adds the records to it */
+    u8 *signatures;                /* for unit_sketch */
+};
+
+unit_fn unit_measure;
+unit_fn unit_sketch;
 
 /* How each ends. */
-bool unit_finish(struct worker *worker);
+enum outcome unit_finish(struct worker *worker);
 
 #endif

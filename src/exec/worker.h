@@ -4,7 +4,6 @@
 #define SSJOIN_EXEC_WORKER_H
 
 #include "answer/answer.h"
-#include "partition/connect.h"
 
 struct unit {
     struct records sides[2]; /* the second is empty if the first is joined with itself */
@@ -32,16 +31,10 @@ static inline u32 unit_record(const struct unit *unit, u32 i)
 struct worker {
     struct device *device;
     struct answer *answer;
-    u32 *sizes;          /* each record's set size, once measured */
-    u8 *signatures;      /* where unit_sketch writes */
-    struct spool *spool; /* that units make or connect, whose room they leave it */
-    struct connecting *connecting;
-    struct vocabulary *vocabulary; /* the run's, unless it needs none */
-    bool has_frequencies;          /* so the vocabulary is complete */
+    struct vocabulary *vocabulary; /* that gives its units their weights; NULL if they need none */
     u64 kept;                      /* bytes that an index has on the device */
     u64 budget;
     struct tally tally;
-    bool delivered; /* as in struct join, of the last unit */
 };
 
 /* What the options leave the worker's units. */

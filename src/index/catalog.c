@@ -43,16 +43,13 @@ struct source catalog_source(const struct visitor *visitor, u32 first)
     return source;
 }
 
-/* Gives a source's records to `step` on a copy of the worker that has `sizes`, and what else the
- * step writes to. */
-static bool take_pass(const struct visitor *visitor, struct worker worker,
-                      const struct source *source, struct tokenization tokenization, unit_fn *step)
+static bool take_pass(const struct visitor *visitor, const struct source *source,
+                      struct tokenization tokenization, struct step step)
 {
     struct question question = visitor->catalog->question;
     struct answer answer = {&question, source, visitor->base.monitor, .store = visitor->base.store};
     question.tokenization = tokenization;
-    worker.device = visitor->worker->device;
-    worker.answer = &answer;
+    struct worker worker = {visitor->worker->device, .answer = &answer};
     worker.budget = worker_budget(visitor->worker, &visitor->base.question->options);
     return run_pass(&worker, (struct pass){{NULL, 0, source->records}, .step = step});
 }
@@ -73,9 +70,11 @@ static bool sketch(const struct visitor *visitor, const struct source *source, s
     if (!area_reserve(store, &sketches->sizes, source->records * sizeof(u32), error) ||
         !area_reserve(store, &sketches->signatures, source->records * (u64)SKETCH_BYTES, error))
         return false;
-    struct worker worker = {.sizes = (u32 *)(void *)sketches->sizes.bytes + first,
-                            .signatures = (u8 *)sketches->signatures.bytes + first * SKETCH_BYTES};
-    if (!take_pass(visitor, worker, source, visitor->catalog->question.tokenization, unit_sketch))
+    struct measures measures = {.sizes = (u32 *)(void *)sketches->sizes.bytes + first,
+                                .signatures =
+                                    (u8 *)sketches->signatures.bytes + first * SKETCH_BYTES};
+    if (!take_pass(visitor, source, visitor->catalog->question.tokenization,
+                   (struct step){unit_sketch, .context = &measures}))
         return false;
     cut_sketches(sketches, first + source->records);
     return true;
@@ -163,10 +162,11 @@ bool catalog_count(const struct visitor *visitor)
     struct source rest = catalog_source(visitor, first);
     if (rest.records == 0)
         return true;
-    struct worker worker = {.sizes = answer_array(&base, rest.records, sizeof(u32)),
-                            .vocabulary = &catalog->vocabulary};
-    bool counted = worker.sizes && take_pass(visitor, worker, &rest, tokenization, unit_measure);
-    store_release(base.store, worker.sizes);
+    struct measures measures = {.sizes = answer_array(&base, rest.records, sizeof(u32)),
+                                .vocabulary = &catalog->vocabulary};
+    bool counted = measures.sizes && take_pass(visitor, &rest, tokenization,
+                                               (struct step){unit_measure, .context = &measures});
+    store_release(base.store, measures.sizes);
     catalog->counted = catalog->sheet.count;
     if (!counted)
         forget_frequencies(catalog);
