@@ -19,7 +19,6 @@ programs = {
   'sketch': ['corpus/sketch.cl'],
   'fingerprints': ['corpus/fingerprints.cl'],
   'connect': ['partition/connect.cl'],
-  'tensor_connect': ['partition/meet_tensor.cl'],
   'accumulate': [
     'corpus/vectors.cl', 'search/postings.cl', 'search/accumulate.cl', 'search/accumulate_cpu.cl',
     'search/settle.cl',

@@ -19,7 +19,7 @@ foreach path : [
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_components',
   'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
-  'join/test_random', 'join/test_units',
+  'join/test_random', 'join/test_steps', 'join/test_units',
 ]
   library_tests += {
     path.split('test_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
@@ -30,7 +30,7 @@ foreach name : ['bounds', 'cache', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'units']
+foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'steps', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 

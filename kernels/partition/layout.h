@@ -4,28 +4,20 @@
 
 #include "corpus/fingerprints.h"
 
-#define BLOCK_ROWS 32U
-#define MARKS_AHEAD 32U /* that meet_tensor.cl loads at once, also past the last */
+#define ROUND_WIDTH 1 /* the filter gets the sketches' signatures in 2^width words */
 
+/* The fingerprints of some bins, as the rows and the columns of tiles. They are sorted by key, and
+ * within that the leads come first. */
 struct round {
     struct fingerprint_rule rule;
     ARRAY(struct sketch) sketches;
     ARRAY(u32) parents; /* by record */
-    ARRAY(u32) tests;   /* a wide counter */
-    ARRAY(u32) keys;
-    ARRAY(u32) places; /* of the fingerprints' sketches */
-    ARRAY(uint4) folds;
-    ARRAY(uint2) columns; /* from, and up to */
+    ARRAY(u32) keys;    /* the lowest bit is clear for a lead */
+    ARRAY(u32) places;  /* of the fingerprints' sketches */
+    /* If there are these, the roots that their records had when they were sorted by those too. */
+    OPTIONAL ARRAY(u32) groups;
     u32 count;
-    u32 near; /* columns that a row meets first */
-    u32 span; /* of the others, those that it meets in one item */
-};
-
-/* The far columns of a round, cut into spans for each block of rows. */
-struct spans {
-    ARRAY(u32) starts; /* by block */
-    ARRAY(u32) chains; /* by column: the number of its chain */
-    u32 first;         /* the span of item 0 */
+    u32 most_leads; /* as in struct connecting */
 };
 
 #endif

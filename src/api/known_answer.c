@@ -20,7 +20,6 @@
 
 /* Ways to run a check. */
 enum {
-    ROWS = 1, /* else the pairs are only counted, which needs fewer programs */
     TWO_INPUTS = 2,
     BLOCKED = 4,
     SKIPPING = 8,
@@ -43,7 +42,7 @@ struct check {
      * of accents, _ of dots and = of words, and + is 69 letters. With two inputs each has two, and
      * with blocks they alternate. */
     const char *records[4];
-    u64 known; /* their rows, or the sum of their exported tokens */
+    const char *known; /* their rows, in order: the digits of left and right, between spaces */
 };
 
 #define FILTER(width, kind) .forced = {.plan = FORCE_BUCKETS, .bits = (width), .filter = (kind)}
@@ -57,7 +56,7 @@ static const struct check checks[] = {
     {PROGRAM_basic, "Dice, dense, blocks", SSJOIN_DICE, 80, PAIRS, BLOCKED,
      .forced = {BASIC, .plan = FORCE_DENSE, .commons = FORCE_ON}},
     {PROGRAM_basic, "names", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
-     {"I.B.M. \xC5\x81odz", "ibm lo'dz", "i b m lodz", "ib\xE2\x80\x99m lodz."}, 3},
+     {"I.B.M. \xC5\x81odz", "ibm lo'dz", "i b m lodz", "ib\xE2\x80\x99m lodz."}, "01 03 13"},
     {PROGRAM_filter, "64 bits", SSJOIN_JACCARD, 75, PAIRS, 0, FILTER(64, FORCE_PORTABLE)},
     {PROGRAM_filter + 1, "128 bits", SSJOIN_JACCARD, 60, PAIRS, 0, FILTER(128, FORCE_PORTABLE)},
     {PROGRAM_filter + 2, "cosine, 256 bits", SSJOIN_COSINE, 85, PAIRS, 0, FILTER(256, FORCE_PORTABLE)},
@@ -67,69 +66,69 @@ static const struct check checks[] = {
     {PROGRAM_tensor + 2, "tensor filter, 512 bits", SSJOIN_DICE, 70, PAIRS, 0, FILTER(512, FORCE_TENSOR)},
     {PROGRAM_long_sets, "a long record", SSJOIN_JACCARD, 70, PAIRS, LONG_RECORD, .forced = {BASIC}},
     {PROGRAM_long_bags, "long multisets", SSJOIN_JACCARD, 50, PAIRS, MULTISET, {BASIC},
-     {"=", "==", "=a", "a"}, 2},
+     {"=", "==", "=a", "a"}, "01 02"},
     {PROGRAM_long_text, "long words", SSJOIN_JACCARD, 50, PAIRS, 0, {BASIC},
-     {"*a b~c", "*b bc", "*a bc d", "*a"}, 2},
+     {"*a b~c", "*b bc", "*a bc d", "*a"}, "02 03"},
     {PROGRAM_long_text, "long runs of dots", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
-     {"a_b c", "ab _c", "a b c", "_ab c_"}, 3},
+     {"a_b c", "ab _c", "a b c", "_ab c_"}, "01 03 13"},
     {PROGRAM_unspaced, "words without spaces", SSJOIN_JACCARD, 100, PAIRS, 0, {BASIC},
      {"a\u65E5\u672C\u8A9E\u0E01\u0E02\u0E04\u0E07\u0E08z", "", "\u65E5\u672C \u8A9E",
-      "z \u672C\u8A9E \u0E02\u0E04\u0E07\u0E08 a \u0E01\u0E02\u0E04\u0E07 \u65E5\u672C"}, 1},
+      "z \u672C\u8A9E \u0E02\u0E04\u0E07\u0E08 a \u0E01\u0E02\u0E04\u0E07 \u65E5\u672C"}, "03"},
     {PROGRAM_tags, "multisets", SSJOIN_JACCARD, 60, PAIRS, TWO_INPUTS | MULTISET, {BASIC},
-     {"a a b", "a b", "a a a b", "b a a"}, 3},
+     {"a a b", "a b", "a a a b", "b a a"}, "00 01 11"},
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
-     {"a b", "a", "a", "b"}, 0 + 1 + 2 + 3 + 3},
+     {"a b", "a", "a", "b"}, "11 23 32 00 03"},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
     {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC},
-     {"a bc a", "", "defg +h", "+i \xD0\xB0 a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7"}, 258136},
+     {"a bc a", "", "defg +h", "+i \xD0\xB0 a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7"}, ""},
     {PROGRAM_fingerprints, "components by tokens", SSJOIN_JACCARD, 55, PAIRS, 0,
      .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = 1}},
     {PROGRAM_fingerprints, "components by parts", SSJOIN_DICE, 90, PAIRS, BLOCKED,
      .forced = {BASIC, .fingerprints = FORCE_PARTS, .spool = 1}},
     {PROGRAM_connect, "components, on the device", SSJOIN_JACCARD, 55, PAIRS, 0,
-     .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE}},
-    {PROGRAM_tensor_connect, "components, on tensor cores", SSJOIN_JACCARD, 90, PAIRS, 0,
+     .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE, .seed = FORCE_ON}},
+    {SELF_TEST_ONLY, "components, on tensor cores", SSJOIN_JACCARD, 90, PAIRS, 0,
      .forced = {BASIC, .fingerprints = FORCE_PARTS, .spool = GIB, .filter = FORCE_TENSOR}},
     {PROGRAM_edits, "Levenshtein", SSJOIN_LEVENSHTEIN, 98, PAIRS, 0, FILTER(64, FORCE_PORTABLE),
-     {"+ab+", "+ba+", "x+b+", "\xD0\xB0+ab+\xD0\xB1"}, 4},
+     {"+ab+", "+ba+", "x+b+", "\xD0\xB0+ab+\xD0\xB1"}, "01 02 03 12"},
     {PROGRAM_edits, "OSA, dense", SSJOIN_OSA, 80, PAIRS, 0, {BASIC, .plan = FORCE_DENSE},
-     {"marta", "matra", "mart\xD1\xA1", "amrat"}, 2},
+     {"marta", "matra", "mart\xD1\xA1", "amrat"}, "01 02"},
     {PROGRAM_edits, "indel", SSJOIN_INDEL, 99, PAIRS, TWO_INPUTS, {BASIC},
-     {"+ab+", "+x+y", "+ba+", "+b+"}, 2},
+     {"+ab+", "+x+y", "+ba+", "+b+"}, "00 01"},
     {PROGRAM_require, "requirements", SSJOIN_JACCARD, 50, PAIRS, REQUIRING, {BASIC},
-     {"martha jones", "jones", "martha jones x", "jones martha"}, 1},
+     {"martha jones", "jones", "martha jones x", "jones martha"}, "02"},
     {PROGRAM_descend, "best matches by edits", SSJOIN_LEVENSHTEIN, 0, SSJOIN_ANSWER_TOP, 0, {BASIC},
-     {"abcde", "abcdx", "axxxx", "zz"}, 6},
-    {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, ROWS, .forced = {BASIC, .rows = 4000}},
-    {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, ROWS | SKIPPING,
+     {"abcde", "abcdx", "axxxx", "zz"}, "01 02 10 12 21 20"},
+    {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, 0, .forced = {BASIC, .rows = 4000}},
+    {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, SKIPPING,
      .forced = {BASIC, .seed = FORCE_ON}},
-    {PROGRAM_groups, "unmatched", SSJOIN_JACCARD, 85, SSJOIN_ANSWER_UNMATCHED, ROWS | SKIPPING,
+    {PROGRAM_groups, "unmatched", SSJOIN_JACCARD, 85, SSJOIN_ANSWER_UNMATCHED, SKIPPING,
      .forced = {BASIC}},
-    {PROGRAM_groups, "one to one", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_ONE_TO_ONE, ROWS | SKIPPING,
+    {PROGRAM_groups, "one to one", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_ONE_TO_ONE, SKIPPING,
      .forced = {BASIC, .rows = 500}},
-    {PROGRAM_top, "best matches", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_TOP, ROWS | SKIPPING,
+    {PROGRAM_top, "best matches", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_TOP, SKIPPING,
      .forced = {BASIC}},
-    {PROGRAM_histogram, "histogram", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_HISTOGRAM, ROWS,
+    {PROGRAM_histogram, "histogram", SSJOIN_JACCARD, 60, SSJOIN_ANSWER_HISTOGRAM, 0,
      .forced = {BASIC}},
     {PROGRAM_accumulate, "accumulators", SSJOIN_JACCARD, 20, PAIRS, 0, .forced = {ACCUMULATORS}},
     {PROGRAM_accumulate, "accumulators, best matches", SSJOIN_JACCARD, 5, SSJOIN_ANSWER_TOP,
-     ROWS | SKIPPING, .forced = {ACCUMULATORS}},
+     SKIPPING, .forced = {ACCUMULATORS}},
     {PROGRAM_weights, "TF-IDF", SSJOIN_TFIDF, 40, PAIRS, 0, .forced = {0}},
-    {PROGRAM_weights, "TF-IDF, best matches", SSJOIN_TFIDF, 0, SSJOIN_ANSWER_TOP, ROWS | SKIPPING,
+    {PROGRAM_weights, "TF-IDF, best matches", SSJOIN_TFIDF, 0, SSJOIN_ANSWER_TOP, SKIPPING,
      .forced = {0}},
-    {PROGRAM_weighted_bands, "TF-IDF histogram", SSJOIN_TFIDF, 60, SSJOIN_ANSWER_HISTOGRAM, ROWS,
+    {PROGRAM_weighted_bands, "TF-IDF histogram", SSJOIN_TFIDF, 60, SSJOIN_ANSWER_HISTOGRAM, 0,
      .forced = {0}},
     {SELF_TEST_ONLY, "TF-IDF, two inputs, blocks", SSJOIN_TFIDF, 50, SSJOIN_ANSWER_ONE_TO_ONE,
-     ROWS | TWO_INPUTS | BLOCKED, .forced = {0}},
-    {SELF_TEST_ONLY, "Jaccard at 1", SSJOIN_JACCARD, 100, PAIRS, ROWS, .forced = {0}},
-    {SELF_TEST_ONLY, "Jaccard at 0.2", SSJOIN_JACCARD, 20, PAIRS, ROWS, .forced = {0}},
-    {SELF_TEST_ONLY, "containment", SSJOIN_CONTAINMENT, 90, PAIRS, ROWS, .forced = {0}},
-    {SELF_TEST_ONLY, "covers", SSJOIN_COVERS, 80, PAIRS, ROWS | TWO_INPUTS, .forced = {0}},
+     TWO_INPUTS | BLOCKED, .forced = {0}},
+    {SELF_TEST_ONLY, "Jaccard at 1", SSJOIN_JACCARD, 100, PAIRS, 0, .forced = {0}},
+    {SELF_TEST_ONLY, "Jaccard at 0.2", SSJOIN_JACCARD, 20, PAIRS, 0, .forced = {0}},
+    {SELF_TEST_ONLY, "containment", SSJOIN_CONTAINMENT, 90, PAIRS, 0, .forced = {0}},
+    {SELF_TEST_ONLY, "covers", SSJOIN_COVERS, 80, PAIRS, TWO_INPUTS, .forced = {0}},
     {SELF_TEST_ONLY, "overlap, two inputs, blocks", SSJOIN_OVERLAP, 3000, PAIRS,
-     ROWS | TWO_INPUTS | BLOCKED, .forced = {0}},
-    {SELF_TEST_ONLY, "full buffers", SSJOIN_JACCARD, 70, PAIRS, ROWS,
+     TWO_INPUTS | BLOCKED, .forced = {0}},
+    {SELF_TEST_ONLY, "full buffers", SSJOIN_JACCARD, 70, PAIRS, 0,
      .forced = {.survivors = 8192, .rows = 500, .table = 16}},
-    {SELF_TEST_ONLY, "short launches", SSJOIN_COSINE, 80, PAIRS, ROWS, .forced = {.slice = 1000}},
+    {SELF_TEST_ONLY, "short launches", SSJOIN_COSINE, 80, PAIRS, 0, .forced = {.slice = 1000}},
 };
 /* clang-format on */
 
@@ -160,23 +159,23 @@ static bool write_records(const struct check *check, struct sample *sample, ssjo
     return !sample->text.failed || error_no_memory(error);
 }
 
-struct findings {
-    struct digest digest;
-    u64 right_sum;
-};
-
-static int add_batch(void *user, const ssjoin_batch *batch)
+static struct digest digest_of(const char *rows)
 {
-    struct findings *found = user;
-    for (size_t i = 0; i < batch->count; i++) {
-        digest_row(&found->digest, batch->left[i], batch->right[i]);
-        found->right_sum += batch->right[i];
-    }
+    struct digest digest = {0};
+    for (; *rows; rows += rows[2] ? 3 : 2, digest.pairs++)
+        digest_row(&digest, (u64)(rows[0] - '0'), (u64)(rows[1] - '0'));
+    return digest;
+}
+
+static int add_batch(void *digest, const ssjoin_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        digest_row(digest, batch->left[i], batch->right[i]);
     return 0;
 }
 
 static bool join_sample(struct device *device, const struct sample *sample,
-                        const struct check *check, u32 split, struct findings *found,
+                        const struct check *check, u32 split, struct digest *found,
                         ssjoin_error *error)
 {
     static const ssjoin_requirement requirements[] = {
@@ -200,7 +199,6 @@ static bool join_sample(struct device *device, const struct sample *sample,
     }
     char threshold[32];
     (void)snprintf(threshold, sizeof threshold, "%u/100", check->percent);
-    bool rows = check->ways & ROWS || check->answer == SSJOIN_ANSWER_SETS;
     ssjoin_options options = {
         .struct_size = sizeof options,
         .threshold = threshold,
@@ -210,7 +208,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
         .multiset = check->ways & MULTISET,
         .answer = check->answer,
         .top = SAMPLE_TOP,
-        .on_batch = rows ? add_batch : NULL,
+        .on_batch = add_batch,
         .user = found,
         .flags = (check->ways & SKIPPING ? SSJOIN_MAY_SKIP : 0) | SSJOIN_ANY_KEY,
         .fold = check->ways & NAMES ? SSJOIN_FOLD_NAMES : SSJOIN_FOLD_PLAIN,
@@ -223,16 +221,16 @@ static bool join_sample(struct device *device, const struct sample *sample,
     bool ran =
         run_join(&device, 1, &inputs[0], split ? &inputs[1] : NULL, &options, &report, error);
     device->overrides = kept;
-    found->digest.pairs = check->known ? report.summary.rows : report.summary.pairs;
+    found->pairs = check->known ? report.summary.rows : report.summary.pairs;
     for (size_t i = 0; ran && i < report.summary.band_count; i++)
-        digest_row(&found->digest, (u64)(report.summary.bands[i].low * 100 + 0.5),
+        digest_row(found, (u64)(report.summary.bands[i].low * 100 + 0.5),
                    report.summary.bands[i].pairs);
     report_clear(&report);
     return ran;
 }
 
-static bool sketch_sample(struct device *device, const struct sample *sample,
-                          struct findings *found, ssjoin_error *error)
+static bool sketch_sample(struct device *device, const struct sample *sample, struct digest *found,
+                          ssjoin_error *error)
 {
     struct source source = {{{.count = 4, .text = {sample->text.bytes, sample->offsets, 0}}},
                             .records = 4};
@@ -242,7 +240,7 @@ static bool sketch_sample(struct device *device, const struct sample *sample,
     device_begin(device, memory_budget(&device->limits, 0), 0);
     corpus_sketch(device, &request, words, words + 4);
     device_reset(device, false);
-    found->digest.pairs = hash_bytes(words, sizeof words, 1) % 1000000;
+    found->pairs = hash_bytes(words, sizeof words, 1) % 1000000 != 258136;
     return device_ok(device) || error_copy(error, &device->error);
 }
 
@@ -264,8 +262,8 @@ static bool run_check(struct device *device, const struct check *check, u32 reco
     struct sample_join join = {check->measure, check->percent, split, check->ways & BLOCKED,
                                check->answer};
     struct sample sample;
-    struct findings found = {0};
-    struct digest known = {check->known, 0};
+    struct digest found = {0};
+    struct digest known = digest_of(check->known ? check->known : "");
     bool ran = sample_make(&sample, records, check->ways & LONG_RECORD, error) &&
                (check->known ? write_records(check, &sample, error)
                              : sample_answer(&sample, join, &known, error)) &&
@@ -273,9 +271,7 @@ static bool run_check(struct device *device, const struct check *check, u32 reco
                                        : join_sample(device, &sample, check, split, &found, error));
     sample_free(&sample);
     *pairs = known.pairs;
-    u64 counted = check->answer == SSJOIN_ANSWER_SETS ? found.right_sum : found.digest.pairs;
-    bool right = (check->ways & SKIPPING || counted == known.pairs) &&
-                 (!(check->ways & ROWS) || found.digest.hash == known.hash);
+    bool right = (check->ways & SKIPPING || found.pairs == known.pairs) && found.hash == known.hash;
     return ran && (right || refuse(device, check->name, error));
 }
 

@@ -2,18 +2,28 @@
 #include "partition/rounds.h"
 
 #include "device/primitives.h"
+#include "search/filter.h"
 
-#define NEAR_COLUMNS 8
-#define LEAST_SPAN 4096
-#define LIGHT_SPAN 1024       /* weighs 1; smaller launches mostly wait for their last items */
-#define MOST_ITEMS (1U << 30) /* in a range; longer spans also keep their number within it */
-#define FINGERPRINT_BYTES 128 /* of those at hand, for each fingerprint of a round */
-#define FOLD_BYTES 16
+#define MOST_ROWS (1U << 29)
+#define ROW_BYTES 128 /* of those at hand, for each fingerprint of a round */
+
+/* Where a sample shows crowds, every row is tested against a few columns, so that the rest of its
+ * group need not be. */
+#define SAMPLE_STRIDE 64
+#define SEEDS 4
+#define SEED_TURNS 4
 
 struct rounds {
     struct device *device;
     struct connecting *connecting;
     struct round round;
+    struct batcher batcher;
+};
+
+/* One side of the rows' ranges; see find_columns. */
+struct columns {
+    struct buffer *ranges;
+    u64 tests;
 };
 
 static void take_bins(struct rounds *r, u32 first, u32 last)
@@ -33,81 +43,140 @@ static void take_bins(struct rounds *r, u32 first, u32 last)
     sort_by_key(r->device, &round->keys, &round->places, round->count, 32);
 }
 
-static void meet_far(struct device *device, struct round round, struct spans spans, u32 count)
+static struct columns find_columns(const struct rounds *r, bool after)
 {
-    u32 lanes = (u32)min64(device->tuning.group, BLOCK_ROWS);
-    u32 window = device->overrides.tiny ? 7 : MOST_ITEMS / lanes;
-    u64 weight = divide_up(round.span, LIGHT_SPAN);
-    struct buffer *marks = NULL;
-    if (count && device->overrides.filter != FORCE_PORTABLE &&
-        device_try_tensor(device, PROGRAM_tensor_connect)) {
-        marks = buffer_new(device, round.count + (u64)MARKS_AHEAD, FOLD_BYTES);
-        FOR_ITEMS(device, mark_columns, round.count, .round = round, .marks = marks);
+    struct columns columns = {buffer_new(r->device, r->round.count, sizeof(uint2)), 0};
+    struct buffer *tests = words_zeroed(r->device, 2);
+    FOR_ITEMS(r->device, find_columns, r->round.count, .round = r->round, .after = after,
+              .ranges = columns.ranges, .tests = tests);
+    columns.tests = buffer_read64(r->device, tests, 0);
+    buffer_free(r->device, &tests);
+    return columns;
+}
+
+/* Returns about how many of the columns would pass. */
+static double seed(const struct rounds *r, struct columns columns, u32 stride, u32 first, u32 last)
+{
+    struct buffer *passed = words_zeroed(r->device, 2);
+    FOR_ITEMS(r->device, seed_rows, divide_up(r->round.count, stride), .round = r->round,
+              .ranges = columns.ranges, .stride = stride, .first_seed = first, .last_seed = last,
+              .passed = passed);
+    double expected = (double)buffer_read64(r->device, passed, 0) * stride / (last - first);
+    buffer_free(r->device, &passed);
+    return expected;
+}
+
+static void reorder(struct device *device, struct buffer **words, struct buffer *order, u32 count)
+{
+    struct buffer *ordered = words_gathered(device, *words, order, count);
+    buffer_free(device, words);
+    *words = ordered;
+}
+
+static void sort_by_group(struct rounds *r)
+{
+    struct device *device = r->device;
+    struct round *round = &r->round;
+    struct buffer *order = NULL;
+    struct buffer *roots = words_new(device, round->count);
+    buffer_free(device, &round->groups);
+    FOR_ITEMS(device, find_roots, round->count, .round = *round, .roots = roots);
+    sort_by_key(device, &roots, &order, round->count, bit_length(r->connecting->records));
+    reorder(device, &round->keys, order, round->count);
+    reorder(device, &round->places, order, round->count);
+    buffer_free(device, &order);
+    sort_by_key(device, &round->keys, &order, round->count, 32);
+    reorder(device, &round->places, order, round->count);
+    reorder(device, &roots, order, round->count);
+    buffer_free(device, &order);
+    round->groups = roots;
+}
+
+static void connect_survivors(void *context, u32 count)
+{
+    const struct rounds *r = context;
+    FOR_ITEMS(r->device, connect_survivors, count, .round = r->round,
+              .survivors = r->batcher.matches.pairs);
+}
+
+/* Frees the ranges. */
+static void filter_columns(struct rounds *r, struct columns columns, double survivors)
+{
+    struct device *device = r->device;
+    u32 count = r->round.count;
+    if (columns.tests == 0) {
+        buffer_free(device, &columns.ranges);
+        return;
     }
-    for (spans.first = 0; spans.first < count; spans.first += window) {
-        u64 items = min64(count - spans.first, window) * lanes;
-        if (marks)
-            FOR_RANGE(device, meet_far_tensor, 0, items, weight, .round = round, .spans = spans,
-                      .marks = marks);
-        else
-            FOR_RANGE(device, meet_far, 0, items, weight, .round = round, .spans = spans,
-                      .lanes = lanes);
-    }
-    buffer_free(device, &marks);
+    struct tiles tiles = tiles_over(device, columns.ranges, count);
+    struct planner planner = planner_of(device);
+    struct workload load = {.tile_tests = (double)tiles.work * device->tuning.tile_rows,
+                            .range_tests = (double)columns.tests,
+                            .survivors[ROUND_WIDTH] = survivors + count / 8.0};
+    struct plan plan = plan_at_width(&planner, &load, ROUND_WIDTH);
+    if (!filter_is_ready(device, &plan))
+        plan.tensor = false;
+    struct buffer *signatures = padded_new(device, count, 2U << ROUND_WIDTH);
+    struct buffer *slacks = padded_new(device, count, 2);
+    FOR_ITEMS(device, sign_rows, count, .round = r->round, .signatures = signatures,
+              .slacks = slacks);
+    filter_adapt_slacks(device, &plan, signatures, slacks, count);
+    batcher_reserve(&r->batcher, count + MIB, device->tuning.tile_rows, false);
+    struct filtering filtering = {tiles, signatures, slacks, signatures, .column_slacks = slacks};
+    filter_tiles(&r->batcher, (struct filter_job){filtering, &plan, connect_survivors, r},
+                 device->meter.done, device->meter.done);
+    r->connecting->tests += columns.tests;
+    BUFFERS_FREE(device, &signatures, &slacks);
+    tiles_free(device, &tiles);
 }
 
 static void test_round(struct rounds *r)
 {
-    struct device *device = r->device;
-    struct round *round = &r->round;
-    u32 most_leads = r->connecting->most_leads;
-    u32 blocks = (u32)divide_up(round->count, BLOCK_ROWS);
-    round->span =
-        (u32)max64(device->overrides.tiny ? 3 : LEAST_SPAN, (u64)most_leads * blocks / MOST_ITEMS);
-    round->columns = buffer_new(device, round->count, sizeof(uint2));
-    round->folds = buffer_new(device, round->count, FOLD_BYTES);
-    struct spans spans = {words_zeroed(device, blocks + 1),
-                          .chains = words_new(device, round->count + (u64)1)};
-    FOR_ITEMS(device, fold_sketches, round->count, .round = *round);
-    FOR_ITEMS(device, meet_near, round->count, .round = *round, .most_leads = most_leads,
-              .spans = spans.starts);
-    scan32(device, spans.starts, blocks);
-    FOR_ITEMS(device, chain_leads, round->count, .round = *round, .ends = spans.chains);
-    scan32(device, spans.chains, round->count);
-    meet_far(device, *round, spans, buffer_read32(device, spans.starts, blocks));
-    BUFFERS_FREE(device, &round->keys, &round->places, &round->columns, &round->folds,
-                 &spans.starts, &spans.chains);
-}
-
-/* A check of the tensor cores must leave everything to them. */
-static u32 near_columns(const struct overrides *forced)
-{
-    return forced->filter == FORCE_TENSOR ? 0 : forced->tiny ? 1 : NEAR_COLUMNS;
+    struct planner planner = planner_of(r->device);
+    struct workload load = {.entries = r->round.count};
+    struct columns columns;
+    for (u32 turn = 0;; turn++) {
+        columns = find_columns(r, false);
+        load.survivors[WIDTHS - 1] =
+            seed(r, columns, SAMPLE_STRIDE, turn * SEEDS, turn * SEEDS + 1);
+        if (turn == SEED_TURNS || !plan_should_seed(&planner, &load))
+            break;
+        seed(r, columns, 1, turn * SEEDS, (turn + 1) * SEEDS);
+        buffer_free(r->device, &columns.ranges);
+        sort_by_group(r);
+    }
+    filter_columns(r, columns, load.survivors[WIDTHS - 1]);
+    if (r->round.groups)
+        filter_columns(r, find_columns(r, true), load.survivors[WIDTHS - 1]);
+    BUFFERS_FREE(r->device, &r->round.keys, &r->round.places, &r->round.groups);
 }
 
 void connect_in_rounds(struct connecting *connecting, struct device *device, u64 bytes)
 {
     const struct spool *spool = connecting->spool;
-    struct rounds r = {device, connecting,
-                       .round = {spool->request.rule, spool->kept.sketches,
-                                 words_new(device, connecting->records), words_zeroed(device, 2),
-                                 .near = near_columns(&device->overrides)}};
-    device_enter(device, PHASE_FILTER);
+    struct tally tally = {0};
+    struct search search = {device, .tally = &tally};
+    struct rounds r = {device,
+                       connecting,
+                       {spool->request.rule, spool->kept.sketches,
+                        words_new(device, connecting->records),
+                        .most_leads = connecting->most_leads},
+                       batcher_start(&search)};
     FOR_ITEMS(device, plant_records, connecting->records, .parents = r.round.parents);
-    u64 most = device->overrides.tiny ? 500 : bytes / FINGERPRINT_BYTES;
+    u64 most = device->overrides.tiny ? 500 : bytes / ROW_BYTES;
     for (u32 first = 0, last; first < bin_count(spool) && device_ok(device); first = last) {
         u64 count = 0;
         for (last = first; last < bin_count(spool) && count < most; last++)
             count += spool_gather(spool, last, NULL);
-        if (count > MOST_ITEMS)
+        if (count > MOST_ROWS)
             device_out_of_memory(device, "too many fingerprints at once");
         r.round.count = (u32)count;
+        device_enter(device, PHASE_INDEX);
         take_bins(&r, first, last);
         test_round(&r);
         device_progress(device, (double)last / bin_count(spool));
     }
     FOR_ITEMS(device, flatten, connecting->records, .parents = r.round.parents);
-    device_enter(device, PHASE_COLLECT);
-    connecting->tests += buffer_read64(device, r.round.tests, 0);
+    batcher_finish(&r.batcher);
     buffer_read(device, r.round.parents, 0, connecting->records * sizeof(u32), connecting->parents);
 }

@@ -20,13 +20,12 @@ struct costs {
     double text_byte; /* of a side that a few records are joined with */
     /* Of a spool that the device keeps. */
     double fingerprint;
-    double sketch_test;
 };
 
 static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6, 30, 100, 0.3,
-                                       20,   5000, 0.04, 0.15, 1,   15, 60,  0.1};
+                                       20,   5000, 0.04, 0.15, 1,   15, 60};
 static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
-                                       40,  2000, 0.03, 0.45, 6, 40, 40,  1};
+                                       40,  2000, 0.03, 0.45, 6, 40, 40};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
@@ -100,6 +99,11 @@ struct plan plan_filter(const struct planner *planner, const struct workload *lo
     return best;
 }
 
+struct plan plan_at_width(const struct planner *planner, const struct workload *load, u32 width)
+{
+    return estimate(planner, load, width, prefers_tensor(planner) && width > 0);
+}
+
 u32 plan_samples(const struct planner *planner, double tile_tests)
 {
     /* About a hundredth of the time of the cheapest filter. */
@@ -146,7 +150,7 @@ struct plan plan_sketch_filter(const struct planner *planner, u64 queries, u64 r
     struct workload load = {.shape.dense = true,
                             .tile_tests = (double)round_up(queries, 256) * columns,
                             .range_tests = (double)queries * columns};
-    return estimate(planner, &load, SKETCH_WIDTH, prefers_tensor(planner));
+    return plan_at_width(planner, &load, SKETCH_WIDTH);
 }
 
 bool plan_should_filter_sketches(const struct planner *planner, u64 queries, u64 records, u64 text)
@@ -165,7 +169,7 @@ double plan_components(const struct planner *planner, const struct component_loa
 {
     const struct costs *costs = costs_of(planner);
     double passes = load->kept > 1 ? 1 + load->kept : 1;
-    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->sketch_test;
+    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->test + 2 * costs->test_word;
     double connecting_ms =
         load->kept > 0
             ? to_ms(planner, load->fingerprints * costs->fingerprint + load->tests * test) *

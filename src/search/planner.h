@@ -44,6 +44,9 @@ struct planner {
 /* The fastest way to run `load` whose signatures fit in `free_bytes`, or else the smallest. */
 struct plan plan_filter(const struct planner *planner, const struct workload *load, u64 free_bytes);
 
+/* For signatures that have their width already. */
+struct plan plan_at_width(const struct planner *planner, const struct workload *load, u32 width);
+
 /* How many places to sample among `tile_tests`. */
 u32 plan_samples(const struct planner *planner, double tile_tests);
 

@@ -87,6 +87,16 @@ static void a_program_built_during_a_join_is_checked_too(void **state)
     texts_free(&texts);
 }
 
+/* Without this kernel the pairs are as many as they should be, but are not the right ones. */
+static void a_right_count_of_wrong_pairs_is_refused(void **state)
+{
+    ssjoin_error error = {0};
+    fault_arm(FAULT_SKIP, 0, KERNEL_expand, true);
+    assert_false(prove_program(*state, PROGRAM_filter, &error));
+    assert_true(fault_disarm());
+    assert_non_null(strstr(error.message, "wrong answer"));
+}
+
 static void known_answers_run_every_kernel(void **state)
 {
     struct device *device = *state;
@@ -125,6 +135,7 @@ int main(void)
         cmocka_unit_test(each_call_of_opening),
         cmocka_unit_test(only_the_default_device_falls_back),
         cmocka_unit_test(a_program_built_during_a_join_is_checked_too),
+        cmocka_unit_test(a_right_count_of_wrong_pairs_is_refused),
         cmocka_unit_test(known_answers_run_every_kernel),
         cmocka_unit_test(little_local_memory_takes_smaller_groups),
     };

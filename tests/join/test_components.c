@@ -33,6 +33,7 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         u64 rooms[] = {1, GIB, 1 + random_below(&seed, 40 * recipe.count * recipe.max_words)};
         device->overrides.spool = rooms[round / 2 % 3];
         device->overrides.filter = random_below(&seed, 3);
+        device->overrides.seed = round / 6 % 3;
         trial_check(&trial);
         u64 connected = used_components(&trial) ? trial_statistic(&trial, "records") : 0;
         telling += connected > 0 && connected < recipe.count * (u64)(1 + two_inputs) * 9 / 10;
@@ -41,6 +42,7 @@ static u32 run_rounds(struct device *device, struct device *second, u64 seed, u3
         texts_free(&right);
     }
     device->overrides.fingerprints = device->overrides.spool = device->overrides.filter = 0;
+    device->overrides.seed = 0;
     return telling;
 }
 
@@ -61,31 +63,37 @@ static void long_records(void **state)
     assert_true(telling >= scaled(device, 6, 0));
 }
 
-/* Few words make keys of thousands of sketches, in which most pairs meet far apart. */
-static void large_keys_lose_nothing_by_either_filter(void **state)
+/* Few words make keys of thousands of sketches. The host tests them by a loop of its own, so every
+ * device has something to be compared with, and one with tensor cores has both of its filters. */
+static void host_and_device_find_the_same_components(void **state)
 {
     struct device *device = *state;
     if (device->limits.simulator || device->overrides.tiny)
         skip();
+    const struct overrides kept = device->overrides;
+    const struct overrides ways[] = {
+        {.fingerprints = FORCE_NO_FINGERPRINTS},
+        {.fingerprints = FORCE_TOKENS, .spool = 1},
+        {.fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE, .seed = FORCE_OFF},
+        {.fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE, .seed = FORCE_ON},
+        {.fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_TENSOR}};
     u64 seed = 11;
     struct texts texts = random_texts(&seed, (struct recipe){20000, 40, 150});
-    u64 connected[FORCE_TENSOR + 1];
-    u64 pairs[FORCE_TENSOR + 1];
-    device->overrides.spool = GIB;
-    for (u32 filter = 0; filter <= FORCE_TENSOR; filter++) {
+    u64 pairs = 0;
+    u64 connected = 0;
+    for (size_t i = 0; i < COUNT_OF(ways) - !device->tensor; i++) {
         struct trial trial = {
             {device}, &texts, .options = {.threshold = "4/5", .tokens = SSJOIN_TOKENS_WORDS}};
-        device->overrides.fingerprints = filter ? FORCE_TOKENS : FORCE_NO_FINGERPRINTS;
-        device->overrides.filter = filter;
+        device->overrides = ways[i];
         trial_run(&trial);
-        connected[filter] = trial_statistic(&trial, "records");
-        pairs[filter] = trial.report.summary.pairs;
-        assert_int_equal(pairs[filter], pairs[0]);
+        pairs = i == 0 ? trial.report.summary.pairs : pairs;
+        connected = i <= 1 ? trial_statistic(&trial, "records") : connected;
+        assert_int_equal(trial.report.summary.pairs, pairs);
+        assert_int_equal(trial_statistic(&trial, "records"), connected);
         trial_free(&trial);
     }
-    assert_int_equal(connected[FORCE_TENSOR], connected[FORCE_PORTABLE]);
-    assert_in_range(connected[FORCE_TENSOR], 2000, 18000);
-    device->overrides.fingerprints = device->overrides.spool = device->overrides.filter = 0;
+    assert_in_range(connected, 2000, 18000);
+    device->overrides = kept;
     texts_free(&texts);
 }
 
@@ -246,7 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_records),
         cmocka_unit_test(long_records),
-        cmocka_unit_test(large_keys_lose_nothing_by_either_filter),
+        cmocka_unit_test(host_and_device_find_the_same_components),
         cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
         cmocka_unit_test(two_devices_share_the_components),
         cmocka_unit_test(the_work_is_linear),
