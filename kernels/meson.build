@@ -24,6 +24,7 @@ programs = {
     'search/settle.cl',
   ],
   'weights': ['corpus/weights.cl', 'answer/weighted_keys.cl'],
+  'weighted_tiles': ['search/weighted.cl'],
   'edits': ['corpus/texts.cl', 'search/grams.cl', 'search/verify_texts.cl'],
   'require': ['corpus/traits.cl', 'search/require.cl'],
   'descend': ['search/descend.cl'],

@@ -37,7 +37,7 @@ KERNEL sign_texts(RANGE, struct set_listing listing, struct rule rule, GLOBAL co
         u32 end = listing.starts[owner + 1];
         if (listing.starts[owner] == end)
             continue;
-        struct set set = listing.sets.at[listing.order ? listing.order[owner] : owner];
+        struct set set = listing.sets.at[listed_set(listing, owner)];
         u64 signature[MAX_WORDS] = {0};
         flip_grams(signature, rule, letters_of(listing.sets.quads, set));
 #pragma unroll
@@ -45,10 +45,7 @@ KERNEL sign_texts(RANGE, struct set_listing listing, struct rule rule, GLOBAL co
             if (w >> width)
                 signature[w ^ 1U << (bit_length(w) - 1)] ^= signature[w];
         for (u32 e = listing.starts[owner]; e < end; e++)
-#pragma unroll
-            for (u32 w = 0; w < MAX_WORDS; w++)
-                if (!(w >> width))
-                    signatures[((size_t)places[e] << width) + w] = signature[w];
+            store_signature(signature, width, signatures, places[e]);
     }
 }
 

@@ -11,6 +11,7 @@
 #define TILE_COST 32      /* the work of starting a tile, in columns */
 #define MAX_FRAGMENTS 8   /* see fragments.cl */
 #define MARK_BITS 8       /* of a fragment's mark, below the size of the text that it is cut from */
+#define WEIGHT_LEVELS 64  /* see weighted.cl */
 
 /* Words of a search's `counters`. */
 enum {
@@ -71,26 +72,40 @@ struct shape {
     u32 dense;
     u32 grouped;
     u32 buckets; /* of fragments; a power of two */
+    u32 unit;    /* see weighted.cl */
 };
 
 /* The sets of a prefix index, before they have entries. */
 struct set_listing {
     struct sets sets;
-    ARRAY(struct size_rule) rules;
-    OPTIONAL ARRAY(u32) groups; /* as in struct skips */
-    u32 base;                   /* where these sets start in `groups` */
-    OPTIONAL ARRAY(u32) order;  /* of the sets, by block and group */
-    ARRAY(u32) starts;          /* of each one's entries, in that order */
+    OPTIONAL ARRAY(struct size_rule) rules; /* NULL for vectors */
+    OPTIONAL ARRAY(u32) groups;             /* as in struct skips */
+    u32 base;                               /* where these sets start in `groups` */
+    OPTIONAL ARRAY(u32) order;              /* of the sets, by block and group */
+    ARRAY(u32) starts;                      /* of each one's entries, in that order */
     struct shape shape;
 };
+
+#ifdef __OPENCL_VERSION__
+INLINE u32 listed_set(struct set_listing listing, u32 i)
+{
+    return listing.order ? listing.order[i] : i;
+}
+
+INLINE bool is_listed(struct set_listing listing, u32 s)
+{
+    return !listing.groups || listing.groups[listing.base + s] != NONE;
+}
+#endif
 
 struct entries {
     ARRAY(u32) keys; /* the bucket, plus `rest` beyond the index prefix */
     OPTIONAL ARRAY(u32) blocks;
-    ARRAY(u32) levels; /* the set's size, or in a grouped index its group */
+    ARRAY(u32) levels; /* the set's size, or a vector's level; in a grouped index its group */
     ARRAY(u32) sets;
-    ARRAY(u32) remaining; /* tokens, from the entry's own on; or a fragment's mark */
-    ARRAY(int2) slacks;   /* as a row and as a column; padded */
+    ARRAY(u32)
+    remaining; /* tokens, from the entry's own on; a fragment's mark; a vector's position */
+    ARRAY(int2) slacks; /* as a row and as a column; padded */
     ARRAY(u32) bucket_starts;
     u32 count;
     u32 first_token; /* that of bucket 0; 0 in a dense index */

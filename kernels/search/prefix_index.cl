@@ -18,11 +18,6 @@ KERNEL make_size_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
     }
 }
 
-INLINE u32 listed_set(struct set_listing listing, u32 i)
-{
-    return listing.order ? listing.order[i] : i;
-}
-
 /* Writes each set's number of entries to `starts`. They are at its positions from `unshared` on. */
 KERNEL count_entries(RANGE, struct set_listing listing)
 {
@@ -30,7 +25,7 @@ KERNEL count_entries(RANGE, struct set_listing listing)
         u32 s = listed_set(listing, i);
         struct set set = listing.sets.at[s];
         u32 count = sub_sat(listing.rules[set.size].probe_prefix, set.unshared);
-        if (listing.groups && listing.groups[listing.base + s] == NONE)
+        if (!is_listed(listing, s))
             count = 0;
         listing.starts[i] = listing.shape.dense ? min(count, 1U) : count;
     }
@@ -58,9 +53,10 @@ KERNEL list_entries(RANGE, struct set_listing listing, u32 first_token, u32 rest
 
 /* Takes where each entry was before the sort, and writes all else about it, and where it went. Two
  * entries' remaining tokens can hold a match only if they differ in no more than the sum of their
- * slacks. Those of texts have `marks`, and stand for the whole text. */
+ * slacks. Those of texts have `marks`, and stand for the whole text; so have those of `weighted`
+ * vectors. */
 KERNEL describe_entries(RANGE, struct set_listing listing, GLOBAL const u32 *origins,
-                        GLOBAL const u32 *owners, OPTIONAL GLOBAL const u32 *marks,
+                        GLOBAL const u32 *owners, OPTIONAL GLOBAL const u32 *marks, u32 weighted,
                         struct entries entries, GLOBAL u32 *places)
 {
     /* In loops of their own, the scattered reads overlap on a CPU. */
@@ -72,14 +68,21 @@ KERNEL describe_entries(RANGE, struct set_listing listing, GLOBAL const u32 *ori
         u32 owner = entries.sets[e];
         u32 s = entries.sets[e] = listed_set(listing, owner);
         struct set set = listing.sets.at[s];
-        u32 remaining =
-            marks ? set.size : set.size - set.unshared - (origins[e] - listing.starts[owner]);
-        GLOBAL const struct size_rule *rule = listing.rules + set.size;
-        entries.remaining[e] = marks ? marks[origins[e]] : remaining;
-        entries.slacks[e] =
-            (int)remaining - (listing.shape.grouped ? (int2)(rule->either_need)
-                                                    : (int2)(rule->row_need, rule->column_need));
-        entries.levels[e] = listing.shape.grouped ? listing.groups[listing.base + s] : set.size;
+        u32 position = origins[e] - listing.starts[owner];
+        u32 mark = marks ? marks[origins[e]] : 0;
+        u32 level = weighted ? mark % WEIGHT_LEVELS : set.size;
+        if (weighted) {
+            entries.remaining[e] = position;
+            entries.slacks[e] = (int)(mark - level) / WEIGHT_LEVELS;
+        } else {
+            u32 remaining = marks ? set.size : set.size - set.unshared - position;
+            GLOBAL const struct size_rule *rule = listing.rules + set.size;
+            entries.remaining[e] = marks ? mark : remaining;
+            entries.slacks[e] = (int)remaining - (listing.shape.grouped
+                                                      ? (int2)(rule->either_need)
+                                                      : (int2)(rule->row_need, rule->column_need));
+        }
+        entries.levels[e] = listing.shape.grouped ? listing.groups[listing.base + s] : level;
         if (entries.blocks)
             entries.blocks[e] = listing.sets.blocks[s];
     }

@@ -30,8 +30,8 @@ INLINE u32 find_column(struct memo *memo, GLOBAL const u32 *levels, uint2 span, 
 /* A pair of sets of one size must be found once. Within one index (`same`), the later is its row.
  * Between two, it is found by the sweep that has `ties`. */
 KERNEL find_ranges(RANGE, struct entries rows, struct entries columns,
-                   GLOBAL const struct size_rule *rules, struct rule rule, u32 grouped, u32 same,
-                   u32 ties, GLOBAL uint2 *ranges)
+                   OPTIONAL GLOBAL const struct size_rule *rules, struct rule rule, u32 grouped,
+                   u32 same, u32 ties, GLOBAL uint2 *ranges)
 {
     struct memo memo = {{0}, {0}};
     uint2 place = NONE; /* a bucket and a block, and their span */
@@ -51,15 +51,18 @@ KERNEL find_ranges(RANGE, struct entries rows, struct entries columns,
         }
         u32 level = rows.levels[e];
         u32 high = e;
-        if (key >= rows.rest)
+        if (key >= rows.rest && rule.measure == MEASURE_TFIDF)
+            high = find_column(&memo, columns.levels, span, WEIGHT_LEVELS - level);
+        else if (key >= rows.rest)
             high = find_column(&memo, columns.levels, span,
                                1 + (compares_texts(rule.measure)
                                         ? rows.remaining[e] >> MARK_BITS
                                         : largest_partner(rule, level, rows.remaining[e])));
         else if (grouped || !same)
             high = find_column(&memo, columns.levels, span, level + (ties && !grouped));
-        u32 low = grouped ? span.x
-                          : find_column(&memo, columns.levels, span, rules[level].smallest_partner);
+        u32 low = grouped || !rules
+                      ? span.x
+                      : find_column(&memo, columns.levels, span, rules[level].smallest_partner);
         ranges[e] = (uint2)(min(low, high), high);
     }
 }

@@ -14,8 +14,11 @@ KERNEL sample_overlaps(RANGE, struct sets queries, struct sets partners, struct 
         struct set b = partners.at[scale_bits(mix_bits(2 * sample + 2), partners.count)];
         GLOBAL const u32 *x = (GLOBAL const u32 *)(queries.quads + a.start);
         GLOBAL const u32 *y = (GLOBAL const u32 *)(partners.quads + b.start);
-        float share = least_share(rule.measure, estimate_threshold(rule), sqrt((float)a.size));
-        u32 cut = a.size - (u32)(min(share, 1.0F) * SKIPPED_SHARE * SKIPPED_SHARE * (float)a.size);
+        float share =
+            min(least_share(rule.measure, estimate_threshold(rule), sqrt((float)a.size)), 1.0F);
+        /* The commonest tokens weigh least, so more of them are skipped. */
+        share *= rule.measure == MEASURE_TFIDF ? 2 : 1;
+        u32 cut = a.size - (u32)(share * SKIPPED_SHARE * SKIPPED_SHARE * (float)a.size);
         u32 common = 0;
         u32 added = 0;
         u32 i = sub_sat(a.size, SAMPLED_TOKENS);

@@ -12,7 +12,7 @@ KERNEL sign_entries(RANGE, struct set_listing listing, GLOBAL const u32 *places,
         u32 count = listing.starts[owner + 1] - start;
         if (count == 0)
             continue;
-        struct set set = listing.sets.at[listing.order ? listing.order[owner] : owner];
+        struct set set = listing.sets.at[listed_set(listing, owner)];
         GLOBAL const uint4 *quads = listing.sets.quads + set.start;
         GLOBAL const u32 *tokens = (GLOBAL const u32 *)quads;
         u64 signature[MAX_WORDS] = {0};
@@ -28,16 +28,9 @@ KERNEL sign_entries(RANGE, struct set_listing listing, GLOBAL const u32 *places,
         }
         for (; i > set.unshared; i--) {
             flip(signature, WORDS, tokens[i - 1]);
-            if (i > set.unshared + count)
-                continue;
-            GLOBAL u64 *out = signatures + (size_t)places[start + i - 1 - set.unshared] * WORDS;
-#if WORDS == 1
-            out[0] = signature[0];
-#else
-#pragma unroll
-            for (u32 w = 0; w < WORDS; w += 2)
-                *(GLOBAL ulong2 *)(out + w) = (ulong2)(signature[w], signature[w + 1]);
-#endif
+            if (i <= set.unshared + count)
+                store_signature(signature, VARIANT, signatures,
+                                places[start + i - 1 - set.unshared]);
         }
     }
 }

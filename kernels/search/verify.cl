@@ -152,8 +152,8 @@ KERNEL verify(RANGE, struct verify_side x, struct verify_side y, OPTIONAL GLOBAL
 }
 
 /* In a self-join, the records of one set match each other. Match k is of the set first_set + k. */
-KERNEL verify_copies(RANGE, struct sets sets, u32 first_set, struct rule rule,
-                     struct matches matches, GLOBAL u32 *counters)
+KERNEL verify_copies(RANGE, struct sets sets, OPTIONAL GLOBAL const struct amount *squares,
+                     u32 first_set, struct rule rule, struct matches matches, GLOBAL u32 *counters)
 {
     LOCAL u32 sum[2];
     u64 total = 0;
@@ -165,6 +165,10 @@ KERNEL verify_copies(RANGE, struct sets sets, u32 first_set, struct rule rule,
         if (matches.overlaps) {
             matches.pairs[k] = (uint2)(first_set + k);
             matches.overlaps[k] = pairs ? own_overlap(rule.measure, set.size) : 0;
+        }
+        if (squares && matches.dots) {
+            matches.dots[k] = squares[first_set + k];
+            matches.dots[k].value = 1;
         }
         total += pairs;
     }

@@ -22,6 +22,13 @@ struct buffer *words_gathered(struct device *device, struct buffer *table, struc
     return out;
 }
 
+void words_reorder(struct device *device, struct buffer **words, struct buffer *order, u64 count)
+{
+    struct buffer *ordered = words_gathered(device, *words, order, count);
+    buffer_free(device, words);
+    *words = ordered;
+}
+
 void words_read(struct device *device, struct buffer *words, u64 count, u32 *out)
 {
     buffer_read(device, words, 0, count * sizeof(u32), out);

@@ -16,6 +16,9 @@ struct buffer *words_zeroed(struct device *device, u64 count);
 struct buffer *words_gathered(struct device *device, struct buffer *table, struct buffer *indexes,
                               u64 count);
 
+/* Replaces *words by those that `order` picks from them. */
+void words_reorder(struct device *device, struct buffer **words, struct buffer *order, u64 count);
+
 /* Reads the first `count` words, or zeros if the device has failed. */
 void words_read(struct device *device, struct buffer *words, u64 count, u32 *out);
 

@@ -66,13 +66,6 @@ static double seed(const struct rounds *r, struct columns columns, u32 stride, u
     return expected;
 }
 
-static void reorder(struct device *device, struct buffer **words, struct buffer *order, u32 count)
-{
-    struct buffer *ordered = words_gathered(device, *words, order, count);
-    buffer_free(device, words);
-    *words = ordered;
-}
-
 static void sort_by_group(struct rounds *r)
 {
     struct device *device = r->device;
@@ -82,12 +75,12 @@ static void sort_by_group(struct rounds *r)
     buffer_free(device, &round->groups);
     FOR_ITEMS(device, find_roots, round->count, .round = *round, .roots = roots);
     sort_by_key(device, &roots, &order, round->count, bit_length(r->connecting->records));
-    reorder(device, &round->keys, order, round->count);
-    reorder(device, &round->places, order, round->count);
+    words_reorder(device, &round->keys, order, round->count);
+    words_reorder(device, &round->places, order, round->count);
     buffer_free(device, &order);
     sort_by_key(device, &round->keys, &order, round->count, 32);
-    reorder(device, &round->places, order, round->count);
-    reorder(device, &roots, order, round->count);
+    words_reorder(device, &round->places, order, round->count);
+    words_reorder(device, &roots, order, round->count);
     buffer_free(device, &order);
     round->groups = roots;
 }

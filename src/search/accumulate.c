@@ -29,12 +29,13 @@ static double best_matches(const struct search *search, u32 queries)
     return (double)queries * MATCHES_PER_BEST * search->top;
 }
 
-bool accumulators_beat(const struct search *search, double ms)
+bool accumulators_beat(const struct search *search, const struct plan *tiles, double most_matches)
 {
     struct device *device = search->device;
     struct planner planner = planner_of(device);
     struct accumulator_load load = bare_load(search);
-    if (load.sums == 0 || !plan_should_accumulate(&planner, &load, ms, device_free_bytes(device)))
+    if (load.sums == 0 ||
+        !plan_should_accumulate(&planner, &load, tiles->ms, device_free_bytes(device)))
         return false;
     u32 sampled[SAMPLED_WORDS];
     struct buffer *counters = words_zeroed(device, SAMPLED_WORDS);
@@ -44,9 +45,11 @@ bool accumulators_beat(const struct search *search, double ms)
     buffer_free(device, &counters);
     load.additions = load.sums * sampled[SAMPLED_ADDITIONS] / SAMPLES;
     load.matches = load.sums * sampled[SAMPLED_MATCHES] / SAMPLES;
+    if (search->rule.measure == MEASURE_TFIDF)
+        load.matches = fmin(load.matches, most_matches);
     if (search->top)
         load.matches = fmin(load.matches, best_matches(search, search->sides[0]->sets.count));
-    return plan_should_accumulate(&planner, &load, ms, device_free_bytes(device));
+    return plan_should_accumulate(&planner, &load, tiles->ms, device_free_bytes(device));
 }
 
 /* One side's sets as queries against the other's. */

@@ -4,8 +4,8 @@
 
 #include "search/batcher.h"
 
-/* Whether the planner expects it to take less than `ms`, for a measure without weights. */
-bool accumulators_beat(const struct search *search, double ms);
+/* Whether the planner expects it to take less than the tiles, which expect `most_matches`. */
+bool accumulators_beat(const struct search *search, const struct plan *tiles, double most_matches);
 
 /* Takes the device's progress from `from` to `to`. */
 void search_accumulators(struct batcher *batcher, double from, double to);

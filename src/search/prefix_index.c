@@ -2,6 +2,7 @@
 
 #include "device/primitives.h"
 #include "search/filter.h"
+#include "search/weighted.h"
 
 void order_by_block(struct device *device, struct sets sets, struct buffer **order)
 {
@@ -30,10 +31,11 @@ static void make_entries(struct device *device, struct prefix_index *index)
     struct entries *entries = &index->entries;
     u32 count = entries->count;
     bool texts = compares_texts(index->rule.measure);
+    bool weighted = index->rule.measure == MEASURE_TFIDF;
     u32 buckets = index->listing.shape.dense ? 1
                   : texts                    ? index->listing.shape.buckets
                                              : corpus->end_rank - corpus->first_shared;
-    struct buffer *marks = texts ? words_new(device, count) : NULL;
+    struct buffer *marks = texts || weighted ? words_new(device, count) : NULL;
     struct buffer *owners = words_new(device, count);
     struct buffer *origins = NULL;
     entries->first_token = index->listing.shape.dense ? 0 : corpus->first_shared;
@@ -42,10 +44,17 @@ static void make_entries(struct device *device, struct prefix_index *index)
     if (texts)
         FOR_ITEMS(device, list_fragments, corpus->sets.count, .listing = index->listing,
                   .rule = index->rule, .keys = entries->keys, .owners = owners, .marks = marks);
+    else if (weighted)
+        FOR_RANGE(device, list_weighted_entries, 0, corpus->sets.count, set_weight(corpus),
+                  .listing = index->listing, .vectors = corpus->vectors, .rule = index->rule,
+                  .first_token = entries->first_token, .rest = entries->rest, .keys = entries->keys,
+                  .owners = owners, .marks = marks);
     else
         FOR_ITEMS(device, list_entries, (u64)corpus->sets.count * device->tuning.team,
                   .listing = index->listing, .first_token = entries->first_token,
                   .rest = entries->rest, .keys = entries->keys, .owners = owners);
+    if (weighted && !index->listing.shape.grouped)
+        origins = order_by_level(device, &index->listing, entries, owners, marks);
     sort_by_key(device, &entries->keys, &origins, count, bit_length(entries->rest));
 
     entries->blocks = corpus->sets.blocks ? words_new(device, count) : NULL;
@@ -56,7 +65,8 @@ static void make_entries(struct device *device, struct prefix_index *index)
     entries->bucket_starts = words_new(device, buckets + (u64)1);
     index->places = words_new(device, count);
     FOR_ITEMS(device, describe_entries, count, .listing = index->listing, .origins = origins,
-              .owners = owners, .marks = marks, .entries = *entries, .places = index->places);
+              .owners = owners, .marks = marks, .weighted = weighted, .entries = *entries,
+              .places = index->places);
     FOR_ITEMS(device, find_starts, buckets + (u64)1, .keys = entries->keys, .count = count,
               .starts = entries->bucket_starts);
     BUFFERS_FREE(device, &owners, &origins, &marks);
@@ -82,16 +92,22 @@ struct prefix_index prefix_index_draft(struct device *device, const struct corpu
     struct set_listing *listing = &index.listing;
     *listing =
         (struct set_listing){.sets = corpus->sets, .groups = groups, .base = base, .shape = shape};
-    listing->rules = make_rules(device, rule, corpus->largest + (u64)1, shape.dense);
+    bool weighted = rule.measure == MEASURE_TFIDF;
+    if (!weighted)
+        listing->rules = make_rules(device, rule, corpus->largest + (u64)1, shape.dense);
     listing->starts = words_new(device, corpus->sets.count + (u64)1);
     if (shape.grouped)
         listing->order = order_by_group(device, listing);
-    FOR_ITEMS(device, count_entries, corpus->sets.count, .listing = *listing);
+    if (weighted)
+        FOR_ITEMS(device, count_weighted_entries, corpus->sets.count, .listing = *listing,
+                  .vectors = corpus->vectors, .rule = rule);
+    else
+        FOR_ITEMS(device, count_entries, corpus->sets.count, .listing = *listing);
     scan32(device, listing->starts, corpus->sets.count);
     index.entries.count = buffer_read32(device, listing->starts, corpus->sets.count);
     u64 bytes = (index.entries.count + (u64)PADDING) * ENTRY_BYTES;
     index.too_large =
-        compares_texts(rule.measure) && !shape.dense &&
+        (weighted || compares_texts(rule.measure)) && !shape.dense &&
         bytes > min64(device_free_bytes(device) / 2, device->limits.max_allocation * 8);
     if (index.too_large)
         index.entries.count = 0;
@@ -110,6 +126,10 @@ void prefix_index_sign(struct device *device, struct prefix_index *index, const 
         FOR_RANGE(device, sign_texts, 0, index->corpus->sets.count, set_weight(index->corpus),
                   .listing = index->listing, .rule = index->rule, .places = index->places,
                   .width = plan->width, .signatures = index->signatures);
+    else if (index->rule.measure == MEASURE_TFIDF)
+        FOR_RANGE(device, sign_vectors, 0, index->corpus->sets.count, set_weight(index->corpus),
+                  .listing = index->listing, .vectors = index->corpus->vectors,
+                  .places = index->places, .width = plan->width, .signatures = index->signatures);
     else
         launch_range(device, KERNEL_sign_entries + plan->width, 0, index->corpus->sets.count, 1,
                      ARGUMENTS(sign_entries, 1, .listing = index->listing, .places = index->places,

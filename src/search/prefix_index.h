@@ -15,7 +15,7 @@ struct prefix_index {
     struct entries entries;
     struct buffer *places; /* of the listing's entries, until they are signed */
     struct buffer *signatures;
-    bool too_large; /* its fragments would not fit, so it has no entries */
+    bool too_large; /* its entries would not fit, so it has none */
 };
 
 /* Sorts an order of the sets by their blocks, if they have any, stably. */

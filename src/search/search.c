@@ -8,9 +8,11 @@
 #include "search/accumulate.h"
 #include "search/filter.h"
 #include "search/sweep.h"
+#include "search/weighted.h"
 
 #define SEED_ROUNDS 3
-#define PREPARATION_SHARE 0.1 /* of a search's progress */
+#define LEAST_WEIGHTED_THRESHOLD 0.5 /* below which a prefix is most of a vector */
+#define PREPARATION_SHARE 0.1        /* of a search's progress */
 
 /* Indexes without signatures, and how they would be swept. A self-join has one of each. */
 struct search_draft {
@@ -42,6 +44,12 @@ static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload 
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
                   .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
                   .rule = sweep.rows->rule, .counters = sweeper->batcher->counters);
+    else if (sweep.rows->rule.measure == MEASURE_TFIDF)
+        FOR_ITEMS(device, sample_vectors, samples, .tiles = sweep.tiles,
+                  .row_vectors = sweep.rows->corpus->vectors, .rows = sweep.rows->entries,
+                  .column_vectors = sweep.columns->corpus->vectors,
+                  .columns = sweep.columns->entries, .unit = load->shape.unit,
+                  .counters = sweeper->batcher->counters);
     else
         FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
@@ -91,7 +99,9 @@ static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool 
     /* A fragment's columns follow from sizes, which a grouped index does not go by. */
     dense |= grouped && compares_texts(search->rule.measure);
     struct search_draft draft = {
-        .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1)}};
+        .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1), 0}};
+    if (search->rule.measure == MEASURE_TFIDF)
+        draft.load.shape.unit = weight_unit(search->device, search->sides[0]);
     draft_indexes(search, &draft);
     if (draft.indexes[0].too_large || draft.indexes[1].too_large) {
         draft_free(search->device, &draft);
@@ -138,6 +148,8 @@ static u64 bucket_entries(const struct search *search)
 {
     u32 size = (u32)max64(max64(search->sides[0]->mean_size, search->sides[1]->mean_size), 1);
     u64 sets = set_count(search);
+    if (search->rule.measure == MEASURE_TFIDF)
+        return (u64)((double)sets * (1 + size * (1 - rule_threshold(search->rule))));
     if (!compares_texts(search->rule.measure))
         return sets * probe_prefix(search->rule, size);
     u32 edits = allowed_edits(search->rule, size, size);
@@ -214,8 +226,8 @@ static bool search_tiles(struct batcher *batcher, double from, double to)
     const struct search *search = batcher->search;
     struct sweeper sweeper = {.batcher = batcher};
     struct search_draft draft = choose_draft(&sweeper);
-    bool sweeps =
-        !can_accumulate(search->rule.measure) || !accumulators_beat(search, draft.plan.ms);
+    bool sweeps = !can_accumulate(search->rule.measure) ||
+                  !accumulators_beat(search, &draft.plan, draft.load.survivors[WIDTHS - 1]);
     if (sweeps)
         sweep_draft(&sweeper, &draft, from, to);
     draft_free(search->device, &draft);
@@ -225,18 +237,25 @@ static bool search_tiles(struct batcher *batcher, double from, double to)
     return sweeps;
 }
 
+/* Whether a prefix index is worth drafting. */
+static bool may_sweep(const struct search *search)
+{
+    if (search->device->overrides.plan)
+        return true;
+    if (search->rule.measure == MEASURE_TFIDF)
+        return rule_threshold(search->rule) >= LEAST_WEIGHTED_THRESHOLD;
+    return !search->top || !same_rule(search->rule, rule_above_zero(search->rule.measure));
+}
+
 u64 search_run(const struct search *search)
 {
     struct device *device = search->device;
     double span = (1 - device->meter.done) * search->share;
     double from = device->meter.done + PREPARATION_SHARE * span;
     double to = device->meter.done + span;
-    u64 forced = device->overrides.plan;
-    bool unbounded = same_rule(search->rule, rule_above_zero(search->rule.measure));
     device_enter(device, PHASE_INDEX);
     struct batcher batcher = batcher_start(search);
-    if (search->rule.measure == MEASURE_TFIDF || (search->top && unbounded && !forced) ||
-        !search_tiles(&batcher, from, to))
+    if (!may_sweep(search) || !search_tiles(&batcher, from, to))
         search_accumulators(&batcher, from, to);
     return batcher_finish(&batcher);
 }

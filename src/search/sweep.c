@@ -8,8 +8,9 @@
 
 static u32 reserve_matches(struct sweeper *sweeper, u64 wanted)
 {
-    struct batcher *batcher = sweeper->batcher;
-    return batcher_reserve(batcher, wanted, batcher->search->device->tuning.tile_rows, false);
+    const struct search *search = sweeper->batcher->search;
+    return batcher_reserve(sweeper->batcher, wanted, search->device->tuning.tile_rows,
+                           search->rule.measure == MEASURE_TFIDF && keeps_matches(search));
 }
 
 static void list_commons(struct sweeper *sweeper)
@@ -34,7 +35,7 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
     bool repays =
         plan->survivors * search->sides[0]->mean_size > TOKENS_FOR_COMMONS * (double)sets &&
         bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
-    if (!compares_texts(search->rule.measure) &&
+    if (!compares_texts(search->rule.measure) && search->rule.measure != MEASURE_TFIDF &&
         (device->overrides.commons ? device->overrides.commons == FORCE_ON : repays))
         list_commons(sweeper);
     reserve_matches(sweeper,
@@ -81,6 +82,16 @@ static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool 
     struct entries rows = sweep.rows->entries;
     if (compares_texts(search->rule.measure))
         verify_texts(sweeper, sweep, count, once);
+    else if (search->rule.measure == MEASURE_TFIDF)
+        FOR_RANGE(search->device, verify_vectors, 0, count, set_weight(sweep.rows->corpus),
+                  .x = verify_side_of(sweeper, sweep.rows, sweep.side),
+                  .x_vectors = sweep.rows->corpus->vectors,
+                  .y = verify_side_of(sweeper, sweep.columns, !sweep.side),
+                  .y_vectors = sweep.columns->corpus->vectors,
+                  .x_positions = once ? rows.remaining : NULL,
+                  .y_positions = sweep.columns->entries.remaining, .turned = sweep.side,
+                  .rule = search->rule, .skips = search->skips,
+                  .matches = sweeper->batcher->matches, .counters = sweeper->batcher->counters);
     else
         FOR_RANGE(search->device, verify, 0, count, set_weight(sweep.rows->corpus),
                   .x = verify_side_of(sweeper, sweep.rows, sweep.side),
@@ -143,7 +154,8 @@ void sweep_copies(struct sweeper *sweeper)
     u32 most = keeps_matches(search) ? room : sets.count;
     for (u32 first = 0; first < sets.count && batcher_goes_on(sweeper->batcher); first += most) {
         u32 count = (u32)min64(most, sets.count - first);
-        FOR_ITEMS(search->device, verify_copies, count, .sets = sets, .first_set = first,
+        FOR_ITEMS(search->device, verify_copies, count, .sets = sets,
+                  .squares = search->sides[0]->vectors.squares, .first_set = first,
                   .rule = search->rule, .matches = sweeper->batcher->matches,
                   .counters = sweeper->batcher->counters);
         batcher_deliver(sweeper->batcher, count);

@@ -116,7 +116,7 @@ def check_tensor_filter(variants_tool, folder, target):
         return SKIPPED
     variants = [line.split("\t") for line in run([variants_tool, folder]).stdout.splitlines()]
     tensors = [(name, options) for name, _, options in variants if re.match(r"tensor.*256", name)]
-    assert len(tensors) == 4, variants
+    assert len(tensors) == 3, variants
     for name, options in tensors:
         ptx = folder / f"{name}.ptx"
         command = [

@@ -130,6 +130,9 @@ ssjoin_options random_options(u64 *seed, bool two_inputs, char threshold[16])
     do
         options.answer = random_below(seed, 7) % 6;
     while (two_inputs && options.answer == SSJOIN_ANSWER_CLUSTERS);
+    /* That is refused if a record is shorter than a token. */
+    if (options.measure == SSJOIN_COVERS && options.answer == SSJOIN_ANSWER_UNMATCHED)
+        options.qgram = options.shingle = 0;
     if (options.answer == SSJOIN_ANSWER_TOP && random_below(seed, 3) == 0)
         num = 0;
     (void)snprintf(threshold, 16, "%u/%u", num, den);

@@ -102,7 +102,7 @@ static void budgets_leave_room_and_the_best_card_ranks_first(void **state)
 
 static struct workload workload_with(double s64, double s128, double s256, double s512)
 {
-    return (struct workload){{0, 0},
+    return (struct workload){{0},
                              20000000,
                              1e11,
                              8e10,
