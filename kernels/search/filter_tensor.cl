@@ -36,6 +36,25 @@ INLINE int4 multiply(uint4 upper, uint4 lower, uint4 column, int4 sum)
     return multiply_128(upper.x, lower.x, column.x, sum);
 }
 
+/* A lane's share of 8 * STEPS columns. */
+struct column_block {
+    uint4 quarters[STEPS];
+    int2 needs[STEPS];
+};
+
+INLINE struct column_block load_columns(struct filtering f, u32 base)
+{
+    GLOBAL const u64 *signatures = f.column_signatures + (size_t)base * WORDS;
+    GLOBAL const int2 *slacks = f.column_slacks + base + LANE % 4 * 2;
+    struct column_block block;
+#pragma unroll
+    for (u32 s = 0; s < STEPS; s++) {
+        block.quarters[s] = load_quarter(signatures, 8 * s + LANE / 4);
+        block.needs[s] = (int2)(slacks[8 * s].y, slacks[8 * s + 1].y);
+    }
+    return block;
+}
+
 INLINE void flush_warp(struct filtering f, LOCAL uint2 *queue, u32 length)
 {
     u32 place = warp_max(LANE ? 0 : reserve_survivors(f, length));
@@ -92,16 +111,12 @@ INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *que
     high = min(warp_max(high), slice.high);
     low = min(max(warp_min(low), slice.low), high);
 
-    for (u32 base = low + warp / 4 * 8 * STEPS; base < high; base += WARPS / 4 * 8 * STEPS) {
-        u32 column = base + LANE % 4 * 2;
-        uint4 columns[STEPS];
-        int2 needs[STEPS];
-#pragma unroll
-        for (u32 s = 0; s < STEPS; s++) {
-            columns[s] = load_quarter(f.column_signatures, base + 8 * s + LANE / 4);
-            needs[s] =
-                (int2)(f.column_slacks[column + 8 * s].y, f.column_slacks[column + 8 * s + 1].y);
-        }
+    /* The next columns are loaded while these are tested. */
+    u32 base = low + warp / 4 * 8 * STEPS;
+    struct column_block next = load_columns(f, min(base, high));
+    for (; base < high; base += WARPS / 4 * 8 * STEPS) {
+        struct column_block block = next;
+        next = load_columns(f, min(base + WARPS / 4 * 8 * STEPS, high));
         u64 hits = 0;
 #pragma unroll
         for (u32 s = 0; s < STEPS; s++) {
@@ -110,14 +125,14 @@ INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *que
 #pragma unroll
             for (u32 m = 0; m < MATRICES; m++) {
                 int4 credit = (int4)((int2)credits[2 * m], (int2)credits[2 * m + 1]);
-                sums[m] = multiply(rows[2 * m], rows[2 * m + 1], columns[s], credit);
-                best = max(best, max(sums[m].lo, sums[m].hi));
+                sums[m] = multiply(rows[2 * m], rows[2 * m + 1], block.quarters[s], credit);
+                best = max(max(best, sums[m].lo), sums[m].hi);
             }
-            if (ballot(best.x >= needs[s].x || best.y >= needs[s].y)) {
+            if (ballot(best.x >= block.needs[s].x || best.y >= block.needs[s].y)) {
                 u32 misses = 0;
 #pragma unroll
                 for (u32 m = MATRICES; m-- > 0;) {
-                    uint4 spare = as_uint4(sums[m] - needs[s].xyxy);
+                    uint4 spare = as_uint4(sums[m] - block.needs[s].xyxy);
                     misses = misses << 1 | spare.w >> 31;
                     misses = misses << 1 | spare.z >> 31;
                     misses = misses << 1 | spare.y >> 31;
@@ -126,7 +141,7 @@ INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *que
                 hits |= (u64)(misses ^ 0xFFFF) << 16 * s;
             }
         }
-        length = enqueue_warp(f, queue, length, hits, row, column, high);
+        length = enqueue_warp(f, queue, length, hits, row, base + LANE % 4 * 2, high);
     }
     return length;
 }
