@@ -28,7 +28,7 @@ foreach folder, names : {
   'measure': ['threshold'],
   'corpus': ['blocks', 'build', 'fingerprints', 'collapse', 'fold', 'key', 'load', 'rank', 'sets', 'sketch',
     'source', 'texts', 'tokenize', 'vectors', 'vocabulary', 'weights'],
-  'search': ['accumulate', 'batcher', 'descend', 'filter', 'prefix_index', 'invert', 'planner', 'require',
+  'search': ['accumulate', 'batcher', 'best', 'descend', 'filter', 'prefix_index', 'invert', 'planner', 'require',
     'scratch', 'search', 'sweep', 'weighted'],
   'answer': ['answer', 'bands', 'clusters', 'collector', 'greedy', 'histogram', 'join',
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],

@@ -19,7 +19,7 @@ foreach path : [
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_components',
   'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
-  'join/test_random', 'join/test_steps', 'join/test_units',
+  'join/test_pruning', 'join/test_random', 'join/test_steps', 'join/test_units',
 ]
   library_tests += {
     path.split('test_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
@@ -30,13 +30,15 @@ foreach name : ['bounds', 'cache', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'steps', 'units']
+foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'pruning', 'steps', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 
 # A GPU cuts a run up in ways of its own.
 test('units-gpu', library_tests['units'], suite: ['join', 'tiny'], timeout: 600,
   env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64'})
+test('pruning-gpu', library_tests['pruning'], suite: ['join', 'tiny'], timeout: 600,
+  env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64,tiny=1'})
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See docs/architecture.md for these settings.

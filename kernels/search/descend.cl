@@ -1,6 +1,24 @@
-/* Tracks which sets still ask for matches; see src/search/descend.c. */
+/* The steps between the bands of a descent; see src/search/descend.c and best.c. */
 #include "measure/estimate.cl"
 #include "search/layout.h"
+
+/* Counts the matches by level of score. `best` is the greatest overlap. */
+KERNEL count_levels(RANGE, struct matches matches, u32 measure, u32 best, struct candidates x,
+                    struct candidates y, GLOBAL u32 *counts)
+{
+    FOR_EACH (k) {
+        if (matches.overlaps[k] == 0)
+            continue;
+        uint2 sets = matches.pairs[k] - (uint2)(x.base, y.base);
+        struct score exact =
+            score_of(measure, matches.overlaps[k], x.sets[sets.x].size, y.sets[sets.y].size);
+        float score = (float)exact.num / (float)(measure == MEASURE_OVERLAP ? best : exact.den);
+        score = measure == MEASURE_TFIDF    ? matches.dots[k].value
+                : measure == MEASURE_COSINE ? sqrt(score)
+                                            : score;
+        atomic_inc(&counts[(u32)(min(score, 1.0F) * SCORE_LEVELS)]);
+    }
+}
 
 /* Drops the matches that reach `ceiling`, unless its denominator is 0. Adds the others' partner
  * records to their first set's count. */
@@ -28,13 +46,13 @@ KERNEL count_partners(RANGE, struct matches matches, struct rule ceiling, struct
     }
 }
 
-/* Turns the counts that have reached `top` into NONE. Sets *asking if any has not. */
-KERNEL retire_sets(RANGE, u32 top, GLOBAL u32 *counts, GLOBAL u32 *asking)
+/* Turns the counts that have reached `top` into NONE. Sets *any_left if any has not. */
+KERNEL retire_sets(RANGE, u32 top, GLOBAL u32 *counts, GLOBAL u32 *any_left)
 {
     FOR_EACH (s) {
         if (counts[s] >= top)
             counts[s] = NONE;
         else
-            raise_to(asking, 1);
+            raise_to(any_left, 1);
     }
 }

@@ -46,6 +46,7 @@ struct skips {
     OPTIONAL ARRAY(u32) pending;
 };
 #define FLOOR_SCALE 65536
+#define SCORE_LEVELS 1024 /* that the floors of a descent are chosen from */
 
 #ifdef __OPENCL_VERSION__
 INLINE bool is_skipped(struct skips skips, uint2 pair)

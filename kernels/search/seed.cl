@@ -9,10 +9,11 @@ KERNEL list_groups(RANGE, struct set_listing listing, GLOBAL u32 *keys)
         keys[s] = listing.groups[listing.base + s];
 }
 
-KERNEL pick_seeds(RANGE, struct tiles tiles, u32 first_row, u32 round, GLOBAL uint2 *pairs)
+KERNEL pick_seeds(RANGE, struct tiles tiles, u32 first_seed, u32 stride, u32 round,
+                  GLOBAL uint2 *pairs)
 {
     FOR_EACH (k) {
-        u32 row = first_row + k;
+        u32 row = (first_seed + k) * stride;
         uint2 range = tiles.ranges[row];
         u32 column = range.x + scale_bits(mix_bits(mix_bits(row) + round), range.y - range.x);
         pairs[k] = (uint2)(range.x < range.y ? row : NONE, column);

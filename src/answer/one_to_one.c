@@ -6,17 +6,7 @@
 #include "answer/collector.h"
 #include "answer/greedy.h"
 #include "device/primitives.h"
-#include "measure/threshold.h"
-
-/* Matches for each set that are cheaper to sort than to avoid. */
-#define FEW_MATCHES 4
-#define LEAST_MATCHES (64 * KIB)
-
-/* A band's width, in 1024ths of the best score: narrow at first, where matches crowd. */
-#define LEVELS 1024
-#define FIRST_BAND 16
-#define WIDEST_BAND 128
-#define BAND_SHARE 0.3 /* of the progress that is left */
+#include "search/descend.h"
 
 struct one_to_one {
     struct answer answer;
@@ -46,47 +36,33 @@ static void choose_collected(struct one_to_one *links)
     greedy_settle(&links->greedy);
 }
 
-static void search_in_bands(struct one_to_one *links, struct collector *collector, u64 few)
+static bool retire(void *user, struct rule floor)
 {
+    (void)floor;
+    struct collector *collector = user;
+    struct one_to_one *links = (struct one_to_one *)collector->sorter->answer;
     struct join *join = collector->join;
-    struct device *device = join->device;
-    struct search search = join->search;
-    u32 largest = (u32)min64(search.sides[0]->largest, search.sides[1]->largest);
-    search.take = collector_take;
-    search.user = collector;
-    search.skips.groups = groups_new(join);
-    search.share = BAND_SHARE;
-    for (u32 level = LEVELS, width = FIRST_BAND; device_ok(device);) {
-        level -= (u32)min64(level, width);
-        search.rule = rule_at_least(join->search.rule, level, LEVELS, largest);
-        search_run(&search);
-        u64 found = collector->total;
-        collector_finish(collector);
-        choose_collected(links);
-        device_progress(device, device->meter.done);
-        if (same_rule(search.rule, join->search.rule))
-            return;
-        struct buffer *taken =
-            buffer_from(device, links->greedy.taken, links->answer.source->records, 1);
-        FOR_ITEMS(device, drop_taken, join->set_table.count, .set_table = join->set_table,
-                  .taken = taken, .groups = search.skips.groups);
-        buffer_free(device, &taken);
-        width = (u32)clamp64(found > few ? width / 2 : 2 * width, 1, WIDEST_BAND);
-    }
+    collector_finish(collector);
+    choose_collected(links);
+    device_progress(join->device, join->device->meter.done);
+    struct buffer *taken =
+        buffer_from(join->device, links->greedy.taken, links->answer.source->records, 1);
+    FOR_ITEMS(join->device, drop_taken, join->set_table.count, .set_table = join->set_table,
+              .taken = taken, .groups = join->search.skips.groups);
+    buffer_free(join->device, &taken);
+    return true;
 }
 
 static void reduce(struct answer *answer, struct join *join)
 {
     struct one_to_one *links = (struct one_to_one *)answer;
-    struct device *device = join->device;
     struct host_set_table host = set_table_download(join, NULL);
     pthread_mutex_lock(&answer->monitor->lock);
     greedy_link_copies(&links->greedy, &host);
     pthread_mutex_unlock(&answer->monitor->lock);
     host_set_table_free(&host);
 
-    u64 few = device->overrides.rows ? device->overrides.rows
-                                     : FEW_MATCHES * (u64)join->set_table.count + LEAST_MATCHES;
+    u64 few = few_matches(&join->search, 1);
     struct attempt attempt = {{join, &links->sorter, greedy_consumer(&links->greedy),
                                .expansion = {1, 0}, .repeatable = true},
                               .most = join->whole ? few : UINT64_MAX};
@@ -98,7 +74,10 @@ static void reduce(struct answer *answer, struct join *join)
     if (attempt.given_up) {
         collector_discard(&attempt.collector);
         sorter_clear(&links->sorter);
-        search_in_bands(links, &attempt.collector, few);
+        join->search.take = collector_take;
+        join->search.user = &attempt.collector;
+        join->search.skips.groups = groups_new(join);
+        descend(&join->search, few, retire);
     }
     collector_finish(&attempt.collector);
 }

@@ -1,7 +1,7 @@
 /* Each left record's best matches; see kernels/answer/top.cl. */
 #include "answer/collector.h"
 #include "device/primitives.h"
-#include "search/descend.h"
+#include "search/best.h"
 
 /* An offer walks the whole top-k heap. Beyond this, sorting all rows is quicker. */
 #define MAX_DEPTH 256
@@ -129,7 +129,7 @@ static void reduce(struct answer *answer, struct join *join)
     bool ignores = rule.measure == MEASURE_CONTAINMENT || rule.measure == MEASURE_OVERLAP;
     u64 ratio = rule.num ? divide_up(2 * rule.den, rule.num) : MAX_SET_SIZE;
     u32 reach = ignores ? 1 : (u32)min64(ratio, MAX_SET_SIZE);
-    /* The accumulators keep floors of their own, but know nothing of traits. */
+    /* With no threshold the accumulators keep floors of their own, unless there are traits. */
     bool accumulates = can_accumulate(rule.measure) && !checks_traits(&join->search);
     /* A top-k heap has no keys for weights, so their pairs are counted by a search of their own. */
     bool weighted = rule.measure == MEASURE_TFIDF;
@@ -150,10 +150,9 @@ static void reduce(struct answer *answer, struct join *join)
             answer->skips && top_k ? words_new(join->device, join->set_table.count) : NULL};
     publish(&state);
     struct search search = join->search;
-    u64 counted = 0;
     if (weighted && !answer->skips) {
         search.share = 0.5;
-        counted = search_run(&search);
+        join->pairs = search_run(&search);
         search.share = 1;
     }
     search.top = answer->skips || weighted ? best : 0;
@@ -161,14 +160,10 @@ static void reduce(struct answer *answer, struct join *join)
     search.take = take;
     search.user = &state;
     search.skips.floors = state.published;
-    u64 found = 0;
-    if (search.top && !accumulates && should_descend(&search)) {
-        search_descending(&search);
-    } else {
-        search.top = accumulates ? search.top : 0;
-        found = search_run(&search);
-    }
-    join->pairs = weighted ? counted : found;
+    if (search.top)
+        search_best(&search);
+    else
+        join->pairs = search_run(&search);
     BUFFERS_FREE(join->device, &state.top_k.floors, &state.top_k.higher, &state.published);
     collector_finish(&state.collector);
 }

@@ -125,7 +125,8 @@ static void run_queries(struct batcher *batcher, const struct vectors vectors[2]
     a->floors = buffer_new(device, count, sizeof(float));
     FOR_ITEMS(device, find_query_ranges, count, .queries = queries->sets,
               .squares = vectors[side].squares, .partners = partners->sets, .postings = a->postings,
-              .same = is_self_join(search), .once = !search->top, .ranges = a->ranges);
+              .same = queries->sets.at == partners->sets.at,
+              .once = is_self_join(search) && !search->top, .ranges = a->ranges);
     give_room_for_best(&run);
 
     /* A pair is taken to share a tenth of its tokens, until the clock knows better. */

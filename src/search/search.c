@@ -19,6 +19,7 @@ struct search_draft {
     u32 sides; /* 0: there is no draft */
     struct prefix_index indexes[2];
     struct tiles tiles[2]; /* with that side's entries as rows */
+    double range_tests[2]; /* of the load's, likewise */
     struct workload load;
     struct plan plan;
 };
@@ -112,6 +113,7 @@ static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool 
         struct sweep sweep = sweep_of(&draft, side);
         draft.tiles[side] = tiles_make(search->device, sweep.rows, sweep.columns, side == 0);
         sample(sweeper, sweep_of(&draft, side), &draft.load);
+        draft.range_tests[side] = draft.load.range_tests - draft.range_tests[0];
     }
     make_plan(search->device, &draft);
     return draft;
@@ -136,7 +138,7 @@ static void seed(struct sweeper *sweeper, struct search_draft *draft)
     for (u32 round = 0; round < SEED_ROUNDS && plan_should_seed(&planner, &draft->load); round++) {
         bool dense = draft->load.shape.dense;
         for (u32 side = 0; side < draft->sides; side++)
-            sweep_seeds(sweeper, sweep_of(draft, side), round);
+            sweep_seeds(sweeper, sweep_of(draft, side), 1, round);
         device_enter(search->device, PHASE_INDEX);
         draft_free(search->device, draft);
         *draft = make_draft(sweeper, dense, search->groupable);
@@ -235,6 +237,20 @@ static bool search_tiles(struct batcher *batcher, double from, double to)
         sweep_copies(&sweeper);
     sweeper_free(&sweeper);
     return sweeps;
+}
+
+void search_sample(const struct search *search, u32 stride, double *weight)
+{
+    device_enter(search->device, PHASE_INDEX);
+    struct batcher batcher = batcher_start(search);
+    struct sweeper sweeper = {.batcher = &batcher};
+    struct search_draft draft = make_draft(&sweeper, true, false);
+    for (u32 side = 0; side < draft.sides; side++) {
+        *weight = draft.range_tests[side] * stride / (double)max64(draft.tiles[side].rows, 1);
+        sweep_seeds(&sweeper, sweep_of(&draft, side), stride, 0);
+    }
+    draft_free(search->device, &draft);
+    batcher_finish(&batcher);
 }
 
 /* Whether a prefix index is worth drafting. */

@@ -128,17 +128,17 @@ void sweep_tiles(struct sweeper *sweeper, struct sweep sweep, const struct plan 
     filter_tiles(sweeper->batcher, filter_job, from, to);
 }
 
-void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round)
+void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 stride, u32 round)
 {
     struct device *device = sweeper->batcher->search->device;
     /* With about one for each set at a time, most later seeds are skipped already. */
     u32 most =
         reserve_matches(sweeper, max64(sweep.rows->corpus->sets.count, device_width(device)));
-    for (u32 first = 0; first < sweep.tiles.rows && batcher_goes_on(sweeper->batcher);
-         first += most) {
-        u32 count = (u32)min64(most, sweep.tiles.rows - first);
-        FOR_ITEMS(device, pick_seeds, count, .tiles = sweep.tiles, .first_row = first,
-                  .round = round, .pairs = sweeper->batcher->matches.pairs);
+    u32 seeds = (u32)divide_up(sweep.tiles.rows, stride);
+    for (u32 first = 0; first < seeds && batcher_goes_on(sweeper->batcher); first += most) {
+        u32 count = (u32)min64(most, seeds - first);
+        FOR_ITEMS(device, pick_seeds, count, .tiles = sweep.tiles, .first_seed = first,
+                  .stride = stride, .round = round, .pairs = sweeper->batcher->matches.pairs);
         device_enter(device, PHASE_VERIFY);
         verify(sweeper, sweep, count, false);
         sweeper->batcher->search->tally->survivors += count;

@@ -27,8 +27,8 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
 void sweep_tiles(struct sweeper *sweeper, struct sweep sweep, const struct plan *plan, double from,
                  double to);
 
-/* Verifies one column of each row; see kernels/search/seed.cl. */
-void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 round);
+/* Verifies one column of every `stride`-th row; see kernels/search/seed.cl. */
+void sweep_seeds(struct sweeper *sweeper, struct sweep sweep, u32 stride, u32 round);
 
 /* The matches of a self-join's sets with themselves. */
 void sweep_copies(struct sweeper *sweeper);
