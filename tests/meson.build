@@ -41,7 +41,7 @@ test('pruning-gpu', library_tests['pruning'], suite: ['join', 'tiny'], timeout: 
   env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64,tiny=1'})
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
-# inputs cross every boundary. See docs/architecture.md for these settings.
+# inputs cross every boundary. See src/device/README.md for these settings.
 kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'components']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests

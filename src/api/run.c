@@ -120,6 +120,8 @@ static void join(struct run *run, const void *arguments)
         !read_inputs(&source, request->left, request->right, options->requirement_count,
                      run->workers->device->pool, error))
         return;
+    if (run->workers->device->overrides.skip)
+        question.options.flags |= SSJOIN_MAY_SKIP;
     run_prepare(run, options);
     struct grammar grammar = question.tokenization.grammar;
     struct vocabulary vocabulary = {.store = &run->store};

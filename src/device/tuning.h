@@ -31,7 +31,7 @@ struct limits {
 };
 
 /* Lowered limits and forced choices, for tests and measurements; 0 leaves each alone. They come as
- * "name=number,..." from $SSJOIN_CL_TUNE; see docs/architecture.md. */
+ * "name=number,..." from $SSJOIN_CL_TUNE; see README.md here. */
 struct overrides {
     u64 group;
     u64 local;
@@ -52,6 +52,7 @@ struct overrides {
     u64 table;
     u64 slice;
     u64 profile;
+    u64 skip;
 };
 
 enum {
