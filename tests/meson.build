@@ -57,6 +57,7 @@ if get_option('b_sanitize') == 'none'
     ['primitives', '32', '16384', 'tiny=1'],
     ['long_text', '32', '16384', 'tiny=1'],
     ['random', '32', '16384', 'tiny=1'],
+    ['pruning', '32', '16384', 'tiny=1'],
     ['edits', '32', '16384', 'tiny=1'],
     ['components', '32', '16384', 'tiny=1'],
     ['random', '256', '32768', ''],

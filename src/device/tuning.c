@@ -24,7 +24,7 @@ static const struct {
     OVERRIDE(tiny),         OVERRIDE(plan),  OVERRIDE(bits),    OVERRIDE(filter),
     OVERRIDE(survivors),    OVERRIDE(rows),  OVERRIDE(table),   OVERRIDE(slice),
     OVERRIDE(profile),      OVERRIDE(seed),  OVERRIDE(commons), OVERRIDE(narrow),
-    OVERRIDE(fingerprints), OVERRIDE(hash),  OVERRIDE(spool), OVERRIDE(skip),
+    OVERRIDE(fingerprints), OVERRIDE(hash),  OVERRIDE(spool),   OVERRIDE(skip),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)

@@ -35,7 +35,7 @@ struct buffer *order_by_level(struct device *device, const struct set_listing *l
 {
     struct buffer *keys = words_new(device, entries->count);
     struct buffer *order = NULL;
-    buffer_copy(device, marks, entries->count * sizeof(u32), keys, 0);
+    FOR_ITEMS(device, copy, entries->count, .in = marks, .addend = 0, .place = 0, .out = keys);
     sort_by_key(device, &keys, &order, entries->count, bit_length(WEIGHT_LEVELS - 1));
     if (listing->sets.blocks) {
         FOR_ITEMS(device, list_entry_blocks, entries->count, .listing = *listing, .order = order,

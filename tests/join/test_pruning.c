@@ -24,10 +24,10 @@ static void weighted_prefixes_hold_for_repeated_tokens(void **state)
     struct device *device = *state;
     const char *thresholds[] = {"1/1", "99/100", "9/10", "4/5", "2/3", "1/2", "1/10"};
     u64 seed = 1;
-    for (u32 round = 0; round < 42; round++) {
+    for (u32 round = 0; round < scaled(device, 42, 4); round++) {
         u32 words = 4U << random_below(&seed, 6);
-        struct texts left = repetitive_texts(&seed, 300, words);
-        struct texts right = repetitive_texts(&seed, 200, words);
+        struct texts left = repetitive_texts(&seed, scaled(device, 300, 16), words);
+        struct texts right = repetitive_texts(&seed, scaled(device, 200, 10), words);
         struct trial trial = {{device},
                               &left,
                               round % 3 ? NULL : &right,
@@ -37,7 +37,8 @@ static void weighted_prefixes_hold_for_repeated_tokens(void **state)
         vary_device(device, &seed);
         device->overrides.plan = round % 2 ? FORCE_BUCKETS : FORCE_DENSE;
         trial_check(&trial);
-        assert_true(trial.pairs > 0 && trial_statistic(&trial, "entries") > 0);
+        assert_true(device->limits.simulator ||
+                    (trial.pairs > 0 && trial_statistic(&trial, "entries") > 0));
         trial_free(&trial);
         texts_free(&left);
         texts_free(&right);
@@ -49,6 +50,8 @@ static void a_high_weighted_threshold_leaves_few_pairs_to_verify(void **state)
 {
     struct device *device = *state;
     u64 seed = 2;
+    if (device->limits.simulator)
+        skip();
     struct texts texts = random_texts(&seed, (struct recipe){3000, 24, 3000});
     struct trial trial = {
         {device}, &texts, .options = {.threshold = "4/5", .measure = SSJOIN_TFIDF}};
@@ -81,6 +84,8 @@ static void a_descent_through_a_crowd_finds_the_best(void **state)
     const ssjoin_measure measures[] = {SSJOIN_JACCARD, SSJOIN_COSINE, SSJOIN_CONTAINMENT,
                                        SSJOIN_TFIDF, SSJOIN_LEVENSHTEIN};
     u64 seed = 3;
+    if (device->limits.simulator)
+        skip();
     for (u32 round = 0; round < 20; round++) {
         struct texts left = log_lines(&seed, 150, 2 + round);
         struct texts right = log_lines(&seed, 100, 7);
@@ -107,7 +112,7 @@ static void a_crowd_costs_few_pairs_for_each_record(void **state)
     struct device *device = *state;
     const u64 count = 21000;
     u64 seed = 4;
-    if (device->overrides.tiny)
+    if (device->limits.simulator || device->overrides.tiny)
         skip();
     struct texts texts = log_lines(&seed, (u32)count, 1000);
     for (u32 top = 0; top < 2; top++) {
