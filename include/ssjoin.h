@@ -127,6 +127,11 @@ SSJOIN_API ssjoin_status ssjoin_self_test(ssjoin_context *context, ssjoin_error 
 
 /* ---- Inputs ---- */
 
+typedef struct ssjoin_names {
+    const char *const *items;
+    uint32_t count;
+} ssjoin_names;
+
 /* Strings laid end to end. String i is the UTF-8 from bytes[offsets[i]] up to, but not including,
  * bytes[offsets[i + 1] - gap]. An Arrow large string array has gap 0, a file of lines has gap 1.
  * The gap after the last string is never read. */
@@ -179,7 +184,8 @@ typedef enum ssjoin_measure {
 } ssjoin_measure;
 
 /* What a pair must reach in another column too, which is folded and tokenized by the same options.
- * A record whose value there is empty matches nothing. */
+ * Plain decimal numbers are first written alike, as 7 for 7.00, and keep their sign. A record whose
+ * value is empty matches nothing, but see `may_be_missing`. */
 typedef struct ssjoin_requirement {
     ssjoin_measure measure; /* any but SSJOIN_COVERS and SSJOIN_TFIDF */
     const char *threshold;  /* as that of the options */
@@ -341,6 +347,11 @@ typedef struct ssjoin_options {
 
     /* For a dedup: each left record once, in the order of their turns. NULL is their own order. */
     const uint32_t *order;
+
+    /* A required value that is one of these words, but for blanks around it, is empty. */
+    ssjoin_names missing;
+    /* With bit i, a pair meets requirement i if either value is empty, and that score is NaN. */
+    uint64_t may_be_missing;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -388,6 +399,7 @@ typedef struct ssjoin_summary {
     const void *frequencies; /* SSJOIN_ANSWER_FREQUENCIES */
     size_t frequencies_size;
     double cut; /* SSJOIN_LINK: as a threshold in six decimals, it gives the same rows */
+    uint64_t largest_cluster_first; /* the first record of the earliest such cluster */
 } ssjoin_summary;
 
 /* Describes the last run, or is NULL if that failed. Valid until the context's next call. */
@@ -400,11 +412,6 @@ SSJOIN_API const ssjoin_summary *ssjoin_last_summary(const ssjoin_context *conte
 typedef struct ssjoin_index ssjoin_index;
 
 #define SSJOIN_MAX_NAMES 255U /* in one list */
-
-typedef struct ssjoin_names {
-    const char *const *items;
-    uint32_t count;
-} ssjoin_names;
 
 /* What each record has besides its text. The library keeps the names, and goes by their number. */
 typedef struct ssjoin_layout {
@@ -479,7 +486,8 @@ SSJOIN_API void ssjoin_index_free(ssjoin_index *index);
  *
  *     new, set..., bind, run (or visit), outcome, free
  *
- * Nothing before `run` needs a device. A query runs once, and takes one call at a time. */
+ * Nothing before `run` needs a device. A query runs once, takes one call at a time, and after a
+ * failure repeats its error. Where that is about a record, `record` is not SSJOIN_NO_RECORD. */
 
 /* Arrow's C data and stream interfaces, whose layout is frozen. */
 #ifndef ARROW_C_DATA_INTERFACE
@@ -581,6 +589,7 @@ typedef struct ssjoin_option {
     uint32_t asks;
     uint32_t refuses;
     uint32_t needs;
+    const char *otherwise; /* its default, in words for the help, or NULL */
 } ssjoin_option;
 
 /* Every option, in the order of the help; NULL past the last. */
@@ -605,7 +614,7 @@ typedef struct ssjoin_query ssjoin_query;
 SSJOIN_API ssjoin_status ssjoin_query_new(const ssjoin_client *client, ssjoin_query **query,
                                           ssjoin_error *error);
 
-/* Cancels a run and waits for its end. Release its stream first. `query` may be NULL. */
+/* Release any stream of its result first. `query` may be NULL. */
 SSJOIN_API void ssjoin_query_free(ssjoin_query *query);
 
 /* Checks and copies an option's value, which for a flag is NULL. */

@@ -34,10 +34,12 @@ foreach folder, names : {
     'one_to_one', 'output', 'pairs', 'row', 'sorter', 'top', 'unmatched'],
   'partition': ['packet', 'spool', 'connect', 'rounds'],
   'exec': ['ask', 'attempt', 'crowd', 'dedup', 'components', 'lists', 'parts', 'spooling', 'prepare',
-    'schedule', 'strata', 'subset', 'scheme', 'unit'],
+    'schedule', 'strata', 'subset', 'scheme', 'unit', 'values'],
   'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
   'index': ['catalog', 'format', 'load', 'narrow', 'posted', 'save', 'settings', 'sheet',
     'shortlist', 'sketch_filter'],
+  'query': ['arguments', 'batch', 'bind', 'execute', 'indexing', 'naming', 'options', 'outcome',
+    'plan', 'prefer', 'public', 'query', 'read', 'result', 'side', 'stream'],
   'api': ['context', 'index', 'known_answer', 'known_sample', 'request', 'run', 'scoring',
     'statistics', 'steps'],
 }

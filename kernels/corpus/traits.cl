@@ -13,12 +13,12 @@ KERNEL write_trait(RANGE, GLOBAL const u32 *order, GLOBAL const u32 *numbers,
     }
 }
 
-/* Empties the records that lack one of the first `required` traits. */
+/* Empties the records that lack a trait whose bit is in `required`. */
 KERNEL drop_lacking(RANGE, struct traits traits, u32 required, GLOBAL u32 *sizes)
 {
     FOR_EACH (r)
-        for (u32 i = 0; i < required; i++)
-            if (trait_of(traits, i, r) == NONE)
+        for (u32 i = 0; required >> i; i++)
+            if (required >> i & 1 && trait_of(traits, i, r) == NONE)
                 sizes[r] = 0;
 }
 

@@ -69,10 +69,16 @@ KERNEL check_requirement(RANGE, struct matches matches, u32 which, struct rule r
         if (matches.overlaps[k] == 0)
             continue;
         uint2 sets = matches.pairs[k] - (uint2)(x.base, y.base);
-        struct letters a =
-            letters_of(x_column.quads, x_column.at[trait_of(x.traits, which, sets.x)]);
-        struct letters b =
-            letters_of(y_column.quads, y_column.at[trait_of(y.traits, which, sets.y)]);
+        u32 x_set = trait_of(x.traits, which, sets.x);
+        u32 y_set = trait_of(y.traits, which, sets.y);
+        /* Only a record whose value may be missing gets here without one. */
+        if (x_set == NONE || y_set == NONE) {
+            matches.column_scores[k * matches.requirements + which] =
+                (struct column_score){0, 0, 0};
+            continue;
+        }
+        struct letters a = letters_of(x_column.quads, x_column.at[x_set]);
+        struct letters b = letters_of(y_column.quads, y_column.at[y_set]);
         struct column_score column_score = {0, a.size, b.size};
         if (rule.measure == MEASURE_JARO_WINKLER)
             column_score.overlap = compare_winkler(a, b, (GLOBAL u32 *)own);

@@ -60,7 +60,12 @@ static void finish(struct answer *answer, ssjoin_summary *summary)
     for (u32 record = 0; sizes && record < records; record++) {
         u32 root = parents[record] = parents[parents[record]];
         summary->clusters += root == record;
-        summary->largest_cluster = max64(summary->largest_cluster, ++sizes[root]);
+        u64 size = ++sizes[root];
+        if (size > summary->largest_cluster ||
+            (size == summary->largest_cluster && root < summary->largest_cluster_first)) {
+            summary->largest_cluster = size;
+            summary->largest_cluster_first = root;
+        }
         output_row(answer->output, record, root, 0);
     }
 }

@@ -88,7 +88,8 @@ static void put_details(const struct output *output, size_t place, const struct 
         const struct row *column_score = row ? &row[format.limbs - format.column_scores + i] : NULL;
         struct rule rule = question->requirements[i].rule;
         output->scores[i][place] =
-            !column_score ? 0
+            !column_score            ? 0
+            : !column_score->overlap ? NAN
             : rule.edit_limit
                 ? column_score->overlap - 1
                 : score_value(rule.measure,

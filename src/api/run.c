@@ -6,6 +6,7 @@
 #include "corpus/blocks.h"
 #include "exec/ask.h"
 #include "exec/dedup.h"
+#include "exec/values.h"
 #include "link/link.h"
 
 void report_clear(struct report *report)
@@ -42,7 +43,9 @@ void run_question(struct run *run, const struct question *question, struct sourc
     summary->records = source->records;
     source->untrimmed = options->max_memory / 64;
     run->report->has_cut = is_link(question);
+    ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
     if (output_open(&output, question, source, base.monitor, base.store, &run->report->bands) &&
+        normalize_values(source, &base, run->workers->device->pool, values) &&
         (any_key ? number_each_key : number_blocks)(source, fold_variant(options), base.store,
                                                     run->workers->device->pool, base.monitor,
                                                     &summary->empty_keys)) {

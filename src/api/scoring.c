@@ -72,7 +72,7 @@ static bool read_rule(struct question *question, ssjoin_error *error)
     return !question->no_threshold || o->answer == SSJOIN_ANSWER_TOP || is_link(question) ||
            error_misuse(error,
                         "the threshold must be above 0, or nearly every pair would match; for each "
-                        "record's best matches with no threshold, use --top K or --link");
+                        "record's best matches with no threshold, ask for the top K or a link");
 }
 
 static bool read_requirement(const ssjoin_requirement *given, u32 number, struct rule *rule,
@@ -103,6 +103,11 @@ static bool read_requirements(struct question *question, struct grammar tokens, 
         struct requirement *requirement = &question->requirements[i];
         if (!read_requirement(&o->requirements[i], i, &requirement->rule, error))
             return false;
+        requirement->may_be_missing = o->may_be_missing >> i & 1;
+        /* Copies are taken to meet every rule, and too few tokens would not meet this one. */
+        if (requirement->may_be_missing && requirement->rule.measure == MEASURE_OVERLAP)
+            return error_misuse(error, "requirement %u: overlap cannot let a missing value pass",
+                                i + 1);
         requirement->tokenization = tokenization_for(o, requirement->rule.measure, tokens);
         *has_tokens |= !requirement->tokenization.texts;
     }

@@ -35,6 +35,21 @@ static inline char *digits_integer(char *out, uint64_t value)
     return end;
 }
 
+/* With commas, as in 1,234,567. This one ends in a NUL, and returns `text`. */
+static inline const char *digits_grouped(char text[DIGITS_MAX], uint64_t value)
+{
+    char digits[DIGITS_MAX] = {0};
+    const char *end = digits_integer(digits, value);
+    char *out = text;
+    for (const char *at = digits; at < end; at++) {
+        if (at > digits && (end - at) % 3 == 0)
+            *out++ = ',';
+        *out++ = *at;
+    }
+    *out = '\0';
+    return text;
+}
+
 /* Exactly as printf's "%.6f", for values from 0 to 10^20. */
 static inline char *digits_similarity(char *out, double value)
 {

@@ -28,7 +28,8 @@ static void complete_traits(const struct builder *builder, const struct record_s
                   .place = (required + key) * traits.stride, .out = traits.values);
         buffer_free(device, &blocks);
     }
-    FOR_ITEMS(device, drop_lacking, builder->records, .traits = traits, .required = required,
+    FOR_ITEMS(device, drop_lacking, builder->records, .traits = traits,
+              .required = ((1U << required) - 1) & ~builder->request->optional_traits,
               .sizes = sets->sizes);
 }
 

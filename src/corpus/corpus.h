@@ -55,6 +55,8 @@ struct corpus_request {
     /* For a required column: another request's traits, of which its sets become this one. */
     struct buffer *trait_values;
     u32 trait;
+    u32 optional_traits;    /* a bit for each that a record may lack */
+    bool keeps_unmatchable; /* even records that cannot reach the rule keep their sets */
 };
 
 /* For launches whose items walk over a set: how many usual ones an item is worth. */

@@ -1,6 +1,6 @@
 #include "corpus/key.h"
 
-#include "base/store.h"
+#include "base/decimal.h"
 #include "corpus/unicode.h"
 #include "device/embedded.h"
 
@@ -8,7 +8,6 @@
 #define NUMBER_ROOM 32     /* for a number's mark, sign and exponent */
 #define NUMBER_MARK 0xFE   /* never occurs in UTF-8 */
 #define NEGATIVE_MARK 0xFD /* nor does this */
-#define EXPONENT_DIGITS 3  /* as many as a double's */
 
 /* Appends the folded text. False if it is not UTF-8. */
 static bool add_folded(struct excerpt text, u32 fold, struct key *out)
@@ -34,122 +33,71 @@ static bool add_folded(struct excerpt text, u32 fold, struct key *out)
     return true;
 }
 
-struct text_cursor {
-    const u8 *at;
-    const u8 *end;
-};
-
-static bool skip(struct text_cursor *cursor, const char *text)
+/* Appends the significant digits, the sign and the power of ten. */
+static void add_number(const struct decimal *number, struct key *out)
 {
-    size_t length = strlen(text);
-    bool found = (size_t)(cursor->end - cursor->at) >= length && !memcmp(cursor->at, text, length);
-    cursor->at += found ? length : 0;
-    return found;
+    char *end = (char *)out->bytes + out->length;
+    *end++ = (char)NUMBER_MARK;
+    for (size_t i = 0; i < decimal_digits(number); i++)
+        *end++ = decimal_digit(number, i);
+    *end++ = number->negative ? '-' : '+';
+    end = copy_bytes(end, &number->exponent, sizeof number->exponent);
+    out->length = (u64)((u8 *)end - out->bytes);
 }
 
-static struct excerpt skip_digits(struct text_cursor *cursor)
+static bool read_number(struct excerpt text, struct decimal *number)
 {
-    const u8 *start = cursor->at;
-    while (cursor->at < cursor->end && *cursor->at >= '0' && *cursor->at <= '9')
-        cursor->at++;
-    return (struct excerpt){start, (u64)(cursor->at - start)};
+    return decimal_read((struct span){(const char *)text.bytes, text.length}, number) &&
+           !number->is_padded;
 }
 
-/* Returns whether the sign is a minus. */
-static bool skip_sign(struct text_cursor *cursor)
+/* Programs write a timestamp with as many zeros as its unit has. Gives its length without those,
+ * without a midnight, and without the Z of UTC, which *zone then has. */
+static u64 timestamp_length(struct excerpt text, struct excerpt *zone)
 {
-    return !skip(cursor, "+") && (skip(cursor, "-") || skip(cursor, "\xE2\x88\x92"));
-}
-
-struct number {
-    bool negative;
-    struct excerpt whole;
-    struct excerpt fraction;
-    int32_t exponent;
-};
-
-/* Programs write a sign or a point with an exponent. Without either, 12e3 is likelier a code. */
-static bool read_exponent(struct text_cursor *cursor, bool has_point, struct number *number)
-{
-    const u8 *start = cursor->at;
-    bool negative = skip_sign(cursor);
-    bool has_sign = cursor->at > start;
-    struct excerpt digits = skip_digits(cursor);
-    if (digits.length == 0 || digits.length > EXPONENT_DIGITS || !(has_sign || has_point))
-        return false;
-    for (u64 i = 0; i < digits.length; i++)
-        number->exponent = 10 * number->exponent + (negative ? -1 : 1) * (digits.bytes[i] - '0');
-    return true;
-}
-
-static struct text_cursor trimmed(struct excerpt text)
-{
-    struct text_cursor cursor = {text.bytes, text.bytes + text.length};
-    while (cursor.at < cursor.end && *cursor.at <= ' ')
-        cursor.at++;
-    while (cursor.at < cursor.end && cursor.end[-1] <= ' ')
-        cursor.end--;
-    return cursor;
-}
-
-static bool read_number(struct excerpt text, struct number *number)
-{
-    struct text_cursor cursor = trimmed(text);
-    *number = (struct number){.negative = skip_sign(&cursor)};
-    number->whole = skip_digits(&cursor);
-    bool has_point = skip(&cursor, ".");
-    number->fraction = skip_digits(&cursor);
-    if (number->whole.length + number->fraction.length == 0 ||
-        (number->whole.length > 1 && number->whole.bytes[0] == '0'))
-        return false;
-    if ((skip(&cursor, "e") || skip(&cursor, "E")) && !read_exponent(&cursor, has_point, number))
-        return false;
-    return cursor.at == cursor.end;
-}
-
-/* Appends the significant digits, the sign and the power of ten. No digit is ever rounded. */
-static void add_number(struct number number, struct key *out)
-{
-    out->bytes[out->length++] = NUMBER_MARK;
-    u8 *start = out->bytes + out->length;
-    u8 *end = start;
-    int32_t exponent = number.exponent - (int32_t)number.fraction.length;
-    for (u64 i = 0; i < number.whole.length + number.fraction.length; i++) {
-        *end = i < number.whole.length ? number.whole.bytes[i]
-                                       : number.fraction.bytes[i - number.whole.length];
-        end += end > start || *end != '0';
+    static const char form[] = "0000-00-00 00:00:00.";
+    const u64 seconds = strlen("0000-00-00 00:00:00");
+    const u64 day = strlen("0000-00-00");
+    if (text.length < seconds)
+        return text.length;
+    u64 length = text.length - (text.bytes[text.length - 1] == 'Z');
+    for (u64 i = 0; i < max64(length, seconds); i++) {
+        u8 wanted = i < strlen(form) ? (u8)form[i] : '0';
+        if (wanted == '0' ? text.bytes[i] < '0' || text.bytes[i] > '9' : text.bytes[i] != wanted)
+            return text.length;
     }
-    for (; end > start && end[-1] == '0'; end--)
-        exponent++;
-    if (end > start) {
-        *end++ = number.negative ? '-' : '+';
-        end = (u8 *)copy_bytes((char *)end, &exponent, sizeof exponent);
-    }
-    out->length += (u64)(end - start);
+    *zone = (struct excerpt){text.bytes + length, text.length - length};
+    while (length > seconds && (text.bytes[length - 1] == '0' || length == seconds + 1))
+        length--;
+    return length == seconds && !zone->length &&
+                   memcmp(text.bytes + day, form + day, seconds - day) == 0
+               ? day
+               : length;
 }
 
 /* Appends one key, or nothing if it is blank. False if it is not UTF-8. */
 static bool add_key(struct excerpt text, u32 fold, struct key *out)
 {
-    struct number number;
+    struct decimal number;
     if (read_number(text, &number)) {
-        add_number(number, out);
+        add_number(&number, out);
         return true;
     }
     /* Folding would drop the sign of -05 or of -5 C. */
-    struct text_cursor cursor = trimmed(text);
-    bool negative = skip_sign(&cursor) && skip_digits(&cursor).length > 0;
+    bool negative = leading_minus(span_trim((struct span){(const char *)text.bytes, text.length}));
+    struct excerpt zone = {text.bytes, 0};
+    text.length = timestamp_length(text, &zone);
     u64 start = out->length;
     out->length += NUMBER_ROOM / 2;
-    if (!add_folded(text, fold, out))
+    if (!add_folded(text, fold, out) || !add_folded(zone, fold, out))
         return false;
     /* What folds to a number is one, such as (2001), or that in full-width digits. */
     struct excerpt folded = {out->bytes + start + NUMBER_ROOM / 2,
                              out->length - start - NUMBER_ROOM / 2};
     out->length = start;
     if (read_number(folded, &number)) {
-        number.negative |= negative;
-        add_number(number, out);
+        number.negative |= negative && decimal_digits(&number);
+        add_number(&number, out);
         return true;
     }
     if (negative)

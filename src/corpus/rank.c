@@ -69,7 +69,7 @@ void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpu
     read_status(builder, status);
     FOR_ITEMS(device, translate, sets->slots.count, .values = sets->slots.tokens,
               .table = builder->dictionary.ranks);
-    if (request->reference && request->rule && !weighted)
+    if (request->reference && request->rule && !request->keeps_unmatchable && !weighted)
         FOR_ITEMS(device, drop_hopeless, builder->records, .slots = sets->slots,
                   .rule = *request->rule, .sizes = sets->sizes);
     corpus->first_shared = FIRST_RANK + (request->is_reference ? 0 : status[STATUS_SINGLES]);

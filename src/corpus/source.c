@@ -52,8 +52,21 @@ void source_trim(const struct source *source)
     for (int i = 0; i < 2; i++)
         if (source->inputs[i].trim)
             source->inputs[i].trim(source->inputs[i].user);
+    if (source->copies)
+        store_trim(source->copies);
     if (source->lock)
         pthread_mutex_unlock(source->lock);
+}
+
+static void trim(const void *source)
+{
+    source_trim(source);
+}
+
+struct paging source_paging(const struct source *source, bool is_scattered)
+{
+    return (struct paging){is_mapped(source) ? trim : NULL, source, source->untrimmed,
+                           is_scattered};
 }
 
 bool record_error(const struct source *source, u32 record, ssjoin_error *error, const char *what)

@@ -5,8 +5,7 @@
 
 #include <pthread.h>
 
-#include "base/chunks.h"
-#include "base/error.h"
+#include "base/strings.h"
 
 struct source {
     ssjoin_input inputs[2]; /* the second is empty in a self-join */
@@ -21,6 +20,7 @@ struct source {
     bool indexed;          /* the right input is of an index */
     const u32 *right_rows; /* if it is only a shortlist: its records' rows there, rising */
     u64 untrimmed;         /* bytes of a mapped input that may be read between two trims */
+    struct store *copies;  /* if some of its columns are paged copies: their store */
     pthread_mutex_t *lock; /* that the user's callbacks run under; NULL on one thread */
 };
 
@@ -76,7 +76,7 @@ static inline struct excerpt record_text(const struct source *source, u32 record
 
 static inline bool is_mapped(const struct source *source)
 {
-    return source->inputs[0].trim || source->inputs[1].trim;
+    return source->inputs[0].trim || source->inputs[1].trim || source->copies;
 }
 
 static inline u32 pass_count(const struct source *source)
@@ -91,6 +91,8 @@ static inline struct source column_source(const struct source *source, u32 colum
                             source->two_inputs,
                             source->records,
                             .right_rows = source->right_rows,
+                            .untrimmed = source->untrimmed,
+                            .copies = source->copies,
                             .lock = source->lock};
     for (u32 side = 0; side < (source->two_inputs ? 2U : 1U); side++)
         values.inputs[side].text = source->inputs[side].values[column];
@@ -109,6 +111,9 @@ u64 lay_out_records(const struct source *source, struct records records, struct 
 
 /* Tells a mapped input that its pages may go. Takes the lock. */
 void source_trim(const struct source *source);
+
+/* For a pass over its strings on the host. */
+struct paging source_paging(const struct source *source, bool is_scattered);
 
 /* Records SSJOIN_ERROR_INPUT for `record`, and returns false. */
 bool record_error(const struct source *source, u32 record, ssjoin_error *error, const char *what);

@@ -48,6 +48,7 @@ static void build_column(const struct worker *worker, const struct unit *unit, u
                                                  unit->sides[side],
                                                  requirement->tokenization,
                                                  .rule = &requirement->rule,
+                                                 .keeps_unmatchable = requirement->may_be_missing,
                                                  .trait_values = main[side].traits.values,
                                                  .trait = column};
     build_sides(worker->device, unit, requests,
@@ -63,6 +64,7 @@ void prepare_corpora(const struct worker *worker, const struct unit *unit, struc
     for (u32 side = 0; side < 2; side++) {
         u32 records = unit->sides[side].count;
         requests[side] = request_for(worker, unit->sides[side]);
+        requests[side].optional_traits = (u32)worker->answer->question->options.may_be_missing;
         if (traits && records)
             requests[side].traits =
                 (struct traits){words_new(device, (u64)traits * records), traits, records};

@@ -1,7 +1,5 @@
 #include "exec/subset.h"
 
-#define CHUNK_STRINGS 4096
-
 static void *allocate(struct subset *subset, u64 count, size_t size, ssjoin_error *error)
 {
     return subset->arrays[subset->array_count++] =
@@ -11,42 +9,24 @@ static void *allocate(struct subset *subset, u64 count, size_t size, ssjoin_erro
 struct copying {
     const struct source *from;
     struct records records;
-    struct store *store;
-    u64 *offsets;
-    char *bytes; /* NULL while the strings are measured */
 };
 
-static u64 copy_chunk(void *context, struct chunk chunk)
+static size_t copy_string(const void *context, u64 row, char *out)
 {
-    const struct copying c = *(const struct copying *)context;
-    u64 length = 0;
-    for (u64 i = chunk.first, untrimmed = 0; i < chunk.last; i++) {
-        struct excerpt string = record_text(c.from, record_at(c.records, (u32)i));
-        if (c.bytes) {
-            memcpy(c.bytes + chunk.before + length, string.bytes, string.length);
-            c.offsets[i + 1] = chunk.before + length + string.length;
-        }
-        length += string.length;
-        untrimmed += STORE_FAULT + (c.bytes ? string.length : 0);
-        if (untrimmed >= c.from->untrimmed && (is_mapped(c.from) || c.store->paged)) {
-            untrimmed = 0;
-            source_trim(c.from);
-            store_trim(c.store);
-        }
-    }
-    return length;
+    const struct copying *c = context;
+    struct excerpt string = record_text(c->from, record_at(c->records, (u32)row));
+    return put_string((struct span){(const char *)string.bytes, string.length}, out);
 }
 
 static ssjoin_column copy_text(struct subset *subset, const struct source *from,
                                struct records records, struct pool *pool, ssjoin_error *error)
 {
-    struct copying copying = {from, records, subset->store,
-                              .offsets = allocate(subset, records.count + (u64)1, 8, error)};
-    struct chunks chunks = chunks_of(pool, records.count, CHUNK_STRINGS);
-    copying.bytes = allocate(subset, chunks_run(&chunks, copy_chunk, &copying) + 1, 1, error);
-    if (copying.offsets && copying.bytes)
-        chunks_run(&chunks, copy_chunk, &copying);
-    return (ssjoin_column){copying.bytes, copying.offsets, 0};
+    struct copying copying = {from, records};
+    ssjoin_column copy = strings_make(
+        (struct string_maker){copy_string, &copying, .paging = source_paging(from, true)}, pool,
+        records.count, subset->store, error);
+    subset->arrays[subset->array_count++] = (void *)copy.offsets;
+    return copy;
 }
 
 static void copy_blocks(u32 *to, const u32 *from, const struct records sides[2])
@@ -70,11 +50,6 @@ static void copy_keys(struct subset *subset, const struct source *from,
     to->blocks = blocks;
 }
 
-static void trim(void *store)
-{
-    store_trim(store);
-}
-
 bool subset_make(struct subset *subset, const struct answer *base, struct pool *pool,
                  struct records left, const struct records *right)
 {
@@ -92,16 +67,15 @@ bool subset_make(struct subset *subset, const struct answer *base, struct pool *
         ssjoin_input *input = &subset->source.inputs[side];
         *input = (ssjoin_input){sizeof *input, sides[side].count,
                                 copy_text(subset, from, sides[side], pool, error),
-                                .user = base->store, .values = subset->values[side]};
+                                .values = subset->values[side]};
         for (u32 i = 0; i < base->question->options.requirement_count; i++) {
             struct source values = column_source(from, i);
-            values.untrimmed = from->untrimmed;
             subset->values[side][i] = copy_text(subset, &values, sides[side], pool, error);
         }
-        input->trim = base->store->paged ? trim : NULL;
     }
     if (from->blocks || from->any_keys)
         copy_keys(subset, from, sides, error);
+    subset->source.copies = base->store->paged ? base->store : NULL;
     return monitor_ok(base->monitor);
 }
 

@@ -9,7 +9,7 @@ struct subset {
     struct source source;
     struct store *store;
     ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
-    void *arrays[4 * (1 + SSJOIN_MAX_REQUIREMENTS) + 2];
+    void *arrays[2 * (1 + SSJOIN_MAX_REQUIREMENTS) + 2];
     u32 array_count;
 };
 

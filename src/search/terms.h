@@ -27,6 +27,7 @@ struct tally {
 struct requirement {
     struct rule rule;
     struct tokenization tokenization;
+    bool may_be_missing;
 };
 
 /* May overwrite the overlaps. Returns whether the search should go on. */

@@ -12,6 +12,7 @@ SOURCES = ROOT / "src"
 
 # Each of these may include those after it.
 LIBRARY = [
+    "query",
     "api",
     "index",
     "link",

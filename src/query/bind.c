@@ -1,0 +1,374 @@
+#include "query/bind.h"
+
+#include <stdlib.h>
+
+#include "arrow/value_text.h"
+#include "base/names.h"
+#include "query/indexing.h"
+
+/* ---- Names ---- */
+
+void mark_used_columns(const ssjoin_columns *wanted, ssjoin_names names, bool *used)
+{
+    for (u32 i = 0; i < names.count; i++) {
+        struct span own = span_of(names.items[i]);
+        used[i] = wanted->needs_all || (wanted->needs_only && names.count == 1);
+        for (u32 k = 0; k < wanted->names.count; k++) {
+            struct span name = span_of(wanted->names.items[k]);
+            used[i] |= name_as_number(name) == i + (size_t)1;
+            for (size_t end = 0; end <= name.size; end++)
+                if (end == name.size || name.bytes[end] == '.')
+                    used[i] |= name_compare(own, (struct span){name.bytes, end}) != NAME_DIFFERENT;
+        }
+    }
+}
+
+static const char *child_name(const struct arrow_type *parent, u32 child)
+{
+    const char *name = parent->schema->children[child]->name;
+    return name ? name : "";
+}
+
+/* How many members match the name best. Sets *child to the first. */
+static u32 find_member(const struct arrow_type *parent, struct span name, u32 *child)
+{
+    enum name_match best = NAME_ALIKE;
+    u32 count = 0;
+    for (u32 i = parent->kind == ARROW_STRUCT ? parent->child_count : 0; i-- > 0;) {
+        enum name_match match = name_compare(span_of(child_name(parent, i)), name);
+        if (match >= best) {
+            count = match > best ? 1 : count + 1;
+            best = match;
+            *child = i;
+        }
+    }
+    return count;
+}
+
+/* A whole name wins over a path into a member. Returns the matches of its last step. */
+static u32 find_path(const struct arrow_type *parent, struct span name, struct query_column *column)
+{
+    for (size_t end = name.size; column->steps < MAX_PATH_STEPS;) {
+        u32 child = 0;
+        u32 matches = find_member(parent, (struct span){name.bytes, end}, &child);
+        if (matches == 0) {
+            while (end > 0 && name.bytes[--end] != '.')
+                continue;
+            if (end == 0)
+                break;
+            continue;
+        }
+        column->path[column->steps++] = child;
+        column->type = parent = arrow_plain(&parent->children[child]);
+        if (end == name.size || matches > 1)
+            return matches;
+        name = (struct span){name.bytes + end + 1, name.size - end - 1};
+        end = name.size;
+    }
+    return 0;
+}
+
+static struct query_column whole_column(const struct side *side, u32 child)
+{
+    return (struct query_column){child_name(&side->type, child), .path = {child}, .steps = 1,
+                                 .type = arrow_plain(&side->type.children[child])};
+}
+
+static bool list_columns(const struct side *side, ssjoin_error *error)
+{
+    char list[MESSAGE_SIZE / 3] = "none";
+    if (side->table.kind != SSJOIN_TABLE)
+        return error_append(error, "; it is not a table");
+    for (u32 i = 0; i < side->type.child_count; i++)
+        name_list(list, sizeof list, span_of(child_name(&side->type, i)), i);
+    return error_append(error, "; its columns are %s", list);
+}
+
+/* False, with no error unless it `is_needed`, if there is no such column. */
+static bool find_column(const struct side *side, const char *name, bool is_needed,
+                        struct query_column *column, ssjoin_error *error)
+{
+    bool is_table = side->table.kind == SSJOIN_TABLE;
+    *column = (struct query_column){.name = name};
+    u32 matches = is_table ? find_path(&side->type, span_of(name), column) : 0;
+    size_t number = name_as_number(span_of(name));
+    if (is_table && matches == 0 && number >= 1 && number <= side->type.child_count) {
+        *column = whole_column(side, (u32)number - 1);
+        matches = 1;
+    }
+    if (matches > 1)
+        return error_misuse(
+            error, "%s has %u columns named '%s'; choose by number, such as %u for the first",
+            side->table.name, matches, name, column->path[0] + 1);
+    return matches == 1 ||
+           (is_needed && (error_misuse(error, "%s has no column '%s'", side->table.name, name) ||
+                          list_columns(side, error)));
+}
+
+/* ---- Forms ---- */
+
+struct binder {
+    ssjoin_query *query;
+    struct side *side;
+};
+
+static bool refuse_type(struct binder binder, const struct query_column *column, const char *what)
+{
+    const struct side *side = binder.side;
+    bool is_table = side->table.kind == SSJOIN_TABLE;
+    return refuse_record(SSJOIN_ERROR_TYPE, (u32)(side - binder.query->sides), SSJOIN_NO_RECORD,
+                         &binder.query->error, "%s%s%s%s: %s", side->table.name,
+                         is_table ? ", column '" : "", is_table ? column->name : "",
+                         is_table ? "'" : "", what);
+}
+
+/* A column is read once in each form that it is needed in. */
+static struct query_column *use(struct binder binder, struct query_column column, enum form form)
+{
+    struct side *side = binder.side;
+    const struct arrow_type *type = column.type;
+    column.form = type->kind == ARROW_STRING && form != FORM_TYPED ? FORM_TEXT : form;
+    bool has_text =
+        arrow_has_text(type) && (type->kind != ARROW_STRUCT || binder.query->client.all_text);
+    if (form == FORM_TYPED ? arrow_type_has(type, ARROW_UNKNOWN)
+                           : form != FORM_PRESENCE && !has_text) {
+        refuse_type(binder, &column, "cannot read ");
+        error_append(&binder.query->error, "%s values%s", arrow_kind_name(type->kind),
+                     form == FORM_TYPED ? "" : " as text");
+        return NULL;
+    }
+    for (struct query_column *old = side->columns; old < side->columns + side->column_count; old++)
+        if (old->type == type && old->form == column.form)
+            return old;
+    side->columns[side->column_count] = column;
+    return &side->columns[side->column_count++];
+}
+
+/* Bytes that are no text are written as a key's are, and need not stop the run. */
+static enum form label_text(const struct query_column *column)
+{
+    return arrow_type_has(column->type, ARROW_BINARY) ? FORM_KEY : FORM_TEXT;
+}
+
+static struct column_list new_list(struct side *side, u32 count)
+{
+    side->listed_count += count;
+    return (struct column_list){side->listed + side->listed_count - count, count};
+}
+
+static struct column_list use_all(struct binder binder, const char *const *names, u32 count,
+                                  enum form form)
+{
+    struct column_list list = new_list(binder.side, count);
+    struct query_column column;
+    for (u32 i = 0; i < count && query_ok(binder.query); i++)
+        if (find_column(binder.side, names[i], true, &column, &binder.query->error))
+            list.items[i] = use(binder, column, form);
+    return list;
+}
+
+static struct query_column *use_label(struct binder binder, const char *name, bool is_needed,
+                                      bool as_text)
+{
+    struct query_column column;
+    if (!name || !query_ok(binder.query) ||
+        !find_column(binder.side, name, is_needed, &column, &binder.query->error))
+        return NULL;
+    return use(binder, column, as_text ? label_text(&column) : FORM_TYPED);
+}
+
+/* An index has only text, so a dropped row's keeper, which may be in one, is shown as text. */
+static void use_labels(struct binder binder, const struct column_names *names)
+{
+    const struct query_plan *plan = &binder.query->plan;
+    struct side *side = binder.side;
+    bool as_text = binder.query->client.all_text || ASKED(plan, NO_JOIN) ||
+                   (ASKED(plan, DEDUP) && ASKED(plan, SEARCH));
+    side->id = use_label(binder, names->id, true, as_text);
+    side->shown = new_list(side, names->shown.count);
+    for (u32 i = 0; i < names->shown.count; i++)
+        side->shown.items[i] = use_label(binder, names->shown.items[i], names->must_show, as_text);
+    u32 has_id = plan_stores(plan) && names->id;
+    side->stored = new_list(side, has_id + names->stored.count);
+    for (u32 i = 0; i < side->stored.count; i++)
+        side->stored.items[i] =
+            use_label(binder, i < has_id ? names->id : names->stored.items[i - has_id], true, true);
+}
+
+static void use_preferences(struct binder binder)
+{
+    const struct query_plan *plan = &binder.query->plan;
+    struct side *side = binder.side;
+    struct query_column column;
+    side->preferred = new_list(side, plan->preference_count);
+    for (u32 i = 0; i < plan->preference_count && query_ok(binder.query); i++)
+        if (!plan->preferences[i].is_fullest &&
+            find_column(side, plan->preferences[i].column, true, &column, &binder.query->error))
+            side->preferred.items[i] = use(binder, column, FORM_TEXT);
+    side->every = new_list(side, side->wanted.needs_all ? side->type.child_count : 0);
+    for (u32 i = 0; i < side->every.count; i++)
+        side->every.items[i] = use(binder, whole_column(side, i), FORM_PRESENCE);
+}
+
+static bool find_only_column(struct binder binder, struct query_column *column)
+{
+    const struct side *side = binder.side;
+    ssjoin_error *error = &binder.query->error;
+    if (side->type.child_count != 1)
+        return error_misuse(error, "%s has %s columns, so choose with %s", side->table.name,
+                            side->type.child_count ? "several" : "no",
+                            SPELLED(&binder.query->plan.arguments, OPTION_COLUMN)) ||
+               list_columns(side, error);
+    *column = whole_column(side, 0);
+    return true;
+}
+
+static void use_compared(struct binder binder, ssjoin_names names)
+{
+    ssjoin_query *query = binder.query;
+    struct side *side = binder.side;
+    struct query_column column = {0};
+    if (names.count > 1) {
+        side->compared = use_all(binder, names.items, names.count, FORM_TEXT);
+    } else if (names.count ? find_column(side, names.items[0], true, &column, &query->error)
+                           : find_only_column(binder, &column)) {
+        bool is_set = column.type->kind == ARROW_LIST && !query->client.all_text;
+        side->compared = new_list(side, 1);
+        side->compared.items[0] = use(binder, column, is_set ? FORM_TOKENS : FORM_TEXT);
+        if (is_set && given(&query->plan.arguments, OPTION_TEXT))
+            side->token_sets = use(binder, column, FORM_TYPED);
+    }
+}
+
+static bool open_table(ssjoin_query *query, struct side *side)
+{
+    struct ArrowArrayStream *stream = &side->stream;
+    if (stream->get_schema(stream, &side->schema) != 0) {
+        const char *reason = stream->get_last_error(stream);
+        side->schema.release = NULL;
+        return error_set(&query->error, SSJOIN_ERROR_IO, "cannot read %s: %s", side->table.name,
+                         reason ? reason : "it has no schema");
+    }
+    if (!arrow_type_init(&side->type, &side->schema))
+        return error_no_memory(&query->error);
+    if (side->type.kind != ARROW_STRUCT)
+        return error_misuse(&query->error,
+                            "%s must be a stream of structs, with a child for each column",
+                            side->table.name);
+    const struct column_names *names = &side->names;
+    /* Four more are the only column, its token sets, and the id in two forms. */
+    size_t most = (size_t)names->compared.count + names->keys.count + names->shown.count +
+                  names->stored.count + SSJOIN_MAX_REQUIREMENTS + MAX_PREFERENCES +
+                  side->type.child_count + 4;
+    side->columns = calloc(most, sizeof *side->columns);
+    side->listed = calloc(most, sizeof(struct query_column *));
+    return (side->columns && side->listed) || error_no_memory(&query->error);
+}
+
+static bool bind_side(ssjoin_query *query, u32 number)
+{
+    struct side *side = &query->sides[number];
+    struct binder binder = {query, side};
+    struct column_names names = side->names;
+    bool beside_table =
+        plan_loads(&query->plan) || query->sides[!number].table.kind == SSJOIN_TABLE;
+    if (side->table.kind != SSJOIN_TABLE && side->wanted.may_be_lines && beside_table)
+        names = (struct column_names){.shown = names.shown};
+    if (!open_table(query, side))
+        return false;
+    use_compared(binder, names.compared);
+    side->keys = use_all(binder, names.keys.items, names.keys.count, FORM_KEY);
+    side->required =
+        use_all(binder, names.required, query->plan.options.requirement_count, FORM_TEXT);
+    use_labels(binder, &names);
+    use_preferences(binder);
+    return query_ok(query);
+}
+
+/* ---- Both sides ---- */
+
+static bool check_shown(ssjoin_query *query)
+{
+    const struct side *sides = query->sides;
+    for (u32 i = 0; i < sides[0].shown.count && plan_has_right(&query->plan); i++) {
+        if (sides[0].shown.items[i] || sides[1].shown.items[i])
+            continue;
+        error_misuse(&query->error, "neither %s nor %s has a column '%s' to show",
+                     sides[0].table.name, sides[1].table.name, sides[0].names.shown.items[i]);
+        return ASKED(&query->plan, SEARCH) &&
+               error_append(&query->error, "; an index has only those that it was saved with");
+    }
+    return true;
+}
+
+static bool check_token_options(ssjoin_query *query)
+{
+    const struct query_plan *plan = &query->plan;
+    const struct arguments *arguments = &plan->arguments;
+    for (enum option_id option = OPTION_TOKENS; option <= OPTION_SHINGLE; option++)
+        if (given(arguments, option) && strcmp(value_of(arguments, option), "ints") != 0)
+            return error_misuse(&query->error,
+                                "%s applies to text, but the records are token sets already",
+                                SPELLED(arguments, option));
+    if (ASKED(plan, LINK) || plan->options.measure >= SSJOIN_LEVENSHTEIN ||
+        plan->options.requirement_count)
+        return refuse_record(
+            SSJOIN_ERROR_TYPE, 0, SSJOIN_NO_RECORD, &query->error,
+            "a link, edits and rules go with text, but the records are token sets");
+    return true;
+}
+
+#define INTEGER_KINDS (1U << ARROW_SIGNED | 1U << ARROW_UNSIGNED)
+#define STRING_KINDS (1U << ARROW_STRING | 1U << ARROW_BINARY)
+
+/* `kinds` has a bit for the tokens of each side. */
+static const char *token_problem(const struct query_plan *plan, bool has_text, u32 kinds)
+{
+    if (has_text)
+        return plan_loads(plan)
+                   ? "one of the index and the input holds text, and the other token sets"
+                   : "some records are text and others are token sets";
+    if (kinds & ~(INTEGER_KINDS | STRING_KINDS))
+        return "tokens must be strings, bytes or integers of up to 64 bits";
+    return kinds & INTEGER_KINDS && kinds & STRING_KINDS
+               ? "one input's tokens are integers and the other's are strings"
+               : NULL;
+}
+
+/* A column of nulls fits text and token sets alike. Integers are their own ids, unless an index
+ * needs one spelling for every call, or a negative one could pass for the other side's largest. */
+static bool bind_token_sets(ssjoin_query *query)
+{
+    const struct query_plan *plan = &query->plan;
+    u32 kinds = 0;
+    query->has_token_sets = plan_loads(plan) && indexing_holds_token_sets(query);
+    bool has_text = plan_loads(plan) && !query->has_token_sets;
+    for (u32 side = 0; side < plan->tables; side++) {
+        const struct query_column *column = query->sides[side].compared.items[0];
+        if (column->form != FORM_TOKENS) {
+            has_text |= column->type->kind != ARROW_NULL || query->sides[side].compared.count > 1;
+            continue;
+        }
+        const struct arrow_type *token = arrow_plain(column->type->children);
+        query->has_token_sets = true;
+        kinds |= 1U << (arrow_is_integer(token) && token->width > sizeof(u64) ? ARROW_UNKNOWN
+                                                                              : token->kind);
+    }
+    kinds &= ~(1U << ARROW_NULL);
+    if (!query->has_token_sets)
+        return true;
+    const char *problem = token_problem(plan, has_text, kinds);
+    query->tokens_are_ids =
+        !plan_index_path(plan) && (kinds == 1U << ARROW_SIGNED || kinds == 1U << ARROW_UNSIGNED);
+    return problem
+               ? refuse_record(SSJOIN_ERROR_TYPE, 0, SSJOIN_NO_RECORD, &query->error, "%s", problem)
+               : check_token_options(query);
+}
+
+bool bind_tables(ssjoin_query *query)
+{
+    for (u32 side = 0; side < query->plan.tables; side++)
+        if (!bind_side(query, side))
+            return false;
+    return indexing_bind(query) && check_shown(query) && bind_token_sets(query);
+}

@@ -1,0 +1,13 @@
+/* Finds a query's columns in its tables' schemas, and decides the form of each. */
+#ifndef SSJOIN_QUERY_BIND_H
+#define SSJOIN_QUERY_BIND_H
+
+#include "query/query.h"
+
+/* For sides that have their names, tables and streams. */
+bool bind_tables(ssjoin_query *query);
+
+/* As ssjoin_query_project. */
+void mark_used_columns(const ssjoin_columns *wanted, ssjoin_names names, bool *used);
+
+#endif

@@ -1,0 +1,179 @@
+#include "query/outcome.h"
+
+#include <inttypes.h>
+
+#include "arrow/value_text.h"
+#include "base/digits.h"
+
+enum {
+    DEVICE,
+    SUMMARY,
+    ADVICE, /* a notice or a hint */
+    JSON
+};
+
+static u64 count_of(const ssjoin_query *query, const ssjoin_summary *summary)
+{
+    const struct query_plan *plan = &query->plan;
+    u64 left = query->sides[0].count;
+    if (ASKED(plan, CLUSTERS))
+        return summary->clusters;
+    if (ASKED(plan, UNMATCHED) && ASKED(plan, ONE_TO_ONE))
+        return left - summary->rows * (plan_has_right(plan) ? 1 : 2);
+    return given(&plan->arguments, OPTION_DROPPED) ? left - summary->rows : summary->rows;
+}
+
+/* Adds `before`, a number, `noun` with its plural, and `after`. */
+static void add(struct text *line, const char *before, u64 number, const char *noun,
+                const char *after)
+{
+    char digits[DIGITS_MAX];
+    text_format(line, "%s%s %s%s%s", before, digits_grouped(digits, number), noun,
+                number == 1 ? "" : "s", after);
+}
+
+static void name_largest(const ssjoin_query *query, const ssjoin_summary *summary,
+                         struct text *line)
+{
+    const struct side *side = query->sides;
+    u64 first = summary->largest_cluster_first;
+    add(line, ASKED(&query->plan, DEDUP) ? " (largest cluster: " : " (largest: ",
+        summary->largest_cluster, "record", "");
+    text_format(line, "%s", summary->largest_cluster > 1 ? ", the first of them " : "");
+    if (summary->largest_cluster > 1 && !side->id) {
+        text_format(line, "record %" PRIu64, first + query->client.spells_flags);
+    } else if (summary->largest_cluster > 1 && side->id->form == FORM_TYPED) {
+        arrow_add_text(line, side_value(side, side->id, first), true);
+    } else if (summary->largest_cluster > 1) {
+        struct span id = column_string(&side->id->strings, first);
+        text_add(line, id.bytes, id.size);
+    }
+    text_format(line, ")");
+}
+
+static void describe_answer(const ssjoin_query *query, const ssjoin_summary *summary,
+                            struct text *line)
+{
+    const struct query_plan *plan = &query->plan;
+    u64 count = query->outcome.count;
+    add(line, "", summary->records, "record", "");
+    if (ASKED(plan, SETS)) {
+        add(line, ", ", summary->rows, "token", " exported");
+        return;
+    }
+    if (summary->pairs != SSJOIN_UNCOUNTED)
+        add(line, ", ", summary->pairs, "pair", "");
+    if (ASKED(plan, DEDUP)) {
+        add(line, ", ", count, "row", " kept");
+        add(line, ", ", query->sides[0].count - count, "duplicate", " removed");
+    } else if (ASKED(plan, CLUSTERS)) {
+        add(line, ", ", count, "cluster", "");
+    } else if (ASKED(plan, UNMATCHED) || ASKED(plan, ALL_LEFT)) {
+        add(line, ", ", count, "row", ASKED(plan, UNMATCHED) ? " unmatched" : "");
+    } else if (plan->options.flags & SSJOIN_BANDS) {
+        add(line, ", ", count, "best score", "");
+    } else if (ASKED(plan, LINK) || ASKED(plan, TOP) || ASKED(plan, ONE_TO_ONE)) {
+        add(line, ", ", count, "link", " chosen");
+    }
+    if (ASKED(plan, DEDUP) || ASKED(plan, CLUSTERS))
+        name_largest(query, summary, line);
+    if (summary->empty_keys > 0)
+        add(line, ", ", summary->empty_keys, "row", " with an empty block key");
+}
+
+static bool found_nothing(const ssjoin_query *query, const ssjoin_summary *summary)
+{
+    const struct query_plan *plan = &query->plan;
+    if (summary->pairs != SSJOIN_UNCOUNTED)
+        return summary->pairs == 0;
+    if (plan->options.answer == SSJOIN_ANSWER_UNMATCHED)
+        return summary->rows == query->sides[0].count;
+    if (ASKED(plan, ALL_LEFT))
+        return !ASKED(plan, COUNT) && !query->has_partner;
+    return summary->rows == 0;
+}
+
+/* Text from two sources seldom reaches the default, which is meant for duplicates. */
+static void hint_at_no_threshold(const ssjoin_query *query, const ssjoin_summary *summary,
+                                 struct text *line)
+{
+    const struct query_plan *plan = &query->plan;
+    const struct arguments *a = &plan->arguments;
+    bool is_across = plan_has_right(plan) && !ASKED(plan, DEDUP);
+    if (given(a, OPTION_MAX_EDITS) || plan->options.shards > 1 ||
+        !(is_across || ASKED(plan, TOP)) || !found_nothing(query, summary))
+        return;
+    text_format(line,
+                "Nothing reaches the default threshold of 0.8. %s needs no threshold, and %s K "
+                "with a threshold of 0 gives each record's K nearest.",
+                SPELLED(a, OPTION_LINK), SPELLED(a, OPTION_TOP));
+}
+
+static void report_cut(const ssjoin_query *query, const ssjoin_summary *summary, struct text *line)
+{
+    const struct arguments *a = &query->plan.arguments;
+    char digits[DIGITS_MAX] = {0};
+    digits_similarity(digits, summary->cut);
+    text_format(line, "chose a cut of %s on the confidence; %s sets another", digits,
+                a->spells_flags ? "-t" : "threshold");
+    if (!ASKED(&query->plan, HISTOGRAM))
+        text_format(line, ", and %s helps to pick it", SPELLED(a, OPTION_HISTOGRAM));
+}
+
+static void write_json(const ssjoin_query *query, const ssjoin_summary *summary, struct text *json)
+{
+    text_add(json, summary->json, (size_t)(strrchr(summary->json, '}') - summary->json));
+    text_format(json, ",\"empty_keys\":%" PRIu64, summary->empty_keys);
+    if (summary->clusters || ASKED(&query->plan, CLUSTERS) || ASKED(&query->plan, DEDUP))
+        text_format(json,
+                    ",\"clusters\":%" PRIu64 ",\"largest_cluster\":%" PRIu64
+                    ",\"largest_cluster_first\":%" PRIu64,
+                    summary->clusters, summary->largest_cluster,
+                    summary->largest_cluster_first + query->client.spells_flags);
+    text_format(json, "}");
+}
+
+static void begin(ssjoin_query *query, const ssjoin_summary *summary)
+{
+    for (size_t i = 0; i < COUNT_OF(query->words); i++)
+        query->words[i].length = 0;
+    query->outcome = (ssjoin_outcome){
+        .left_rows = query->sides[0].count, .selection = query->selection, .cut = summary->cut};
+    text_format(&query->words[DEVICE], "%s", summary->device);
+    write_json(query, summary, &query->words[JSON]);
+}
+
+static bool end(ssjoin_query *query)
+{
+    const struct text *words = query->words;
+    for (size_t i = 0; i < COUNT_OF(query->words); i++)
+        if (words[i].failed)
+            return error_no_memory(&query->error);
+    query->outcome.device = words[DEVICE].bytes;
+    query->outcome.summary = words[SUMMARY].bytes;
+    query->outcome.json = words[JSON].bytes;
+    if (words[ADVICE].length)
+        *(ASKED(&query->plan, LINK) ? &query->outcome.notice : &query->outcome.hint) =
+            words[ADVICE].bytes;
+    return true;
+}
+
+bool describe_join(ssjoin_query *query, const ssjoin_summary *summary)
+{
+    begin(query, summary);
+    query->outcome.count = count_of(query, summary);
+    describe_answer(query, summary, &query->words[SUMMARY]);
+    if (!query->plan.options.threshold)
+        (ASKED(&query->plan, LINK) ? report_cut : hint_at_no_threshold)(query, summary,
+                                                                        &query->words[ADVICE]);
+    return end(query);
+}
+
+bool describe_addition(ssjoin_query *query, const ssjoin_summary *summary)
+{
+    begin(query, summary);
+    query->outcome.count = summary->rows;
+    add(&query->words[SUMMARY], "", summary->rows, "record", " added; the index has");
+    add(&query->words[SUMMARY], " ", summary->records, "record", "");
+    return end(query);
+}

@@ -1,0 +1,75 @@
+/* A query, as its steps share it:
+ *
+ *     arguments.c   each option's values
+ *     plan.c        what they come to together
+ *     naming.c      the columns that each side is asked for; indexing.c adds an index's
+ *     bind.c        those columns in the tables' schemas
+ *     read.c        their values as strings; prefer.c orders the rows
+ *     execute.c     the join, whose rows batch.c gives the columns of result.c; outcome.c sums up
+ *     stream.c      the same on a thread */
+#ifndef SSJOIN_QUERY_QUERY_H
+#define SSJOIN_QUERY_QUERY_H
+
+#include <stdatomic.h>
+
+#include "base/text.h"
+#include "query/side.h"
+#include "ssjoin_steps.h"
+
+enum query_stage {
+    QUERY_NEW,
+    QUERY_CHECKED,
+    QUERY_NAMED,
+    QUERY_BOUND,
+    QUERY_READ,
+    QUERY_ENDED,
+    QUERY_COMMITTED
+};
+
+struct ssjoin_query {
+    ssjoin_client client;
+    struct query_plan plan;
+    enum query_stage stage;
+    ssjoin_error error; /* the first that a step had, which every later one repeats */
+    atomic_bool is_cancelled;
+
+    ssjoin_index **index; /* the caller's, or `own_index` */
+    ssjoin_index *own_index;
+
+    struct side sides[2];
+    bool has_token_sets;
+    bool tokens_are_ids; /* and not written as words */
+    struct store store;
+    struct pool *pool;
+    ssjoin_column keys[2][SSJOIN_MAX_NAMES];
+    ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
+    ssjoin_call call;
+
+    struct result *result;
+    u8 *selection;
+    bool has_partner; /* some row so far has a right record */
+    ssjoin_outcome outcome;
+    struct text words[4]; /* that the outcome points to */
+};
+
+static inline bool query_ok(const ssjoin_query *query)
+{
+    return query->error.status == SSJOIN_OK;
+}
+
+/* The side that has a pair's right records. */
+static inline const struct side *right_side(const ssjoin_query *query)
+{
+    return &query->sides[plan_has_right(&query->plan)];
+}
+
+/* For a loop over so many rows; NULL where one thread is as fast. */
+struct pool *query_pool(ssjoin_query *query, u64 rows);
+
+/* For a pass over the columns of either side. */
+struct paging query_paging(const ssjoin_query *query, bool is_scattered);
+
+/* Tells the client, and fails once the query is cancelled. Not from the join's own callbacks. */
+bool query_progress(ssjoin_query *query, const char *phase);
+
+#endif
