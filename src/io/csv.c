@@ -2,23 +2,17 @@
 #include "csv_layout.h"
 #include "scan.h"
 #include "stages.h"
+#include "table.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct csv_reader {
     struct table_reader table;
     struct csv_parser parser;
-    size_t usual_width;               /* of the first rows */
-    size_t columns[INPUT_MAX_WANTED]; /* of each wanted one */
+    size_t usual_width; /* of the first rows */
 };
-
-static void warn_at(const struct csv_reader *reader, const char *at, const char *text)
-{
-    const struct input *input = reader->table.input;
-    io_warn(input->io, "%s, line %" PRIu64 ": %s", input->name,
-            input_line_at(input, input->text, (size_t)(at - input->text.bytes)), text);
-}
 
 /* Adds to a row's failure. Spark, PHP and MySQL write quotes so. */
 static bool suggest_backslashes(const struct csv_reader *reader, const char *start,
@@ -86,43 +80,86 @@ static inline bool next_row(struct csv_reader *reader)
 }
 
 /* The first row gives the table's width, so nothing tells whether a CR within it ends a row. */
-static void check_first_row(const struct csv_reader *reader, const char *start)
+static bool check_first_row(const struct csv_reader *reader, const char *start)
 {
     const struct csv_parser *parser = &reader->parser;
     for (size_t i = 0; i < parser->width; i++) {
         const struct cell *cell = &parser->cells[i];
-        if (!is_quoted(cell, start) && cell->size > 1 &&
-            memchr(cell->bytes, '\r', cell->size - 1)) {
-            warn_at(reader, start,
-                    "a CR within the first row is read as text, since rows end in LF");
-            return;
-        }
+        if (!is_quoted(cell, start) && cell->size > 1 && memchr(cell->bytes, '\r', cell->size - 1))
+            return table_fail_at(&reader->table, start,
+                                 "the first row holds a CR, which may or may not end it, since "
+                                 "others end in LF; save the file with one kind of line break");
     }
+    return true;
+}
+
+static bool add_own_columns(const struct csv_reader *reader)
+{
+    const struct input *input = reader->table.input;
+    if (!input->spec->columns.needs_all && input->width > 1)
+        return input_fail_column(input, NULL);
+    for (size_t i = 0; i < input->width; i++) {
+        char buffer[NAME_MAX_SIZE];
+        struct span name = {buffer, (size_t)snprintf(buffer, sizeof buffer, "%zu", i + 1)};
+        if (!input->spec->no_header)
+            name = name_of_cell(&reader->parser.cells[i], buffer);
+        struct text_column *column = table_add_own(&reader->table, name);
+        if (!column)
+            return false;
+        column->position = i;
+    }
+    return true;
+}
+
+/* Finds a wanted column by its name, or else by its number. */
+static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
+{
+    const struct input *input = reader->table.input;
+    struct span name = span_of(input->spec->columns.names.items[wanted]);
+    size_t number = name_as_number(name);
+    size_t position = number >= 1 && number <= input->width ? number - 1 : COLUMN_NOWHERE;
+    size_t matches =
+        input->spec->no_header ? 0 : name_find(reader->parser.cells, input->width, name, &position);
+    if (matches > 1)
+        return error_misuse(
+            &input->io->error,
+            "%s has %zu columns named '%s'; choose by number, such as %zu for the first",
+            input->name, matches, name.bytes, position + 1);
+    if (position != COLUMN_NOWHERE && spec_takes_all(input->spec))
+        return true;
+    struct text_column *column = table_add_wanted(&reader->table, wanted);
+    if (column) {
+        column->position = position;
+        column->is_found |= position != COLUMN_NOWHERE;
+    }
+    return column != NULL;
 }
 
 static bool read_header(struct csv_reader *reader, const struct csv_layout *layout)
 {
     struct input *input = reader->table.input;
-    if (!next_row(reader))
+    const struct input_spec *spec = input->spec;
+    if (!next_row(reader) || !check_first_row(reader, layout->first_row))
         return false;
-    check_first_row(reader, layout->first_row);
     input->width = reader->parser.width;
-    if (input->spec->no_header) {
+    if (spec->no_header) {
         input->width = max64(input->width, layout->usual_width);
         reader->parser.at = layout->first_row;
+    } else {
+        input->header_start = (size_t)(layout->first_row - input->text.bytes);
+        input->header_end = (size_t)(reader->parser.at - input->text.bytes);
     }
     reader->parser.table_width = input->width;
-    table_list_columns(&reader->table, input->spec->no_header ? NULL : reader->parser.cells,
-                       input->width);
-    if (!table_bind_columns(&reader->table, reader->parser.cells,
-                            input->spec->no_header ? 0 : reader->parser.width, reader->columns))
+    table_note_names(&reader->table, spec->no_header ? NULL : reader->parser.cells, input->width);
+    bool ok = !spec_takes_all(spec) || add_own_columns(reader);
+    for (size_t i = 0; i < spec->columns.names.count && ok; i++)
+        ok = add_wanted_column(reader, i);
+    if (!ok || !table_complete_columns(&reader->table))
         return false;
-    if (!input->spec->no_header)
-        input->header_end = (size_t)(reader->parser.at - input->text.bytes);
     if (layout->title)
-        warn_at(reader, layout->first_row, "this is the header; the text above is not joined");
-    return input->spec->no_header ||
-           table_keep_cells(&reader->table, reader->parser.cells, reader->parser.width);
+        io_warn(input->io, "%s, line %" PRIu64 ": this is the header; the text above is not joined",
+                input->name, input_line_at(input, input->text, input->header_start));
+    return true;
 }
 
 static bool fail_width(const struct csv_reader *reader, const char *start)
@@ -154,6 +191,7 @@ static bool read_rows(struct csv_reader *reader)
 {
     struct csv_parser *parser = &reader->parser;
     struct table_reader *table = &reader->table;
+    const struct column_list *columns = &table->input->columns;
     while (parser->at < parser->end) {
         const char *start = parser->at;
         if (!next_row(reader))
@@ -162,12 +200,14 @@ static bool read_rows(struct csv_reader *reader)
             table_skip_empty_row(table, start, parser->at);
             continue;
         }
-        for (size_t i = 0; i < table->wanted_count; i++) {
-            bool present = table->wanted[i].found && reader->columns[i] < parser->width;
-            table->wanted[i].cell = present ? parser->cells[reader->columns[i]] : (struct cell){0};
+        for (size_t i = 0; i < columns->count; i++) {
+            struct text_column *column = columns->items[i];
+            if (column->position < parser->width)
+                column->cell = parser->cells[column->position];
+            else if (column->position != COLUMN_NOWHERE)
+                column->cell = (struct cell){.bytes = ""};
         }
-        if (!check_width(reader, start) || !table_add_row(table, start, parser->at) ||
-            !table_keep_cells(table, parser->cells, parser->width))
+        if (!check_width(reader, start) || !table_add_row(table, start, parser->at))
             return false;
     }
     table_finish(table);
@@ -176,16 +216,13 @@ static bool read_rows(struct csv_reader *reader)
 
 static bool read_table(struct csv_reader *reader, struct input *input)
 {
-    if (!table_begin(&reader->table, input))
-        return false;
-    struct csv_layout layout = csv_find_layout(&reader->table, &reader->parser);
-    if (input->spec->may_be_lines && !layout.has_names && layout.usual_width <= 1) {
-        area_free(&input->io->store, &input->fields[0].offsets);
+    reader->parser.lf_rows = input->lf_rows = csv_rows_end_in_lf(&reader->parser);
+    struct csv_layout layout = csv_find_layout(input, &reader->parser);
+    if (input->spec->columns.may_be_lines && !layout.has_names && layout.usual_width <= 1 &&
+        !input->spec->format && !format_of_path(input->spec->path))
         return lines_read(input);
-    }
     reader->usual_width = layout.usual_width;
-    reader->parser.delimiter = layout.delimiter;
-    reader->parser.lf_rows = layout.lf_rows;
+    reader->parser.delimiter = input->delimiter = layout.delimiter;
     reader->parser.at = layout.first_row;
     if (layout.first_row < reader->parser.end && !read_header(reader, &layout))
         return false;
@@ -194,14 +231,8 @@ static bool read_table(struct csv_reader *reader, struct input *input)
 
 bool csv_read(struct input *input)
 {
-    struct csv_reader reader = {
-        .parser = {
-            .at = input->text.bytes,
-            .end = input->text.bytes + input->text.size,
-            .no_quotes = input->spec->no_quotes,
-            .backslash_quotes = input->spec->backslash_quotes,
-            .cells = malloc(min64(input->text.size + 1, INPUT_MAX_COLUMNS) * sizeof(struct cell))}};
-    bool ok = reader.parser.cells ? read_table(&reader, input) : error_no_memory(&input->io->error);
+    struct csv_reader reader = {.table.input = input};
+    bool ok = csv_parser_open(&reader.parser, input) && read_table(&reader, input);
     free(reader.parser.cells);
     return ok;
 }

@@ -2,7 +2,6 @@
  * wanted names, and failing that the one that gives the most even rows. */
 #include "csv_layout.h"
 
-#include "names.h"
 #include "scan.h"
 
 #include <string.h>
@@ -23,7 +22,6 @@ struct row_outline {
 
 struct row_sample {
     char delimiter;
-    bool lf_rows;
     struct row_outline rows[SAMPLE_ROWS];
     size_t count;
     const char *stop; /* where it ends, or the row that could not be read */
@@ -34,66 +32,38 @@ struct row_sample {
     bool has_names;
 };
 
-/* Whether the last row has every wanted name, and there is one. A number need not be a name. */
-static bool row_has_names(const struct table_reader *table, const struct csv_parser *parser)
+/* Whether the last row has every needed name, and there is one. A number need not be a name. */
+static bool row_has_names(const struct input *input, const struct csv_parser *parser)
 {
     bool any = false;
-    for (size_t i = 0; i < table->wanted_count; i++) {
-        const struct wanted *wanted = &table->wanted[i];
-        size_t column = 0;
-        if (!wanted->name.bytes || wanted->optional || name_as_number(wanted->name))
+    const ssjoin_columns *wanted = &input->spec->columns;
+    for (size_t i = 0; i < wanted->needed; i++) {
+        struct span name = span_of(wanted->names.items[i]);
+        if (name_as_number(name) || folder_keys_find(&input->folder_keys, name))
             continue;
-        if (!name_find(parser->cells, parser->width, wanted->name, &column))
+        if (!name_find(parser->cells, parser->width, name, &(size_t){0}))
             return false;
         any = true;
     }
     return any;
 }
 
-static struct row_outline shape_of_row(const struct table_reader *table,
-                                       const struct csv_parser *parser)
+static struct row_outline shape_of_row(const struct input *input, const struct csv_parser *parser)
 {
     struct row_outline outline = {.width = parser->width,
                                   .first_filled = !csv_cell_is_blank(&parser->cells[0]),
-                                  .has_names = row_has_names(table, parser)};
+                                  .has_names = row_has_names(input, parser)};
     for (size_t i = 0; i < parser->width; i++)
         outline.filled += !csv_cell_is_blank(&parser->cells[i]);
     return outline;
 }
 
-/* Whether a CR alone is text. It is if LF ends one of the first rows; not the file's last, since
- * editors add that. But if CR ends the first of rows that are all as wide, the endings are mixed.
- */
-static bool has_lf_rows(struct csv_parser parser)
-{
-    const char *first = parser.at;
-    bool has_lf = false;
-    size_t mixed_width = 0; /* 0 once they cannot be */
-    for (size_t rows = 0; rows < SAMPLE_ROWS && parser.at < parser.end;) {
-        const char *start = parser.at;
-        if ((size_t)(start - first) > SAMPLE_BYTES || !csv_next_row(&parser))
-            break;
-        if (csv_row_is_empty(&parser, start))
-            continue;
-        bool has_more = parser.at < parser.end;
-        has_lf |= has_more && parser.at[-1] == '\n';
-        if (rows++ == 0 && has_more && parser.at[-1] == '\r' && *parser.at != parser.delimiter)
-            mixed_width = parser.width;
-        if (parser.width != mixed_width)
-            mixed_width = 0;
-        if (has_lf && mixed_width <= 1)
-            return true;
-    }
-    return false;
-}
-
-static void read_sample(const struct table_reader *table, struct csv_parser parser,
+static void read_sample(const struct input *input, struct csv_parser parser,
                         struct row_sample *sample)
 {
     bool after_gap = false;
     size_t since_trim = 0;
     parser.delimiter = sample->delimiter;
-    parser.lf_rows = sample->lf_rows = has_lf_rows(parser);
     sample->stop = parser.at;
     while (parser.at < parser.end && sample->count < SAMPLE_ROWS) {
         const char *start = parser.at;
@@ -103,11 +73,11 @@ static void read_sample(const struct table_reader *table, struct csv_parser pars
         if (sample->broken)
             break;
         sample->stop = parser.at;
-        store_walked(&table->input->io->store, &since_trim, (size_t)(parser.at - start));
+        store_walked(&input->io->store, &since_trim, (size_t)(parser.at - start));
         bool empty = csv_row_is_empty(&parser, start);
         if (!empty) {
             struct row_outline *row = &sample->rows[sample->count++];
-            *row = shape_of_row(table, &parser);
+            *row = shape_of_row(input, &parser);
             row->start = start;
             row->after_gap = after_gap;
         }
@@ -203,10 +173,10 @@ static char take_sep_line(struct csv_parser *parser)
     return delimiter;
 }
 
-struct csv_layout csv_find_layout(const struct table_reader *table, const struct csv_parser *parser)
+struct csv_layout csv_find_layout(const struct input *input, const struct csv_parser *parser)
 {
-    const struct input_spec *spec = table->input->spec;
-    bool is_tsv = table->input->format == FORMAT_TSV;
+    const struct input_spec *spec = input->spec;
+    bool is_tsv = input->format == FORMAT_TSV;
     struct csv_parser body = *parser;
     char stated[2] = {take_sep_line(&body), 0};
     if (spec->delimiter)
@@ -217,7 +187,7 @@ struct csv_layout csv_find_layout(const struct table_reader *table, const struct
     struct row_sample best = {0};
     for (const char *delimiter = candidates; *delimiter; delimiter++) {
         struct row_sample sample = {.delimiter = *delimiter};
-        read_sample(table, body, &sample);
+        read_sample(input, body, &sample);
         find_usual_width(&sample);
         if (!spec->no_header)
             find_header(&sample);
@@ -225,7 +195,6 @@ struct csv_layout csv_find_layout(const struct table_reader *table, const struct
             best = sample;
     }
     return (struct csv_layout){.delimiter = best.delimiter,
-                               .lf_rows = best.lf_rows,
                                .first_row = best.count ? best.rows[best.header].start : best.stop,
                                .title = best.header > 0 ? best.rows[0].start : NULL,
                                .usual_width = best.usual_width,

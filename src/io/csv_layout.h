@@ -1,4 +1,4 @@
-/* Finds a table's delimiter, line ends and header, from its first rows. */
+/* Finds a table's delimiter and header, from its first rows. */
 #ifndef IO_CSV_LAYOUT_H
 #define IO_CSV_LAYOUT_H
 
@@ -6,7 +6,6 @@
 
 struct csv_layout {
     char delimiter;
-    bool lf_rows;
     const char *first_row; /* the header, or without one the first data; the end if there is none */
     const char *title;     /* the first line with text above the header, or NULL */
     size_t usual_width;
@@ -14,7 +13,6 @@ struct csv_layout {
 };
 
 /* `parser` is at the start of the text; only its cells are written. */
-struct csv_layout csv_find_layout(const struct table_reader *table,
-                                  const struct csv_parser *parser);
+struct csv_layout csv_find_layout(const struct input *input, const struct csv_parser *parser);
 
 #endif

@@ -2,7 +2,33 @@
 
 #include "scan.h"
 
+#include <stdlib.h>
+
 #define OR_NO_QUOTES "; if quotes are just text in this file, add --no-quotes"
+
+bool csv_parser_open(struct csv_parser *parser, const struct input *input)
+{
+    *parser = (struct csv_parser){
+        .at = input->text.bytes,
+        .end = input->text.bytes + input->text.size,
+        .delimiter = input->delimiter,
+        .no_quotes = input->spec->no_quotes,
+        .backslash_quotes = input->spec->backslash_quotes,
+        .lf_rows = input->lf_rows,
+        .table_width = input->width,
+        .cells = malloc(min64(input->text.size + 1, INPUT_MAX_COLUMNS) * sizeof(struct cell))};
+    return parser->cells || error_no_memory(&input->io->error);
+}
+
+bool csv_rows_end_in_lf(const struct csv_parser *parser)
+{
+    const char *end = parser->at + min64((size_t)(parser->end - parser->at), STORE_STRIDE);
+    bool in_quotes = false;
+    const char *at = parser->at;
+    for (; at < end && *at != '\n'; at++)
+        in_quotes ^= *at == '"' && !parser->no_quotes;
+    return end - at > 1 && !in_quotes;
+}
 
 static char *undouble_quotes(struct span cell, char *out)
 {

@@ -2,7 +2,7 @@
 #ifndef IO_CSV_ROW_H
 #define IO_CSV_ROW_H
 
-#include "table.h"
+#include "input.h"
 
 struct csv_parser {
     const char *at; /* the next row, or after a failure the place of the problem */
@@ -17,6 +17,13 @@ struct csv_parser {
     const char *problem;
     bool check_quotes; /* the last row has a quoted cell that another dialect may split otherwise */
 };
+
+/* Starts at the input's text, with what is known of its layout. Free `cells`. */
+bool csv_parser_open(struct csv_parser *parser, const struct input *input);
+
+/* Whether the rows from `at` on end in LF: the first one is outside quotes, and is not the file's
+ * last byte, which editors add. */
+bool csv_rows_end_in_lf(const struct csv_parser *parser);
 
 /* Reads the row at `at`, which is before `end`. */
 bool csv_next_row(struct csv_parser *parser);

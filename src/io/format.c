@@ -1,6 +1,6 @@
 #include "format.h"
 
-#include "io.h"
+#include "base/util.h"
 
 #include <string.h>
 #include <strings.h>
@@ -34,11 +34,26 @@ static const struct extension compressions[] = {{".gz", COMPRESSION_GZIP},
                                                 {".xz", COMPRESSION_XZ},
                                                 {NULL, COMPRESSION_NONE}};
 
-static const struct extension formats[] = {{".csv", FORMAT_CSV},         {".tsv", FORMAT_TSV},
-                                           {".tab", FORMAT_TSV},         {".jsonl", FORMAT_JSONL},
-                                           {".json", FORMAT_JSONL},      {".ndjson", FORMAT_JSONL},
-                                           {".parquet", FORMAT_PARQUET}, {".parq", FORMAT_PARQUET},
-                                           {".pq", FORMAT_PARQUET},      {NULL, FORMAT_UNKNOWN}};
+static const struct extension formats[] = {
+    {".csv", FORMAT_CSV},         {".tsv", FORMAT_TSV},      {".tab", FORMAT_TSV},
+    {".jsonl", FORMAT_JSONL},     {".json", FORMAT_JSONL},   {".ndjson", FORMAT_JSONL},
+    {".parquet", FORMAT_PARQUET}, {".parq", FORMAT_PARQUET}, {".pq", FORMAT_PARQUET},
+    {".xlsx", FORMAT_XLSX},       {NULL, FORMAT_UNKNOWN}};
+
+static const char *const names[] = {NULL, "lines", "csv", "tsv", "jsonl", "parquet", "xlsx"};
+
+enum file_format format_of_name(const char *name)
+{
+    for (size_t i = 1; name && i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return (enum file_format)i;
+    return FORMAT_UNKNOWN;
+}
+
+const char *format_name(enum file_format format)
+{
+    return names[format];
+}
 
 enum compression compression_of_path(const char *path)
 {
@@ -65,12 +80,12 @@ const char *format_not_written(const char *path)
 {
     /* Tables, databases and archives that no reader would open if they held text. */
     static const char *const extensions[] = {
-        ".feather", ".arrow", ".arrows", ".ipc",     ".orc",    ".avro",    ".xlsx",     ".xlsm",
-        ".xlsb",    ".xls",   ".ods",    ".numbers", ".sqlite", ".sqlite3", ".db",       ".duckdb",
-        ".mdb",     ".accdb", ".dbf",    ".h5",      ".hdf5",   ".npy",     ".npz",      ".pkl",
-        ".pickle",  ".rds",   ".rda",    ".rdata",   ".dta",    ".sav",     ".sas7bdat", ".mat",
-        ".docx",    ".pdf",   ".zip",    ".7z",      ".rar",    ".tar",     ".tgz",      ".bz2",
-        ".lz4",     ".lzma",  ".br",     ".snappy"};
+        ".feather", ".arrow", ".arrows",  ".ipc",    ".orc",     ".avro",     ".xlsm",   ".xlsb",
+        ".xls",     ".ods",   ".numbers", ".sqlite", ".sqlite3", ".db",       ".duckdb", ".mdb",
+        ".accdb",   ".dbf",   ".h5",      ".hdf5",   ".npy",     ".npz",      ".pkl",    ".pickle",
+        ".rds",     ".rda",   ".rdata",   ".dta",    ".sav",     ".sas7bdat", ".mat",    ".docx",
+        ".pdf",     ".zip",   ".7z",      ".rar",    ".tar",     ".tgz",      ".bz2",    ".lz4",
+        ".lzma",    ".br",    ".snappy"};
     size_t length = strlen(path);
     take_extension(path, &length, compressions);
     for (size_t i = 0; i < COUNT_OF(extensions); i++)

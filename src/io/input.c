@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "arrow/export.h"
 #include "base/system.h"
 
 #include <inttypes.h>
@@ -35,11 +36,9 @@ bool input_fail_at(const struct input *input, struct span text, size_t offset, c
 
 bool input_fail_record(const struct input *input, uint64_t record, const char *problem)
 {
-    bool has_lines = input->format != FORMAT_PARQUET;
     return input_check_unchanged(input) &&
-           error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s, %s %" PRIu64 ": %s", input->name,
-                     has_lines ? "line" : "row",
-                     has_lines ? input_line_of_record(input, record) : record + 1, problem);
+           error_set(&input->io->error, SSJOIN_ERROR_INPUT, "%s, line %" PRIu64 ": %s", input->name,
+                     input_line_of_record(input, record), problem);
 }
 
 bool input_fail_long_line(const struct input *input, struct span text, size_t offset)
@@ -74,37 +73,56 @@ bool input_check_unchanged(const struct input *input)
            input_check_status(input, &input->file_status, &now);
 }
 
-void input_warn_of_markers(const struct input *first, const struct input *second)
+bool input_fail_column(const struct input *input, const char *column)
 {
-    for (size_t i = 0; i < MISSING_MARKERS; i++) {
-        uint64_t left = first->markers.of[i];
-        uint64_t right = second ? second->markers.of[i] : 0;
-        if (left + right < 2)
-            continue;
-        const char *marker = missing_markers[i];
-        const char *quote = strpbrk(marker, "\\#<(") ? "'" : ""; /* for the shell */
-        io_warn(first->io,
-                "%s%s%s: %" PRIu64 " compared values are just %s, and are compared as that text; "
-                "if they are missing values, add --na %s%s%s",
-                left ? first->name : "", left && right ? " and " : "", right ? second->name : "",
-                left + right, marker, quote, marker, quote);
+    ssjoin_error *error = &input->io->error;
+    if (column)
+        error_misuse(error, "%s has no column '%s'", input->name, column);
+    else
+        error_misuse(error, "%s has several columns, so choose with --column", input->name);
+    return error_append(error, "; its columns are %s", input->own_names);
+}
+
+bool input_finish_columns(struct input *input)
+{
+    struct column_list *columns = &input->columns;
+    const ssjoin_names *wanted = &input->spec->columns.names;
+    if (input->is_blank)
+        columns_free(columns, input->io);
+    for (size_t i = columns->count; i-- > 0;)
+        if (!columns->items[i]->is_found && !columns->items[i]->is_needed)
+            columns_remove(columns, input->io, i);
+    for (size_t i = 0; i < wanted->count && input->is_blank; i++)
+        if (!columns_add(columns, input->io, span_of(wanted->items[i]), 0))
+            return false;
+    return (columns->count > 0 || columns_add(columns, input->io, span_of(""), input->count)) &&
+           columns_finish(columns, input->io, input->count);
+}
+
+static bool make_schema(void *user, struct ArrowSchema *schema)
+{
+    const struct column_list *columns = user;
+    bool ok = arrow_schema_init(schema, "+s", "", columns->count);
+    for (size_t i = 0; i < columns->count && ok; i++)
+        ok = arrow_schema_init(schema->children[i], "U", columns->items[i]->name, 0);
+    return ok;
+}
+
+bool input_export(const struct input *input, struct ArrowArrayStream *stream)
+{
+    const struct column_list *columns = &input->columns;
+    struct ArrowArray batch;
+    bool ok = arrow_array_init(&batch, input->count, 1, columns->count);
+    for (size_t i = 0; i < columns->count && ok; i++) {
+        const struct text_column *column = columns->items[i];
+        ok = arrow_strings_init(batch.children[i], input->count, column->strings);
+        if (ok && column->nulls > 0) {
+            batch.children[i]->buffers[0] = column->validity.bytes;
+            batch.children[i]->null_count = (int64_t)column->nulls;
+        }
     }
-}
-
-static void trim(void *user)
-{
-    struct io *io = user;
-    store_trim_with(&io->store, io->pool);
-}
-
-ssjoin_input input_for_library(const struct input *input)
-{
-    return (ssjoin_input){.struct_size = sizeof(ssjoin_input),
-                          .count = input->count,
-                          .text = input->records,
-                          .keys = input->keys,
-                          .key_count = (uint32_t)spec_key_count(input->spec),
-                          .trim = store_trims(&input->io->store) ? trim : NULL,
-                          .user = input->io,
-                          .values = input->keys + spec_key_count(input->spec)};
+    if (!ok)
+        ARROW_RELEASE(&batch);
+    return (ok && arrow_stream_init(stream, &batch, make_schema, (void *)columns)) ||
+           error_no_memory(&input->io->error);
 }

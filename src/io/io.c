@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
@@ -15,19 +14,8 @@ void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
     io->store.directory = temp_dir ? temp_dir : temp_default_directory();
 }
 
-void io_end_helper(struct io *io)
-{
-    if (!io->helper)
-        return;
-    close(io->helper_socket);
-    while (waitpid(io->helper, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    io->helper = 0;
-}
-
 void io_close(struct io *io)
 {
-    io_end_helper(io);
     pool_destroy(io->pool);
     io->pool = NULL;
 }
@@ -39,14 +27,14 @@ bool io_fail_system(struct io *io, const char *verb, const char *name, int numbe
                      error_reason(number, reason));
 }
 
-void io_run(struct io *io, size_t lanes, size_t count, pool_lane_fn *fn, void *context)
+void io_run(struct io *io, size_t threads, size_t count, pool_lane_fn *fn, void *context)
 {
-    if (!io->pool && !io->is_lane && lanes > 1 && count > 1)
+    if (!io->pool && !io->is_serial && threads > 1 && count > 1)
         io->pool = pool_create(IO_MAX_THREADS);
-    pool_run_lanes(io->pool, min64(lanes, pool_size(io->pool)), count, fn, context);
+    pool_run_lanes(io->pool, min64(threads, pool_size(io->pool)), count, fn, context);
 }
 
-size_t io_walkers(const struct io *io, size_t size)
+size_t io_threads_for(const struct io *io, size_t size)
 {
     size_t worthwhile = size / (2 * STORE_STRIDE);
     if (io->store.paged)

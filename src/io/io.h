@@ -3,6 +3,7 @@
 #define IO_IO_H
 
 #include "base/pool.h"
+#include "base/span.h"
 #include "base/store.h"
 
 #include <sys/types.h>
@@ -10,6 +11,11 @@
 #define IO_MAX_THREADS 16
 #define IO_QUOTE(text) #text
 #define IO_TEXT(macro) IO_QUOTE(macro)
+
+/* For an io without a plugin. */
+#define PLUGIN_ADVICE                                                                              \
+    "Parquet, Delta and .xlsx need the ssjoin-cl command that comes with the Python package; "     \
+    "install that with `pip install .` in the source folder"
 
 struct io {
     ssjoin_error error;
@@ -19,28 +25,27 @@ struct io {
     mode_t denied; /* the permissions that new files and folders lack, since an input does */
     struct store store;
     struct pool *pool; /* NULL until a loop needs it */
-    bool is_lane;      /* one of several that work at once, so it starts no threads */
-    pid_t helper;      /* see helper.h; 0 until it is needed */
-    int helper_socket;
+    bool is_serial;    /* one of several that work at once, so it starts no threads */
+    const struct file_plugin *plugin; /* may be NULL */
+    /* May be NULL. Hears of the bytes on disk of each shard that was read, on any thread. */
+    void (*on_shard)(void *user, uint64_t bytes);
+    void *user;
 };
 
-/* Shares `max_memory` out. `io` starts zeroed, but for its messenger. */
+/* Shares `max_memory` out. `io` starts zeroed, but for its messenger and its plugin. */
 void io_open(struct io *io, uint64_t max_memory, const char *temp_dir);
 void io_close(struct io *io);
-
-/* Closes the helper's socket, which ends it, and waits for that. */
-void io_end_helper(struct io *io);
 
 #define io_warn(io, ...) message(&(io)->messenger, SSJOIN_MESSAGE_WARNING, __VA_ARGS__)
 
 /* Fails with "cannot VERB NAME: " and the reason for an errno. */
 bool io_fail_system(struct io *io, const char *verb, const char *name, int number);
 
-/* pool_run_lanes, with at most IO_MAX_THREADS lanes. */
-void io_run(struct io *io, size_t lanes, size_t count, pool_lane_fn *fn, void *context);
+/* pool_run_lanes, on at most IO_MAX_THREADS threads. */
+void io_run(struct io *io, size_t threads, size_t count, pool_lane_fn *fn, void *context);
 
-/* How many lanes should share a walk over `size` bytes. */
-size_t io_walkers(const struct io *io, size_t size);
+/* How many threads should share a pass over `size` bytes. */
+size_t io_threads_for(const struct io *io, size_t size);
 
 /* After a read or write that failed: whether errno says to try again. Waits for a descriptor that
  * another process left non-blocking. */
@@ -48,6 +53,11 @@ bool io_may_retry(int fd, bool writing);
 
 /* Writes to standard error, where a failure has no remedy. A signal handler may call this. */
 void io_write_error(const char *bytes, size_t size);
+
+static inline struct span span_of_area(const struct area *area)
+{
+    return (struct span){area->bytes ? area->bytes : "", area->size};
+}
 
 static inline const char *io_plural(uint64_t count)
 {

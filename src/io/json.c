@@ -91,15 +91,10 @@ static struct span word_at(const char *at, const char *end)
     return (struct span){at, (size_t)(stop - at)};
 }
 
-static bool word_is(struct span word, const char *text)
-{
-    return word.size == strlen(text) && memcmp(word.bytes, text, word.size) == 0;
-}
-
 /* Python writes a missing number as NaN. */
 static bool is_null(struct span word)
 {
-    return word_is(word, "null") || word_is(word, "NaN");
+    return span_is(word, "null") || span_is(word, "NaN");
 }
 
 static char *decode_nested(struct span cell, char *out)
@@ -204,9 +199,9 @@ static bool read_scalar(struct json_parser *parser, struct cell *cell)
     if (json_take(parser, '"'))
         return read_string(parser, cell);
     struct span word = word_at(parser->at, parser->end);
-    *cell = (struct cell){.bytes = word.bytes, .size = is_null(word) ? 0 : word.size};
-    if (!is_number(word) && !is_null(word) && !word_is(word, "true") && !word_is(word, "false") &&
-        !word_is(word, "Infinity") && !word_is(word, "-Infinity"))
+    *cell = is_null(word) ? (struct cell){0} : (struct cell){word.bytes, word.size, NULL};
+    if (!is_number(word) && !is_null(word) && !span_is(word, "true") && !span_is(word, "false") &&
+        !span_is(word, "Infinity") && !span_is(word, "-Infinity"))
         return reject(parser, "expected a JSON value");
     parser->at += word.size;
     return true;
@@ -285,4 +280,16 @@ bool json_read_object(struct json_parser *parser, json_member_fn *on_member, voi
 bool json_is_object(const struct cell *value)
 {
     return value->decode == decode_nested && value->bytes[0] == '{';
+}
+
+bool json_is_array(const struct cell *value)
+{
+    return value->decode == decode_nested && value->bytes[0] == '[';
+}
+
+bool json_next_element(struct json_parser *parser, struct cell *element)
+{
+    while (json_take(parser, '[') || json_take(parser, ',') || json_take(parser, ']'))
+        continue;
+    return json_has_more(parser) && read_value(parser, element);
 }

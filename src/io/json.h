@@ -2,7 +2,7 @@
 #ifndef IO_JSON_H
 #define IO_JSON_H
 
-#include "table.h"
+#include "input.h"
 
 struct json_parser {
     const char *at;
@@ -10,7 +10,7 @@ struct json_parser {
     const char *problem;
 };
 
-/* A value decodes to text: null to nothing, and an array or object to its values between spaces. */
+/* A value decodes to text: an array or object to its values between spaces. */
 typedef void json_member_fn(void *user, const struct cell *key, const struct cell *value);
 
 /* Parses the object at `at`. On failure, sets `problem`, and leaves `at` at its place. */
@@ -23,5 +23,9 @@ bool json_has_more(struct json_parser *parser);
 bool json_take(struct json_parser *parser, char byte);
 
 bool json_is_object(const struct cell *value);
+bool json_is_array(const struct cell *value);
+
+/* For an array that was checked: reads the next value that is no array itself, at any depth. */
+bool json_next_element(struct json_parser *parser, struct cell *element);
 
 #endif

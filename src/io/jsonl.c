@@ -1,110 +1,117 @@
 /* JSON: an object on each line, or one array of objects. Their keys are the columns. */
-#include "json.h"
-#include "names.h"
+#include "json_path.h"
 #include "scan.h"
 #include "stages.h"
+#include "table.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-#define ROWS_TO_LIST 1000 /* the rows whose keys a message lists */
+#define ROWS_TO_LIST 1000    /* the rows whose keys a message lists, */
+#define KEYS_TO_LIST 128     /* and more keys than it has room for */
+#define MAX_OWN_COLUMNS 1024 /* each takes memory for every row, however few have it */
 
-/* Looks among an object's members for a name, whose dots may lead into objects within it. */
-struct member_lookup {
-    struct span name;
-    size_t rank; /* of the best key so far; 0 if there is none */
-    struct cell cell;
-};
-
+/* The wanted columns come first, and then any of the file's own. */
 struct jsonl_reader {
     struct table_reader table;
-    struct member_lookup lookups[INPUT_MAX_WANTED]; /* in this row */
-    struct cell keys[TABLE_MAX_LISTED + 1];         /* those seen so far */
+    size_t wanted;
+    struct json_lookup *lookups; /* for each of those, in this row */
+    struct cell *defaults;       /* and the cell of a row that lacks it */
+    size_t next_own;             /* the column that likely has the next key */
+    bool failed;
+    char *scratch; /* for values that are gathered from arrays */
+    size_t scratch_capacity;
+    struct cell keys[KEYS_TO_LIST]; /* those seen so far */
     size_t key_count;
 };
 
 static void note_key(struct jsonl_reader *reader, const struct cell *key, struct span name)
 {
-    for (size_t i = 0; i < reader->key_count; i++) {
-        char buffer[NAME_MAX_SIZE];
-        if (name_compare(name_of_cell(&reader->keys[i], buffer), name) != NAME_DIFFERENT)
-            return;
-    }
-    if (reader->key_count < COUNT_OF(reader->keys))
+    if (reader->key_count < KEYS_TO_LIST &&
+        !name_find(reader->keys, reader->key_count, name, &(size_t){0}))
         reader->keys[reader->key_count++] = *key;
 }
 
-static json_member_fn search_within;
-
-/* The key that covers more of the name wins, so one that really has a dot beats a path. */
-static size_t rank_of(struct span key, struct span name)
+static bool take_own(struct jsonl_reader *reader, const struct cell *key, struct span name,
+                     const struct cell *value)
 {
-    enum name_match match = name_compare(key, name);
-    return match == NAME_DIFFERENT ? 0 : name.size * NAME_SAME + match;
-}
-
-static void search_member(struct member_lookup *lookup, struct span key, const struct cell *value)
-{
-    struct span name = lookup->name;
-    size_t rank = name.bytes ? rank_of(key, name) : 1;
-    if (rank > 0 && rank >= lookup->rank) {
-        lookup->rank = rank;
-        lookup->cell = *value;
+    struct input *input = reader->table.input;
+    struct column_list *columns = &input->columns;
+    size_t found = reader->next_own;
+    if (found >= columns->count || !span_is(name, columns->items[found]->name))
+        found = columns_find(columns, reader->wanted, name, NAME_ALIKE);
+    if (found == columns->count) {
+        note_key(reader, key, name);
+        if (found - reader->wanted == MAX_OWN_COLUMNS)
+            return table_fail_at(&reader->table, key->bytes,
+                                 "the objects have more than " IO_TEXT(
+                                     MAX_OWN_COLUMNS) " keys, so choose with --column");
+        if (!table_add_own(&reader->table, name))
+            return false;
     }
-    if (!name.bytes || !json_is_object(value))
-        return;
-    for (size_t dot = 0; dot < name.size; dot++) {
-        rank = name.bytes[dot] == '.' ? rank_of(key, (struct span){name.bytes, dot}) : 0;
-        if (rank == 0 || rank < lookup->rank)
-            continue;
-        struct member_lookup inner = {.name = {name.bytes + dot + 1, name.size - dot - 1}};
-        struct json_parser parser = {.at = value->bytes, .end = value->bytes + value->size};
-        if (json_read_object(&parser, search_within, &inner) && inner.rank > 0) {
-            lookup->rank = rank;
-            lookup->cell = inner.cell;
-        }
-    }
-}
-
-static void search_within(void *user, const struct cell *key, const struct cell *value)
-{
-    char buffer[NAME_MAX_SIZE];
-    search_member(user, name_of_cell(key, buffer), value);
+    columns->items[found]->cell = *value;
+    reader->next_own = found + 1;
+    return true;
 }
 
 static void take_member(void *user, const struct cell *key, const struct cell *value)
 {
     struct jsonl_reader *reader = user;
-    struct table_reader *table = &reader->table;
+    const struct input *input = reader->table.input;
     char buffer[NAME_MAX_SIZE];
     struct span name = name_of_cell(key, buffer);
-    if (table->input->count < ROWS_TO_LIST || !table->wanted[0].name.bytes)
+    if (input->count < ROWS_TO_LIST)
         note_key(reader, key, name);
-    for (size_t i = 0; i < table->wanted_count; i++)
-        search_member(&reader->lookups[i], name, value);
+    for (size_t i = 0; i < reader->wanted; i++)
+        json_lookup_offer(&reader->lookups[i], name, value);
+    if (spec_takes_all(input->spec) && !input->spec->whole_objects && !reader->failed)
+        reader->failed = !take_own(reader, key, name, value);
 }
 
 static bool read_object(struct jsonl_reader *reader, struct json_parser *parser)
 {
-    for (size_t i = 0; i < reader->table.wanted_count; i++)
-        reader->lookups[i] = (struct member_lookup){.name = reader->table.wanted[i].name};
+    const struct column_list *columns = &reader->table.input->columns;
+    for (size_t i = 0; i < reader->wanted; i++)
+        reader->lookups[i] = (struct json_lookup){.name = reader->lookups[i].name};
+    for (size_t i = reader->wanted; i < columns->count; i++)
+        columns->items[i]->cell = (struct cell){0};
+    reader->next_own = reader->wanted;
     return json_read_object(parser, take_member, reader);
+}
+
+static bool set_wanted_cells(struct jsonl_reader *reader)
+{
+    struct input *input = reader->table.input;
+    size_t room = 0;
+    for (size_t i = 0; i < reader->wanted; i++)
+        room += reader->lookups[i].rest.bytes ? reader->lookups[i].cell.size : 0;
+    if (room > 0 && !array_reserve(&reader->scratch, &reader->scratch_capacity, room, 1))
+        return error_no_memory(&input->io->error);
+    char *out = reader->scratch;
+    for (size_t i = 0; i < reader->wanted; i++) {
+        const struct json_lookup *lookup = &reader->lookups[i];
+        struct text_column *column = input->columns.items[i];
+        column->is_found |= lookup->rank > 0;
+        column->cell = lookup->rank > 0 ? lookup->cell : reader->defaults[i];
+        if (lookup->rest.bytes) {
+            column->cell = (struct cell){out, (size_t)(json_lookup_write(lookup, out) - out), NULL};
+            out += column->cell.size;
+        }
+    }
+    return true;
 }
 
 /* Adds the object that was just read. */
 static bool add_row(struct jsonl_reader *reader, const char *start, const char *end)
 {
-    struct table_reader *table = &reader->table;
-    if (!table->wanted[0].name.bytes && reader->key_count > 1) {
-        table_list_columns(table, reader->keys, reader->key_count);
-        return table_miss_column(table, &table->wanted[0]);
+    struct input *input = reader->table.input;
+    if (input->spec->whole_objects) {
+        input->columns.items[0]->cell = (struct cell){start, (size_t)(end - start), NULL};
+    } else if (!input->spec->columns.needs_all && input->columns.count > reader->wanted + 1) {
+        table_note_names(&reader->table, reader->keys, reader->key_count);
+        return input_fail_column(input, NULL);
     }
-    for (size_t i = 0; i < table->wanted_count; i++) {
-        table->wanted[i].cell = reader->lookups[i].cell;
-        table->wanted[i].found |= reader->lookups[i].rank > 0;
-    }
-    return table_add_row(table, start, end) &&
-           table_keep_cells(table, &(struct cell){.bytes = start, .size = (size_t)(end - start)},
-                            1);
+    return !reader->failed && set_wanted_cells(reader) && table_add_row(&reader->table, start, end);
 }
 
 /* Steps over spaces and tabs, and returns whether the line ends there. */
@@ -183,24 +190,52 @@ static bool read_array(struct jsonl_reader *reader, struct json_parser *parser)
     return !json_has_more(parser) || fail_array(reader, parser, "text follows the JSON array");
 }
 
-bool jsonl_read(struct input *input)
+static bool add_columns(struct jsonl_reader *reader)
 {
-    struct jsonl_reader reader = {0};
-    struct table_reader *table = &reader.table;
+    if (reader->table.input->spec->whole_objects)
+        return table_add_own(&reader->table, span_of("")) != NULL;
+    for (size_t i = 0; i < reader->wanted; i++) {
+        const struct text_column *column = table_add_wanted(&reader->table, i);
+        if (!column)
+            return false;
+        reader->lookups[i].name = span_of(column->name);
+        reader->defaults[i] = column->cell;
+    }
+    return true;
+}
+
+static bool read_objects(struct jsonl_reader *reader, struct input *input)
+{
     struct json_parser whole = {.at = input->text.bytes,
                                 .end = input->text.bytes + input->text.size};
     input->is_array = json_take(&whole, '[');
-    input->width = 1;
-    if (!table_begin(table, input) ||
-        !(input->is_array ? read_array(&reader, &whole) : read_lines(&reader, input->text)))
+    if (!add_columns(reader) ||
+        !(input->is_array ? read_array(reader, &whole) : read_lines(reader, input->text)))
         return false;
-    table_list_columns(table, reader.keys, reader.key_count);
-    for (size_t i = 0; i < table->wanted_count && input->count > 0; i++) {
-        struct wanted *wanted = &table->wanted[i];
-        wanted->found |= !wanted->name.bytes;
-        if (!wanted->found && !table_miss_column(table, wanted))
-            return false;
+    table_note_names(&reader->table, reader->keys, reader->key_count);
+    struct column_list *columns = &input->columns;
+    for (size_t i = reader->wanted; i-- > 0;) {
+        struct span name = span_of(columns->items[i]->name);
+        if (columns_find(columns, reader->wanted, name, NAME_ALIKE) < columns->count) {
+            columns_remove(columns, input->io, i);
+            reader->wanted--;
+        }
     }
-    table_finish(table);
-    return true;
+    table_finish(&reader->table);
+    return input->count == 0 || table_complete_columns(&reader->table);
+}
+
+bool jsonl_read(struct input *input)
+{
+    size_t wanted = input->spec->whole_objects ? 0 : input->spec->columns.names.count;
+    struct jsonl_reader reader = {.table.input = input,
+                                  .wanted = wanted,
+                                  .lookups = calloc(wanted + 1, sizeof *reader.lookups),
+                                  .defaults = calloc(wanted + 1, sizeof *reader.defaults)};
+    bool ok = reader.lookups && reader.defaults ? read_objects(&reader, input)
+                                                : error_no_memory(&input->io->error);
+    free(reader.lookups);
+    free(reader.defaults);
+    free(reader.scratch);
+    return ok;
 }

@@ -32,9 +32,9 @@ static inline uint64_t block_mask(struct span text, size_t at, char byte)
     return mask;
 }
 
-static void count_piece(void *user, size_t piece, size_t lane)
+static void count_piece(void *user, size_t piece, size_t thread)
 {
-    (void)lane;
+    (void)thread;
     struct line_scan *scan = user;
     struct span text = scan->input->text;
     size_t at = piece * STORE_STRIDE;
@@ -56,9 +56,9 @@ static void count_piece(void *user, size_t piece, size_t lane)
     store_trim(&scan->input->io->store);
 }
 
-static void note_piece(void *user, size_t piece, size_t lane)
+static void note_piece(void *user, size_t piece, size_t thread)
 {
-    (void)lane;
+    (void)thread;
     struct line_scan *scan = user;
     struct span text = scan->input->text;
     uint64_t *starts = area_numbers(&scan->input->starts) + 1;
@@ -81,7 +81,7 @@ static void note_piece(void *user, size_t piece, size_t lane)
 static void run_pass(struct line_scan *scan, pool_lane_fn *step)
 {
     struct io *io = scan->input->io;
-    io_run(io, io_walkers(io, scan->input->text.size), scan->pieces, step, scan);
+    io_run(io, io_threads_for(io, scan->input->text.size), scan->pieces, step, scan);
 }
 
 static uint64_t count_breaks(struct line_scan *scan, char line_end)
@@ -93,26 +93,19 @@ static uint64_t count_breaks(struct line_scan *scan, char line_end)
     return scan->lines_before[scan->pieces];
 }
 
-/* No one gap fits where only some lines end in CRLF, or where some are to be empty. */
-static bool copy_lines(struct input *input, bool drop_returns)
+/* For lines that cannot be read in place, as where only some end in CRLF. */
+static bool copy_lines(struct input *input, struct text_column *column, bool drop_returns)
 {
-    struct field *field = &input->fields[0];
-    ssjoin_column lines = input->records;
-    if (!area_push(&input->io->store, &field->offsets, 0, &input->io->error))
-        return false;
+    ssjoin_column lines = column->strings;
+    column->strings = (ssjoin_column){0};
     size_t since_trim = 0;
     for (uint64_t i = 0; i < input->count; i++) {
         struct span line = column_string(&lines, i);
         line.size -= drop_returns && line.size > 0 && line.bytes[line.size - 1] == '\r';
-        if (missing_is_named(&input->spec->na, line))
-            line.size = 0;
-        if (!area_append(&input->io->store, &field->bytes, line.bytes, line.size,
-                         &input->io->error) ||
-            !area_push(&input->io->store, &field->offsets, field->bytes.size, &input->io->error))
+        if (!column_append(column, input->io, &(struct cell){line.bytes, line.size, NULL}, i))
             return false;
         store_walked(&input->io->store, &since_trim, 2 * (line.size + sizeof(uint64_t)));
     }
-    input->records = field_finish(input->io, field);
     return true;
 }
 
@@ -139,33 +132,25 @@ static bool find_lines(struct line_scan *scan)
     starts[0] = 0;
     if (open_end)
         starts[input->count] = text.size + gap;
-    input->records = (ssjoin_column){.bytes = text.bytes, .offsets = starts, .gap = gap};
-    return (!mixed && input->spec->na.count == 0) || copy_lines(input, mixed);
-}
-
-static void count_markers(void *user, size_t piece, size_t lane)
-{
-    (void)lane;
-    struct line_scan *scan = user;
-    struct input *input = scan->input;
-    ssjoin_column lines = input->records;
-    uint64_t end = piece + 1 == scan->pieces ? input->count : scan->lines_before[piece + 1];
-    for (uint64_t line = scan->lines_before[piece]; line < end; line++)
-        missing_count(&input->markers, column_string(&lines, line));
-    store_trim(&input->io->store);
+    struct text_column *column = columns_add(&input->columns, input->io, span_of(""), 0);
+    if (!column)
+        return false;
+    column->is_found = true;
+    column->strings = (ssjoin_column){.bytes = text.bytes, .offsets = starts, .gap = gap};
+    return (!mixed && !input->spec->no_gap) || input->spec->skip_values ||
+           copy_lines(input, column, mixed);
 }
 
 bool lines_read(struct input *input)
 {
     struct line_scan scan = {.input = input, .pieces = input->text.size / STORE_STRIDE + 1};
     input->format = FORMAT_LINES;
-    strcpy(input->column_list, "plain lines");
+    input->folder_keys.count = 0;
+    strcpy(input->own_names, "plain lines");
     scan.lines_before = calloc(scan.pieces + 1, sizeof *scan.lines_before);
     if (!scan.lines_before)
         return error_no_memory(&input->io->error);
     bool ok = find_lines(&scan);
-    if (ok)
-        run_pass(&scan, count_markers);
     free(scan.lines_before);
     return ok;
 }

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,14 +32,14 @@ static bool is_among(const char *word, size_t length, const char *const *words)
     return false;
 }
 
-/* What lies beside shards and is none: the markers of Hadoop and Spark, notes and checksums. */
-static bool is_passed_over(const char *name)
+/* What lies beside shards and is none: Hadoop's markers, Excel's locks, notes and checksums. */
+bool listing_leaves_out(const char *name)
 {
     static const char *const stems[] = {"readme",  "license",    "licence",
                                         "md5sums", "sha256sums", NULL};
     static const char *const extensions[] = {".md", ".crc", ".md5", ".sha1", ".sha256", NULL};
     const char *extension = strrchr(name, '.');
-    return name[0] == '.' || name[0] == '_' ||
+    return name[0] == '.' || name[0] == '_' || strncmp(name, "~$", 2) == 0 ||
            (extension && is_among(extension, strlen(extension), extensions)) ||
            (!format_of_path(name) && is_among(name, strcspn(name, "."), stems));
 }
@@ -49,7 +50,8 @@ static bool append(struct shard **files, size_t *count, size_t *capacity, const 
     size_t size = strlen(path) + 1;
     char *copy = array_reserve(files, capacity, *count + 1, sizeof **files) ? malloc(size) : NULL;
     if (copy)
-        (*files)[(*count)++] = (struct shard){memcpy(copy, path, size), copy + name_start, *status};
+        (*files)[(*count)++] =
+            (struct shard){memcpy(copy, path, size), copy + name_start, *status, FORMAT_UNKNOWN};
     return copy != NULL;
 }
 
@@ -118,7 +120,7 @@ static bool add_folder(struct listing *listing, struct io *io, const char *path,
         text_format(&inner, "%s%s%s", path, separator_after(path), entry->d_name);
         if (inner.failed)
             ok = error_no_memory(&io->error);
-        else if (is_passed_over(entry->d_name))
+        else if (listing_leaves_out(entry->d_name))
             ok = leave_out(listing, io, inner.bytes, name_start);
         else
             ok = add_path(listing, io, inner.bytes, name_start);
@@ -192,8 +194,8 @@ static bool add_matches(struct listing *listing, struct io *io, const char *patt
     } else if (!ok) {
         io_fail_system(io, "list the folders of", pattern, errno);
     }
-    /* A pattern such as *.md asks for what is otherwise passed over. */
-    bool takes_all = is_passed_over(last_name(pattern));
+    /* A pattern such as *.md asks for what is otherwise left out. */
+    bool takes_all = listing_leaves_out(last_name(pattern));
     for (size_t i = 0; ok && i < matches.gl_pathc; i++) {
         const char *match = matches.gl_pathv[i];
         const char *name = last_name(match);
@@ -201,7 +203,7 @@ static bool add_matches(struct listing *listing, struct io *io, const char *patt
             continue;
         if (name > match)
             note_folder_of(io, match);
-        ok = (takes_all || !is_passed_over(name) ? add_path : leave_out)(
+        ok = (takes_all || !listing_leaves_out(name) ? add_path : leave_out)(
             listing, io, match, fixed_length(pattern, match));
     }
     globfree(&matches);
@@ -263,7 +265,7 @@ bool listing_make(struct listing *listing, struct io *io, const char *path)
     if (listing->count == 0)
         return error_set(&io->error, SSJOIN_ERROR_IO,
                          "%s has no file to read; notes, checksums and names that start with . or "
-                         "_ are passed over",
+                         "_ are left out",
                          path);
     qsort(listing->shards, listing->count, sizeof *listing->shards, compare_shards);
     if (listing->left_out_count > 0)
@@ -290,12 +292,14 @@ bool listing_describe_left_out(const struct listing *listing, char text[MESSAGE_
     return listing->left_out_count > 0;
 }
 
-bool listing_check_formats(const struct listing *listing, struct io *io)
+static bool check_formats(const struct listing *listing, struct io *io)
 {
     const struct shard *table = NULL;
     const struct shard *other = NULL;
     for (size_t i = listing->count; i-- > 0;)
-        *(format_of_path(listing->shards[i].path) ? &table : &other) = &listing->shards[i];
+        if (listing->shards[i].format || listing->shards[i].status.st_size > 0 ||
+            !listing->has_binary)
+            *(listing->shards[i].format ? &table : &other) = &listing->shards[i];
     if (!table || !other)
         return true;
     const char *name = last_name(table->path);
@@ -304,6 +308,58 @@ bool listing_check_formats(const struct listing *listing, struct io *io)
                         "in quotes, such as '%.*s*%s', or read them all with --format",
                         table->path, other->path, (int)(name - table->path), table->path,
                         format_extensions(name));
+}
+
+static bool has_parquet_magic(const struct shard *shard)
+{
+    off_t size = shard->status.st_size;
+    int fd = S_ISREG(shard->status.st_mode) && size > 2 * PARQUET_MAGIC_SIZE
+                 ? open(shard->path, O_RDONLY | O_CLOEXEC)
+                 : -1;
+    bool found = fd >= 0;
+    for (int end = 0; end < 2 && found; end++) {
+        char bytes[PARQUET_MAGIC_SIZE];
+        found = pread(fd, bytes, sizeof bytes, end * (size - PARQUET_MAGIC_SIZE)) == sizeof bytes &&
+                memcmp(bytes, PARQUET_MAGIC, sizeof bytes) == 0;
+    }
+    if (fd >= 0)
+        close(fd);
+    return found;
+}
+
+/* A stated format is for both inputs, so it does not turn a binary file into text. */
+static enum file_format choose_format(const struct listing *listing, const struct shard *shard,
+                                      enum file_format stated)
+{
+    enum file_format named = format_of_path(shard->path);
+    if (format_is_binary(named))
+        return named;
+    /* Hive and Impala give their files no extension. */
+    if ((!named || listing->is_lone) && has_parquet_magic(shard))
+        return FORMAT_PARQUET;
+    return stated ? stated : named;
+}
+
+bool listing_choose_formats(struct listing *listing, struct io *io, const struct input_spec *spec)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        struct shard *shard = &listing->shards[i];
+        shard->format = choose_format(listing, shard, spec->format);
+        listing->has_binary |= format_is_binary(shard->format);
+    }
+    return check_formats(listing, io);
+}
+
+void listing_keep(struct listing *listing, const bool *keep)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        if (keep[i])
+            listing->shards[kept++] = listing->shards[i];
+        else
+            free(listing->shards[i].path);
+    }
+    listing->count = kept;
 }
 
 void listing_free(struct listing *listing)

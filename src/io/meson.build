@@ -4,14 +4,13 @@ io_deps = [
     not_found_message: 'On Debian or Ubuntu: apt install libzstd-dev'),
   lzma_dep,
   dependency('iconv'),
-  dependency('libutf8proc',
-    not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
 ]
 io_sources = files(
-  'codec.c', 'crew.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c', 'encoding.c', 'escape.c',
-  'format.c', 'gather.c', 'helper.c', 'input.c', 'io.c', 'json.c', 'jsonl.c', 'lines.c',
-  'listing.c', 'missing.c', 'names.c', 'outfile.c', 'outfolder.c', 'parquet.c', 'pipeline.c',
-  'raw.c', 'rows.c', 'sift.c', 'table.c', 'utf8_check.c', 'writer.c',
+  'cell.c', 'codec.c', 'columns.c', 'concat.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c',
+  'decode.c', 'encoding.c', 'escape.c', 'folder_keys.c', 'format.c', 'input.c', 'io.c', 'json.c',
+  'json_path.c', 'jsonl.c', 'lines.c', 'listing.c', 'outfile.c', 'outfolder.c', 'pipeline.c',
+  'raw.c', 'rows.c', 'selection.c', 'shard_pool.c', 'spec.c', 'table.c', 'table_writer.c',
+  'utf8_check.c', 'writer.c',
 )
 
 io_dep = declare_dependency(

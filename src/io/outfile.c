@@ -76,6 +76,29 @@ static bool open_path(struct outfile *output, const char *path)
                  OUTFILE_DRAFT);
 }
 
+bool outfile_check_name(struct io *io, const char *path, enum file_format format)
+{
+    ssjoin_error *error = &io->error;
+    const char *extension = path ? format_not_written(path) : NULL;
+    enum file_format named = path ? format_of_path(path) : FORMAT_UNKNOWN;
+    path = path ? path : "standard output";
+    if (extension)
+        return error_misuse(error,
+                            "cannot write %s: the output is not a %s file; name it .csv, .tsv or "
+                            ".jsonl, with .gz, .zst or .xz to compress it",
+                            path, extension);
+    if (format_is_binary(named) && format != named)
+        return error_misuse(error, "cannot write %s: this output is %s, not %s", path,
+                            format_is_binary(format) ? format_name(format) : "text",
+                            format_name(named));
+    if (format_is_binary(format) && compression_of_path(path))
+        return error_misuse(error,
+                            "cannot write %s: %s has its compression within; end the name in .%s",
+                            path, format_name(format), format_name(format));
+    return !format_is_binary(format) || io->plugin ||
+           error_misuse(error, "cannot write %s: " PLUGIN_ADVICE, path);
+}
+
 bool outfile_open(struct outfile *output, struct io *io, const char *path)
 {
     return outfile_open_as(output, io, path, path ? compression_of_path(path) : COMPRESSION_NONE);
@@ -123,20 +146,12 @@ static void write_encoded(struct outfile *output, struct codec_buffers buffers)
     }
 }
 
-void outfile_write_converted(struct outfile *output, const char *bytes, size_t size)
+void outfile_write(struct outfile *output, const char *bytes, size_t size)
 {
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = bytes, .in_size = size});
     else
         write_all(output, bytes, size);
-}
-
-void outfile_write(struct outfile *output, const char *bytes, size_t size)
-{
-    if (!output->convert)
-        outfile_write_converted(output, bytes, size);
-    else if (size > 0 && !output->failed && !output->convert(output, bytes, size))
-        output->failed = true;
 }
 
 bool outfile_poll(struct outfile *output)
@@ -149,8 +164,6 @@ bool outfile_poll(struct outfile *output)
 
 bool outfile_commit(struct outfile *output)
 {
-    if (output->convert && !output->failed && !output->convert(output, NULL, 0))
-        output->failed = true;
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)

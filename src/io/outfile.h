@@ -22,10 +22,12 @@ struct outfile {
     atomic_bool failed;
     atomic_size_t guarded_ids; /* see escape_id; the commit warns of them */
     struct codec *encoder;
-    /* If set, takes what is written, and NULL at the end. It calls outfile_write_converted. */
-    bool (*convert)(struct outfile *output, const char *bytes, size_t size);
     struct draft draft;
 };
+
+/* Fails unless a file in this format can be written, and may have this name, which may be NULL.
+ * FORMAT_UNKNOWN is any text. */
+bool outfile_check_name(struct io *io, const char *path, enum file_format format);
 
 /* `path` NULL or "-" is standard output. `output` starts zeroed; always call outfile_close. */
 bool outfile_open(struct outfile *output, struct io *io, const char *path);
@@ -39,7 +41,6 @@ bool outfile_is_input(const char *path, const char *input_path);
 
 /* After a failure, does nothing. One thread at a time. */
 void outfile_write(struct outfile *output, const char *bytes, size_t size);
-void outfile_write_converted(struct outfile *output, const char *bytes, size_t size);
 
 /* Fails the output if it is a pipe that nobody reads any more. Returns whether it is still good. */
 bool outfile_poll(struct outfile *output);

@@ -89,6 +89,8 @@ static bool lies_within(const struct outfolder *folder, const char *outer)
 
 static bool check_place(const struct outfolder *folder, const struct dataset *input, bool is_left)
 {
+    if (input->listing.count == 0)
+        return true;
     const struct shard *shard = &input->listing.shards[0];
     char own[PATH_MAX + 1];
     (void)snprintf(own, sizeof own, "%.*s.", (int)(shard->name - shard->path), shard->path);
@@ -103,7 +105,7 @@ static bool check_place(const struct outfolder *folder, const struct dataset *in
 static bool check_targets(const struct outfolder *folder, const struct listing *written,
                           const struct listing *read)
 {
-    struct identity *known = malloc(read->count * sizeof *known);
+    struct identity *known = malloc((read->count + 1) * sizeof *known);
     if (!known)
         return error_no_memory(&folder->io->error);
     for (size_t i = 0; i < read->count; i++)
@@ -172,6 +174,8 @@ bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
     const struct listing *written = &inputs[0].listing;
     const struct shard *first = &written->shards[0];
     folder->io = io;
+    if (written->count == 0)
+        return error_misuse(&io->error, "%s has no current shard to write", inputs[0].spec.path);
     if (written->is_lone && !S_ISREG(first->status.st_mode) &&
         (first->status.st_mode || strcmp(first->path, "-") == 0))
         return error_misuse(&io->error,

@@ -1,23 +1,16 @@
 #include "pipeline.h"
 
-#include "parquet.h"
 #include "stages.h"
 
 #include <string.h>
-
-static bool asks_for_table(const struct input_spec *spec)
-{
-    return spec->columns.count || spec->blocks.count || spec->shows.count || spec->id ||
-           spec->delimiter || spec->no_header;
-}
 
 static enum file_format choose_format(const struct input *input)
 {
     const struct input_spec *spec = input->spec;
     enum file_format format = spec->format ? spec->format : format_of_path(spec->path);
-    if (format != FORMAT_UNKNOWN && format != FORMAT_PARQUET)
+    if (format != FORMAT_UNKNOWN && !format_is_binary(format))
         return format;
-    if (!asks_for_table(spec))
+    if (spec->columns.names.count == 0 && !spec->delimiter && !spec->no_header)
         return FORMAT_LINES;
     size_t at = 0;
     while (at < input->text.size && strchr(" \t\r\n", input->text.bytes[at]))
@@ -29,9 +22,7 @@ static bool parse(struct input *input)
 {
     if (!raw_unpack(input))
         return false;
-    if (parquet_is_content(input))
-        return parquet_read(input);
-    if (!encoding_decode(input))
+    if (!decode_text(input))
         return false;
     if (input->unit_size && !input->spec->keep_rows) {
         raw_close(input);
@@ -40,9 +31,11 @@ static bool parse(struct input *input)
     }
     input->format = choose_format(input);
     bool (*read_table)(struct input *) = input->format == FORMAT_JSONL ? jsonl_read : csv_read;
-    bool ok = input->format == FORMAT_LINES ? lines_read(input) : read_table(input);
+    if (input->format == FORMAT_LINES ? !lines_read(input) : !read_table(input))
+        return false;
     input->is_blank = input->count == 0 && input->header_end == 0;
-    return ok;
+    return input->format == FORMAT_LINES ? columns_finish(&input->columns, input->io, input->count)
+                                         : input_finish_columns(input);
 }
 
 static void begin(struct input *input, struct io *io, const struct input_spec *spec)
@@ -50,6 +43,7 @@ static void begin(struct input *input, struct io *io, const struct input_spec *s
     input->io = io;
     input->spec = spec;
     input->name = strcmp(spec->path, "-") == 0 ? "standard input" : spec->path;
+    folder_keys_read(&input->folder_keys, spec->shard_name);
 }
 
 bool input_read(struct input *input, struct io *io, const struct input_spec *spec)
@@ -66,12 +60,6 @@ bool input_parse(struct input *input, struct io *io, const struct input_spec *sp
     return parse(input);
 }
 
-static void free_field(struct io *io, struct field *field)
-{
-    area_free(&io->store, &field->bytes);
-    area_free(&io->store, &field->offsets);
-}
-
 static void free_text(struct input *input)
 {
     raw_close(input);
@@ -82,7 +70,7 @@ static void free_text(struct input *input)
     input->raw = input->text = (struct span){"", 0};
 }
 
-bool input_keep_only_results(struct input *input)
+bool input_keep_only_columns(struct input *input)
 {
     if (!input_check_unchanged(input))
         return false;
@@ -96,7 +84,5 @@ void input_free(struct input *input)
     if (!input->io)
         return;
     free_text(input);
-    for (size_t i = 0; i < INPUT_MAX_FIELDS; i++)
-        free_field(input->io, &input->fields[i]);
-    free_field(input->io, &input->cell_field);
+    columns_free(&input->columns, input->io);
 }

@@ -1,9 +1,8 @@
-/* Takes an input from a path to the columns that the library joins.
+/* Takes a text file from its path to its columns.
  *
- *     file -> raw.c -> raw bytes -> encoding.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
+ *     file -> raw.c -> raw bytes -> decode.c -> UTF-8 text -> lines.c, csv.c or jsonl.c
  *
- * Parquet goes from raw.c to parquet.c. A stage that has nothing to change hands its bytes on
- * without a copy. */
+ * A stage that has nothing to change hands its bytes on without a copy. */
 #ifndef IO_PIPELINE_H
 #define IO_PIPELINE_H
 
@@ -16,8 +15,8 @@ bool input_read(struct input *input, struct io *io, const struct input_spec *spe
 bool input_parse(struct input *input, struct io *io, const struct input_spec *spec,
                  struct span bytes);
 
-/* Frees what the results do not need. Fails if the file has changed. */
-bool input_keep_only_results(struct input *input);
+/* Frees what the columns do not need. Fails if the file has changed. */
+bool input_keep_only_columns(struct input *input);
 
 void input_free(struct input *input);
 

@@ -1,7 +1,11 @@
 #include "rows.h"
 
+#include "arrow/export.h"
+#include "csv_row.h"
 #include "escape.h"
 #include "scan.h"
+
+#include <stdlib.h>
 
 /* The same place in the text and in the raw bytes. */
 struct paired_offsets {
@@ -9,46 +13,47 @@ struct paired_offsets {
     size_t text;
     size_t raw;
     size_t since_trim;
-    bool as_text;   /* the text is copied, not the raw bytes */
-    bool open_line; /* what was copied does not end in a line break */
+    bool as_text;              /* the text is copied, not the raw bytes */
+    bool open_line;            /* what was copied does not end in a line break */
+    struct csv_parser *parser; /* for rows that get further cells */
 };
 
 /* Rows start and end beside these two characters, of which converted text has as many as the raw
  * bytes have. */
-static const char *landmarks(const struct input *input)
+static const char *boundaries(const struct input *input)
 {
     return input->is_array ? "{}" : "\n\r";
 }
 
-static size_t next_landmark(const struct input *input, size_t at)
+static size_t next_boundary(const struct input *input, size_t at)
 {
-    const char *marks = landmarks(input);
+    const char *pair = boundaries(input);
     const char *text = input->text.bytes;
-    return (size_t)(scan_find(text + at, text + input->text.size, marks[0], marks[1], marks[1]) -
+    return (size_t)(scan_find(text + at, text + input->text.size, pair[0], pair[1], pair[1]) -
                     text);
 }
 
-static size_t next_raw_landmark(const struct input *input, size_t at)
+static size_t next_raw_boundary(const struct input *input, size_t at)
 {
-    const char *marks = landmarks(input);
+    const char *pair = boundaries(input);
     for (; at + input->unit_size <= input->raw.size; at += input->unit_size) {
         uint32_t unit = 0;
         for (size_t i = 0; i < input->unit_size; i++) {
             size_t byte = input->big_endian ? i : input->unit_size - 1 - i;
             unit = unit << 8 | (unsigned char)input->raw.bytes[at + byte];
         }
-        if (unit == (uint32_t)marks[0] || unit == (uint32_t)marks[1])
+        if (unit == (uint32_t)pair[0] || unit == (uint32_t)pair[1])
             return at;
     }
     return input->raw.size;
 }
 
-/* Moves to the next landmark, and over it unless it lies at `offset`. */
-static void pass_landmark(struct paired_offsets *place, size_t offset)
+/* Moves to the next boundary, and over it unless it lies at `offset`. */
+static void pass_boundary(struct paired_offsets *place, size_t offset)
 {
     const struct input *input = place->input;
-    size_t text = next_landmark(input, place->text);
-    size_t raw = next_raw_landmark(input, place->raw);
+    size_t text = next_boundary(input, place->text);
+    size_t raw = next_raw_boundary(input, place->raw);
     store_walked(&input->io->store, &place->since_trim, text - place->text + raw - place->raw);
     place->text = text + (text < offset);
     place->raw = min64(raw + (text < offset ? input->unit_size : 0), input->raw.size);
@@ -60,9 +65,9 @@ bool rows_check(const struct input *input)
     if (!input->is_array || input->unit_size != 1)
         return true;
     struct paired_offsets place = {.input = input};
-    while (next_landmark(input, place.text) < input->text.size)
-        pass_landmark(&place, input->text.size);
-    return next_raw_landmark(input, place.raw) == input->raw.size ||
+    while (next_boundary(input, place.text) < input->text.size)
+        pass_boundary(&place, input->text.size);
+    return next_raw_boundary(input, place.raw) == input->raw.size ||
            error_set(&input->io->error, SSJOIN_ERROR_INPUT,
                      "%s: cannot copy the objects of a JSON array in this encoding; convert it to "
                      "UTF-8 with iconv",
@@ -79,7 +84,7 @@ static void move_to(struct paired_offsets *place, size_t offset)
         place->raw = input->mark_size + offset;
     else
         while (place->text < offset)
-            pass_landmark(place, offset);
+            pass_boundary(place, offset);
     place->text = offset;
 }
 
@@ -123,16 +128,77 @@ static void copy_to(struct writer *writer, struct paired_offsets *place, size_t 
     }
 }
 
-static void copy_rows(struct writer *writer, struct paired_offsets *place,
-                      const unsigned char *marks, bool dropped)
+/* A cell that stays in its file's own manner, so it gets no guard against spreadsheets. */
+static void put_csv_cell(struct writer *writer, const struct input *input, const struct cell *cell)
+{
+    char buffer[NAME_MAX_SIZE];
+    struct span text = cell->bytes ? name_of_cell(cell, buffer) : span_of("");
+    const char *end = text.bytes + text.size;
+    bool quoted =
+        !input->spec->no_quotes && (scan_find(text.bytes, end, input->delimiter, '"', '"') < end ||
+                                    scan_line_end(text.bytes, end) < end);
+    writer_put_byte(writer, input->delimiter);
+    writer_put_string(writer, quoted ? "\"" : "");
+    for (const char *at = text.bytes; at < end; at++) {
+        if (quoted && (*at == '"' || (*at == '\\' && input->spec->backslash_quotes)))
+            writer_put_byte(writer, input->spec->backslash_quotes ? '\\' : '"');
+        writer_put_byte(writer, *at);
+    }
+    writer_put_string(writer, quoted ? "\"" : "");
+}
+
+/* Copies up to the last cell of the row at `start`, and adds `cells`. */
+static void extend_csv_row(struct writer *writer, struct paired_offsets *place, size_t start,
+                           const struct cell *cells)
+{
+    const struct input *input = place->input;
+    struct csv_parser *parser = place->parser;
+    parser->at = input->text.bytes + start;
+    if (!csv_next_row(parser))
+        return; /* the file has changed, which is found afterwards */
+    size_t width = min64(parser->width, input->width);
+    const char *end = parser->cells[width - 1].bytes + parser->cells[width - 1].size;
+    end += end < parser->end && *end == '"';
+    copy_to(writer, place, (size_t)(end - input->text.bytes));
+    for (; width < input->width; width++)
+        writer_put_byte(writer, input->delimiter);
+    for (size_t i = 0; i < input->folder_keys.count; i++)
+        put_csv_cell(writer, input, &cells[i]);
+    move_to(place, (size_t)(scan_line_end(end, parser->at) - input->text.bytes));
+}
+
+/* Copies up to the brace that closes the object before `end`, and adds the folders' keys. */
+static void extend_object(struct writer *writer, struct paired_offsets *place, size_t end)
+{
+    const struct input *input = place->input;
+    const struct folder_keys *keys = &input->folder_keys;
+    struct span object = span_trim((struct span){input->text.bytes, end});
+    struct span inner = span_trim((struct span){object.bytes, object.size - 1});
+    copy_to(writer, place, (size_t)(inner.bytes + inner.size - input->text.bytes));
+    for (size_t i = 0; i < keys->count; i++) {
+        char buffer[NAME_MAX_SIZE];
+        writer_put_string(writer, i > 0 || inner.bytes[inner.size - 1] != '{' ? "," : "");
+        escape_cell(writer, name_of_cell(&keys->names[i], buffer), FORMAT_JSONL);
+        writer_put_string(writer, keys->values[i].bytes ? ":" : ":null");
+        if (keys->values[i].bytes)
+            escape_cell(writer, name_of_cell(&keys->values[i], buffer), FORMAT_JSONL);
+    }
+}
+
+static void copy_rows(struct writer *writer, struct paired_offsets *place, const uint8_t *selection)
 {
     const struct input *input = place->input;
     const uint64_t *starts = area_numbers(&input->starts);
     const uint64_t *ends = input->format == FORMAT_LINES ? starts + 1 : area_numbers(&input->ends);
     uint64_t previous = 0;
     bool any_kept = false;
+    bool adds_keys = place->as_text && input->folder_keys.count > 0;
     for (uint64_t record = 0; record < input->count && !writer->output->failed; record++) {
-        if (rows_is_marked(marks, input->first + record) != dropped) {
+        if (arrow_bit(selection, input->first + record)) {
+            if (adds_keys && input->format == FORMAT_JSONL)
+                extend_object(writer, place, ends[record]);
+            else if (adds_keys)
+                extend_csv_row(writer, place, starts[record], input->folder_keys.values);
             any_kept = true;
             continue;
         }
@@ -148,29 +214,40 @@ static void copy_rows(struct writer *writer, struct paired_offsets *place,
     copy_to(writer, place, input->text.size);
 }
 
-void rows_write(struct writer *writer, const struct input *input, const unsigned char *marks,
-                bool dropped)
+void rows_write(struct writer *writer, const struct input *input, const uint8_t *selection)
 {
     struct paired_offsets place = {.input = input, .raw = input->mark_size};
     if (!writer->output->is_terminal)
         writer_put(writer, input->raw.bytes, input->mark_size);
-    copy_rows(writer, &place, marks, dropped);
+    copy_rows(writer, &place, selection);
 }
 
-void rows_append(struct writer *writer, const struct input *input, const unsigned char *marks,
-                 bool dropped, bool is_first)
+bool rows_append(struct writer *writer, const struct input *input, const uint8_t *selection,
+                 bool is_first)
 {
-    struct paired_offsets place = {
-        .input = input, .text = is_first ? 0 : input->header_end, .as_text = true};
-    copy_rows(writer, &place, marks, dropped);
+    struct csv_parser parser;
+    struct paired_offsets place = {.input = input,
+                                   .text = is_first ? 0 : input->header_end,
+                                   .as_text = true,
+                                   .parser = &parser};
+    if (!csv_parser_open(&parser, input))
+        return false;
+    if (is_first && input->header_end > 0 && input->folder_keys.count > 0)
+        extend_csv_row(writer, &place, input->header_start, input->folder_keys.names);
+    copy_rows(writer, &place, selection);
     if (place.open_line)
         writer_put_byte(writer, '\n');
+    free(parser.cells);
+    return true;
 }
 
-struct span rows_header(const struct input *input)
+void rows_describe_header(const struct input *input, struct text *header)
 {
-    struct span header = {input->text.bytes, input->header_end};
-    while (header.size > 0 && is_line_break(header.bytes[header.size - 1]))
-        header.size--;
-    return header;
+    size_t size = input->header_end;
+    while (size > 0 && is_line_break(input->text.bytes[size - 1]))
+        size--;
+    text_add(header, input->text.bytes, size);
+    const struct folder_keys *keys = &input->folder_keys;
+    for (size_t i = 0; i < keys->count && input->format != FORMAT_JSONL; i++)
+        text_format(header, "/%.*s", (int)keys->names[i].size, keys->names[i].bytes);
 }

@@ -59,7 +59,7 @@ size_t utf8_find_invalid(struct io *io, struct span text)
     struct utf8_check check = {.io = io, .text = text};
     for (size_t i = 0; i < IO_MAX_THREADS; i++)
         check.invalid[i] = text.size;
-    io_run(io, io_walkers(io, text.size), text.size / STORE_STRIDE + 1, check_piece, &check);
+    io_run(io, io_threads_for(io, text.size), text.size / STORE_STRIDE + 1, check_piece, &check);
     size_t first = text.size;
     for (size_t i = 0; i < IO_MAX_THREADS; i++)
         first = min64(first, check.invalid[i]);

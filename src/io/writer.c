@@ -8,7 +8,7 @@
 /* Writing is serial, and this many threads format faster than it goes. */
 #define MAX_THREADS 6
 
-struct turns {
+struct write_order {
     const struct writer *parent;
     writer_slice_fn *format;
     void *user;
@@ -21,7 +21,7 @@ bool writer_open(struct writer *writer, struct outfile *output)
 {
     size_t affordable = output->io->max_memory / 32 / WRITER_CAPACITY;
     size_t threads = min64(min64(system_cores(), MAX_THREADS), affordable);
-    if (threads == 0 || output->io->is_lane)
+    if (threads == 0 || output->io->is_serial)
         threads = 1;
     *writer = (struct writer){
         .output = output, .bytes = malloc(threads * WRITER_CAPACITY), .threads = threads};
@@ -36,12 +36,12 @@ void writer_close(struct writer *writer)
 
 void writer_flush(struct writer *writer)
 {
-    struct turns *turns = writer->turns;
-    if (turns) {
-        pthread_mutex_lock(&turns->lock);
-        while (turns->slice != writer->slice)
-            pthread_cond_wait(&turns->passed, &turns->lock);
-        pthread_mutex_unlock(&turns->lock);
+    struct write_order *order = writer->order;
+    if (order) {
+        pthread_mutex_lock(&order->lock);
+        while (order->slice != writer->slice)
+            pthread_cond_wait(&order->passed, &order->lock);
+        pthread_mutex_unlock(&order->lock);
     }
     outfile_write(writer->output, writer->bytes, writer->size);
     writer->size = 0;
@@ -59,31 +59,31 @@ void writer_put(struct writer *writer, const char *bytes, size_t size)
     }
 }
 
-static void write_slice(void *user, size_t slice, size_t lane)
+static void write_slice(void *user, size_t slice, size_t thread)
 {
-    struct turns *turns = user;
-    struct writer writer = {.output = turns->parent->output,
-                            .bytes = turns->parent->bytes + lane * WRITER_CAPACITY,
-                            .turns = turns,
+    struct write_order *order = user;
+    struct writer writer = {.output = order->parent->output,
+                            .bytes = order->parent->bytes + thread * WRITER_CAPACITY,
+                            .order = order,
                             .slice = slice};
     if (!writer.output->failed)
-        turns->format(turns->user, slice, &writer);
+        order->format(order->user, slice, &writer);
     writer_flush(&writer);
-    pthread_mutex_lock(&turns->lock);
-    turns->slice++;
-    pthread_cond_broadcast(&turns->passed);
-    pthread_mutex_unlock(&turns->lock);
+    pthread_mutex_lock(&order->lock);
+    order->slice++;
+    pthread_cond_broadcast(&order->passed);
+    pthread_mutex_unlock(&order->lock);
 }
 
 void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, void *user)
 {
-    struct turns turns = {.parent = writer,
-                          .format = format,
-                          .user = user,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .passed = PTHREAD_COND_INITIALIZER};
+    struct write_order order = {.parent = writer,
+                                .format = format,
+                                .user = user,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .passed = PTHREAD_COND_INITIALIZER};
     writer_flush(writer);
-    io_run(writer->output->io, writer->threads, count, write_slice, &turns);
-    pthread_cond_destroy(&turns.passed);
-    pthread_mutex_destroy(&turns.lock);
+    io_run(writer->output->io, writer->threads, count, write_slice, &order);
+    pthread_cond_destroy(&order.passed);
+    pthread_mutex_destroy(&order.lock);
 }

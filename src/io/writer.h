@@ -2,7 +2,6 @@
 #ifndef IO_WRITER_H
 #define IO_WRITER_H
 
-#include "input.h"
 #include "outfile.h"
 
 #include <string.h>
@@ -11,10 +10,10 @@
 
 struct writer {
     struct outfile *output;
-    char *bytes; /* this writer's buffer, then those of its helpers */
+    char *bytes; /* this writer's buffer, then those of the other threads */
     size_t size;
     size_t threads;
-    struct turns *turns; /* while several threads write */
+    struct write_order *order; /* while several threads write */
     size_t slice;
 };
 

@@ -9,29 +9,28 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void add_name(struct names *names, bool wanted, const char *name)
-{
-    if (wanted)
-        names->items[names->count++] = name;
-}
-
 static void choose_spec(struct input_spec *spec, unsigned names, unsigned manner)
 {
-    static const char *const encodings[] = {NULL, "utf-8", "utf-16be", "shift_jis"};
-    add_name(&spec->columns, names & 1, "name");
-    add_name(&spec->columns, names & 2, "2");
-    add_name(&spec->blocks, names & 4, " Größe");
-    add_name(&spec->shows, names & 8, "note");
-    spec->id = names & 16 ? "id" : NULL;
-    spec->shows_optional = true;
-    spec->may_be_lines = (manner & 1) && !(names & 4);
+    static const char *const encodings[] = {NULL, "latin1", "utf-16be", "shift_jis"};
+    static const char *const known[] = {"name", "2", " Größe", "meta.a.b", "note"};
+    static const char *wanted[COUNT_OF(known)];
+    ssjoin_columns *columns = &spec->columns;
+    columns->names.items = wanted;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (names >> i & 1) {
+            wanted[columns->names.count++] = known[i];
+            columns->needed += i < 3;
+        }
+    }
+    columns->needs_all = names & 128;
+    columns->needs_only = !columns->needs_all && columns->needed == 0;
+    columns->may_be_lines = manner & 1;
     spec->no_header = manner & 2;
     spec->delimiter = manner & 4 ? ' ' : 0;
     spec->encoding = encodings[manner >> 3 & 3];
     spec->no_quotes = manner & 32;
-    add_name(&spec->na, manner & 64, "NA");
-    add_name(&spec->shows, manner & 128, "meta.a.b");
-    spec->keep_cells = true;
+    spec->backslash_quotes = manner & 64;
+    spec->shard_name = manner & 128 ? "note=a%2C%22/fuzz" : NULL;
     spec->keep_rows = true;
 }
 
@@ -70,22 +69,27 @@ static void check_column(struct writer *writer, const ssjoin_column *column, uin
 }
 
 static struct span write_rows(struct writer *writer, const struct input *input, int pattern,
-                              bool dropped)
+                              bool as_part)
 {
-    unsigned char *marks = malloc(input->count / 8 + 1);
-    REQUIRE(marks);
-    memset(marks, pattern, input->count / 8 + 1);
-    rows_write(writer, input, marks, dropped);
-    free(marks);
+    uint8_t *selection = malloc(input->count / 8 + 1);
+    REQUIRE(selection);
+    memset(selection, pattern, input->count / 8 + 1);
+    if (as_part)
+        REQUIRE(rows_append(writer, input, selection, true));
+    else
+        rows_write(writer, input, selection);
+    free(selection);
     return take_written(writer);
 }
 
 /* All rows are the file itself, and the odd and even rows together lose no byte of it. */
 static void check_rows(struct writer *writer, const struct input *input)
 {
-    struct span parts[] = {write_rows(writer, input, 0, true), write_rows(writer, input, 0, false),
-                           write_rows(writer, input, 0x55, true),
-                           write_rows(writer, input, 0x55, false)};
+    struct span parts[] = {
+        write_rows(writer, input, 0xff, false), write_rows(writer, input, 0, false),
+        write_rows(writer, input, 0x55, false), write_rows(writer, input, 0xaa, false),
+        write_rows(writer, input, 0xaa, true)};
+    require_utf8(parts[4], true);
     REQUIRE(parts[0].size == input->raw.size);
     REQUIRE(memcmp(parts[0].bytes, input->raw.bytes, input->raw.size) == 0);
     /* An array has one comma fewer than objects. */
@@ -102,16 +106,13 @@ static void check_input(const struct input *input)
         output = (struct outfile){.io = input->io, .fd = memfd_create("output", 0)};
         REQUIRE(output.fd >= 0 && writer_open(&writer, &output));
     }
-    check_column(&writer, &input->records, input->count);
-    check_column(&writer, &input->keys[0], input->count);
-    check_column(&writer, &input->ids, input->count);
-    check_column(&writer, &input->shows[0], input->count);
-    check_column(&writer, &input->cells, input->count * input->width);
+    for (size_t i = 0; i < input->columns.count; i++)
+        check_column(&writer, &input->columns.items[i]->strings, input->count);
     if (rows_check(input))
         check_rows(&writer, input);
     if (input->count > 0) {
         REQUIRE(input_line_of_record(input, input->count - 1) >= 1);
-        escape_cell(&writer, column_string(&input->records, 0), FORMAT_CSV);
+        escape_cell(&writer, column_string(&input->columns.items[0]->strings, 0), FORMAT_CSV);
         free((char *)take_written(&writer).bytes);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_IO_FIXTURE_H
 #define TESTS_IO_FIXTURE_H
 
+#include "arrow/export.h"
 #include "io/pipeline.h"
 #include "io/writer.h"
 
@@ -15,9 +16,15 @@
     {                                                                                              \
         (literal), sizeof(literal) - 1                                                             \
     }
+#define NAME_COUNT(...) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 #define NAMES(...)                                                                                 \
     {                                                                                              \
-        {__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)                      \
+        .names = {(const char *const[]){__VA_ARGS__}, NAME_COUNT(__VA_ARGS__)},                    \
+        .needed = NAME_COUNT(__VA_ARGS__)                                                          \
+    }
+#define ONLY                                                                                       \
+    {                                                                                              \
+        .needs_only = true                                                                         \
     }
 
 /* A writer into memory. */

@@ -18,7 +18,7 @@ static void check_every_record(const struct input_spec *spec, struct span file, 
     size_t size = strlen(record);
     uint64_t right = 0;
     for (uint64_t i = 0; i < LINES; i++) {
-        struct span found = column_string(&input.records, i);
+        struct span found = column_string(&input.columns.items[0]->strings, i);
         right += found.size == size && memcmp(found.bytes, record, size) == 0;
     }
     assert_int_equal(right, LINES);
@@ -47,24 +47,8 @@ static void lines_are_found_across_pieces(void **state)
 static void tables_grow_and_spill(void **state)
 {
     (void)state;
-    static const struct input_spec spec = {.path = "f.csv", .columns = NAMES("b")};
+    const struct input_spec spec = {.path = "f.csv", .columns = NAMES("b")};
     check_both_budgets(&spec, repeat("a,b\n", "1,\"x\"\"y\"\n", LINES, ""), "x\"y");
-}
-
-static void markers_are_counted_across_pieces(void **state)
-{
-    (void)state;
-    static const struct input_spec spec = {.path = "f.txt"};
-    struct io io = {0};
-    io_open(&io, 1024 * MIB, NULL);
-    struct input input = {0};
-    struct span file = repeat("", "NA\nNAB\n", LINES, "NA");
-    assert_true(input_parse(&input, &io, &spec, file));
-    assert_string_equal(missing_markers[0], "NA");
-    assert_int_equal(input.markers.of[0], LINES + 1);
-    input_free(&input);
-    io_close(&io);
-    free((char *)file.bytes);
 }
 
 static void a_late_bad_byte_gets_its_line(void **state)
@@ -87,7 +71,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_found_across_pieces),
         cmocka_unit_test(tables_grow_and_spill),
-        cmocka_unit_test(markers_are_counted_across_pieces),
         cmocka_unit_test(a_late_bad_byte_gets_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
 
 struct reading {
     struct span file;
-    const char *records; /* each followed by '|'; NULL if the file is refused */
+    const char *records; /* each followed by '|', with ',' between columns; NULL if refused */
     const char *message; /* part of the error or the warning; NULL if there is none */
 };
 
@@ -33,8 +33,14 @@ static void check_one(const struct input_spec *spec, const struct reading *readi
         struct capture capture;
         capture_open(&capture);
         for (uint64_t i = 0; i < input.count; i++) {
-            struct span record = column_string(&input.records, i);
-            writer_put(&capture.writer, record.bytes, record.size);
+            for (size_t j = 0; j < input.columns.count; j++) {
+                const struct text_column *column = input.columns.items[j];
+                struct span value = column_string(&column->strings, i);
+                if (column->nulls > 0 && !arrow_bit(column->validity.bytes, i))
+                    value = span_of("null");
+                writer_put_string(&capture.writer, j > 0 ? "," : "");
+                writer_put(&capture.writer, value.bytes, value.size);
+            }
             writer_put_byte(&capture.writer, '|');
         }
         capture_expect(&capture, (struct span){reading->records, strlen(reading->records)});
@@ -97,11 +103,11 @@ static void encodings(void **state)
           FAILS("\177ELF\2\1\1\0\0\0\0\0", "binary"),
           FAILS("PK\3\4\24\0\0\0\x88", "spreadsheet"),
           FAILS("\x1f\x8b\x08\0\0\0\0\0\0\3K\xe4J", "line 2: the gzip archive is cut off"));
-    static const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
+    const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
     CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"), READS("\\~\x87\x40", "\\~①|"));
-    static const struct input_spec western = {.path = "f.txt", .encoding = "CP1252"};
+    const struct input_spec western = {.path = "f.txt", .encoding = "CP1252"};
     CHECK(western, READS("\x80", "€|"), FAILS("\n\x81", "line 2: the text is not valid CP1252"));
-    static const struct input_spec right = {.path = "f.txt", .side = INPUT_RIGHT};
+    const struct input_spec right = {.path = "f.txt", .side = INPUT_RIGHT};
     CHECK(right, FAILS("\xe9", "add --right-encoding windows-1252"));
 }
 
@@ -135,11 +141,11 @@ static void stray_returns(void **state)
           /* CR still ends the rows of a file that has no other ending, and full rows in any. */
           READS("id,name\r1,\"a\nb\"\r2,c\n", "a\nb|c|"),
           READS("id,name\n1,a\r2,\"b\"\r3,c\n4,d\n", "a|b|c|d|"),
-          READS("id,name\r1,a\n2,b\r\n3,c\r4,d\n", "a|b|c|d|"),
+          FAILS("id,name\r1,a\n2,b\r\n3,c\r4,d\n", "line 1: the first row holds a CR"),
           READS("id,name\r,x\n1,a\r,x\n2,b\r,x\n", "a\r|b\r|"),
           WARNS("id,name\r\r\n1,a\r\r\n2,b\r\r\n", "a|b|", "skip 2 empty rows"),
           WARNS("id,name\n\r1,a\n\r2,b\n\r", "a|b|", "skip 2 empty rows"),
-          WARNS("id,no\rte,name\n1,x,a\n", "a|", "line 1: a CR within the first row is read as text"));
+          FAILS("id,no\rte,name\n1,x,a\n", "line 1: the first row holds a CR"));
     CHECK(jsonl,
           READS("{\"x\":\"a\rb\",\r\"name\":\"c\rd\"}\n{\"name\":2}\n", "c\rd|2|"),
           READS("{\"name\":1}\r{\"name\":2} \r{\"name\":3}\n{\"name\":4}\r", "1|2|3|4|"));
@@ -148,7 +154,7 @@ static void stray_returns(void **state)
 static void quotes_as_text(void **state)
 {
     (void)state;
-    static const struct input_spec tsv = {.path = "f.tsv", .columns = NAMES("name")};
+    const struct input_spec tsv = {.path = "f.tsv", .columns = NAMES("name")};
     CHECK(tsv,
           FAILS("id\tname\n1\t\"a\n2\t12\"\n3\tc\n", "line 2: a quote opens a cell"),
           FAILS("name\n\"a\nb\nc\n12\"\ne\n", "line 2: a quote opens a cell"),
@@ -157,9 +163,9 @@ static void quotes_as_text(void **state)
           FAILS("id\tname\n1\t\"a\n2\tb\n", "--no-quotes"),
           FAILS("id\tname\n1\t\"a\n2\t\"b\" c\n", "--no-quotes"));
     CHECK(csv, FAILS("id,name\n1,\"a\" b\n", "--no-quotes"));
-    static const struct input_spec quoted = {.path = "f.tsv", .format = FORMAT_CSV, .delimiter = '\t'};
+    const struct input_spec quoted = {.path = "f.tsv", .columns = ONLY, .format = FORMAT_CSV, .delimiter = '\t'};
     CHECK(quoted, READS("name\n\"a\n\tb\"\nc\n", "a\n\tb|c|"));
-    static const struct input_spec plain = {.path = "f.tsv", .columns = NAMES("name"), .no_quotes = true};
+    const struct input_spec plain = {.path = "f.tsv", .columns = NAMES("name"), .no_quotes = true};
     CHECK(plain,
           READS("id\tname\n1\t\"a\n2\t12\"\n3\t\"\"\n", "\"a|12\"|\"\"|"),
           READS("\"id,name\n1,\"a\n", "\"a|"));
@@ -174,21 +180,36 @@ static void backslash_quotes(void **state)
           FAILS("name,x,y\n\"8\\\", oak\",b\n", "--backslash-quotes"),
           FAILS("name,x\n\"a \\\"b\\\" c\",d\n", "--backslash-quotes"),
           FAILS("name,x\n\"8\\\"\",a\n\"9\",b\n", "--backslash-quotes"));
-    static const struct input_spec escaped = {.path = "f.csv", .columns = NAMES("name"), .backslash_quotes = true};
+    const struct input_spec escaped = {.path = "f.csv", .columns = NAMES("name"), .backslash_quotes = true};
     CHECK(escaped,
           READS("name,x\n\"8\\\", oak\",b\n\"\\\\\",c\n\"C:\\d\\\"\",e", "8\", oak|\\|C:\\d\"|"),
           FAILS("name\n\"a\\", "never closed"));
 }
 
-static void missing_values(void **state)
+static void all_columns(void **state)
 {
     (void)state;
-    static const struct input_spec table = {.path = "-", .columns = NAMES("a", "b"), .na = NAMES("NA", "\\N")};
-    CHECK(table,
-          READS("a,b\nNA,x\ny, NA\n\"NA\",\\N\nna,NAN\n", "x|y||na NAN|"),
-          READS("{\"a\":\"\\\\N\",\"b\":\"x\"}", "x|"));
-    static const struct input_spec list = {.path = "f.txt", .na = NAMES("NA", "")};
-    CHECK(list, READS("NA\r\nNAB\r\nNA", "|NAB||"), READS("a\nNA\r\n", "a||"));
+    struct input_spec all = {.path = "-", .columns = NAMES("ID")};
+    all.columns.needs_all = true;
+    CHECK(all,
+          READS("a,id,a\n1,2,3\n4\n", "1,2,3|4,,|"),
+          READS("{\"a\":1,\"id\":2}\n{\"b\":[3,4],\"A\":5}", "1,2,null|5,null,3 4|"),
+          FAILS("a,b\n1,2\n", "no column 'ID'"));
+    struct input_spec optional = {.path = "f.csv", .columns = NAMES("a", "b", "c")};
+    optional.columns.needed = 1;
+    CHECK(optional, READS("c,a\n1,2\n", "2,1|"));
+}
+
+static void folder_keys(void **state)
+{
+    (void)state;
+    const struct input_spec shard = {.path = "-", .columns = NAMES("name", "City", "n"),
+                                     .shard_name = "city=S%C3%A3o%2F%ff/x/n=__HIVE_DEFAULT_PARTITION__/a=b.csv"};
+    CHECK(shard,
+          READS("name\noak\n", "oak,São/?,null|"),
+          READS("name,city\noak,York\n", "oak,York,null|"),
+          WARNS("Trees\nid;name\n1;oak\n", "oak,São/?,null|", "line 2: this is the header"),
+          READS("{\"name\":\"oak\",\"n\":1}\n{}", "oak,São/?,1|null,São/?,null|"));
 }
 
 static void csv_layouts(void **state)
@@ -217,19 +238,20 @@ static void csv_layouts(void **state)
 static void choosing_columns(void **state)
 {
     (void)state;
-    static const struct input_spec only = {.path = "f.tsv"};
+    const struct input_spec only = {.path = "f.tsv", .columns = ONLY};
     CHECK(only,
           READS("name\na, b\nc, d\n", "a, b|c, d|"),
           FAILS("a\tb\n1\t2\n", "has several columns, so choose with --column; its columns are 'a', 'b'"));
-    static const struct input_spec several = {.path = "-", .columns = NAMES("ÉTÉ x", "1")};
+    const struct input_spec several = {.path = "-", .columns = NAMES("ÉTÉ x", "1")};
     CHECK(several,
-          READS("id,été  X\n1,a\n2,\n,c\n", "a 1|2|c|"),
-          READS(" {\"1\":1,\"été x\":\"a\"}", "a 1|"));
-    static const struct input_spec bare = {.path = "f.csv", .columns = NAMES("2"), .no_header = true};
+          READS("id,été  X\n1,a\n2,\n,c\n", "a,1|,2|c,|"),
+          READS(" {\"1\":1,\"été x\":\"a\"}", "a,1|"));
+    const struct input_spec bare = {.path = "f.csv", .columns = NAMES("2"), .no_header = true};
     CHECK(bare,
           READS("1\n2;b\n3;c\n", "|b|c|"),
           FAILS("a\nb\n", "its columns are 1 to 1"));
-    static const struct input_spec list = {.path = "f", .columns = NAMES("name"), .may_be_lines = true};
+    struct input_spec list = {.path = "f", .columns = NAMES("name")};
+    list.columns.may_be_lines = true;
     CHECK(list,
           READS("a\nb, c\nd\n", "a|b, c|d|"),
           READS("name\na\n", "a|"),
@@ -239,7 +261,7 @@ static void choosing_columns(void **state)
 static void accents_in_names(void **state)
 {
     (void)state;
-    static const struct input_spec composed = {.path = "-", .columns = NAMES("Việt 한")};
+    const struct input_spec composed = {.path = "-", .columns = NAMES("Việt 한")};
     CHECK(composed,
           READS("id,Vie\u0323\u0302t \u1112\u1161\u11ab\n1,a\n", "a|"),
           READS("id,VI\u00ca\u0323T  \ud558\u11ab\n1,a\n", "a|"),
@@ -247,16 +269,18 @@ static void accents_in_names(void **state)
           READS("Vie\u0323\u0302t 한,Việt 한\na,b\n", "b|"),
           READS("{\"Vie\\u0323\\u0302t 한\":\"a\"}", "a|"),
           FAILS("id,Viet 한\n1,a\n", "no column"));
-    static const struct input_spec decomposed = {.path = "f.csv", .columns = NAMES("cafe\u0301")};
+    const struct input_spec decomposed = {.path = "f.csv", .columns = NAMES("cafe\u0301")};
     CHECK(decomposed, READS("cafe,Café\na,b\n", "b|"));
 }
 
 static void json_paths(void **state)
 {
     (void)state;
-    static const struct input_spec path = {.path = "f.jsonl", .columns = NAMES("a.b.c")};
+    const struct input_spec path = {.path = "f.jsonl", .columns = NAMES("a.b.c")};
     CHECK(path,
-          READS("{\"a\":{\"x\":{\"c\":0},\"B\":{\"c\":1}}}\n{\"a\":null}\n{\"a\":{\"b\":[{\"c\":2}]}}", "1|||"),
+          READS("{\"a\":{\"x\":{\"c\":0},\"B\":{\"c\":1}}}\n{\"a\":null}\n{\"a\":{\"b\":[{\"c\":2}]}}", "1|null|2|"),
+          READS("{\"a\":[{\"b\":[{\"c\":\"x\\n\"},{\"c\":[1,2]}]},7,[{\"b\":{\"c\":null}},{\"b.c\":3}]]}\n{\"a\":[]}", "x\n 1 2 3|null|"),
+          FAILS("{\"a\":[{\"b\":[1]}]}", "no column 'a.b.c'"),
           READS("{\"a\":{\"b.c\":1}}\n{\"a.b\":{\"c\":{\"d\":2,\"e\":3}}}", "1|2 3|"),
           READS("{\"a.b.c\":1,\"a\":{\"b\":{\"c\":0}}}\n{\"a\":{\"b\":{\"c\":0}},\"A.b.c\":2}", "1|2|"),
           READS("{\"a.b\":{},\"a\":{\"b\":{\"c\":1}}}", "1|"),
@@ -268,7 +292,7 @@ static void json_arrays(void **state)
     (void)state;
     CHECK(jsonl,
           READS("[]", ""),
-          READS("[{\"name\":1},{},{\"name\":\"]\"}]\n", "1||]|"),
+          READS("[{\"name\":1},{},{\"name\":\"]\"}]\n", "1|null|]|"),
           READS("\xef\xbb\xbf\r\n[\r\n  {\r\n    \"name\": [\r\n1,\r\n2]\r\n  }\r\n]", "1 2|"),
           FAILS("[\n{\"name\":1},\n{\"name\":x}]", "line 3: expected a JSON value (after 1 object)"),
           FAILS("[{\"name\":1},{\"na", "the file ends within its JSON array"),
@@ -282,7 +306,7 @@ static void json_values(void **state)
     (void)state;
     CHECK(jsonl,
           READS("{\"name\":\"\\u00e9\\ud83d\\ude00\\t\\\"\\/\\ud800x\"}\r\n\r\n", "é😀\t\"/\xef\xbf\xbdx|"),
-          READS("{\"name\":null}\n{}\n{\"name\":NaN}\n{\"name\":-1.5e+3}\n{\"name\":true}", "|||-1.5e+3|true|"),
+          READS("{\"name\":null}\n{}\n{\"name\":NaN}\n{\"name\":-1.5e+3}\n{\"name\":true}", "null|null|null|-1.5e+3|true|"),
           READS("{\"name\":[1, \"a\\n\", null, [], \"\", {\"k\" : [2]}]}", "1 a\n 2|"),
           READS("{\"x\":{\"name\":1},\"n\\u0061me\":\"a\",\"NAME\":\"b\"}\n{\" Name\":\"c\"}", "a|c|"),
           WARNS("{\"name\":1}\n\n{\"name\":2}\n", "1|2|", "line 2: row numbers skip 1 empty row"),
@@ -295,8 +319,8 @@ static void json_values(void **state)
           FAILS("{\"name\":[1,]}", "expected a JSON value"),
           FAILS("{\"name\":[1}}", "closing bracket"),
           FAILS("{name:1}", "in double quotes"));
-    static const struct input_spec only = {.path = "f.ndjson"};
-    CHECK(only, READS("{\"t\":\"a\"}\n{}", "a||"), FAILS("{\"t\":1}\n{\"u\":2}", "several columns"));
+    const struct input_spec only = {.path = "f.ndjson", .columns = ONLY};
+    CHECK(only, READS("{\"t\":\"a\"}\n{}", "a|null|"), FAILS("{\"t\":1}\n{\"u\":2}", "several columns"));
 }
 /* clang-format on */
 
@@ -334,9 +358,10 @@ int main(void)
         cmocka_unit_test(csv_cells),        cmocka_unit_test(csv_layouts),
         cmocka_unit_test(choosing_columns), cmocka_unit_test(json_values),
         cmocka_unit_test(stray_returns),    cmocka_unit_test(quotes_as_text),
-        cmocka_unit_test(missing_values),   cmocka_unit_test(accents_in_names),
-        cmocka_unit_test(json_paths),       cmocka_unit_test(json_arrays),
-        cmocka_unit_test(limits),           cmocka_unit_test(backslash_quotes),
+        cmocka_unit_test(all_columns),      cmocka_unit_test(folder_keys),
+        cmocka_unit_test(accents_in_names), cmocka_unit_test(json_paths),
+        cmocka_unit_test(json_arrays),      cmocka_unit_test(limits),
+        cmocka_unit_test(backslash_quotes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "io/escape.h"
 #include "io/rows.h"
+#include "io/table_writer.h"
 
 #include <inttypes.h>
 
@@ -105,12 +106,13 @@ static void parallel_slices_keep_their_order(void **state)
 
 static void check_rows(const char *path, struct span file, unsigned char dropped, struct span kept)
 {
-    struct input_spec spec = {.path = path, .encoding = "latin1", .keep_rows = true};
+    struct input_spec spec = {
+        .path = path, .encoding = "latin1", .keep_rows = true, .columns = ONLY};
     struct input input = {0};
     struct capture capture;
     capture_open(&capture);
     assert_true(input_parse(&input, &capture.io, &spec, file));
-    rows_write(&capture.writer, &input, &dropped, true);
+    rows_write(&capture.writer, &input, &(uint8_t){(uint8_t)~dropped});
     input_free(&input);
     capture_expect(&capture, kept);
 }
@@ -148,6 +150,74 @@ static void an_array_stays_an_array(void **state)
     CHECK_ROWS("f.json", "\xff\xfe[\0{\0}\0,\0{\0 \0}\0,\0{\0}\0]\0", 5, "\xff\xfe[\0{\0 \0}\0]\0");
 }
 
+static void check_appended(const char *path, const char *file, const char *written)
+{
+    struct input_spec spec = {.path = path,
+                              .shard_name = "k=a%2C%22b/n=__HIVE_DEFAULT_PARTITION__/x=1/f",
+                              .keep_rows = true,
+                              .columns = NAMES("x")};
+    struct input input = {0};
+    struct capture capture;
+    capture_open(&capture);
+    assert_true(input_parse(&input, &capture.io, &spec, span_of(file)));
+    assert_true(rows_append(&capture.writer, &input, &(uint8_t){0xfd}, true));
+    input_free(&input);
+    capture_expect(&capture, span_of(written));
+}
+
+static void rows_in_one_file_keep_their_folders_keys(void **state)
+{
+    (void)state;
+    check_appended("f.csv", "x,\"y\"\r\n1,\"2\" ,,\r\ngone\r\n3",
+                   "x,\"y\",k,n\r\n1,\"2\",\"a,\"\"b\",\r\n3,,\"a,\"\"b\",\n");
+    check_appended("f.jsonl", "{\"x\":{} } \n{}\n{ }",
+                   "{\"x\":{},\"k\":\"a,\\\"b\",\"n\":null } \n{\"k\":\"a,\\\"b\",\"n\":null }\n");
+}
+
+/* A position, a fraction, and with `width` 3 an id whose second value is null. */
+static void check_table(enum file_format format, size_t width, const char *written)
+{
+    static const int64_t positions[] = {7, 0, 41};
+    static const double fractions[] = {7, 0.5, 1};
+    static const uint64_t offsets[] = {0, 0, 2, 2};
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    assert_true(arrow_schema_init(&schema, "+s", "", width) &&
+                arrow_array_init(&batch, 2, 1, width));
+    batch.offset = 1;
+    for (size_t i = 0; i < width; i++) {
+        const char *name = (const char *[]){"l", "g", "U"}[i];
+        assert_true(arrow_schema_init(schema.children[i], name, name, 0) &&
+                    arrow_add_metadata(schema.children[i], ARROW_ROLE_KEY,
+                                       span_of(i ? "id" : "position")) &&
+                    arrow_strings_init(batch.children[i], 3, (ssjoin_column){"@a", offsets, 0}));
+    }
+    batch.children[0]->buffers[1] = positions;
+    batch.children[1]->buffers[1] = fractions;
+    if (width == 3) {
+        batch.children[2]->buffers[0] = "\3";
+        batch.children[2]->null_count = 1;
+    }
+    struct capture capture;
+    struct table_writer table = {0};
+    capture_open(&capture);
+    assert_true(table_writer_open(&table, &capture.output, format, &schema) &&
+                table_writer_write(&table, &batch) && table_writer_finish(&table));
+    table_writer_close(&table);
+    capture_expect(&capture, span_of(written));
+    ARROW_RELEASE(&batch);
+    ARROW_RELEASE(&schema);
+}
+
+static void batches_become_rows(void **state)
+{
+    (void)state;
+    check_table(FORMAT_UNKNOWN, 2, "1\t0.500000\n42\t1.000000\n");
+    check_table(FORMAT_CSV, 3, "l,g,U\n1,0.500000,@a\n42,1.000000,\n");
+    check_table(FORMAT_JSONL, 3,
+                "{\"l\":1,\"g\":0.500000,\"U\":\"@a\"}\n{\"l\":42,\"g\":1.000000,\"U\":null}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +229,8 @@ int main(void)
         cmocka_unit_test(rows_are_copied_byte_for_byte),
         cmocka_unit_test(a_stray_return_stays_in_its_row),
         cmocka_unit_test(an_array_stays_an_array),
+        cmocka_unit_test(rows_in_one_file_keep_their_folders_keys),
+        cmocka_unit_test(batches_become_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "names.h"
+#include "cell.h"
 
 struct span name_of_cell(const struct cell *cell, char buffer[NAME_MAX_SIZE])
 {
