@@ -711,7 +711,8 @@ SSJOIN_API ssjoin_status ssjoin_query_bind(ssjoin_query *query, const ssjoin_tab
 SSJOIN_API ssjoin_status ssjoin_query_run(ssjoin_query *query, ssjoin_context *context,
                                           struct ArrowArrayStream *result, ssjoin_error *error);
 
-/* It may move the batch, unless the client `borrows_rows`, which saves a copy. Returns 0 to go on.
+/* It may move the batch; but if the client `borrows_rows`, which saves a copy, only a histogram's.
+ * Returns 0 to go on.
  */
 typedef int ssjoin_rows_fn(void *user, struct ArrowArray *batch);
 

@@ -13,6 +13,10 @@ make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
     not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
   native: true)
 
+describe_options = executable('describe-options', 'tools/describe_options.c', 'query/options.c',
+  include_directories: private_include,
+  native: true)
+
 embedded = custom_target(output: ['kernels.h', 'kernels.c'], depfile: 'kernels.d',
   command: [find_program('tools/embed_kernels.py'), '@OUTPUT0@', '@OUTPUT1@', '@DEPFILE@',
     kernel_root, program_recipes])

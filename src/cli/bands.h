@@ -1,11 +1,12 @@
 #ifndef CLI_BANDS_H
 #define CLI_BANDS_H
 
-#include "intent.h"
-#include "io/writer.h"
+#include "command_line.h"
+#include "io/outfile.h"
 
-/* Draws the bands, or writes them as a table if the command line names an output format. */
-bool bands_write(struct writer *writer, const struct intent *intent, const ssjoin_summary *summary,
-                 const struct input *left, const struct input *right);
+/* Draws a histogram's batch, or if there is a format writes it as a flat table. */
+bool bands_write(const struct command_line *line, const ssjoin_outcome *outcome,
+                 const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                 struct outfile *output, enum file_format format);
 
 #endif

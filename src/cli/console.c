@@ -1,9 +1,9 @@
 #include "console.h"
 
-#include "base/digits.h"
 #include "io/escape.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -157,18 +157,4 @@ void console_advance(const char *phase, uint64_t bytes)
 {
     uint64_t done = min64(atomic_fetch_add(&stage.bytes_done, bytes) + bytes, stage.bytes);
     console_progress(&(ssjoin_progress){phase, (double)done / (double)max64(stage.bytes, 1)});
-}
-
-const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number)
-{
-    char digits[DIGITS_MAX] = {0};
-    const char *end = digits_integer(digits, number);
-    char *out = text;
-    for (const char *at = digits; at < end; at++) {
-        if (at > digits && (end - at) % 3 == 0)
-            *out++ = ',';
-        *out++ = *at;
-    }
-    *out = '\0';
-    return text;
 }

@@ -29,9 +29,4 @@ void console_advance(const char *phase, uint64_t bytes);
 /* Erases the bar. A signal handler may call this. */
 void console_clear(void);
 
-#define CONSOLE_NUMBER_SIZE 32
-
-/* Writes a number with commas, as in 1,234,567, and returns `text`. */
-const char *console_number(char text[CONSOLE_NUMBER_SIZE], uint64_t number);
-
 #endif

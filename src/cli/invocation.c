@@ -1,118 +1,36 @@
 #include "invocation.h"
 
 #include "console.h"
-#include "indexing.h"
-#include "io/gather.h"
 #include "signals.h"
 
-#include <inttypes.h>
-#include <unistd.h>
+#include <stdio.h>
 
-/* Beside a table, a file of no known format may be a plain list. */
-static bool list_inputs(struct invocation *invocation)
+/* ---- Callbacks ---- */
+
+static int on_rows(void *user, struct ArrowArray *batch)
 {
-    struct dataset *inputs = invocation->inputs;
-    uint32_t count = invocation->intent.input_count;
-    for (uint32_t i = 0; i < count; i++)
-        if (!dataset_list(&inputs[i], &invocation->io, &invocation->intent.inputs[i]))
-            return false;
-    for (uint32_t i = 0; i < count; i++) {
-        inputs[i].spec.may_be_lines &=
-            !listing_format(&inputs[i].listing) && listing_format(&inputs[count - 1 - i].listing);
-        char text[MESSAGE_SIZE];
-        if (listing_describe_left_out(&inputs[i].listing, text))
-            console_notice(text);
-    }
-    return true;
+    struct invocation *invocation = user;
+    double start = now_ms();
+    for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++)
+        if (invocation->outputs.files[kind].kind == OUTFILE_STREAM)
+            console_clear(); /* the rows may reach the terminal, through a pipe too */
+    bool ok = printer_batch(&invocation->printer, batch);
+    invocation->write_ms += now_ms() - start;
+    return !ok;
 }
 
-static bool is_input(const struct invocation *invocation, const char *path)
+static int on_progress(void *user, const ssjoin_progress *progress)
 {
-    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
-        const struct listing *listing = &invocation->inputs[i].listing;
-        for (size_t shard = 0; shard < listing->count; shard++)
-            if (outfile_is_input(path, listing->shards[shard].path))
-                return true;
-    }
-    return false;
+    struct invocation *invocation = user;
+    return console_progress(progress) && !outfile_poll(&invocation->outputs.files[OUTPUT_ANSWER]);
 }
 
-static bool refuse_overwriting(struct invocation *invocation, const char *path)
+ssjoin_client invocation_client(struct invocation *invocation)
 {
-    return error_misuse(&invocation->io.error, "%s is also an input; write to another file",
-                        path ? path : "standard output");
-}
-
-/* Refuses to replace what a rerun could not make again. */
-static bool check_overwrites(struct invocation *invocation)
-{
-    const struct intent *intent = &invocation->intent;
-    ssjoin_error *error = &invocation->io.error;
-    if (intent->force)
-        return true;
-    if (ssjoin_is_index_file(intent->output_path))
-        error_misuse(error, "%s is an index, and the output would destroy it", intent->output_path);
-    else if (!intent->stores || intent->loads ||
-             ssjoin_index_check_overwrite(NULL, intent->index_path, error) == SSJOIN_OK)
-        return true;
-    return error_append(error, "; choose another name, or add --force");
-}
-
-static bool refuse_index_as_output(struct invocation *invocation, const char *path)
-{
-    return error_misuse(&invocation->io.error, "%s is also the index; write to another file",
-                        path ? path : "standard output");
-}
-
-static bool open_output(struct invocation *invocation)
-{
-    const struct intent *intent = &invocation->intent;
-    const char *path = intent->output_path;
-    const char *index = intent->index_path;
-    if (index && strcmp(index, "-") == 0)
-        return error_misuse(&invocation->io.error, "an index is a file, so it cannot be -");
-    if (intent->stores && is_input(invocation, index))
-        return refuse_overwriting(invocation, index);
-    if (!intent_joins(intent))
-        return check_overwrites(invocation);
-    struct stat status;
-    if (index && intent->loads && stat(index, &status) == 0)
-        invocation->io.denied |= file_denied_modes(&status);
-    if (intent_copies_rows(intent) && outfolder_is_meant(path)) {
-        invocation->printer.folder = &invocation->folder;
-        if (!outfolder_open(&invocation->folder, &invocation->io, path, invocation->inputs,
-                            intent->input_count))
-            return false;
-        if (index && outfolder_holds(&invocation->folder, &invocation->inputs[0].listing, index))
-            return refuse_index_as_output(invocation, index);
-        return check_overwrites(invocation);
-    }
-    if (is_input(invocation, path))
-        return refuse_overwriting(invocation, path);
-    if (index && (outfile_is_input(path, index) || (path && paths_name_one_file(path, index))))
-        return refuse_index_as_output(invocation, path);
-    if (!check_overwrites(invocation))
-        return false;
-    if (outfile_open(&invocation->output, &invocation->io, path))
-        return true;
-    if (outfolder_is_meant(path))
-        error_append(&invocation->io.error,
-                     "; only the rows of --dedup and --unmatched go into a folder");
-    return false;
-}
-
-/* With two inputs, each column to show must be in at least one. */
-static bool check_shown_columns(struct invocation *invocation)
-{
-    const struct input *left = &invocation->inputs[0].all;
-    const struct input *right = &invocation->inputs[1].all;
-    const struct names *shows = &left->spec->shows;
-    for (size_t i = 0; i < shows->count && intent_has_right(&invocation->intent); i++)
-        if (!left->shows[i].offsets && !right->shows[i].offsets)
-            return error_misuse(
-                &invocation->io.error, "neither input has a column '%s' to show; %s: %s; %s: %s",
-                shows->items[i], left->name, left->column_list, right->name, right->column_list);
-    return true;
+    return (ssjoin_client){
+        sizeof(ssjoin_client), .spells_flags = true,          .all_text = true,
+        .borrows_rows = true,  .on_message = console_message, .on_progress = on_progress,
+        .user = invocation};
 }
 
 static void on_shard(void *phase, uint64_t bytes)
@@ -120,212 +38,200 @@ static void on_shard(void *phase, uint64_t bytes)
     console_advance(phase, bytes);
 }
 
-static void watch_shards(struct invocation *invocation, const struct listing *listing, char *phase)
+/* Starts a stage of the bar that is as long as so many inputs. With a phase, shards advance it. */
+static void watch(struct invocation *invocation, const struct dataset *inputs, uint32_t count,
+                  char *phase)
 {
     uint64_t bytes = 0;
-    for (size_t i = 0; i < listing->count; i++)
-        bytes += (uint64_t)listing->shards[i].status.st_size;
-    invocation->crew.on_shard = phase ? on_shard : NULL;
-    invocation->crew.user = phase;
+    for (const struct dataset *input = inputs; input < inputs + count; input++) {
+        uint64_t listed = 0;
+        for (size_t i = 0; i < input->listing.count; i++)
+            listed += (uint64_t)input->listing.shards[i].status.st_size;
+        bytes += max64(listed, phase ? 0 : input->all.text.size);
+    }
+    invocation->io.on_shard = phase ? on_shard : NULL;
+    invocation->io.user = phase;
     console_stage(bytes);
+}
+
+/* Takes a failure of the query, and words the place of a bad record. */
+static bool succeeded(struct invocation *invocation, ssjoin_status status,
+                      const ssjoin_error *error)
+{
+    console_clear();
+    if (status == SSJOIN_OK || status == SSJOIN_CANCELLED) /* the output has said why */
+        return status == SSJOIN_OK;
+    if ((status == SSJOIN_ERROR_INPUT || status == SSJOIN_ERROR_TYPE) &&
+        error->record != SSJOIN_NO_RECORD)
+        return dataset_fail_record(&invocation->inputs[error->input], error->record,
+                                   error->message);
+    return error_copy(&invocation->io.error, error);
+}
+
+/* ---- Steps ---- */
+
+static bool list_inputs(struct invocation *invocation)
+{
+    for (uint32_t i = 0; i < invocation->line.input_count; i++) {
+        char text[MESSAGE_SIZE];
+        if (!dataset_list(&invocation->inputs[i], &invocation->io, &invocation->line.inputs[i]))
+            return false;
+        if (listing_describe_left_out(&invocation->inputs[i].listing, text))
+            console_notice(text);
+    }
+    return true;
+}
+
+static bool read_input(struct invocation *invocation, uint32_t side)
+{
+    struct dataset *input = &invocation->inputs[side];
+    const ssjoin_columns *asked;
+    ssjoin_error error;
+    if (!succeeded(invocation, ssjoin_query_columns(invocation->line.query, side, &asked, &error),
+                   &error))
+        return false;
+    /* Only beside a table or an index may a file of no known format be a plain list. */
+    ssjoin_columns columns = *asked;
+    columns.may_be_lines &=
+        !listing_is_table(&input->listing) &&
+        (invocation->line.input_count == 1 || listing_is_table(&invocation->inputs[!side].listing));
+    watch(invocation, input, 1, "read");
+    bool ok = dataset_read(input, &columns, side == 0 && invocation->outputs.has_folder);
+    console_clear();
+    return ok || (invocation->io.error.status == SSJOIN_ERROR_MEMORY &&
+                  error_append(&invocation->io.error,
+                               "; a lower --max-memory moves more to temporary files"));
 }
 
 static bool read_inputs(struct invocation *invocation)
 {
+    const struct command_line *line = &invocation->line;
+    struct ArrowArrayStream streams[2];
+    ssjoin_table tables[2];
+    ssjoin_error error;
     double start = now_ms();
-    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
-        watch_shards(invocation, &invocation->inputs[i].listing, "read");
-        bool read = dataset_read(&invocation->inputs[i], &invocation->io, &invocation->crew,
-                                 i == 0 && invocation->printer.folder);
-        console_clear();
-        if (read)
-            continue;
-        if (invocation->io.error.status == SSJOIN_ERROR_MEMORY)
-            error_append(&invocation->io.error,
-                         "; a lower --max-memory moves more to temporary files");
-        return false;
+    for (uint32_t i = 0; i < line->input_count; i++)
+        if (!read_input(invocation, i))
+            return false;
+    for (uint32_t i = 0; i < line->input_count; i++) {
+        dataset_table(&invocation->inputs[i], &tables[i], &streams[i]);
+        tables[i].denied_modes = invocation->io.denied;
     }
-    io_end_helper(&invocation->io); /* the join can use its memory */
-    invocation->timings.read_ms += now_ms() - start;
-    input_warn_of_markers(&invocation->inputs[0].all,
-                          invocation->intent.input_count == 2 ? &invocation->inputs[1].all : NULL);
-    if (invocation->intent.searches)
-        indexing_present(invocation->index, &invocation->intent, &invocation->inputs[0],
-                         &invocation->inputs[1]);
-    return check_shown_columns(invocation);
-}
-
-static bool load_index(struct invocation *invocation)
-{
-    double start = now_ms();
-    struct intent *intent = &invocation->intent;
-    bool ok = !intent->loads ||
-              (indexing_load(&invocation->index, intent, &invocation->io) &&
-               indexing_adapt(invocation->index, intent, &invocation->inputs[0], &invocation->io));
-    invocation->timings.read_ms = now_ms() - start;
+    watch(invocation, invocation->inputs, line->input_count, NULL);
+    ssjoin_query_bind(line->query, tables, line->input_count == 2 ? &tables[1] : NULL,
+                      &invocation->printer.schema, NULL);
+    bool ok = succeeded(invocation, ssjoin_query_read(line->query, &error), &error);
+    invocation->read_ms = now_ms() - start;
     return ok;
 }
 
-static int on_batch(void *user, const ssjoin_batch *batch)
+static bool check_unchanged(const struct invocation *invocation)
 {
-    struct invocation *invocation = user;
-    double start = now_ms();
-    if (invocation->output.kind == OUTFILE_STREAM)
-        console_clear(); /* the rows may reach the terminal, through a pipe too */
-    printer_batch(&invocation->printer, batch);
-    invocation->timings.write_ms += now_ms() - start;
-    return invocation->output.failed;
+    return dataset_check_unchanged(&invocation->inputs[1]) &&
+           dataset_check_unchanged(&invocation->inputs[0]);
 }
 
-static int on_progress(void *user, const ssjoin_progress *progress)
+static const ssjoin_outcome *outcome_of(const struct invocation *invocation)
 {
-    struct invocation *invocation = user;
-    return console_progress(progress) && !outfile_poll(&invocation->output);
+    const ssjoin_outcome *outcome;
+    ssjoin_query_outcome(invocation->line.query, &outcome, NULL);
+    return outcome;
 }
 
-/* What the inputs and the writer leave of the budget. */
-static uint64_t library_memory(const struct invocation *invocation)
+static void print_stats(const struct invocation *invocation)
 {
-    uint64_t ours = store_footprint(&invocation->io.store) +
-                    invocation->printer.writer.threads * WRITER_CAPACITY;
-    if (invocation->index)
-        ours += indexing_memory(&invocation->io);
-    if (invocation->printer.marks)
-        ours += invocation->inputs[0].all.count / 8;
-    return invocation->io.max_memory - min64(ours, invocation->io.max_memory / 4 * 3);
+    const char *json = outcome_of(invocation)->json;
+    if (command_line_get(&invocation->line, "stats"))
+        fprintf(stderr,
+                "%.*s,\"read_ms\":%.3f,\"open_ms\":%.3f,\"write_ms\":%.3f,\"total_ms\":%.3f}\n",
+                (int)strlen(json) - 1, json, invocation->read_ms, invocation->opener.open_ms,
+                invocation->write_ms, now_ms() - invocation->start_ms);
 }
 
-static bool fail_join(struct invocation *invocation, const ssjoin_error *error)
+static void print_summary(const struct invocation *invocation)
 {
-    if (error->status == SSJOIN_CANCELLED)
-        return false; /* the output has said why */
-    if (error->status != SSJOIN_ERROR_INPUT)
-        return error_copy(&invocation->io.error, error);
-    if (error->input == invocation->intent.input_count)
-        return error_set(&invocation->io.error, error->status, "%s, record %" PRIu64 ": %s",
-                         invocation->intent.index_path, error->record + 1, error->message);
-    return dataset_fail_record(&invocation->inputs[error->input], error->record, error->message);
-}
-
-/* Adds the limits and the progress to the options of a call that starts now. */
-static ssjoin_options for_call(struct invocation *invocation, ssjoin_options options)
-{
-    options.struct_size = sizeof options;
-    options.max_memory = library_memory(invocation);
-    options.max_device_memory = invocation->intent.join.max_device_memory;
-    options.on_progress = on_progress;
-    options.user = invocation;
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < invocation->intent.input_count; i++) {
-        const struct input *input = &invocation->inputs[i].all;
-        bytes +=
-            input->count ? input->records.offsets[input->count] - input->records.offsets[0] : 0;
-    }
-    console_stage(bytes);
-    return options;
+    const ssjoin_outcome *outcome = outcome_of(invocation);
+    char text[MESSAGE_SIZE];
+    snprintf(text, sizeof text, "%.1500s; %.2f s on %.500s", outcome->summary,
+             (now_ms() - invocation->start_ms) / 1e3, outcome->device);
+    console_remark(text);
+    if (outcome->hint)
+        console_remark(outcome->hint);
+    if (outcome->notice)
+        console_notice(outcome->notice);
 }
 
 static bool join(struct invocation *invocation)
 {
-    bool two = intent_has_right(&invocation->intent);
-    if (!printer_begin(&invocation->printer, &invocation->intent, &invocation->inputs[0],
-                       &invocation->inputs[two], &invocation->output))
-        return false;
-    ssjoin_input left = input_for_library(&invocation->inputs[0].all);
-    ssjoin_input right = input_for_library(&invocation->inputs[two].all);
-    ssjoin_options options = for_call(invocation, invocation->intent.join);
-    options.on_batch = printer_needs_rows(&invocation->intent) ? on_batch : NULL;
-    ssjoin_context *context = invocation->opener.context;
+    struct outputs *outputs = &invocation->outputs;
     ssjoin_error error;
-    ssjoin_status status =
-        invocation->intent.searches
-            ? ssjoin_index_search(context, invocation->index, &left, &options, &error)
-            : ssjoin_run(context, &left, two ? &right : NULL, &options, &error);
-    console_clear();
-    return status == SSJOIN_OK || fail_join(invocation, &error);
-}
-
-static bool finish(struct invocation *invocation, double run_start)
-{
-    const ssjoin_summary *summary = ssjoin_last_summary(invocation->opener.context);
+    watch(invocation, invocation->inputs, invocation->line.input_count, NULL);
+    if (!printer_begin(&invocation->printer) ||
+        !succeeded(
+            invocation,
+            ssjoin_query_visit(invocation->line.query, invocation->opener.context, on_rows, &error),
+            &error))
+        return false;
     double start = now_ms();
     /* Rows that go to a stream may reach the terminal. */
-    bool to_files = invocation->printer.folder || invocation->output.kind != OUTFILE_STREAM;
-    watch_shards(invocation, &invocation->inputs[0].listing, to_files ? "write" : NULL);
-    /* A folder's shards appear as they are written, so the right input is checked first. */
-    if (!input_check_unchanged(&invocation->inputs[1].all) ||
-        !printer_finish(&invocation->printer, summary) ||
-        !input_check_unchanged(&invocation->inputs[1].all) ||
-        !input_check_unchanged(&invocation->inputs[0].all) ||
-        (!invocation->printer.folder && !outfile_commit(&invocation->output)))
+    watch(invocation, invocation->inputs, 1,
+          outputs->files[OUTPUT_ANSWER].kind != OUTFILE_STREAM ? "write" : NULL);
+    /* A folder's shards appear as they are written, so the inputs are checked first too. */
+    if (!check_unchanged(invocation) ||
+        !printer_finish(&invocation->printer, outcome_of(invocation)) ||
+        !check_unchanged(invocation) || !outputs_commit(outputs))
         return false;
     console_clear();
-    double now = now_ms();
-    invocation->timings.open_ms = invocation->opener.open_ms;
-    invocation->timings.write_ms += now - start;
-    invocation->timings.total_ms = now - run_start;
-    summary_print(&invocation->printer, summary, &invocation->timings);
+    invocation->write_ms += now_ms() - start;
+    print_summary(invocation);
+    print_stats(invocation);
     return true;
 }
 
-static bool add_rows(struct invocation *invocation)
-{
-    const struct input *input = &invocation->inputs[0].all;
-    if (!invocation->index && !indexing_create(&invocation->index, &invocation->intent, input))
-        return false;
-    ssjoin_column values[INPUT_MAX_NAMES + 1];
-    ssjoin_input records = indexing_records(input, values);
-    ssjoin_options options = for_call(invocation, (ssjoin_options){0});
-    ssjoin_error error;
-    ssjoin_status status = ssjoin_index_add(invocation->opener.context, invocation->index, &records,
-                                            invocation->printer.marks, &options, &error);
-    console_clear();
-    return status == SSJOIN_OK ? input_check_unchanged(input) : fail_join(invocation, &error);
-}
-
 /* Comes after any output is complete, so that a run that fails can be repeated. */
-static bool store(struct invocation *invocation, double run_start)
+static bool store(struct invocation *invocation)
 {
-    const struct intent *intent = &invocation->intent;
-    ssjoin_error *error = &invocation->io.error;
-    bool added = add_rows(invocation);
-    double start = now_ms();
-    ssjoin_index_deny(invocation->index, invocation->io.denied);
-    if (!added || ssjoin_index_save(invocation->index, intent->index_path, error) != SSJOIN_OK)
-        return intent->dedup &&
-               error_append(error, "; the output is complete, but no row of it is in the index");
-    invocation->timings.open_ms = invocation->opener.open_ms;
-    invocation->timings.write_ms = now_ms() - start;
-    invocation->timings.total_ms = now_ms() - run_start;
-    summary_print_stored(intent, ssjoin_last_summary(invocation->opener.context),
-                         &invocation->timings);
+    const struct command_line *line = &invocation->line;
+    ssjoin_error error;
+    watch(invocation, invocation->inputs, 1, NULL);
+    if (!check_unchanged(invocation) ||
+        !succeeded(invocation, ssjoin_query_commit(line->query, invocation->opener.context, &error),
+                   &error))
+        return ASKS_FOR(line, DEDUP) &&
+               error_append(&invocation->io.error,
+                            "; the output is complete, but no row of it is in the index");
+    console_remark(outcome_of(invocation)->summary);
+    if (ASKS_FOR(line, NO_JOIN))
+        print_stats(invocation);
     return true;
 }
 
 bool invocation_run(struct invocation *invocation)
 {
-    double start = now_ms();
-    uint64_t asked = invocation->intent.join.max_memory;
-    io_open(&invocation->io, asked ? asked : ssjoin_default_max_memory(), NULL);
-    invocation->io.store.is_lenient = !asked;
-    signals_watch(invocation->inputs, &invocation->crew, &invocation->output);
-    bool ok = list_inputs(invocation) && open_output(invocation);
+    const struct command_line *line = &invocation->line;
+    struct outputs *outputs = &invocation->outputs;
+    struct io *io = &invocation->io;
+    uint64_t asked = line->request->max_memory;
+    invocation->start_ms = now_ms();
+    invocation->printer = (struct printer){line, outputs, .left = invocation->inputs};
+    io_open(io, asked ? asked : ssjoin_default_max_memory(), line->request->temp_dir);
+    io->store.is_lenient = !asked;
+    signals_watch(invocation->inputs, outputs);
+    bool ok = outputs_check_names(outputs, line, io) && list_inputs(invocation) &&
+              outputs_open(outputs, line, invocation->inputs, io);
     if (ok)
-        opener_start(&invocation->opener, &invocation->intent.context);
-    ok = ok && load_index(invocation) && read_inputs(invocation) &&
-         opener_wait(&invocation->opener, &invocation->io.error) &&
-         (!intent_joins(&invocation->intent) || (join(invocation) && finish(invocation, start)));
-    outfile_close(&invocation->output);
-    if (!ok)
-        outfolder_close(&invocation->folder);
-    return ok && (!invocation->intent.stores || store(invocation, start));
+        opener_start(&invocation->opener, &line->request->devices);
+    ok = ok && read_inputs(invocation) && opener_wait(&invocation->opener, &io->error) &&
+         (ASKS_FOR(line, NO_JOIN) || join(invocation));
+    outputs_close(outputs, !ok);
+    return ok && (!(ASKS_FOR(line, SAVE) || ASKS_FOR(line, ADD)) || store(invocation));
 }
 
 void invocation_free(struct invocation *invocation)
 {
-    ssjoin_index_free(invocation->index);
-    opener_close(&invocation->opener);
     printer_free(&invocation->printer);
+    ssjoin_query_free(invocation->line.query);
+    opener_close(&invocation->opener);
     dataset_free(&invocation->inputs[0]);
     dataset_free(&invocation->inputs[1]);
     io_close(&invocation->io);

@@ -3,22 +3,24 @@
 #define CLI_INVOCATION_H
 
 #include "opener.h"
-#include "summary.h"
+#include "printer.h"
 
 struct invocation {
     struct io io;
-    struct intent intent;
+    struct command_line line;
     struct opener opener;
-    struct crew crew;
     struct dataset inputs[2];
-    ssjoin_index *index;
-    struct outfile output; /* stays closed if there is a folder */
-    struct outfolder folder;
+    struct outputs outputs;
     struct printer printer;
-    struct timings timings;
+    double start_ms;
+    double read_ms;
+    double write_ms;
 };
 
-/* Needs `io` and `intent`, and the rest zeroed. Leaves no unfinished output behind. */
+/* The command's conventions and callbacks. */
+ssjoin_client invocation_client(struct invocation *invocation);
+
+/* Needs `io` and `line`, and the rest zeroed. Leaves no unfinished output behind. */
 bool invocation_run(struct invocation *invocation);
 
 void invocation_free(struct invocation *invocation);

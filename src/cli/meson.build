@@ -1,17 +1,20 @@
-intent_sources = files('arguments.c', 'choices.c', 'intent.c', 'values.c')
-cli_sources = intent_sources + files(
-  'bands.c', 'console.c', 'indexing.c', 'invocation.c', 'main.c', 'opener.c', 'printer.c',
-  'result_table.c', 'signals.c', 'summary.c',
+cli_sources = files(
+  'bands.c', 'cli.c', 'command_line.c', 'console.c', 'help.c', 'index_info.c', 'invocation.c',
+  'opener.c', 'outputs.c', 'printer.c', 'signals.c',
 )
 
 looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')
-ssjoin_cl = executable('ssjoin-cl', cli_sources,
+ssjoin_cl = executable('ssjoin-cl', 'main.c', cli_sources,
   c_args: posix_only + (looks_for_leaks ? ['-DCLI_TIDY_EXIT'] : []),
   dependencies: [io_dep, ssjoin_dep],
   install: true)
 
-install_man('ssjoin-cl.1')
-install_data('completions/ssjoin-cl.bash',
-  rename: 'ssjoin-cl', install_dir: get_option('datadir') / 'bash-completion' / 'completions')
-install_data('completions/_ssjoin-cl',
-  install_dir: get_option('datadir') / 'zsh' / 'site-functions')
+foreach kind, file : {
+  'man': ['ssjoin-cl.1', get_option('mandir') / 'man1'],
+  'bash': ['ssjoin-cl.bash', get_option('datadir') / 'bash-completion' / 'completions'],
+  'zsh': ['_ssjoin-cl', get_option('datadir') / 'zsh' / 'site-functions'],
+}
+  custom_target(input: 'templates' / file[0], output: file[0],
+    command: [describe_options, kind, '@INPUT@'], capture: true,
+    install: true, install_dir: file[1], install_tag: 'doc')
+endforeach

@@ -6,21 +6,14 @@
 #include <unistd.h>
 
 static const struct dataset *watched_inputs;
-static const struct crew *watched_crew;
-static const struct outfile *watched_output;
-
-static void remove_draft(const struct outfile *output)
-{
-    if (output->draft.is_hidden)
-        unlink(output->draft.hidden);
-}
+static struct outputs *watched_outputs;
 
 static void tidy_up(void)
 {
-    if (watched_output)
-        remove_draft(watched_output);
-    for (size_t i = 0; watched_crew && i < IO_MAX_THREADS; i++)
-        remove_draft(&watched_crew->outputs[i]);
+    for (enum output_kind kind = 0; watched_outputs && kind < OUTPUT_KINDS; kind++)
+        draft_discard(&watched_outputs->files[kind].draft);
+    if (watched_inputs)
+        dataset_discard_drafts(watched_inputs);
     console_clear();
 }
 
@@ -58,24 +51,19 @@ static _Noreturn void report_lost_input(const char *name)
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    for (size_t i = 0; i < 2 + CREW_SLOTS; i++) {
-        const struct input *input =
-            i < 2 ? &watched_inputs[i].all : &watched_crew->slots[i - 2].input;
-        const struct area *file = &input->file;
-        if (file->kind == AREA_FILE &&
-            (uintptr_t)info->si_addr - (uintptr_t)file->bytes < file->size)
-            report_lost_input(input->name);
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = dataset_file_at(&watched_inputs[i], info->si_addr);
+        if (name)
+            report_lost_input(name);
     }
     signals_die(number);
 }
 
-void signals_watch(const struct dataset inputs[2], const struct crew *crew,
-                   const struct outfile *output)
+void signals_watch(const struct dataset inputs[2], struct outputs *outputs)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
     watched_inputs = inputs;
-    watched_crew = crew;
-    watched_output = output;
+    watched_outputs = outputs;
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         struct sigaction before;
         /* One that is ignored, as under nohup, stays so. */

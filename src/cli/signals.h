@@ -2,12 +2,13 @@
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 
-#include "io/dataset.h"
+#include "outputs.h"
+
+#include <signal.h>
 
 /* The handlers remove the outputs' drafts, and name an input that shrinks while it is mapped. The
  * arguments must last as long as the process. */
-void signals_watch(const struct dataset inputs[2], const struct crew *crew,
-                   const struct outfile *output);
+void signals_watch(const struct dataset inputs[2], struct outputs *outputs);
 
 /* Ends the process by a signal's default action, which is how a shell learns the cause. */
 _Noreturn void signals_die(int number);

@@ -37,7 +37,8 @@ bool input_spec_init(struct input_spec *spec, const char *path, enum input_side 
                             .no_quotes = get(user, "no_quotes"),
                             .backslash_quotes = get(user, "backslash_quotes"),
                             .needs_columns = asks & checks && !get(user, "allow_missing_columns"),
-                            .keep_rows = asks & SSJOIN_ASKS_OWN_ROWS && side != INPUT_RIGHT};
+                            .keep_rows = asks & (SSJOIN_ASKS_DEDUP | SSJOIN_ASKS_UNMATCHED) &&
+                                         !(asks & SSJOIN_ASKS_COUNT) && side != INPUT_RIGHT};
     return read_delimiter(get(user, "delimiter"), &spec->delimiter, error) &&
            encoding_check(spec->encoding, error);
 }

@@ -5,18 +5,6 @@
 
 #include "base/names.h"
 
-const char *spell_option(const struct arguments *arguments, enum option_id option,
-                         char text[FLAG_SIZE])
-{
-    const char *name = option_table[option].name;
-    if (!arguments->spells_flags)
-        return name;
-    text[0] = text[1] = '-';
-    for (size_t i = 0; name[i]; i++)
-        text[2 + i] = (char)(name[i] == '_' ? '-' : name[i]);
-    return text;
-}
-
 bool refuse_value(const struct arguments *arguments, enum option_id option, const char *value,
                   const char *expected, ssjoin_error *error)
 {

@@ -3,11 +3,11 @@
 #define SSJOIN_QUERY_ARGUMENTS_H
 
 #include "base/error.h"
+#include "base/option_text.h"
 #include "base/util.h"
 #include "query/options.h"
 
 #define MAX_USES 64 /* of one option */
-#define FLAG_SIZE 32
 
 struct argument {
     char **items;
@@ -46,9 +46,8 @@ static inline ssjoin_names values_of(const struct arguments *arguments, enum opt
 }
 
 /* An option's name as the client spells it, valid to the end of the block. */
-#define SPELLED(arguments, option) spell_option(arguments, option, (char[FLAG_SIZE]){0})
-const char *spell_option(const struct arguments *arguments, enum option_id option,
-                         char text[FLAG_SIZE]);
+#define SPELLED(arguments, option)                                                                 \
+    ((arguments)->spells_flags ? FLAG_OF(&option_table[option]) : option_table[option].name)
 
 /* Fails with "bad OPTION 'VALUE': give EXPECTED". */
 bool refuse_value(const struct arguments *arguments, enum option_id option, const char *value,

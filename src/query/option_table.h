@@ -47,8 +47,8 @@ OPTION(THRESHOLD, "threshold", "T",
        .section = "Matching", .letter = 't', TYPE(NUMBER), .refuses = ASKS(NO_JOIN),
        .otherwise = "0.8")
 OPTION(MEASURE, "measure", "NAME",
-       "how to score: covers is the share of the right record in the left one, tfidf counts rare "
-       "tokens more, and the last three suit typos",
+       "covers is the share of the right record in the left one, tfidf counts rare tokens more, "
+       "and the last three suit typos",
        CHOICE("jaccard", "cosine", "dice", "containment", "overlap", "covers", "tfidf",
               "levenshtein", "osa", "indel"),
        .refuses = ASKS(LINK) | ASKS(NO_JOIN), .otherwise = "jaccard")

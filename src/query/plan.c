@@ -102,6 +102,14 @@ static bool check_combinations(const struct query_plan *plan, ssjoin_error *erro
     if (ASKED(plan, ADD) && strcmp(value_of(a, OPTION_ADD_TO_INDEX), plan_index_path(plan)) != 0)
         return error_misuse(error, "%s and %s must name the same file", SPELLED(a, OPTION_INDEX),
                             SPELLED(a, OPTION_ADD_TO_INDEX));
+    for (enum option_id option = 0; given(a, OPTION_FORMAT) && option < OPTION_END; option++) {
+        ssjoin_option_type type = option_table[option].type;
+        if (given(a, option) && strcmp(value_of(a, OPTION_FORMAT), "lines") == 0 &&
+            (type == SSJOIN_OPTION_COLUMN || type == SSJOIN_OPTION_RULE ||
+             option == OPTION_DELIMITER))
+            return error_misuse(error, "%s is for tables, not for %s lines", SPELLED(a, option),
+                                SPELLED(a, OPTION_FORMAT));
+    }
     return check_pairing(a, OPTION_RIGHT_BLOCK, OPTION_BLOCK, error) &&
            check_pairing(a, OPTION_RIGHT_REQUIRE, OPTION_REQUIRE, error);
 }

@@ -17,7 +17,7 @@ foreach name : [
 ]
   wraps += '-Wl,--wrap=' + name
 endforeach
-faulty_command = executable('ssjoin-cl-faulty', cli_sources, 'faults.c',
+faulty_command = executable('ssjoin-cl-faulty', '../../src/cli/main.c', cli_sources, 'faults.c',
   c_args: '-DCLI_TIDY_EXIT',
   link_args: wraps,
   link_with: libssjoin,

@@ -12,7 +12,7 @@ foreach name, sources : {
   'tables': ['reading.c'],
   'jsonl': ['reading.c'],
   'index': [library_sources, generated],
-  'options': [intent_sources, library_sources, generated],
+  'options': [files('../../src/cli/command_line.c'), library_sources, generated],
 }
   target = executable('fuzz-' + name, name + '.c', sources,
     c_args: fuzz_flags,

@@ -1,5 +1,5 @@
 /* The command line, a word on each line, and the library's threshold parser. */
-#include "cli/intent.h"
+#include "cli/command_line.h"
 #include "target.h"
 
 #include <string.h>
@@ -26,11 +26,12 @@ static void check_threshold(const char *text, ssjoin_measure measure)
 static void check_command_line(int argc, char **argv)
 {
     ssjoin_error error = {0};
-    struct intent intent = {0};
-    if (!intent_parse(&intent, &error, argc, argv))
+    struct command_line line = {0};
+    if (!command_line_parse(&line, NULL, argc, argv, &error))
         REQUIRE(error.status == SSJOIN_ERROR_ARGUMENT && error.message[0]);
-    else if (intent.action == ACTION_JOIN)
-        REQUIRE(intent.input_count == 1 || intent.input_count == 2);
+    else if (line.action == ACTION_JOIN)
+        REQUIRE(line.input_count == 1 || line.input_count == 2);
+    ssjoin_query_free(line.query);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

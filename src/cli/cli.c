@@ -1,0 +1,80 @@
+#include "cli.h"
+
+#include "console.h"
+#include "help.h"
+#include "index_info.h"
+#include "invocation.h"
+#include "signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define EXIT_USAGE 2
+
+/* Shutting a driver down can take longer than the join, and after an early error it would mean
+ * waiting for kernels that nobody needs. So only builds that look for leaks do it. */
+#ifdef CLI_TIDY_EXIT
+static const bool tidy_exit = true;
+#else
+static const bool tidy_exit = false;
+#endif
+
+/* A file that we open must not become standard input, output or error because that was closed.
+ * Each stand-in is opened the wrong way round, so that using it still fails. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static bool act(struct invocation *invocation)
+{
+    const struct command_line *line = &invocation->line;
+    console_start(command_line_get(line, "quiet"));
+    switch (line->action) {
+    case ACTION_SHORT_HELP:
+    case ACTION_HELP:
+        help_print(line->action == ACTION_SHORT_HELP);
+        return true;
+    case ACTION_VERSION:
+        printf("ssjoin-cl %s\n", ssjoin_version());
+        return true;
+    case ACTION_INDEX_INFO:
+        return index_info_print(command_line_get(line, "index_info"), &invocation->io);
+    case ACTION_LIST_DEVICES:
+        return opener_print_devices(&invocation->io.error);
+    case ACTION_SELF_TEST:
+        opener_start(&invocation->opener, &line->request->devices);
+        return opener_self_test(&invocation->opener, &invocation->io.error);
+    default:
+        return invocation_run(invocation);
+    }
+}
+
+int cli_main(int argc, char **argv, const struct file_plugin *plugin)
+{
+    static struct invocation invocation; /* signal handlers look at it until the very end */
+    invocation.io.messenger.call = console_message;
+    invocation.io.plugin = plugin;
+    occupy_standard_descriptors();
+    ssjoin_client client = invocation_client(&invocation);
+    bool ok = command_line_parse(&invocation.line, &client, argc, argv, &invocation.io.error) &&
+              act(&invocation);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = io_fail_system(&invocation.io, "write", "standard output", errno);
+    for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++)
+        if (invocation.outputs.files[kind].reader_gone)
+            signals_die(SIGPIPE);
+    if (!ok)
+        console_error(invocation.io.error.message);
+    int failure = invocation.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+    int status = ok ? EXIT_SUCCESS : failure;
+    if (!tidy_exit)
+        _exit(status);
+    invocation_free(&invocation);
+    return status;
+}
