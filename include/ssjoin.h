@@ -674,7 +674,8 @@ typedef struct ssjoin_table {
     /* Of structs, with a child for each column. The query moves it, even if binding fails. One
      * batch of large strings is read in place. */
     struct ArrowArrayStream *stream;
-    const char *name; /* for messages; NULL is "left" or "right" */
+    const char *name;        /* for messages; NULL is "left" or "right" */
+    const char *all_columns; /* likewise, if the stream has only some; may be NULL */
     ssjoin_table_kind kind;
     uint32_t gap; /* bytes at the end of each string that are not part of it, and are never read */
     /* For `origin`: the files that it came from, and the first row of each and then the count. They

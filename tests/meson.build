@@ -13,24 +13,24 @@ support_dep = declare_dependency(
 
 library_tests = {}
 foreach path : [
-  'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
+  'unit/test_arrow', 'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
   'unit/test_strata',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_components',
   'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
-  'join/test_pruning', 'join/test_random', 'join/test_steps', 'join/test_units',
+  'join/test_pruning', 'join/test_query', 'join/test_random', 'join/test_steps', 'join/test_units',
 ]
   library_tests += {
     path.split('test_')[1]: executable(path.underscorify(), path + '.c', dependencies: support_dep),
   }
 endforeach
 
-foreach name : ['bounds', 'cache', 'machine', 'planner', 'strata']
+foreach name : ['arrow', 'bounds', 'cache', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 
-foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'pruning', 'steps', 'units']
+foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest', 'pruning', 'query', 'steps', 'units']
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 

@@ -70,9 +70,7 @@ static bool read_rule(struct question *question, ssjoin_error *error)
     if (limited)
         question->rule = limit_edits(question->rule, o->max_edits);
     return !question->no_threshold || o->answer == SSJOIN_ANSWER_TOP || is_link(question) ||
-           error_misuse(error,
-                        "the threshold must be above 0, or nearly every pair would match; for each "
-                        "record's best matches with no threshold, ask for the top K or a link");
+           error_misuse(error, "the threshold must be above 0, except for a top or a link");
 }
 
 static bool read_requirement(const ssjoin_requirement *given, u32 number, struct rule *rule,

@@ -4,8 +4,6 @@
 #include "base/option_text.h"
 #include "base/util.h"
 
-#define MIN_MEMORY (4 * MIB) /* that the readers need */
-
 const char *command_line_get(const struct command_line *line, const char *name)
 {
     ssjoin_names values = ssjoin_query_get(line->query, name);
@@ -182,8 +180,6 @@ static bool check_join(struct command_line *line, const char *const *files, ssjo
          ssjoin_query_set(line->query, "text", NULL, error) != SSJOIN_OK) ||
         ssjoin_query_check(line->query, line->input_count, &line->request, error) != SSJOIN_OK)
         return false;
-    if (line->request->max_memory && line->request->max_memory < MIN_MEMORY)
-        return error_misuse(error, "--max-memory must be at least 4M for files to be read");
     for (uint32_t i = 0; i < line->input_count; i++)
         if (!input_spec_init(&line->inputs[i], files[i],
                              line->input_count == 1 ? INPUT_ONLY : INPUT_LEFT + i,

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define LEAST_IO_MEMORY (4 * MIB) /* that the readers work in */
+
 /* ---- Callbacks ---- */
 
 static int on_rows(void *user, struct ArrowArray *batch)
@@ -214,7 +216,8 @@ bool invocation_run(struct invocation *invocation)
     uint64_t asked = line->request->max_memory;
     invocation->start_ms = now_ms();
     invocation->printer = (struct printer){line, outputs, .left = invocation->inputs};
-    io_open(io, asked ? asked : ssjoin_default_max_memory(), line->request->temp_dir);
+    io_open(io, asked ? max64(asked, LEAST_IO_MEMORY) : ssjoin_default_max_memory(),
+            line->request->temp_dir);
     io->store.is_lenient = !asked;
     signals_watch(invocation->inputs, outputs);
     bool ok = outputs_check_names(outputs, line, io) && list_inputs(invocation) &&

@@ -9,12 +9,13 @@ ssjoin_cl = executable('ssjoin-cl', 'main.c', cli_sources,
   dependencies: [io_dep, ssjoin_dep],
   install: true)
 
+generated_manuals = []
 foreach kind, file : {
   'man': ['ssjoin-cl.1', get_option('mandir') / 'man1'],
   'bash': ['ssjoin-cl.bash', get_option('datadir') / 'bash-completion' / 'completions'],
   'zsh': ['_ssjoin-cl', get_option('datadir') / 'zsh' / 'site-functions'],
 }
-  custom_target(input: 'templates' / file[0], output: file[0],
+  generated_manuals += custom_target(input: 'templates' / file[0], output: file[0],
     command: [describe_options, kind, '@INPUT@'], capture: true,
     install: true, install_dir: file[1], install_tag: 'doc')
 endforeach

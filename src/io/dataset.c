@@ -102,6 +102,7 @@ void dataset_table(struct dataset *dataset, ssjoin_table *table, struct ArrowArr
     *table = (ssjoin_table){.struct_size = sizeof *table,
                             .stream = stream,
                             .name = all->name,
+                            .all_columns = *all->own_names ? all->own_names : NULL,
                             .kind = all->format == FORMAT_LINES ? SSJOIN_TABLE_LINES : SSJOIN_TABLE,
                             .gap = all->columns.count ? all->columns.items[0]->strings.gap : 0,
                             .files = dataset->paths,

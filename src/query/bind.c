@@ -74,14 +74,16 @@ static struct query_column whole_column(const struct side *side, u32 child)
                                  .type = arrow_plain(&side->type.children[child])};
 }
 
-static bool list_columns(const struct side *side, ssjoin_error *error)
+/* Appends them to the error. False. */
+static bool list_columns(const struct side *side, const char *whose, ssjoin_error *error)
 {
     char list[MESSAGE_SIZE / 3] = "none";
     if (side->table.kind != SSJOIN_TABLE)
-        return error_append(error, "; it is not a table");
+        return error_append(error, "; %s is not a table", side->table.name);
     for (u32 i = 0; i < side->type.child_count; i++)
         name_list(list, sizeof list, span_of(child_name(&side->type, i)), i);
-    return error_append(error, "; its columns are %s", list);
+    return error_append(error, "; %s columns are %s", whose,
+                        side->table.all_columns ? side->table.all_columns : list);
 }
 
 /* False, with no error unless it `is_needed`, if there is no such column. */
@@ -102,7 +104,7 @@ static bool find_column(const struct side *side, const char *name, bool is_neede
             side->table.name, matches, name, column->path[0] + 1);
     return matches == 1 ||
            (is_needed && (error_misuse(error, "%s has no column '%s'", side->table.name, name) ||
-                          list_columns(side, error)));
+                          list_columns(side, "its", error)));
 }
 
 /* ---- Forms ---- */
@@ -218,7 +220,7 @@ static bool find_only_column(struct binder binder, struct query_column *column)
         return error_misuse(error, "%s has %s columns, so choose with %s", side->table.name,
                             side->type.child_count ? "several" : "no",
                             SPELLED(&binder.query->plan.arguments, OPTION_COLUMN)) ||
-               list_columns(side, error);
+               list_columns(side, "its", error);
     *column = whole_column(side, 0);
     return true;
 }
@@ -295,8 +297,10 @@ static bool check_shown(ssjoin_query *query)
             continue;
         error_misuse(&query->error, "neither %s nor %s has a column '%s' to show",
                      sides[0].table.name, sides[1].table.name, sides[0].names.shown.items[i]);
-        return ASKED(&query->plan, SEARCH) &&
-               error_append(&query->error, "; an index has only those that it was saved with");
+        list_columns(sides, "the left", &query->error);
+        return ASKED(&query->plan, SEARCH)
+                   ? error_append(&query->error, "; an index has only those that it was saved with")
+                   : list_columns(sides + 1, "the right", &query->error);
     }
     return true;
 }

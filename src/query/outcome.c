@@ -104,9 +104,10 @@ static void hint_at_no_threshold(const ssjoin_query *query, const ssjoin_summary
         !(is_across || ASKED(plan, TOP)) || !found_nothing(query, summary))
         return;
     text_format(line,
-                "Nothing reaches the default threshold of 0.8. %s needs no threshold, and %s K "
-                "with a threshold of 0 gives each record's K nearest.",
-                SPELLED(a, OPTION_LINK), SPELLED(a, OPTION_TOP));
+                "Nothing reaches the default threshold of 0.8. %s needs no threshold, and %s gives "
+                "each record's K nearest.",
+                SPELLED(a, OPTION_LINK),
+                a->spells_flags ? "--top K -t 0" : "top=K with threshold=0");
 }
 
 static void report_cut(const ssjoin_query *query, const ssjoin_summary *summary, struct text *line)

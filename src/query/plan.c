@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/span.h"
+#include "measure/threshold.h"
 
 #define OR_MISSING ":or-missing"
 
@@ -92,6 +93,13 @@ static bool check_combinations(const struct query_plan *plan, ssjoin_error *erro
     if (ASKED(plan, HISTOGRAM) && a->of[OPTION_TOP].number > 1)
         return error_misuse(error, "%s shows each record's best score, so it needs %s 1",
                             SPELLED(a, OPTION_HISTOGRAM), SPELLED(a, OPTION_TOP));
+    if (plan->options.threshold && threshold_is_zero(plan->options.threshold) &&
+        !ASKED(plan, TOP) && !ASKED(plan, LINK))
+        return error_misuse(
+            error,
+            "the threshold must be above 0, or nearly every pair would match; for each "
+            "record's best matches with no threshold, use %s K or %s",
+            SPELLED(a, OPTION_TOP), SPELLED(a, OPTION_LINK));
     if (given(a, OPTION_BLOCK_ANY) && !given(a, OPTION_BLOCK) && !ASKED(plan, SEARCH))
         return error_misuse(error, "%s needs %s for each key", SPELLED(a, OPTION_BLOCK_ANY),
                             SPELLED(a, OPTION_BLOCK));

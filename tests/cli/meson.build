@@ -25,11 +25,12 @@ faulty_command = executable('ssjoin-cl-faulty', '../../src/cli/main.c', cli_sour
 
 foreach name : [
   'usage', 'drivers', 'answers', 'keys', 'files', 'output', 'terminal', 'memory', 'faults', 'docs',
-  'shards', 'link', 'rules', 'index',
+  'shards', 'dedup', 'link', 'rules', 'index',
 ]
   test('cli-' + name, find_program('run.sh'),
     args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command,
            '--system', system],
+    depends: generated_manuals,
     env: test_env,
     suite: 'cli',
     timeout: 600)

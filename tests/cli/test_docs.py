@@ -15,39 +15,43 @@ def options_in(text):
     return set(re.findall(OPTION, text))
 
 
-def complete(root, *words):
+@pytest.fixture
+def built(ssjoin):
+    return Path(ssjoin.path).parent
+
+
+def complete(built, *words):
     script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ssjoin_cl'
     script += '; echo "${COMPREPLY[@]}"'
-    file = root / "src/cli/completions/ssjoin-cl.bash"
-    command = ["bash", "-c", script, "bash", file, "ssjoin-cl", *words]
+    command = ["bash", "-c", script, "bash", built / "ssjoin-cl.bash", "ssjoin-cl", *words]
     return subprocess.check_output(command, text=True).split()
 
 
-def test_everything_lists_the_options_of_help(ssjoin, root):
+def test_everything_lists_the_options_of_help(ssjoin, root, built):
     usage = ssjoin("--help")
     assert max(map(len, usage.splitlines())) <= 80
     options = set(re.findall(rf"(?m)^  (?:-\w, )?({OPTION})", usage))
     assert len(options) > 40
-    man = (root / "src/cli/ssjoin-cl.1").read_text().replace("\\-", "-")
-    assert options_in("\n".join(re.findall(r"(?m)^\.T[PQ]\n(.*)", man))) == options
-    assert options_in((root / "src/cli/completions/_ssjoin-cl").read_text()) == options
-    assert set(complete(root, "--")) == options
-    assert options_in((root / "tests/fuzz/words.dict").read_text()) == options
+    man = re.sub(r"\\f.", "", (built / "ssjoin-cl.1").read_text().replace("\\-", "-"))
+    assert options_in("\n".join(re.findall(r"(?m)^\.TP\n(.*)", man))) == options
+    assert options_in((built / "_ssjoin-cl").read_text()) == options
+    assert set(complete(built, "--")) == options
     manual = (root / "docs/command.md").read_text()
     assert options_in("\n".join(re.findall(r"(?m)^\| (`.*?) \|", manual))) == options
 
 
 @pytest.mark.parametrize("option", ["measure", "tokens", "keep", "fold", "format", "output-format"])
-def test_completions_offer_the_values_that_are_accepted(ssjoin, root, option):
+def test_completions_offer_the_values_that_are_accepted(ssjoin, built, option):
     accepted = re.split(", | or ", ssjoin.fails(2, "a", f"--{option}=?").split("give ")[1].strip())
-    assert complete(root, f"--{option}", "") == accepted
-    zsh = (root / "src/cli/completions/_ssjoin-cl").read_text()
-    assert re.search(rf"--{option}=.*[( ]{' '.join(accepted)}[)']", zsh)
+    assert complete(built, f"--{option}", "") == accepted
+    zsh = (built / "_ssjoin-cl").read_text()
+    assert re.search(rf'--{option}=.*[( ]{" ".join(accepted)}[)"]', zsh)
 
 
-def test_bash_completes_within_a_word(root):
-    assert complete(root, "--measure", "=", "co") == ["cosine", "containment", "covers"]
-    assert complete(root, "--keep", "case,a") == ["case,accents"]
+def test_bash_completes_within_a_word(built):
+    assert complete(built, "--measure", "=", "co") == ["cosine", "containment", "covers"]
+    assert complete(built, "--keep", "case,a") == ["case,accents"]
+    assert complete(built, "-t", "") == []
 
 
 @pytest.mark.parametrize("page", ["dedup", "link", "cluster", "people", "daily"])

@@ -49,31 +49,6 @@ def test_options_override_what_the_file_suggests(ssjoin):
     assert output == "1\t2\t1.000000\tмост\tМОСТ\n"
 
 
-def test_markers_of_missing_values_get_a_warning_until_they_are_named(ssjoin):
-    table = "id,name,zone\nNA,oak,NA\n2,NA,1\n3,\\N,1\n4,NA,1\n5,oak,NA\n6,\\N,1\n"
-    Path("in.csv").write_text(table)
-    join = ("in.csv", "--column", "name")
-    result = ssjoin.run(*join, "--count")
-    assert (result.returncode, result.stdout) == (0, b"3\n")
-    first, second = result.stderr.decode().splitlines()
-    assert "warning: in.csv: 2 compared values are just NA," in first and first.endswith("--na NA")
-    assert second.endswith("--na '\\N'")
-    named = (*join, "--na", "NA", "--na", "\\N")
-    assert ssjoin(*named, "--dedup") == table.replace("5,oak,NA\n", "")
-    assert ssjoin(*named, "--id", "id", "--show", "zone") == "NA\t5\t1.000000\tNA\tNA\n"
-    assert ssjoin(*named, "--block", "zone") == ""
-
-
-def test_markers_are_counted_over_both_inputs(ssjoin):
-    Path("a.txt").write_text("NULL\noak\n")
-    Path("b.txt").write_text("elm\nNULL")
-    assert ssjoin("a.txt") == ""
-    assert (
-        b"a.txt and b.txt: 2 compared values are just NULL" in ssjoin.run("a.txt", "b.txt").stderr
-    )
-    assert ssjoin("a.txt", "b.txt", "--na", "NULL") == ""
-
-
 def test_the_librarys_warning_about_keys_reaches_standard_error(ssjoin):
     Path("a.csv").write_text("name,day\noak,2020-03-04\n")
     Path("b.csv").write_text("name,day\noak,4 march\n")

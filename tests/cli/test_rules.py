@@ -57,7 +57,41 @@ def test_rules_apply_before_the_answer(ssjoin):
 
 def test_a_missing_value_meets_no_rule(ssjoin):
     loose = (*PEOPLE, "--require", "born:edits:8", "--count")
-    assert (ssjoin(*loose), ssjoin(*loose, "--na", "NA")) == ("3\n", "1\n")
+    assert (ssjoin(*loose, "--na", ""), ssjoin(*loose)) == ("3\n", "1\n")
+
+
+def test_a_rule_can_let_a_missing_value_pass(ssjoin):
+    rules = ("--require", "zip:edits:0:or-missing", "--require", "given:name:jaccard:1")
+    assert ssjoin(*PEOPLE, *rules) == "a\td\t1.000000\t\t1.000000\n"
+    Path("other.csv").write_text("id,surname,given:name,zip\nx,Smith,Jo,999\ny,Smith,Jo,NULL\n")
+    rule = ("--require", "zip:jaccard:1:or-missing", "--output-format=jsonl")
+    for files in (("people.csv", "other.csv"), ("other.csv", "people.csv")):
+        rows = map(json.loads, ssjoin(*files, *PEOPLE[1:], *rule).splitlines())
+        found = {("".join(sorted(row["left"] + row["right"])), row["zip_jaccard"]) for row in rows}
+        assert found == {("ay", None), ("cy", None), ("dx", None), ("dy", None)}
+
+
+@pytest.mark.parametrize("fold", [[], ["--fold=names"]])
+@pytest.mark.parametrize(
+    ("one", "other", "agree"),
+    [
+        ("19710402", "19710402.0", True),
+        ("+1.50", "1.5", True),
+        ("2.5e-3", ".0025", True),
+        ("1.2E+3", "1200", True),
+        ("-0.0", "0", True),
+        ("-7", "\u22127.0", True),
+        ("1", "-1", False),
+        ("-5 C", "5 C", False),
+        ("1.5", "15", False),
+        ("007", "7", False),
+        ("12e3", "12000", False),
+    ],
+)
+def test_required_numbers_agree_as_keys_do(ssjoin, one, other, agree, fold):
+    Path("in.csv").write_text(f"name,code\noak,{one}\noak,{other}\n")
+    for rule in (["--require", "code:edits:0"], ["--block", "code"])[: 2 - bool(fold)]:
+        assert ssjoin("in.csv", "--column=name", *rule, *fold, "--count") == f"{int(agree)}\n"
 
 
 def test_the_right_input_may_name_the_column_otherwise(ssjoin):
@@ -91,7 +125,7 @@ def test_a_text_that_is_too_long_is_named(ssjoin):
         (["--require=born:osa:2"], "requirement 1: the threshold must be above 0 and at most 1"),
         (["--require=born:edits:1"] * 17, "16 times"),
         (["--block-any"], "needs --block"),
-        (["people.csv", "--link", "--require=born:edits:1"], "cannot go with --link"),
+        (["people.csv", "--link", "--require=born:edits:1"], "a link cannot go with requirements"),
     ],
 )
 def test_what_is_refused(ssjoin, options, message):

@@ -27,7 +27,8 @@ def on_terminal(ssjoin, *args, streams=("stdout", "stderr"), meanwhile=None):
 
 def test_a_summary_names_the_device_unless_quiet(ssjoin, twins):
     shown = on_terminal(ssjoin, "twins.txt", "--dedup", "-o", "out")
-    summary = r"3 records, 2 rows kept, 1 duplicate removed \(largest cluster: 2 records\)"
+    summary = r"3 records, 2 rows kept, 1 duplicate removed "
+    summary += r"\(largest cluster: 2 records, the first of them record 1\)"
     device = re.search(summary + r"; [\d.]+ s on (.+)\n\Z", shown)[1]
     assert device in ssjoin("--list-devices")
     assert on_terminal(ssjoin, "twins.txt", "--quiet") == twins

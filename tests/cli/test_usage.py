@@ -29,12 +29,12 @@ import pytest
         ("a --shard 1", "I from 1 to N"),
         ("a -d -1", "bad --device"),
         ("a -d 0,", "bad --device"),
-        ("a --max-memory 64", "at least 4M"),
+        ("a --max-memory 64", "at least 1M"),
         ("a --max-device-memory 1X", "such as 512M"),
         ("a --delimiter ab", "one ASCII character"),
         ("a --encoding klingon", "iconv -l"),
         ("a --encoding latin1//IGNORE", "iconv -l"),
-        ("a --output-format lines", "csv, tsv or jsonl"),
+        ("a --output-format lines", "give csv, tsv, jsonl"),
         ("a --format lines --column x", "is for tables"),
         ("a --top 1 --clusters", "--clusters cannot go with --top"),
         ("a --dedup --text", "--text cannot go with --dedup"),
@@ -51,6 +51,12 @@ import pytest
         ("a --one-to-one --histogram", "--histogram cannot go with --one-to-one"),
         ("a --fold name", "bad --fold 'name': give names"),
         ("a b --dedup", "takes one input"),
+        ("a --prefer born", "--prefer needs --dedup"),
+        ("a --dedup --prefer :lowest", "give COL, COL:highest"),
+        ("a --dropped d", "--dropped needs --dedup"),
+        ("a --sizes", "--sizes needs --clusters"),
+        ("a --require x:overlap:2:or-missing", "overlap cannot let a missing value pass"),
+        ("--self-test -o x", "--output cannot go with --self-test"),
         ("a --right-id x", "needs two inputs"),
         ("a b --right-block x", "one --right-block for each --block"),
         ("a" + " --show x" * 65, "limit of 64"),
@@ -60,6 +66,12 @@ def test_a_bad_command_line_gets_one_message_before_any_reading(ssjoin, line, me
     said = ssjoin.fails(2, *shlex.split(line))
     assert message in said
     assert said.count("\n") == 1
+
+
+def test_the_short_help_fits_one_screen(ssjoin):
+    short = ssjoin("-h").splitlines()
+    assert len(short) < 24 and max(map(len, short)) <= 80
+    assert ssjoin("--help").startswith("\n".join(short[:-1]))
 
 
 def test_version(ssjoin):

@@ -47,21 +47,23 @@ class Installed(unittest.TestCase):
         path = str(self.package.parent)
         return run("pkg-config", relocated, *options, "ssjoin", PKG_CONFIG_PATH=path).split()
 
-    def build_and_run(self, source):
+    def build_and_run(self, source, *others):
         program = self.root / source.stem
         flags = self.pkg_config("--cflags", "--libs")
-        run("cc", "-std=c99", *STRICT, source, "-o", program, *flags)
+        run("cc", "-std=c99", *STRICT, source, *others, "-o", program, *flags)
         path = [str(self.library.parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
         return run(program, LD_LIBRARY_PATH=":".join(path))
 
     def test_a_program_builds_through_pkg_config_and_joins(self):
         self.assertEqual(self.build_and_run(HERE / "user_program.c"), f"{VERSION}\n0 2 0.80\n")
 
-    def test_the_manuals_example_prints_what_it_shows(self):
+    def test_the_manuals_examples_print_what_it_shows(self):
         manual = (HERE.parents[1] / "docs/library.md").read_text()
-        code, session = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
+        tables, printed, strings, session = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
         source = self.root / "example.c"
-        source.write_text(code)
+        source.write_text(tables)
+        self.assertEqual(self.build_and_run(source, HERE / "shops.c"), printed)
+        source.write_text(strings)
         self.assertEqual(self.build_and_run(source), session.split("\n", 1)[1])
 
     def test_the_package_has_the_projects_version(self):
