@@ -6,3 +6,4 @@ test('includes', find_program('test_includes.py'), suite: 'project')
 
 # Built here too, so that the linters know how to read it.
 executable('user-program', 'user_program.c', dependencies: ssjoin_dep)
+static_library('shops', 'shops.c', dependencies: ssjoin_dep)
