@@ -46,16 +46,19 @@ static void trim_both(const void *user)
 }
 
 ssjoin_column strings_make(struct string_maker maker, struct pool *pool, u64 count,
-                           struct store *store, ssjoin_error *error)
+                           struct store *store, struct area *area, ssjoin_error *error)
 {
-    u64 size = strings_measure(&maker, pool, count);
-    u64 *offsets = store_allocate(store, (count + 1) * sizeof *offsets + size + 1, 1, error);
+    u64 size = (count + 1) * sizeof(u64) + strings_measure(&maker, pool, count) + 1;
+    u64 *offsets = !area                                    ? store_allocate(store, size, 1, error)
+                   : area_reserve(store, area, size, error) ? area_numbers(area)
+                                                            : NULL;
     if (!offsets)
         return (ssjoin_column){0};
     /* The input's own trim is only there if the pass has one thread, and the store's takes any. */
     struct paged_output both = {maker.paging, store};
     if (store_trims(store))
-        maker.paging = (struct paging){trim_both, &both, max64(maker.paging.stride, STORE_STRIDE), maker.paging.is_scattered};
+        maker.paging = (struct paging){trim_both, &both, max64(maker.paging.stride, STORE_STRIDE),
+                                       maker.paging.is_scattered};
     strings_write(&maker, offsets, (char *)(offsets + count + 1));
     return (ssjoin_column){maker.bytes, offsets, 0};
 }

@@ -51,8 +51,9 @@ u64 strings_measure(struct string_maker *maker, struct pool *pool, u64 count);
 /* Then writes them, and one more offset than there are strings. */
 void strings_write(struct string_maker *maker, u64 *offsets, char *bytes);
 
-/* Both, into one array of the store, which is `offsets`. Those are NULL after a failure. */
+/* Both, into an area whose content is lost, or if that is NULL into a new array of the store. The
+ * offsets are NULL after a failure. */
 ssjoin_column strings_make(struct string_maker maker, struct pool *pool, u64 count,
-                           struct store *store, ssjoin_error *error);
+                           struct store *store, struct area *area, ssjoin_error *error);
 
 #endif

@@ -10,13 +10,14 @@
 
 #include <math.h>
 
+#include "base/sort.h"
 #include "exec/ask.h"
 #include "exec/subset.h"
 
 #define PAIRS_PER_RECORD 4 /* that a round aims at: about what costs as much as its launches */
 #define LEAST_PAIRS (64 * KIB)
-#define MOST_PAIRS (256 * MIB) /* keeps a round's edges within 32 bits */
-#define GROWTH 4               /* of a prefix at most, and of the aim to a round's limit */
+#define GROWTH 4  /* of a prefix from one round to the next, at most */
+#define OVERRUN 3 /* times its aim, at which a round is abandoned */
 
 /* The progress at which the stages end. */
 #define ANTI_JOINED 0.3
@@ -38,12 +39,6 @@ struct cluster {
     u32 taken;  /* those that the present round joins */
 };
 
-/* The later record of a pair, in the list of the earlier one. Edges count from 1. */
-struct edge {
-    u32 to;
-    u32 next;
-};
-
 struct dedup {
     struct worker *workers;
     u32 worker_count;
@@ -60,9 +55,9 @@ struct dedup {
     u32 *batch; /* the records of a round */
     u32 *kept;  /* and those that it is anti-joined with */
 
-    u32 *heads; /* by place in the batch */
-    u32 *degrees;
-    struct area edges;
+    struct subset subset;
+    struct area edges; /* the round's pairs, as places in the batch: a key, and a later value */
+    struct area spare_edges;
     u64 most_edges;
     bool is_abandoned;
 
@@ -91,14 +86,12 @@ static bool ask_for(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn *on_b
 static bool ask_of_batch(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn *on_batch,
                          u32 count, u32 kept, double until)
 {
-    struct subset subset;
     ssjoin_error *error = &d->base.monitor->error;
-    if (subset_make(&subset, &d->base, d->workers->device->pool,
+    if (subset_make(&d->subset, &d->base, d->workers->device->pool,
                     (struct records){d->batch, 0, count},
                     kept ? &(struct records){d->kept, 0, kept} : NULL))
-        ask_for(d, answer, on_batch, (struct stage){.source = &subset.source, .until = until},
+        ask_for(d, answer, on_batch, (struct stage){.source = &d->subset.source, .until = until},
                 NULL);
-    subset_free(&subset);
     if (error->status == SSJOIN_ERROR_INPUT) {
         error->record = (error->input ? d->kept : d->batch)[error->record];
         error->input = 0;
@@ -211,20 +204,6 @@ static bool list_members(struct dedup *d)
 
 /* ---- Rounds ---- */
 
-/* The longest that cannot give more than `pairs`. */
-static u32 first_prefix(const struct dedup *d, u64 pairs)
-{
-    for (u64 prefix = 4;; prefix *= 2) {
-        u64 most = 0;
-        for (u32 i = 0; i < d->cluster_count; i++) {
-            u64 taken = min64(prefix, d->clusters[i].end - d->clusters[i].first);
-            most += taken * taken / 2;
-        }
-        if (most > pairs || prefix > pairs)
-            return (u32)prefix / 2;
-    }
-}
-
 /* Lists the undecided records of the prefixes in the batch, and returns their number. */
 static u32 take_prefixes(struct dedup *d)
 {
@@ -261,50 +240,89 @@ static bool drop_for_kept(struct dedup *d, double until)
            ask_of_batch(d, SSJOIN_ANSWER_UNMATCHED, note_survivors, count, kept, until);
 }
 
+struct edge_copy {
+    const ssjoin_batch *batch;
+    struct keyed *edges;
+};
+
+static u64 copy_edges(void *context, struct chunk chunk)
+{
+    const struct edge_copy *c = context;
+    for (u64 i = chunk.first; i < chunk.last; i++)
+        c->edges[i] = (struct keyed){(u32)c->batch->left[i], (u32)c->batch->right[i]};
+    return 0;
+}
+
 static int note_edges(void *user, const ssjoin_batch *batch)
 {
     struct dedup *d = user;
-    u32 count = (u32)(d->edges.size / sizeof(struct edge));
-    if (!area_reserve(d->base.store, &d->edges, batch->count * sizeof(struct edge),
-                      &d->base.monitor->error))
+    size_t size = batch->count * sizeof(struct keyed);
+    if (!area_reserve(d->base.store, &d->edges, size, &d->base.monitor->error))
         return 1;
-    struct edge *edges = (struct edge *)(void *)d->edges.bytes;
-    for (size_t i = 0; i < batch->count; i++) {
-        edges[count++] = (struct edge){(u32)batch->right[i], d->heads[batch->left[i]]};
-        d->heads[batch->left[i]] = count;
-        d->degrees[batch->left[i]]++;
-    }
-    d->edges.size = count * sizeof *edges;
+    /* Beside other devices, the first one's own thread may be using its pool. */
+    chunks_once(d->worker_count == 1 ? d->workers->device->pool : NULL, batch->count, CHUNK_RECORDS,
+                copy_edges, &(struct edge_copy){batch, (void *)(d->edges.bytes + d->edges.size)});
+    d->edges.size += size;
     store_trim(d->base.store);
-    return d->is_abandoned = count > d->most_edges;
+    return d->is_abandoned = d->edges.size / sizeof(struct keyed) > d->most_edges;
 }
 
-static void settle(struct dedup *d, u32 count)
+/* The edges, sorted by their earlier record. */
+struct graph {
+    const struct keyed *edges;
+    size_t count;
+};
+
+static struct graph sort_edges(struct dedup *d, u32 records)
 {
-    const struct edge *edges = (const struct edge *)(void *)d->edges.bytes;
+    size_t count = d->edges.size / sizeof(struct keyed);
+    if (!count ||
+        !area_reserve(d->base.store, &d->spare_edges, d->edges.size, &d->base.monitor->error))
+        return (struct graph){0};
+    return (struct graph){sort_keyed(d->workers->device->pool, (void *)d->edges.bytes,
+                                     (void *)d->spare_edges.bytes, count, 0, bit_length(records)),
+                          count};
+}
+
+/* The first edge from `first` on whose earlier record is not before `place`. */
+static size_t find_edges(struct graph graph, size_t first, u32 place)
+{
+    size_t step = 1;
+    for (; first + step <= graph.count && graph.edges[first + step - 1].key < place; step *= 2)
+        first += step;
+    for (; step /= 2;)
+        first +=
+            first + step <= graph.count && graph.edges[first + step - 1].key < place ? step : 0;
+    return first;
+}
+
+static void settle(struct dedup *d, struct graph graph, u32 count)
+{
+    size_t edge = 0;
     for (u32 i = 0; i < count; i++) {
         if (d->states[d->batch[i]] == DROPPED)
             continue;
         d->states[d->batch[i]] = KEPT;
-        for (u32 edge = d->heads[i]; edge; edge = edges[edge - 1].next)
-            d->states[d->batch[edges[edge - 1].to]] = DROPPED;
+        for (edge = find_edges(graph, edge, i); edge < graph.count && graph.edges[edge].key == i;
+             edge++)
+            d->states[d->batch[graph.edges[edge].value]] = DROPPED;
     }
 }
 
-/* Pairs grow at most with the square of a prefix. Returns the members that are left. */
-static u32 size_next_prefixes(struct dedup *d, u64 pairs)
+/* A cluster's share of a round's pairs goes by the members that it has left, so that all end at
+ * about the same time. Pairs grow at most with the square of a prefix. Returns the members left. */
+static u32 size_next_prefixes(struct dedup *d, struct graph graph, double pairs_per_member)
 {
-    double share = (double)pairs / d->cluster_count;
-    const u32 *degree = d->degrees;
     u32 count = 0;
     u32 left = 0;
-    for (u32 i = 0; i < d->cluster_count; i++) {
+    size_t edge = 0;
+    for (u32 i = 0, place = 0; i < d->cluster_count; i++) {
         struct cluster c = d->clusters[i];
-        double found = 0;
-        for (u32 k = 0; k < c.taken; k++)
-            found += *degree++;
-        double growth =
-            fmin(sqrt(fmax(share, (double)PAIRS_PER_RECORD * c.taken) / (found + 1)), GROWTH);
+        size_t first = edge;
+        edge = find_edges(graph, first, place += c.taken);
+        double share =
+            fmax(pairs_per_member * (c.end - c.next), (double)PAIRS_PER_RECORD * c.taken);
+        double growth = fmin(sqrt(share / (double)(edge - first + 1)), GROWTH);
         if (d->is_abandoned)
             growth = fmin(growth / 2, 1);
         else
@@ -321,33 +339,31 @@ static u32 size_next_prefixes(struct dedup *d, u64 pairs)
 static bool run_rounds(struct dedup *d)
 {
     struct monitor *monitor = d->base.monitor;
-    u64 pairs = max64((u64)PAIRS_PER_RECORD * d->member_count, LEAST_PAIRS);
-    pairs = min64(min64(pairs, MOST_PAIRS),
-                  d->question.options.max_memory / (8 * GROWTH * sizeof(struct edge)));
-    u32 prefix = first_prefix(d, pairs);
-    for (u32 i = 0; i < d->cluster_count; i++)
-        d->clusters[i].prefix = prefix;
-    d->heads = answer_array(&d->base, d->member_count, sizeof(u32));
-    d->degrees = answer_array(&d->base, d->member_count, sizeof(u32));
+    u64 pairs = min64(max64((u64)PAIRS_PER_RECORD * d->member_count, LEAST_PAIRS),
+                      d->question.options.max_memory / 8 / OVERRUN / sizeof(struct keyed));
+    for (struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++)
+        c->prefix = (u32)fmax(sqrt(2.0 * (double)pairs * (c->end - c->first) / d->member_count),
+                              2 * PAIRS_PER_RECORD);
     for (u32 left = d->member_count; d->cluster_count && monitor_ok(monitor);) {
         double until = SETTLED - (SETTLED - CLUSTERED) * left / d->member_count;
         if (!drop_for_kept(d, until))
             break;
         u32 count = take_prefixes(d);
-        memset(d->heads, 0, count * sizeof(u32));
-        memset(d->degrees, 0, count * sizeof(u32));
         d->edges.size = 0;
-        /* Above the sum of the clusters' shares, so that a round past it makes some prefix shrink.
-         */
-        d->most_edges = min64(GROWTH * pairs + (u64)PAIRS_PER_RECORD * count, NONE / 2);
+        /* Above the sum of the clusters' shares, so a round past it makes some prefix shrink. */
+        d->most_edges = OVERRUN * pairs + (u64)PAIRS_PER_RECORD * count;
         d->is_abandoned = false;
-        if (count < 2 || ask_of_batch(d, SSJOIN_ANSWER_PAIRS, note_edges, count, 0, until))
-            settle(d, count);
+        if (count > 1)
+            ask_of_batch(d, SSJOIN_ANSWER_PAIRS, note_edges, count, 0, until);
         if (d->is_abandoned)
             monitor->error = (ssjoin_error){0};
-        left = size_next_prefixes(d, pairs);
+        struct graph graph = sort_edges(d, count);
+        if (!d->is_abandoned)
+            settle(d, graph, count);
+        left = size_next_prefixes(d, graph, (double)pairs / left);
     }
     area_free(d->base.store, &d->edges);
+    area_free(d->base.store, &d->spare_edges);
     return monitor_ok(monitor);
 }
 
@@ -425,10 +441,11 @@ void ask_dedup(struct worker *workers, u32 count, struct answer base, struct voc
         return;
     d.batch = answer_array(&base, lists_dropped ? d.records : d.member_count, sizeof *d.batch);
     d.kept = answer_array(&base, lists_dropped ? d.records : d.member_count, sizeof *d.kept);
-    if (!run_rounds(&d))
-        return;
-    if (lists_dropped)
+    if (run_rounds(&d) && lists_dropped)
         write_dropped(&d);
+    subset_free(&d.subset, base.store);
+    if (!monitor_ok(base.monitor))
+        return;
     for (u32 record = 0; !lists_dropped && record < d.records; record++)
         if (d.states[record] == KEPT)
             output_row(base.output, record, 0, 0);

@@ -4,19 +4,18 @@
 
 #include "answer/answer.h"
 
-/* Points into itself. */
+/* Starts zeroed, and points into itself. It can be made again, in the memory that it has. */
 struct subset {
     struct source source;
-    struct store *store;
     ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
-    void *arrays[2 * (1 + SSJOIN_MAX_REQUIREMENTS) + 2];
-    u32 array_count;
+    struct area columns[2][1 + SSJOIN_MAX_REQUIREMENTS];
+    struct area keys;
 };
 
 /* Copies `left` records of `base`'s source, and unless it is NULL `right` ones as a second input.
- * Both have ids, in any order. Free it even after a failure, which is left in the monitor. */
+ * Both have ids, in any order. A failure is left in the monitor. */
 bool subset_make(struct subset *subset, const struct answer *base, struct pool *pool,
                  struct records left, const struct records *right);
-void subset_free(struct subset *subset);
+void subset_free(struct subset *subset, struct store *store);
 
 #endif

@@ -44,7 +44,7 @@ bool normalize_values(struct source *source, const struct answer *base, struct p
             values[side][i] =
                 strings_make((struct string_maker){normalize, &normalizing,
                                                    .paging = source_paging(source, false)},
-                             pool, input->count, base->store, &base->monitor->error);
+                             pool, input->count, base->store, NULL, &base->monitor->error);
         }
         input->values = input->count ? values[side] : input->values;
     }

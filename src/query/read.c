@@ -209,7 +209,7 @@ static ssjoin_column join_columns(ssjoin_query *query, u64 count, struct joining
          strings_measure(&maker, query_pool(query, count), count) ==
              first.offsets[count] - first.offsets[0] - count * first.gap))
         return first;
-    return strings_make(maker, query_pool(query, count), count, &query->store, &query->error);
+    return strings_make(maker, query_pool(query, count), count, &query->store, NULL, &query->error);
 }
 
 static void trim(void *query)
