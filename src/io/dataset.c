@@ -7,12 +7,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-bool dataset_plug(struct dataset *dataset)
+static bool open_plugged(struct dataset *dataset)
 {
     struct io *io = dataset->all.io;
     struct listing *listing = &dataset->listing;
-    if (dataset->plugged)
-        return true;
     if (!io->plugin)
         return error_set(&io->error, SSJOIN_ERROR_INPUT, "cannot read %s: " PLUGIN_ADVICE,
                          dataset->spec.path);
@@ -32,7 +30,7 @@ bool dataset_list(struct dataset *dataset, struct io *io, const struct input_spe
     dataset->all = (struct input){.io = io, .spec = &dataset->spec, .name = spec->path};
     return listing_make(&dataset->listing, io, spec->path) &&
            listing_choose_formats(&dataset->listing, io, spec) &&
-           (!dataset->listing.has_binary || dataset_plug(dataset));
+           (!dataset->listing.has_binary || open_plugged(dataset));
 }
 
 static bool read_plugged(struct dataset *dataset)
@@ -86,6 +84,20 @@ bool dataset_read(struct dataset *dataset, const ssjoin_columns *columns, bool a
         return false;
     dataset->memory = max64(store_footprint(&io->store), before) - before;
     return true;
+}
+
+bool dataset_share(struct dataset *dataset)
+{
+    struct io *io = dataset->all.io;
+    struct ArrowArrayStream unused = {0};
+    struct messenger messenger = io->messenger;
+    io->messenger.call = NULL; /* its warnings were given already */
+    bool ok = dataset->plugged || (open_plugged(dataset) &&
+                                   io->plugin->read(io, dataset->plugged, &dataset->spec.columns,
+                                                    dataset->layout.firsts, &unused));
+    io->messenger = messenger;
+    ARROW_RELEASE(&unused);
+    return ok;
 }
 
 static void trim(void *user)

@@ -32,8 +32,8 @@ void dataset_table(struct dataset *dataset, ssjoin_table *table, struct ArrowArr
 
 void dataset_free(struct dataset *dataset);
 
-/* Makes the io's plugin open a listed dataset, if it has not. */
-bool dataset_plug(struct dataset *dataset);
+/* Makes the io's plugin read a dataset too, if it has not, so that it can give whole rows. */
+bool dataset_share(struct dataset *dataset);
 
 /* Fails if a file that is read in place has changed, since the answer may then be wrong. */
 bool dataset_check_unchanged(const struct dataset *dataset);

@@ -74,7 +74,7 @@ bool input_keep_only_columns(struct input *input)
 {
     if (!input_check_unchanged(input))
         return false;
-    if (input->format != FORMAT_LINES) /* lines are read where they lie */
+    if (input->columns.items[0]->strings.gap == 0) /* lines may be read where they lie */
         free_text(input);
     return true;
 }

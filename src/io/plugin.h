@@ -24,10 +24,10 @@ struct file_plugin {
     /* Writes the selected rows of one shard, or for SIZE_MAX of all, as a file of their format. Any
      * thread may call this. */
     bool (*copy)(struct outfile *output, struct plugin_input *input, size_t shard,
-                 const uint8_t *selection);
+                 struct span selection);
 
     /* Gives all columns of the selected rows, to be written in another format. */
-    bool (*select)(struct io *io, struct plugin_input *input, const uint8_t *selection,
+    bool (*select)(struct io *io, struct plugin_input *input, struct span selection,
                    struct ArrowArrayStream *stream);
 
     /* These write a table; see table_writer.h. They borrow the schema and the batch, and a NULL

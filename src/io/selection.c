@@ -14,6 +14,11 @@ static bool check_listed(struct io *io, const struct shard *shard)
     return input_check_status(&(struct input){.io = io, .name = shard->path}, &shard->status, &now);
 }
 
+static struct span selection_bytes(const struct dataset *dataset, const uint8_t *selection)
+{
+    return (struct span){(const char *)selection, divide_up(dataset->all.count, 8)};
+}
+
 static bool write_text(const struct input *input, const uint8_t *selection, struct outfile *output)
 {
     struct writer writer = {0};
@@ -57,7 +62,7 @@ bool selection_check(struct dataset *dataset, const struct outfile *output, enum
         if (!S_ISREG(dataset->listing.shards[0].status.st_mode))
             return error_misuse(error, "cannot write %s: the rows of a stream stay text",
                                 output->name);
-        return dataset_plug(dataset);
+        return dataset_share(dataset);
     }
     if (format_is_binary(all->format))
         return true;
@@ -97,7 +102,7 @@ static bool convert_rows(const struct dataset *dataset, const uint8_t *selection
 {
     struct io *io = dataset->all.io;
     struct ArrowArrayStream rows;
-    if (!io->plugin->select(io, dataset->plugged, selection, &rows))
+    if (!io->plugin->select(io, dataset->plugged, selection_bytes(dataset, selection), &rows))
         return false;
     bool ok =
         table_write_stream(output, format ? format : FORMAT_CSV, !dataset->spec.no_header, &rows);
@@ -112,9 +117,9 @@ bool selection_write_file(const struct dataset *dataset, const uint8_t *selectio
     if (!converts(dataset, named) && !format_is_binary(dataset->all.format))
         return dataset->pool ? append_shards(dataset, selection, output)
                              : write_text(&dataset->all, selection, output);
-    bool ok = converts(dataset, named)
-                  ? convert_rows(dataset, selection, output, named)
-                  : io->plugin->copy(output, dataset->plugged, SIZE_MAX, selection);
+    bool ok = converts(dataset, named) ? convert_rows(dataset, selection, output, named)
+                                       : io->plugin->copy(output, dataset->plugged, SIZE_MAX,
+                                                          selection_bytes(dataset, selection));
     for (size_t i = 0; i < dataset->listing.count && ok; i++)
         ok = check_listed(io, &dataset->listing.shards[i]);
     return ok;
@@ -145,7 +150,8 @@ static bool write_shard(const struct folder_job *job, size_t number, size_t thre
         !outfile_open_as(output, io, path, is_text ? input->compression : COMPRESSION_NONE))
         return false;
     bool ok = is_text ? write_text(input, job->selection, output)
-                      : io->plugin->copy(output, dataset->plugged, number, job->selection) &&
+                      : io->plugin->copy(output, dataset->plugged, number,
+                                         selection_bytes(dataset, job->selection)) &&
                             check_listed(io, shard);
     if (ok && !is_text && io->on_shard)
         io->on_shard(io->user, (uint64_t)shard->status.st_size);

@@ -7,10 +7,10 @@ import os
 import signal
 import site
 import sys
+import warnings
 
 _LOADER = "libOpenCL.so.1"
 _CPU_RUNTIME = "libintelocl.so"
-_COMMAND = os.path.join(os.path.dirname(__file__), "ssjoin_cl", "ssjoin-cl")
 
 
 def _system_has_a_device() -> bool:
@@ -20,7 +20,7 @@ def _system_has_a_device() -> bool:
     """
     import subprocess
 
-    return subprocess.run([_COMMAND, "--list-devices"], capture_output=True).returncode == 0
+    return subprocess.run([sys.executable, __file__], capture_output=True).returncode == 0
 
 
 def _register_cpu_extra() -> str | None:
@@ -59,18 +59,25 @@ def load_opencl() -> None:
         ) from None
 
 
+def _run_command(arguments: list[str]) -> None:
+    import _ssjoin_cl_command
+
+    sys.exit(_ssjoin_cl_command.run(tuple(map(os.fsencode, ["ssjoin-cl", *arguments]))))
+
+
 def main() -> None:
-    """Replaces this process with the ssjoin-cl command."""
-    if folder := _register_cpu_extra():
-        paths = (folder, os.environ.get("LD_LIBRARY_PATH"))
-        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
-    else:
-        try:
-            load_opencl()
-        except RuntimeError as error:
-            sys.exit(f"ssjoin-cl: {error}")
-    os.environ["_SSJOIN_CL_PYTHON"] = sys.executable  # for Parquet; see src/io/helper.c
-    # Python ignores these two, and the command would inherit that.
+    """Runs the ssjoin-cl command."""
+    try:
+        load_opencl()
+    except RuntimeError as error:
+        sys.exit(f"ssjoin-cl: {error}")
+    # The command handles these itself, as far as whoever started it has not ignored them.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execv(_COMMAND, ["ssjoin-cl", *sys.argv[1:]])
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    warnings.simplefilter("ignore")  # those of libraries are for programmers
+    _run_command(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    _run_command(["--list-devices"])

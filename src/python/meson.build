@@ -24,12 +24,14 @@ foreach name, module : {
     kwargs: stable_abi)
 endforeach
 
-# The launcher starts this copy of the command, after it has seen to the `cpu` extra.
-custom_target('command', input: ssjoin_cl, output: 'ssjoin-cl',
-  command: [find_program('cp'), '@INPUT@', '@OUTPUT@'],
-  install: true, install_dir: python.get_install_dir(pure: false) / 'ssjoin_cl',
-  install_tag: 'python-runtime')
+python.extension_module('_ssjoin_cl_command', 'native/command.c', 'native/plugin.c', cli_sources,
+  dependencies: [io_dep, ssjoin_dep, python_dep],
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  gnu_symbol_visibility: 'hidden',
+  install: true, install_tag: 'python-runtime',
+  kwargs: stable_abi)
 
+subdir('ssjoin_cl/_paths')
 python.install_sources('_ssjoin_cl_launcher.py', pure: false)
 python.install_sources(
   'ssjoin_cl/__init__.py',
@@ -47,15 +49,11 @@ python.install_sources(
   'ssjoin_cl/_objects.py',
   'ssjoin_cl/_options.py',
   'ssjoin_cl/_origins.py',
-  'ssjoin_cl/_parquet.py',
-  'ssjoin_cl/_parquet_helper.py',
   'ssjoin_cl/_records.py',
   'ssjoin_cl/_requests.py',
   'ssjoin_cl/_requirements.py',
-  'ssjoin_cl/_shards.py',
   'ssjoin_cl/_stored.py',
   'ssjoin_cl/_text.py',
-  'ssjoin_cl/_text_files.py',
   'ssjoin_cl/_warn.py',
   'ssjoin_cl/py.typed',
   subdir: 'ssjoin_cl', pure: false)

@@ -1,48 +1,67 @@
 /* ssjoin_cl._files: the command's reader, src/io. _files.pyi describes it. It needs no OpenCL. */
+#define PY_SSIZE_T_CLEAN
 #include "convert.h"
-#include "fields.h"
 
 #include "base/machine.h"
-#include "io/encoding.h"
 #include "io/listing.h"
 #include "io/pipeline.h"
 
-typedef struct reading {
+typedef unsigned long long wide;
+
+/* A file's columns, which Arrow's buffers borrow. */
+typedef struct text_file {
     struct input_spec spec;
     struct io io;
     struct input input;
-    PyObject *warnings;
-} reading;
+} text_file;
 
-static bool field_names(PyObject *value, void *member, size_t Py_UNUSED(size))
+static PyObject *raise_failure(const ssjoin_error *error)
 {
-    struct names *names = member;
-    const Py_ssize_t count = PyTuple_Size(value);
-    if (count > INPUT_MAX_NAMES) {
-        PyErr_Format(PyExc_ValueError, "more columns are named than the limit of %d",
-                     INPUT_MAX_NAMES);
-        return false;
+    PyObject *value = Py_BuildValue("Ni", text_to_python(error->message), (int)error->status);
+    if (value) {
+        PyErr_SetObject(PyExc_RuntimeError, value);
+        Py_DECREF(value);
     }
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!PyArg_Parse(PyTuple_GetItem(value, i), "s", &names->items[names->count++])) {
-            return false;
-        }
-    }
-    return count >= 0;
+    return NULL;
 }
 
-#define SPEC(name, convert) FIELD(struct input_spec, name, convert)
+/* Appends `item`, which it consumes, or on failure clears the list. */
+static void append(PyObject **list, PyObject *item)
+{
+    if (!item || PyList_Append(*list, item) != 0) {
+        Py_CLEAR(*list);
+    }
+    Py_XDECREF(item);
+}
 
-static const named_field spec_fields[] = {
-    SPEC(path, field_text),           SPEC(format, field_number),
-    SPEC(encoding, field_text),       SPEC(delimiter, field_number),
-    SPEC(no_header, field_number),    SPEC(no_quotes, field_number),
-    SPEC(columns, field_names),       SPEC(blocks, field_names),
-    SPEC(shows, field_names),         SPEC(shows_optional, field_number),
-    SPEC(may_be_lines, field_number), SPEC(keep_cells, field_number),
-    SPEC(may_lack, field_number),     SPEC(backslash_quotes, field_number),
-    SPEC(side, field_number),
-};
+static const char *get_option(void *values, const char *name)
+{
+    PyObject *value = PyErr_Occurred() ? NULL : PyDict_GetItemString(values, name);
+    return value ? PyUnicode_AsUTF8AndSize(value, NULL) : NULL;
+}
+
+/* An "O&" converter from (path, values, side, asks), which must outlast the spec. */
+static int spec_from_python(PyObject *tuple, void *spec)
+{
+    const char *path = NULL;
+    PyObject *values = NULL;
+    int side = 0;
+    unsigned asks = 0;
+    ssjoin_error error = {0};
+    if (!PyArg_ParseTuple(tuple, "yO!iI", &path, &PyDict_Type, &values, &side, &asks)) {
+        return 0;
+    }
+    if (!input_spec_init(spec, path, (enum input_side)side, asks, get_option, values, &error)) {
+        raise_failure(&error);
+    }
+    return !PyErr_Occurred();
+}
+
+/* Likewise, from bytes or None. */
+static int path_or_none(PyObject *value, void *path)
+{
+    return value == Py_None || PyArg_Parse(value, "y", path);
+}
 
 /* A failure leaves an exception set, which is raised when the reading ends. */
 static void on_warning(void *user, ssjoin_message_kind Py_UNUSED(kind), const char *text)
@@ -56,176 +75,175 @@ static void on_warning(void *user, ssjoin_message_kind Py_UNUSED(kind), const ch
     PyGILState_Release(gil);
 }
 
-/* The offsets and the bytes of an Arrow array of large strings, or None. */
-static PyObject *column_to_python(const ssjoin_column *column, uint64_t count)
+static void free_file(PyObject *capsule)
 {
-    if (!column->offsets) {
-        return Py_NewRef(Py_None);
-    }
-    const uint64_t size = column->offsets[count] - column->offsets[0] - count * column->gap;
-    PyObject *offsets = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)((count + 1) * sizeof size));
-    PyObject *bytes = offsets ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size) : NULL;
-    if (!bytes) {
-        Py_XDECREF(offsets);
-        return NULL;
-    }
-    char *ends = PyBytes_AsString(offsets);
-    char *text = PyBytes_AsString(bytes);
-    PyThreadState *thread = PyEval_SaveThread();
-    uint64_t end = 0;
-    ends = copy_bytes(ends, &end, sizeof end);
-    for (uint64_t i = 0; i < count; i++) {
-        /* The bound holds even if another process wrote to the file while it was read. */
-        struct span string = column_string(column, i);
-        string.size = min64(string.size, size - end);
-        memcpy(text + end, string.bytes, string.size);
-        end += string.size;
-        ends = copy_bytes(ends, &end, sizeof end);
-    }
-    PyEval_RestoreThread(thread);
-    return Py_BuildValue("NN", offsets, bytes);
+    text_file *file = PyCapsule_GetPointer(capsule, NULL);
+    input_free(&file->input);
+    PyMem_Free(file);
 }
 
-static PyObject *columns_to_python(const ssjoin_column *columns, size_t width, uint64_t count)
-{
-    PyObject *list = PyList_New((Py_ssize_t)width);
-    for (size_t i = 0; list && i < width; i++) {
-        PyObject *column = column_to_python(&columns[i], count);
-        if (!column || PyList_SetItem(list, (Py_ssize_t)i, column) != 0) {
-            Py_CLEAR(list);
-        }
-    }
-    return list;
-}
-
-/* Appends `item`, which it consumes, or on failure clears the list. */
-static void append(PyObject **list, PyObject *item)
-{
-    if (!item || PyList_Append(*list, item) != 0) {
-        Py_CLEAR(*list);
-    }
-    Py_XDECREF(item);
-}
-
-static PyObject *lacks_to_python(const struct input *input)
+static PyObject *columns_to_python(const struct input *input)
 {
     PyObject *list = PyList_New(0);
-    for (size_t i = 0; list && i < INPUT_MAX_WANTED; i++) {
-        if (input->lacks[i]) {
-            append(&list, text_to_python(input->lacks[i]));
-        }
+    for (size_t i = 0; list && i < input->columns.count; i++) {
+        const struct text_column *column = input->columns.items[i];
+        append(&list, Py_BuildValue("NN((Kn)(Kn)(Kn))", text_to_python(column->name),
+                                    PyBool_FromLong(column->is_found || input->is_blank),
+                                    (wide)(uintptr_t)column->validity.bytes, column->validity.size,
+                                    (wide)(uintptr_t)column->offsets.bytes, column->offsets.size,
+                                    (wide)(uintptr_t)column->strings.bytes, column->bytes.size));
     }
     return list;
 }
 
-static PyObject *input_to_python(const struct input *input)
+static PyObject *read_into(text_file *file, PyObject *args)
 {
-    const struct input_spec *spec = input->spec;
-    ssjoin_column columns[2 * INPUT_MAX_NAMES + 1] = {input->records};
-    memcpy(columns + 1, input->keys, spec->blocks.count * sizeof *columns);
-    memcpy(columns + 1 + spec->blocks.count, input->shows, spec->shows.count * sizeof *columns);
-    PyObject *list =
-        columns_to_python(columns, 1 + spec->blocks.count + spec->shows.count, input->count);
-    if (!list) {
+    struct input_spec *spec = &file->spec;
+    ssjoin_columns *wanted = &spec->columns;
+    struct span content = {0};
+    PyObject *names = NULL;
+    PyObject *warnings = NULL;
+    const char *temp_dir = NULL;
+    int flags[4] = {0};
+    if (!PyArg_ParseTuple(args, "O&z#O&(OIppp)pO&O!", spec_from_python, spec, &content.bytes,
+                          &content.size, path_or_none, &spec->shard_name, &names, &wanted->needed,
+                          &flags[0], &flags[1], &flags[2], &flags[3], path_or_none, &temp_dir,
+                          &PyList_Type, &warnings) ||
+        !names_from_python(names, &wanted->names)) {
         return NULL;
     }
-    const size_t cell_offsets = input->cell_field.offsets.size / sizeof(uint64_t);
-    return Py_BuildValue("iNnNNN", (int)input->format, list, (Py_ssize_t)input->width,
-                         column_to_python(&input->cells, cell_offsets ? cell_offsets - 1 : 0),
-                         lacks_to_python(input), text_to_python(input->column_list));
-}
-
-static PyObject *read_input(reading *job, const char *temp_dir)
-{
-    if (!encoding_check(job->spec.encoding, &job->io.error)) {
-        return raise_message(&job->io.error);
-    }
-    job->spec.may_be_lines &= !job->spec.format && !format_of_path(job->spec.path);
-    job->io.messenger = (struct messenger){on_warning, job->warnings};
-    job->io.is_lane = job->spec.may_lack; /* shards are read on several threads already */
-    io_open(&job->io, machine_memory() / 2, temp_dir);
+    wanted->needs_only = flags[0];
+    wanted->needs_all = flags[1];
+    wanted->may_be_lines = flags[2];
+    spec->whole_objects = flags[3];
+    spec->no_gap = true;
+    spec->keep_rows = false;
+    file->io.messenger = (struct messenger){on_warning, warnings};
+    file->io.is_serial = spec->shard_name != NULL; /* shards are read on several threads already */
+    io_open(&file->io, machine_memory() / 2, temp_dir);
+    struct input *input = &file->input;
     PyThreadState *thread = PyEval_SaveThread();
-    const bool ok = input_read(&job->input, &job->io, &job->spec);
+    const bool ok = (content.bytes ? input_parse(input, &file->io, spec, content)
+                                   : input_read(input, &file->io, spec)) &&
+                    input_keep_only_columns(input);
+    io_close(&file->io);
     PyEval_RestoreThread(thread);
-    PyObject *result = ok && !PyErr_Occurred() ? input_to_python(&job->input) : NULL;
-    if (result && !input_check_unchanged(&job->input)) {
-        Py_CLEAR(result);
+    PyMem_Free((void *)wanted->names.items);
+    if (!ok || PyErr_Occurred()) {
+        return PyErr_Occurred() ? NULL : raise_failure(&file->io.error);
     }
-    input_free(&job->input);
-    io_close(&job->io);
-    return result || PyErr_Occurred() ? result : raise_message(&job->io.error);
+    return Py_BuildValue("sNKNN", format_name(input->format), PyBool_FromLong(input->is_blank),
+                         (wide)input->count, columns_to_python(input),
+                         text_to_python(input->own_names));
 }
 
 static PyObject *read_file(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *spec = NULL;
-    PyObject *folder = NULL;
-    const char *temp_dir = NULL;
-    reading *job = PyMem_Calloc(1, sizeof *job);
-    if (!job) {
-        return PyErr_NoMemory();
+    text_file *file = PyMem_Calloc(1, sizeof *file);
+    PyObject *owner = file ? PyCapsule_New(file, NULL, free_file) : PyErr_NoMemory();
+    if (!owner) {
+        PyMem_Free(file);
+        return NULL;
     }
-    const bool ok = PyArg_ParseTuple(args, "OOO!", &spec, &folder, &PyList_Type, &job->warnings) &&
-                    field_text(folder, &temp_dir, sizeof temp_dir) &&
-                    fields_from_python(spec, spec_fields, COUNT_OF(spec_fields), &job->spec);
-    PyObject *result = ok ? read_input(job, temp_dir) : NULL;
-    PyMem_Free(job);
-    return result;
+    return Py_BuildValue("NN", owner, read_into(file, args));
 }
 
-static PyObject *listing_to_python(const struct listing *listing, struct io *io)
+static PyObject *files_to_python(const struct shard *files, size_t count)
 {
-    PyObject *paths = PyList_New(0);
-    for (size_t i = 0; paths && i < listing->count; i++) {
-        append(&paths, PyBytes_FromString(listing->shards[i].path));
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < count; i++) {
+        append(&list,
+               Py_BuildValue("yyzL", files[i].path, files[i].name, format_name(files[i].format),
+                             (long long)files[i].status.st_size));
     }
-    const struct shard *first = &listing->shards[0];
-    const char *objection = listing_check_formats(listing, io) ? "" : io->error.message;
-    /* Python has no summary, and the markers that Spark leaves are not worth a warning. */
-    char left_out[MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < listing->left_out_count && !left_out[0]; i++) {
-        if (listing->left_out[i].status.st_size > 0 && !strstr(listing->left_out[i].name, ".crc")) {
-            listing_describe_left_out(listing, left_out);
-        }
-    }
-    return paths ? Py_BuildValue("NnNNI", paths, (Py_ssize_t)(first->name - first->path),
-                                 text_to_python(objection), text_to_python(left_out),
-                                 (unsigned)io->denied)
-                 : NULL;
+    return list;
 }
 
-static PyObject *list_shards(PyObject *Py_UNUSED(module), PyObject *args)
+static PyObject *list_shards(PyObject *Py_UNUSED(module), PyObject *argument)
 {
-    const char *path = NULL;
-    if (!PyArg_ParseTuple(args, "y", &path)) {
+    struct input_spec spec;
+    if (!spec_from_python(argument, &spec)) {
         return NULL;
     }
     struct io io = {0};
     struct listing listing = {0};
+    char left_out[MESSAGE_SIZE];
     PyThreadState *thread = PyEval_SaveThread();
-    const bool ok = listing_make(&listing, &io, path);
+    const bool ok =
+        listing_make(&listing, &io, spec.path) && listing_choose_formats(&listing, &io, &spec);
+    listing_describe_left_out(&listing, left_out);
     PyEval_RestoreThread(thread);
-    PyObject *result = ok ? listing_to_python(&listing, &io) : raise_message(&io.error);
+    PyObject *result = ok ? Py_BuildValue("NNNNI", files_to_python(listing.shards, listing.count),
+                                          files_to_python(listing.left_out, listing.left_out_count),
+                                          text_to_python(left_out),
+                                          PyBool_FromLong(listing.is_lone), (unsigned)io.denied)
+                          : raise_failure(&io.error);
     listing_free(&listing);
     return result;
 }
 
-static PyObject *markers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args))
+static PyObject *read_options(PyObject *Py_UNUSED(module), PyObject *argument)
 {
-    PyObject *words = PyList_New(MISSING_MARKERS);
-    for (Py_ssize_t i = 0; words && i < MISSING_MARKERS; i++) {
-        PyObject *word = text_to_python(missing_markers[i]);
-        if (!word || PyList_SetItem(words, i, word) != 0) {
-            Py_CLEAR(words);
-        }
+    struct input_spec spec;
+    return spec_from_python(argument, &spec)
+               ? Py_BuildValue("Nz", PyBool_FromLong(spec.needs_columns), spec.sheet)
+               : NULL;
+}
+
+static PyObject *cell_to_python(const struct cell *cell)
+{
+    char buffer[NAME_MAX_SIZE];
+    const struct span text = name_of_cell(cell, buffer);
+    return Py_BuildValue("z#", text.bytes, (Py_ssize_t)text.size);
+}
+
+static PyObject *folder_keys(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *name = NULL;
+    if (!PyArg_ParseTuple(args, "y", &name)) {
+        return NULL;
     }
-    return words ? Py_BuildValue("Ni", words, MISSING_LONGEST) : NULL;
+    struct folder_keys keys;
+    folder_keys_read(&keys, name);
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < keys.count; i++) {
+        append(&list, Py_BuildValue("NN", cell_to_python(&keys.names[i]),
+                                    cell_to_python(&keys.values[i])));
+    }
+    return list;
+}
+
+static PyObject *match_names(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *a = NULL;
+    const char *b = NULL;
+    return PyArg_ParseTuple(args, "ss", &a, &b)
+               ? PyLong_FromLong(name_compare(span_of(a), span_of(b)))
+               : NULL;
+}
+
+static PyObject *order_paths(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *a = NULL;
+    const char *b = NULL;
+    return PyArg_ParseTuple(args, "ss", &a, &b) ? PyLong_FromLong(listing_compare_names(a, b))
+                                                : NULL;
+}
+
+static PyObject *leaves_out(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *name = NULL;
+    return PyArg_ParseTuple(args, "s", &name) ? PyBool_FromLong(listing_leaves_out(name)) : NULL;
 }
 
 static PyMethodDef methods[] = {
     {"read", read_file, METH_VARARGS, NULL},
-    {"shards", list_shards, METH_VARARGS, NULL},
-    {"markers", markers, METH_NOARGS, NULL},
+    {"shards", list_shards, METH_O, NULL},
+    {"options", read_options, METH_O, NULL},
+    {"folder_keys", folder_keys, METH_VARARGS, NULL},
+    {"match_names", match_names, METH_VARARGS, NULL},
+    {"order_paths", order_paths, METH_VARARGS, NULL},
+    {"leaves_out", leaves_out, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

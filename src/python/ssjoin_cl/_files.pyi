@@ -1,21 +1,42 @@
 from typing import TypeAlias
 
-from ._options import FileSpec
+# A path, and the arguments of input_spec_init in src/io/spec.h: the options, the side and the asks.
+# A failure of src/io is a RuntimeError with the message and the ssjoin_status.
+_Spec: TypeAlias = tuple[bytes, dict[str, str], int, int]
 
-# The offsets and the bytes of an Arrow array of large strings. None if the file lacks the column.
-_Column: TypeAlias = tuple[bytes, bytes] | None
+# Its name; whether the file has it; and the address and size of each buffer of its large strings.
+_Column: TypeAlias = tuple[str, bool, tuple[tuple[int, int], ...]]
 
-# Returns the format; the joined `columns`, each of `blocks` and each of `shows`; and the table's
-# width and cells, `lacks` and `column_list`, as struct input has them. Warnings are added to the
-# list, before an error too.
+# Its path, the end of that which names it among shards, its format, and its size.
+_File: TypeAlias = tuple[bytes, bytes, str | None, int]
+
+# Reads a text file, or `content` in its place. Returns what owns the buffers, and then the format,
+# whether it has neither rows nor a header, its rows, the columns, and all that it has for messages.
+# Warnings are added to the list, before an error too.
 def read(
-    spec: FileSpec, temp_dir: bytes | None, warnings: list[str], /
-) -> tuple[int, list[_Column], int, _Column, list[str], str]: ...
+    spec: _Spec,
+    content: bytes | None,
+    shard_name: bytes | None,
+    wanted: tuple[tuple[bytes, ...], int, bool, bool, bool],
+    whole_objects: bool,
+    temp_dir: bytes | None,
+    warnings: list[str],
+    /,
+) -> tuple[object, tuple[str, bool, int, list[_Column], str]]: ...
 
-# The files of a folder or a pattern; the bytes of each path that come before its name; what
-# speaks against reading them all by their extensions, or ""; a warning of files that were left out,
-# or ""; and the permissions that a copy must lack.
-def shards(path: bytes, /) -> tuple[list[bytes], int, str, str, int]: ...
+# The shards; the files that were left out, and a sentence on those; whether the path is one file;
+# and the permissions that a copy must lack.
+def shards(spec: _Spec, /) -> tuple[list[_File], list[_File], str, bool, int]: ...
 
-# The words that stand for a missing value, and the most bytes of a value that is looked up.
-def markers() -> tuple[list[str], int]: ...
+# Whether every shard must have the needed columns, and the sheet.
+def options(spec: _Spec, /) -> tuple[bool, str | None]: ...
+def folder_keys(shard_name: bytes, /) -> list[tuple[str, str | None]]: ...
+
+# How closely two columns' names agree, from 0 for not at all.
+def match_names(a: str, b: str, /) -> int: ...
+
+# As strcmp, but in natural order.
+def order_paths(a: str, b: str, /) -> int: ...
+
+# Whether a file or a folder of this name is taken for no data.
+def leaves_out(name: str, /) -> bool: ...

@@ -1,0 +1,181 @@
+"""Excel's workbooks. A sheet is read as the CSV file that it would be saved as."""
+
+import csv
+import datetime
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import openpyxl
+import pyarrow as pa
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import get_column_letter
+
+from .. import _files
+from .reader import FileOptions, OptionError, Shard, Wanted, Write, best_matches
+from .text import TextReader
+
+_MOST_ROWS = 1 << 20
+_MOST_CHARACTERS = 32767
+_EXACT_INTEGERS = 10**15
+# XML has no place for most control characters, so Excel writes _x0001_.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
+_ESCAPES = re.compile("_x(00[01][0-9A-F]|FFF[EF])_", re.IGNORECASE)
+_CODE_FORMAT = re.compile(r"0[-0 /]*0")  # as for postal codes, which shows leading zeros
+
+
+class XlsxReader(TextReader):
+    def __init__(self, shard: Shard, options: FileOptions, wanted: Wanted) -> None:
+        self._shard = shard
+        with self._opened(read_only=True) as book:
+            sheet, warnings = _choose_sheet(book, shard.path, options)
+            self._title = sheet.title
+            sheet.reset_dimensions()  # some programs state too few rows
+            rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
+        for row in rows:
+            while row and not row[-1].strip(" \t\r"):
+                row.pop()
+        width = max(map(len, rows), default=0)
+        text = io.StringIO()
+        csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
+            row and row + [""] * (width - len(row)) for row in rows
+        )
+        values = {name: "" for name in ["no_header"] if name in options.values}
+        plain = replace(options, values=values | {"format": "csv", "delimiter": ","})
+        super().__init__(shard, plain, wanted, text.getvalue().encode(errors="replace"))
+        filled = [number for number, row in enumerate(rows, 1) if row]
+        self._numbers = filled[len(filled) - self.facts.rows :]  # in the sheet, of the records
+        self.facts = self.facts._replace(warnings=[*warnings, *self.facts.warnings])
+
+    @contextmanager
+    def _opened(self, read_only: bool) -> Iterator[Any]:
+        """A formula is its last result."""
+        with open(self._shard.location, "rb") as file:
+            try:
+                yield openpyxl.load_workbook(file, read_only, data_only=True)
+            except (OptionError, MemoryError):
+                raise
+            except Exception as error:  # those of zipfile, of XML and of every part's parser
+                problem = f"cannot read {self._shard.path} as an .xlsx workbook: {error}"
+                raise ValueError(problem) from None
+
+    def copy_rows(self, write: Write, keep: pa.BooleanArray) -> None:
+        """Writes the workbook with the other rows gone from its sheet."""
+        with self._opened(read_only=False) as book:
+            sheet = book[self._title]
+        gone = [
+            number
+            for number, stays in zip(self._numbers, keep.to_pylist(), strict=True)
+            if not stays
+        ]
+        if gone:
+            _delete_rows(sheet, gone)
+        _save(book, write)
+
+
+def _choose_sheet(book: Any, path: str, options: FileOptions) -> tuple[Any, list[str]]:
+    _, name = _files.options(options.spec(path))
+    titles = [sheet.title for sheet in book.worksheets]
+    flag = "--right-sheet" if options.side == 2 else "--sheet"
+    if name is None:
+        first, *others = [each for each in book.worksheets if each.sheet_state == "visible"]
+        filled = ", ".join(f"'{each.title}'" for each in others if any(map(any, each.values)))
+        said = f"{path}: the sheet '{first.title}' is read, and not {filled}; choose with {flag}"
+        return first, [options.word(said)] if filled else []
+    found = best_matches(titles, name) or [i for i in range(len(titles)) if str(i + 1) == name]
+    if not found:
+        listed = ", ".join(f"'{title}'" for title in titles)
+        raise OptionError(f"{path} has no sheet '{name}'; its sheets are {listed}")
+    return book.worksheets[found[0]], []
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return _ESCAPES.sub(lambda found: chr(int(found[1], 16)), value or "")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, datetime.datetime):
+        return str(value.date() if value.time() == datetime.time() else value)
+    if isinstance(value, float) and (not value.is_integer() or abs(value) >= _EXACT_INTEGERS):
+        return f"{value:.15g}"  # all that Excel shows
+    if not isinstance(value, int | float):
+        return str(value)
+    layout = re.sub(r'[\\"]', "", cell.number_format or "")
+    if value < 0 or not _CODE_FORMAT.fullmatch(layout):
+        return str(int(value))
+    digits = f"{int(value):0{layout.count('0')}}"
+    spare = len(digits) - layout.count("0")
+    return digits[:spare] + layout.replace("0", "{}").format(*digits[spare:])
+
+
+def _delete_rows(sheet: Any, gone: list[int]) -> None:
+    """openpyxl would move all later rows for each one, and leaves what is kept by position."""
+    last_row, last_column = sheet.max_row, get_column_letter(sheet.max_column)
+    for merged in [each for each in sheet.merged_cells.ranges if each.max_row >= gone[0]]:
+        sheet.unmerge_cells(str(merged))
+    for number in [each for each in sheet.row_dimensions if each >= gone[0]]:
+        del sheet.row_dimensions[number]
+    for shift, (number, following) in enumerate(
+        zip(gone, [*gone[1:], last_row + 1], strict=True), 1
+    ):
+        if number + 1 < following:
+            sheet.move_range(f"A{number + 1}:{last_column}{following - 1}", rows=-shift)
+    sheet.delete_rows(last_row - len(gone) + 1, len(gone))
+    for row in sheet.iter_rows(min_row=gone[0], max_row=last_row - len(gone)):
+        for cell in row:
+            if cell.hyperlink:
+                cell.hyperlink.ref = cell.coordinate
+
+
+def _save(book: Any, write: Write) -> None:
+    saved = io.BytesIO()
+    book.save(saved)
+    write(saved.getbuffer())
+
+
+class XlsxOutput:
+    """A new workbook. It is written at the end, so that a failure leaves no temporary file."""
+
+    def __init__(self, write: Write, schema: pa.Schema, has_header: bool) -> None:
+        self._write = write
+        self._rows: list[tuple[Any, ...]] = [tuple(schema.names)] if has_header else []
+
+    def add(self, rows: pa.Table) -> None:
+        if len(self._rows) + len(rows) > _MOST_ROWS:
+            raise ValueError(f"a sheet holds only {_MOST_ROWS:,} rows; write CSV or Parquet")
+        for row in zip(*(column.to_pylist() for column in rows.columns), strict=True):
+            self._rows.append(tuple(map(self._checked, row)))
+
+    def _checked(self, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = _CONTROLS.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        if len(text) > _MOST_CHARACTERS:
+            raise ValueError(
+                f"row {len(self._rows) + 1} has a text of {len(text):,} characters, and a cell "
+                f"holds only {_MOST_CHARACTERS:,}; write CSV or Parquet"
+            )
+        return text
+
+    def finish(self) -> None:
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet("Sheet1")
+
+        def cell(value: Any) -> Any:
+            if not isinstance(value, str) or not value:
+                return None if value == "" else value
+            text = WriteOnlyCell(sheet, value)
+            text.data_type = "s"  # not a formula, nor an error such as #N/A
+            text.number_format = "@"  # nor a number once it is edited
+            return text
+
+        for row in self._rows:
+            sheet.append(list(map(cell, row)))
+        _save(book, self._write)
+
+    def close(self) -> None:
+        self._rows = []
