@@ -261,3 +261,13 @@ def test_the_plain_command_says_how_to_get_parquet(ssjoin, twins):
     assert "pip install" in ssjoin.fails(1, "in")
     assert "pip install" in ssjoin.fails(2, "twins.txt", "-o", "out.parquet")
     assert ssjoin("text", "--count") == "1\n"
+
+
+def test_folders_such_as_key_equals_value_are_columns(ssjoin):
+    make({"in/town=Hull/1.csv": "name\noak\nOak\n", "in/town=St%20Ives/1.csv": "name\noak\n"})
+    join = ("in", "--column", "name", "--block", "town")
+    assert ssjoin(*join, "--show", "town") == "1\t2\t1.000000\tHull\tHull\n"
+    assert ssjoin(*join, "--dedup") == "name,town\noak,Hull\noak,St Ives\n"
+    ssjoin(*join, "--dedup", "-o", "out/")
+    assert set(contents("out").values()) == {b"name\noak\n"}
+    assert ssjoin("in", "--count") == "3\n"

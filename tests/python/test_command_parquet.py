@@ -2,13 +2,15 @@
 
 import datetime
 import os
-import subprocess
-import sys
 from pathlib import Path
 
+import duckdb
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from command import ssjoin
 
 TABLE = pa.table(
     {
@@ -26,16 +28,6 @@ KEPT = [0, 1, 2, 4, 6]
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def ssjoin(line, status=0, **options):
-    """Standard output, or of a failure its message."""
-    program = "import sys; del sys.path[0]; from _ssjoin_cl_launcher import main; main()"
-    command = [sys.executable, "-c", program, *line.split()]
-    done = subprocess.run(command, capture_output=True, timeout=240, **options)
-    assert done.returncode == status, done.stderr
-    assert b"Traceback" not in done.stderr
-    return (done.stderr if status else done.stdout).decode()
 
 
 def write(path, table, **options):
@@ -103,9 +95,67 @@ def test_a_shard_that_lacks_the_column_keeps_its_rows():
     write("in/1.parquet", pa.table({"name": ["oak", "oak"]}))
     write("in/2.parquet", pa.table({"n": [1, 1]}))
     Path("in/3.parquet").touch()
-    assert ssjoin("in --column name --dedup --count") == "3\n"
-    ssjoin("in --column name --dedup -o out.parquet")
+    assert "in/2.parquet has no column 'name'" in ssjoin("in --column name --dedup --count", 1)
+    ssjoin("in --column name --dedup --allow-missing-columns -o out.parquet")
     assert pq.read_table("out.parquet")["n"].to_pylist() == [None, 1, 1]
+
+
+def described(path):
+    return duckdb.sql(f"SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM '{path}'").fetchall()
+
+
+def test_dedup_keeps_the_types_that_arrow_lacks():
+    values = """INTERVAL 3 DAY, TIMETZ '10:00:00+00', TIME '10:00:00', [INTERVAL 1 MONTH],
+        MAP {1: {'a': INTERVAL 1 DAY}}, {'a': 1}::VARIANT, 'POINT(1 2)'::GEOMETRY, uuid(),
+        '[1]'::JSON, 1.5::DECIMAL(4, 1), 1 AS __filename"""
+    Path("in").mkdir()
+    duckdb.sql(f"COPY (SELECT unnest(['oak', 'Oak']) AS name, {values}) TO 'in/1.parquet'")
+    ssjoin("in --column name --block __filename --dedup -o out.parquet")
+    assert described("out.parquet") == described("in/1.parquet")[:1]
+    duckdb.sql("COPY (SELECT 'oak' AS name, TIME '10:00:00' AS opens) TO 'in/1.parquet'")
+    duckdb.sql("COPY (SELECT 'elm' AS name, TIMETZ '10:00:00+00' AS opens) TO 'in/2.parquet'")
+    assert "TIME of the column 'opens'" in ssjoin("in --column name --dedup -o out.parquet", 1)
+    ssjoin("in --column name --dedup -o out/")
+    assert described("out/2.parquet") == described("in/2.parquet")
+
+
+@pytest.mark.parametrize(
+    "index",
+    [pd.RangeIndex(500, 503, name="id"), pd.RangeIndex(9, 0, -3), pd.RangeIndex(3, name="name")],
+)
+def test_dedup_keeps_the_index_of_pandas(index):
+    frame = pd.DataFrame({"name": ["oak", "Oak", "elm"]}, index=index)
+    frame.to_parquet("in.parquet", row_group_size=2)
+    ssjoin("in.parquet --dedup -o out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), frame.iloc[[0, 2]])
+    if index.name == "id":
+        assert ssjoin("in.parquet --column name --id id") == "500\t501\t1.000000\n"
+
+
+def test_hadoops_lz4_becomes_the_plain_one():
+    write("in.parquet", pa.table({"name": ["oak", "Oak"]}), compression="lz4")
+    # The two differ in the footer's codec, 7 or 5, and Arrow reads either framing as Hadoop's.
+    codec = b"name\x15\x0e"
+    assert Path("in.parquet").read_bytes().count(codec) == 1
+    Path("in.parquet").write_bytes(Path("in.parquet").read_bytes().replace(codec, b"name\x15\x0a"))
+    ssjoin("in.parquet --dedup -o out.parquet")
+    assert pq.read_table("out.parquet").to_pydict() == {"name": ["oak"]}
+
+
+def test_a_path_leads_through_lists():
+    chats = [[{"text": "old"}, {"text": None}, {"text": "oak"}], None, [{"text": "old oak"}]]
+    write("in.parquet", pa.table({"messages": chats}))
+    assert (
+        ssjoin("in.parquet --column messages.text --text") == "1\t3\t1.000000\told oak\told oak\n"
+    )
+
+
+def test_text_and_parquet_shards_in_one_folder():
+    write("in/1.parquet", pa.table({"name": ["oak"]}))
+    Path("in/2.csv").write_text("n,name\n1,Oak\n2,elm\n")
+    ssjoin("in --column name --dedup -o out/")
+    assert Path("out/2.csv").read_text() == "n,name\n2,elm\n"
+    assert "cannot go into one file" in ssjoin("in --column name --dedup -o out.parquet", 2)
 
 
 def test_reports():

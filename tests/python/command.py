@@ -1,0 +1,14 @@
+"""Runs the command as pip installs it."""
+
+import subprocess
+import sys
+
+
+def ssjoin(line, status=0, **options):
+    """Standard output, or of a failure its message."""
+    program = "import sys; del sys.path[0]; from _ssjoin_cl_launcher import main; main()"
+    command = [sys.executable, "-c", program, *line.split()]
+    done = subprocess.run(command, capture_output=True, timeout=240, **options)
+    assert done.returncode == status, done.stderr
+    assert b"Traceback" not in done.stderr
+    return (done.stderr if status else done.stdout).decode()
