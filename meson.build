@@ -27,3 +27,4 @@ else
     subdir('tests')
   endif
 endif
+subdir('src/python/ssjoin_cl')

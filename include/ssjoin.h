@@ -700,8 +700,8 @@ typedef struct ssjoin_table {
  *     others      no column; see the outcome
  *
  * Records are named by their ids, or else by their positions from 0. A field's metadata may have
- * "ssjoin.role", which is "position" or "id", and for text from an index "ssjoin.type": Arrow's
- * name for what it was. */
+ * "ssjoin.role", which is "position", "id" or "size", and for text from an index "ssjoin.type":
+ * Arrow's name for what it was. */
 SSJOIN_API ssjoin_status ssjoin_query_bind(ssjoin_query *query, const ssjoin_table *left,
                                            const ssjoin_table *right, struct ArrowSchema *schema,
                                            ssjoin_error *error);

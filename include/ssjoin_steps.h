@@ -32,6 +32,14 @@ ssjoin_status ssjoin_run_step(ssjoin_context *context, const ssjoin_step *step,
                               const ssjoin_input *records, const ssjoin_options *options,
                               ssjoin_error *error);
 
+/* Comes before binding. Each table holds some rows of an input, at these positions in it, which
+ * must last as long as the query; NULL is all of them. Positions in the result, and a table's
+ * `file_starts`, are then those of the input, and tokens are spelled the same in every such query.
+ *
+ * The result's rows end with "ssjoin.position" and "ssjoin.partner", the positions of their two
+ * records. A field that describes one record has the metadata "ssjoin.side", 0 or 1. */
+void ssjoin_query_as_parts(ssjoin_query *query, const uint64_t *left, const uint64_t *right);
+
 /* The call of ssjoin_run that a query comes to. */
 typedef struct ssjoin_call {
     ssjoin_input inputs[2];

@@ -6,6 +6,7 @@
 #include "base/span.h"
 
 #define ARROW_ROLE_KEY "ssjoin.role"
+#define ARROW_SIDE_KEY "ssjoin.side"
 #define ARROW_TYPE_KEY "ssjoin.type"
 
 /* Releases a schema, an array or a stream, unless that is done. */

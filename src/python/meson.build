@@ -11,11 +11,13 @@ if meson.version().version_compare('>= 1.3')
   stable_abi = {'limited_api': '3.10'}
 endif
 
+native_sources = ['native/callbacks.c', 'native/context.c', 'native/index.c', 'native/module.c',
+  'native/query.c', 'native/steps.c', 'native/text.c']
 foreach name, module : {
-  '_native': [['native/arrow.c', 'native/index.c', 'native/module.c'], ssjoin_dep],
+  '_native': [native_sources, internals_dep],
   '_files': [['native/files.c'], io_dep],
 }
-  python.extension_module(name, module[0], 'native/convert.c', 'native/fields.c',
+  python.extension_module(name, module[0], 'native/convert.c',
     dependencies: [module[1], python_dep],
     # Another copy of libssjoin in the process must not stand in for the one linked here.
     link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
@@ -31,41 +33,4 @@ python.extension_module('_ssjoin_cl_command', 'native/command.c', 'native/plugin
   install: true, install_tag: 'python-runtime',
   kwargs: stable_abi)
 
-subdir('ssjoin_cl/_paths')
 python.install_sources('_ssjoin_cl_launcher.py', pure: false)
-python.install_sources(
-  'ssjoin_cl/__init__.py',
-  'ssjoin_cl/_api.py',
-  'ssjoin_cl/_columns.py',
-  'ssjoin_cl/_engine.py',
-  'ssjoin_cl/_files.pyi',
-  'ssjoin_cl/_frames.py',
-  'ssjoin_cl/_index.py',
-  'ssjoin_cl/_inputs.py',
-  'ssjoin_cl/_job.py',
-  'ssjoin_cl/_library.py',
-  'ssjoin_cl/_missing.py',
-  'ssjoin_cl/_native.pyi',
-  'ssjoin_cl/_objects.py',
-  'ssjoin_cl/_options.py',
-  'ssjoin_cl/_origins.py',
-  'ssjoin_cl/_records.py',
-  'ssjoin_cl/_requests.py',
-  'ssjoin_cl/_requirements.py',
-  'ssjoin_cl/_stored.py',
-  'ssjoin_cl/_text.py',
-  'ssjoin_cl/_warn.py',
-  'ssjoin_cl/py.typed',
-  subdir: 'ssjoin_cl', pure: false)
-python.install_sources(
-  'ssjoin_cl/dask/__init__.py',
-  'ssjoin_cl/dask/_api.py',
-  'ssjoin_cl/dask/_exchange.py',
-  'ssjoin_cl/dask/_components.py',
-  'ssjoin_cl/dask/_job.py',
-  'ssjoin_cl/dask/_parts.py',
-  'ssjoin_cl/dask/_plan.py',
-  'ssjoin_cl/dask/_settings.py',
-  'ssjoin_cl/dask/_sources.py',
-  'ssjoin_cl/dask/_tasks.py',
-  subdir: 'ssjoin_cl/dask', pure: false)

@@ -28,6 +28,11 @@ static bool is_indexed(const struct cells *c, u64 record)
     return c->field->may_be_indexed && record >= c->field->side->count;
 }
 
+static u64 position_of(const struct side *side, u64 record)
+{
+    return side->positions ? side->positions[record] : record;
+}
+
 static size_t file_of(const ssjoin_table *table, u64 record)
 {
     size_t low = 0;
@@ -90,8 +95,10 @@ static u64 integer_at(const struct cells *c, u64 row)
     u64 record = record_at(c, row);
     switch (field->kind) {
     case FIELD_POSITION:
-        return record - field->side->count;
+        return is_indexed(c, record) ? record - field->side->count
+                                     : position_of(field->side, record);
     case FIELD_ROW:
+        record = position_of(field->side, record);
         return record - field->side->table.file_starts[file_of(&field->side->table, record)];
     case FIELD_SIZE:
         return c->range->sizes[record];
@@ -108,7 +115,7 @@ static bool make_numbers(const struct cells *c, struct ArrowArray *array)
     const ssjoin_batch *rows = c->range->rows;
     size_t count = c->range->count;
     const void *ready = field->kind >= FIELD_SIMILARITY ? (const void *)fractions(c)
-                        : field->kind == FIELD_POSITION
+                        : field->kind == FIELD_POSITION && !field->side->positions
                             ? (field->is_right ? rows->right : rows->left) + c->range->first
                             : NULL;
     if (!arrow_array_init(array, count, 2, 0) || !mark_nulls(c, array))
@@ -136,8 +143,9 @@ static size_t make_string(const void *context, u64 row, char *out)
         return 0;
     if (field->kind == FIELD_KEPT_IN)
         return put_string(span_of(record < c->query->sides[0].count ? "input" : "index"), out);
+    const ssjoin_table *table = &field->side->table;
     if (field->kind == FIELD_FILE)
-        return put_string(span_of(field->side->table.files[file_of(&field->side->table, record)]),
+        return put_string(span_of(table->files[file_of(table, position_of(field->side, record))]),
                           out);
     const struct query_column *column = is_indexed(c, record) ? field->indexed : field->column;
     record -= is_indexed(c, record) ? field->side->count : 0;

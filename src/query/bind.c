@@ -362,8 +362,8 @@ static bool bind_token_sets(ssjoin_query *query)
     if (!query->has_token_sets)
         return true;
     const char *problem = token_problem(plan, has_text, kinds);
-    query->tokens_are_ids =
-        !plan_index_path(plan) && (kinds == 1U << ARROW_SIGNED || kinds == 1U << ARROW_UNSIGNED);
+    query->tokens_are_ids = !plan_index_path(plan) && !query->sides[0].positions &&
+                            (kinds == 1U << ARROW_SIGNED || kinds == 1U << ARROW_UNSIGNED);
     return problem
                ? refuse_record(SSJOIN_ERROR_TYPE, 0, SSJOIN_NO_RECORD, &query->error, "%s", problem)
                : check_token_options(query);

@@ -67,6 +67,13 @@ void ssjoin_query_use_index(ssjoin_query *query, ssjoin_index **index)
     query->index = index;
 }
 
+void ssjoin_query_as_parts(ssjoin_query *query, const uint64_t *left, const uint64_t *right)
+{
+    query->has_parts = true;
+    query->sides[0].positions = left;
+    query->sides[1].positions = right;
+}
+
 void ssjoin_query_cancel(ssjoin_query *query)
 {
     query->is_cancelled = true;

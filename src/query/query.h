@@ -37,6 +37,7 @@ struct ssjoin_query {
     ssjoin_index *own_index;
 
     struct side sides[2];
+    bool has_parts; /* see ssjoin_query_as_parts */
     bool has_token_sets;
     bool tokens_are_ids; /* and not written as words */
     struct store store;

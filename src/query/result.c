@@ -5,7 +5,7 @@
 
 #include "arrow/builder.h"
 
-#define OWN_FIELDS 16 /* besides rules and shown columns */
+#define OWN_FIELDS 18 /* besides rules and shown columns */
 
 struct naming {
     const ssjoin_query *query;
@@ -143,40 +143,52 @@ struct result *result_make(const ssjoin_query *query)
     if (given(&plan->arguments, OPTION_SIZES))
         add_score(n, "size", "", FIELD_SIZE, 0);
     add_labels(n);
+    for (u32 side = 0; side < 2 && query->has_parts; side++) {
+        struct result_field field = record_field(query, side, NULL, NULL);
+        field.kind = FIELD_POSITION;
+        add_field(n.result, side ? "ssjoin.partner" : "ssjoin.position", "", field);
+    }
     return n.result;
 }
 
-static bool field_schema(const struct result_field *field, struct ArrowSchema *schema)
+static bool field_schema(const struct result_field *field, bool has_parts,
+                         struct ArrowSchema *schema)
 {
     const char *format = field->kind >= FIELD_STRINGS      ? "U"
                          : field->kind >= FIELD_SIMILARITY ? "g"
                                                            : "l";
-    const char *role = field->is_id ? "id" : field->kind <= FIELD_ROW ? "position" : NULL;
+    const char *role = field->is_id                ? "id"
+                       : field->kind <= FIELD_ROW  ? "position"
+                       : field->kind == FIELD_SIZE ? "size"
+                                                   : NULL;
     const char *stored =
         field->kind == FIELD_STRINGS && field->column ? field->column->stored_type : NULL;
     return (field->kind == FIELD_TYPED
                 ? arrow_built_schema(schema, field->column->type, field->name)
                 : arrow_schema_init(schema, format, field->name, 0)) &&
            (!role || arrow_add_metadata(schema, ARROW_ROLE_KEY, span_of(role))) &&
+           (!has_parts || !field->side ||
+            arrow_add_metadata(schema, ARROW_SIDE_KEY, span_of(field->is_right ? "1" : "0"))) &&
            (!stored || arrow_add_metadata(schema, ARROW_TYPE_KEY, span_of(stored)));
 }
 
-static bool rows_schema(const struct result *result, struct ArrowSchema *schema, const char *name)
+static bool rows_schema(const ssjoin_query *query, struct ArrowSchema *schema, const char *name)
 {
+    const struct result *result = query->result;
     bool ok = arrow_schema_init(schema, "+s", name, result->count);
     for (u32 i = 0; ok && i < result->count; i++)
-        ok = field_schema(&result->fields[i], schema->children[i]);
+        ok = field_schema(&result->fields[i], query->has_parts, schema->children[i]);
     return ok;
 }
 
 bool result_schema(const ssjoin_query *query, struct ArrowSchema *schema)
 {
     if (!ASKED(&query->plan, HISTOGRAM))
-        return rows_schema(query->result, schema, "");
+        return rows_schema(query, schema, "");
     return arrow_schema_init(schema, "+s", "", 4) &&
            arrow_schema_init(schema->children[0], "g", "low", 0) &&
            arrow_schema_init(schema->children[1], "g", "high", 0) &&
            arrow_schema_init(schema->children[2], "l", "pairs", 0) &&
            arrow_schema_init(schema->children[3], "+l", "examples", 1) &&
-           rows_schema(query->result, schema->children[3]->children[0], "item");
+           rows_schema(query, schema->children[3]->children[0], "item");
 }

@@ -55,6 +55,7 @@ struct side {
     const char *wanted_names[MAX_WANTED];
 
     ssjoin_table table;
+    const u64 *positions; /* of its rows in the input, if it is a part of that */
     struct ArrowArrayStream stream;
     struct ArrowSchema schema;
     struct arrow_type type;

@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import pyarrow as pa
 
-from ._columns import whole
-from ._job import make_job
-from ._options import (
-    Answer,
-    ClusterKeywords,
-    JoinKeywords,
-    LinkKeywords,
-    LocalKeywords,
-    Threshold,
-    refuse_unknown,
-)
-from ._origins import LABELS
-from ._records import identify
-from ._requests import Request, join_request, link_request
+from ._answers import Call
+from ._keywords import ClusterKeywords, DedupKeywords, JoinKeywords, LinkKeywords
+from ._values import Path
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -28,60 +16,39 @@ if TYPE_CHECKING:
 Data = TypeVar("Data")
 
 
+def sides(left: object, right: object) -> dict[str, object]:
+    return {"left": left} if right is None else {"left": left, "right": right}
+
+
 @overload
 def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold | None = None,
     count: Literal[True],
     unmatched: bool = False,
     **keywords: Unpack[JoinKeywords],
 ) -> int: ...
 @overload
 def join(
-    left: object,
-    right: object = None,
-    *,
-    threshold: Threshold | None = None,
-    batches: Literal[True],
-    **keywords: Unpack[JoinKeywords],
+    left: object, right: object = None, *, batches: Literal[True], **keywords: Unpack[JoinKeywords]
 ) -> pa.RecordBatchReader: ...
 @overload
 def join(
-    left: object,
-    right: object = None,
-    *,
-    threshold: Threshold | None = None,
-    count: Literal[False] = False,
-    batches: Literal[False] = False,
-    unmatched: Literal[False] = False,
-    histogram: bool = False,
-    **keywords: Unpack[JoinKeywords],
+    left: object, right: object = None, *, histogram: bool = False, **keywords: Unpack[JoinKeywords]
 ) -> pa.Table: ...
 @overload
 def join(
     left: object,
     right: object = None,
     *,
-    threshold: Threshold | None = None,
     count: bool = False,
     batches: bool = False,
     unmatched: bool = False,
     histogram: bool = False,
     **keywords: Unpack[JoinKeywords],
 ) -> Any: ...
-def join(
-    left: object,
-    right: object = None,
-    *,
-    threshold: Threshold | None = None,
-    count: bool = False,
-    batches: bool = False,
-    unmatched: bool = False,
-    histogram: bool = False,
-    **keywords: Unpack[JoinKeywords],
-) -> Any:
+def join(left: object, right: object = None, *, batches: bool = False, **keywords: Any) -> Any:
     """Finds every pair of records whose similarity is at or above `threshold`, by default 0.8.
 
     `left` and `right` are lists of strings or of token sets; NumPy, pandas, Polars or PyArrow
@@ -97,54 +64,34 @@ def join(
     For each record's nearest matches, give `measure="tfidf", top=K, threshold=0`. For typos, give
     `max_edits=1`, and for rules on other columns, `require=[("born", "edits", 1)]`.
     """
-    refuse_unknown("join", keywords, JoinKeywords)
-    request = join_request(keywords, count, batches, unmatched, histogram)
-    inputs = {"left": left} if right is None else {"left": left, "right": right}
-    return make_job(inputs, threshold, request, keywords).result()
+    call = Call("join", sides(left, right), keywords)
+    return call.batches() if batches else call.result()
 
 
 @overload
 def link(
     left: object,
-    right: object,
+    right: object = None,
     *,
-    threshold: Threshold | None = None,
     count: Literal[True],
     unmatched: bool = False,
     **keywords: Unpack[LinkKeywords],
 ) -> int: ...
 @overload
 def link(
-    left: object,
-    right: object,
-    *,
-    threshold: Threshold | None = None,
-    count: Literal[False] = False,
-    unmatched: Literal[False] = False,
-    histogram: bool = False,
-    **keywords: Unpack[LinkKeywords],
+    left: object, right: object = None, *, histogram: bool = False, **keywords: Unpack[LinkKeywords]
 ) -> pa.Table: ...
 @overload
 def link(
     left: object,
-    right: object,
+    right: object = None,
     *,
-    threshold: Threshold | None = None,
     count: bool = False,
     unmatched: bool = False,
     histogram: bool = False,
     **keywords: Unpack[LinkKeywords],
 ) -> Any: ...
-def link(
-    left: object,
-    right: object,
-    *,
-    threshold: Threshold | None = None,
-    count: bool = False,
-    unmatched: bool = False,
-    histogram: bool = False,
-    **keywords: Unpack[LinkKeywords],
-) -> Any:
+def link(left: object, right: object = None, **keywords: Any) -> Any:
     """Finds each left record's best partner, and leaves out those that it does not believe.
 
     Returns a PyArrow table of `left`, `right`, `similarity` and `confidence`, sorted by left.
@@ -155,50 +102,39 @@ def link(
     `all_left`. The link chooses its own measure, tokens and folding, and these choices may improve
     between releases.
     """
-    refuse_unknown("link", keywords, LinkKeywords)
-    request = link_request(keywords, count, unmatched, histogram)
-    return make_job({"left": left, "right": right}, threshold, request, keywords).result()
+    return Call("link", sides(left, right), keywords | {"link": True}).result()
 
 
-def clusters(
-    data: object, *, threshold: Threshold | None = None, **keywords: Unpack[ClusterKeywords]
-) -> pa.Table:
+@overload
+def clusters(data: object, *, count: Literal[True], **keywords: Unpack[ClusterKeywords]) -> int: ...
+@overload
+def clusters(data: object, **keywords: Unpack[ClusterKeywords]) -> pa.Table: ...
+def clusters(data: object, **keywords: Any) -> Any:
     """Groups the records that matches connect, directly or through others.
 
     Returns a PyArrow table with a row for every record, in order: `record` is its position, and
-    `cluster` is the position of its cluster's first record. Inputs and keywords are as for `join`.
+    `cluster` is the position of its cluster's first record. `sizes=True` adds each cluster's
+    `size`. Inputs and keywords are as for `join`.
     """
-    refuse_unknown("clusters", keywords, ClusterKeywords)
-    job = make_job({"data": data}, threshold, Request(Answer.CLUSTERS), keywords)
-    rows = job.run.table()
-    named = {
-        "record": identify(rows["left"], job.left),
-        "cluster": identify(rows["right"], job.left),
-    }
-    if keywords.get("origin"):
-        named |= {label.removeprefix("show "): job.left[label] for label in LABELS}
-    return pa.table(named)
+    return Call("clusters", {"data": data}, keywords | {"clusters": True}).result()
 
 
 @overload
-def dedup(
-    data: str | os.PathLike[str],
-    *,
-    threshold: Threshold | None = None,
-    **keywords: Unpack[LocalKeywords],
-) -> pa.Table: ...
+def dedup(data: object, *, count: Literal[True], **keywords: Unpack[DedupKeywords]) -> int: ...
 @overload
 def dedup(
-    data: Data, *, threshold: Threshold | None = None, **keywords: Unpack[LocalKeywords]
-) -> Data: ...
-def dedup(
-    data: object, *, threshold: Threshold | None = None, **keywords: Unpack[LocalKeywords]
-) -> Any:
+    data: object, *, dropped: Literal[True], **keywords: Unpack[DedupKeywords]
+) -> tuple[Any, pa.Table]: ...
+@overload
+def dedup(data: Path, **keywords: Unpack[DedupKeywords]) -> pa.Table: ...
+@overload
+def dedup(data: Data, **keywords: Unpack[DedupKeywords]) -> Data: ...
+def dedup(data: object, **keywords: Any) -> Any:
     """Keeps each record unless it matches an earlier one that is kept.
 
     Returns the kind of list, column or frame that it was given, with all its columns; a path
-    gives a PyArrow table. Inputs and keywords are as for `join`.
+    gives a PyArrow table. `prefer` says which of two duplicates comes first. With `dropped=True`
+    it returns a pair: that, and a table of each dropped record with the one that was kept for it.
+    Inputs and keywords are as for `join`.
     """
-    refuse_unknown("dedup", keywords, LocalKeywords)
-    job = make_job({"data": data}, threshold, Request(Answer.DEDUP, own_rows=True), keywords)
-    return job.frame.take(whole(job.run.table()["left"]))
+    return Call("dedup", {"data": data}, keywords | {"dedup": True}).result()

@@ -1,77 +1,73 @@
-"""One view of every kind of input: its columns' names, a column, and a choice of its rows.
+"""One view of every kind of input in memory: a table for a query, and a choice of its rows.
 
 pandas, Polars and NumPy are optional, so they are recognised without being imported.
 """
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ._columns import widen
 from ._objects import to_arrow
+from ._paths.tables import take_column
+from ._query import About, Kind, Query, Table
 
 
 class Frame:
     """A lone column: a list, an array or a series. Subclasses are tables."""
 
-    warnings: Sequence[str] = ()  # from opening it
-
-    def __init__(self, data: Any, side: str) -> None:
+    def __init__(self, data: Any, name: str) -> None:
         self.data = data
-        self.side = side
+        self.name = name
 
-    def names(self) -> list[Any] | None:
-        return None
+    def table(self, query: Query, side: int) -> Table:
+        kind = Kind.LINES if isinstance(self.data, list | tuple) else Kind.SERIES
+        return Table(pa.table([to_arrow(self.data, self.name)], [""]), About(self.name, kind))
 
-    def files(self) -> list[tuple[str, int]]:
-        """The path and the number of rows of each file that it was read from."""
-        return []
-
-    def place(self, name: Any) -> str:
-        return self.side if name is None else f"{self.side}, column {name!r}"
-
-    def column(self, name: Any) -> pa.Array | pa.ChunkedArray:
-        return to_arrow(self.data, self.side)
-
-    def take(self, rows: pa.Array) -> Any:
-        """The rows at these positions, as the kind of thing that the caller gave."""
+    def take(self, keep: pa.BooleanArray) -> Any:
+        """These rows, as the kind of thing that the caller gave."""
         data = self.data
         if isinstance(data, list | tuple):
-            taken = [data[row] for row in rows.to_pylist()]
+            taken = list(compress(data, keep.to_pylist()))
             return taken if isinstance(data, list) else tuple(taken)
         if _is(data, "polars", "DataFrame", "Series"):
-            return data[sys.modules["polars"].from_arrow(rows)]
+            return data.filter(sys.modules["polars"].from_arrow(keep))
+        rows = pc.indices_nonzero(keep).cast(pa.int64())
         if isinstance(data, pa.Array | pa.ChunkedArray):
-            return _take_column(data, rows)
+            return take_column(data, rows)
         if isinstance(data, pa.Table | pa.RecordBatch):
-            columns = [_take_column(column, rows) for column in data.columns]
+            columns = [take_column(column, rows) for column in data.columns]
             return type(data).from_arrays(columns, schema=data.schema)
         return data.take(rows.to_numpy())
 
 
-def _take_column(column: pa.Array | pa.ChunkedArray, rows: pa.Array) -> Any:
-    """Arrow takes neither from string views nor from chunks that pass 2 GiB together."""
-    taken = widen(column).take(rows)
-    size = taken.get_total_buffer_size()
-    if isinstance(taken, pa.ChunkedArray) and size >> 31 and taken.type != column.type:
-        step = max(1, (len(taken) << 28) // size)
-        pieces = (taken[i : i + step].combine_chunks() for i in range(0, len(taken), step))
-        taken = pa.chunked_array(pieces)
-    return taken.cast(column.type)
-
-
 class _Table(Frame):
-    def names(self) -> list[Any]:
-        if isinstance(self.data, pa.Table | pa.RecordBatch):
-            return list(self.data.column_names)
-        if _is(self.data, "numpy", "ndarray"):
-            return list(self.data.dtype.names)
-        return list(self.data.columns)
+    def table(self, query: Query, side: int) -> Table:
+        """The columns that the query does not read are left null."""
+        names = column_names(self.data)
+        columns = [
+            to_arrow(self._column(i), f"{self.name}, column {names[i]!r}")
+            if is_used
+            else pa.nulls(len(self.data))
+            for i, is_used in enumerate(query.project(side, names))
+        ]
+        return Table(pa.table(columns, list(map(str, names))), About(self.name, Kind.TABLE))
 
-    def column(self, name: Any) -> pa.Array | pa.ChunkedArray:
-        return to_arrow(self.data[name], self.place(name))
+    def _column(self, number: int) -> Any:
+        if isinstance(self.data, pa.Table | pa.RecordBatch):
+            return self.data.column(number)
+        if _is(self.data, "pandas", "DataFrame"):
+            return self.data.iloc[:, number]
+        return self.data[column_names(self.data)[number]]
+
+
+def column_names(table: Any) -> list[Any]:
+    if isinstance(table, pa.Table | pa.RecordBatch):
+        return list(table.column_names)
+    return list(table.dtype.names if _is(table, "numpy", "ndarray") else table.columns)
 
 
 def _is(data: object, module: str, *classes: str) -> bool:
@@ -79,40 +75,40 @@ def _is(data: object, module: str, *classes: str) -> bool:
     return loaded is not None and isinstance(data, tuple(getattr(loaded, c) for c in classes))
 
 
-def open_frame(data: Any, side: str) -> Frame:
+def open_frame(data: Any, name: str) -> Frame:
     """For data in memory."""
     if isinstance(data, Frame):
         return data
     if isinstance(data, pa.Table | pa.RecordBatch):
-        return _Table(data, side)
+        return _Table(data, name)
     if _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame"):
-        return _Table(data, side)
+        return _Table(data, name)
     if _is(data, "numpy", "ndarray"):
         if data.ndim != 1:
-            raise TypeError(f"{side}: a NumPy array must have one dimension, not {data.ndim}")
-        return _Table(data, side) if data.dtype.names else Frame(data, side)
+            raise TypeError(f"{name}: a NumPy array must have one dimension, not {data.ndim}")
+        return _Table(data, name) if data.dtype.names else Frame(data, name)
     if isinstance(data, list | tuple | pa.Array | pa.ChunkedArray) or _is(data, "polars", "Series"):
-        return Frame(data, side)
+        return Frame(data, name)
     if _is(data, "pandas", "Series", "Index") or _is(
         data, "pandas.api.extensions", "ExtensionArray"
     ):
-        return Frame(data, side)
-    return _open_foreign(data, side)
+        return Frame(data, name)
+    return _open_foreign(data, name)
 
 
-def _open_foreign(data: Any, side: str) -> Frame:
+def _open_foreign(data: Any, name: str) -> Frame:
     if hasattr(type(data), "__dask_graph__"):
-        raise TypeError(f"{side}: use ssjoin_cl.dask for a Dask collection")
+        raise TypeError(f"{name}: use ssjoin_cl.dask for a Dask collection")
     if _is(data, "polars", "LazyFrame"):
-        raise TypeError(f"{side}: call collect() on a LazyFrame first")
+        raise TypeError(f"{name}: call collect() on a LazyFrame first")
     if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
         rows = pa.chunked_array(data) if hasattr(data, "__arrow_c_stream__") else pa.array(data)
         if pa.types.is_struct(rows.type):
-            return _Table(pa.Table.from_arrays(rows.flatten(), [f.name for f in rows.type]), side)
-        return Frame(rows, side)
+            return _Table(pa.Table.from_arrays(rows.flatten(), [f.name for f in rows.type]), name)
+        return Frame(rows, name)
     if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping | Set):
-        return Frame(list(data), side)
+        return Frame(list(data), name)
     raise TypeError(
-        f"{side}: expected a list, a column, a data frame or the path of a file, "
+        f"{name}: expected a list, a column, a data frame or the path of a file, "
         f"not {type(data).__name__}"
     )

@@ -1,73 +1,68 @@
 """Tells what kind of input a call was given, and opens it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
+from ._arguments import Argument
 from ._frames import Frame, open_frame
-from ._options import FileKeywords
-from ._shards import Shards, TextShards, find_shards, starts_as_parquet
-from ._text_files import TextFile
-from ._warn import warn
+from ._keywords import OPTIONS
+from ._paths import Listing, Source, list_shards
+from ._query import About, Batches, Kind, Query, Table
 
 _PATHS_TO_TRY = 100
 
 
-def is_text_file(data: object) -> bool:
-    """Any other path is that of shards or of Parquet, perhaps an address that only Arrow knows."""
-    if not isinstance(data, str | os.PathLike) or not os.path.exists(data) or os.path.isdir(data):
-        return False
-    if not os.path.isfile(data):  # a pipe, which can be read only once
-        return True
-    return not starts_as_parquet(data) and not os.fspath(data).endswith(".parquet")
+class Files(Frame):
+    """Reads a path's columns that a query wants."""
+
+    def __init__(self, listing: Listing, name: str, query: Query, side: int) -> None:
+        super().__init__(listing, name)
+        self.source = Source(listing, query.file_options(side), query.wanted(side))
+
+    def table(self, query: Query, side: int) -> Table:
+        source = self.source
+        kind = Kind.LINES if source.is_lines else Kind.TABLE
+        about = About(self.name, kind, source.files, source.file_starts, source.listing.denied)
+        return Table(Batches(source.schema, source.batches()), about)
+
+    def take(self, keep: pa.BooleanArray) -> pa.Table:
+        return self.source.take(keep)
 
 
-def is_text(data: object, shards: Shards | None) -> bool:
-    return not shards.is_parquet if shards else is_text_file(data)
+def is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
 
 
-def refuse_file_keywords(any_text: bool, keywords: Mapping[str, Any]) -> None:
-    given = [name for name in FileKeywords.__annotations__ if keywords.get(name)]
-    if given and not any_text:
-        raise ValueError(f"{given[0]} applies to text files, but no input is the path of one")
+def refuse_file_options(inputs: Iterable[object], arguments: Sequence[Argument]) -> None:
+    given = [each.name for each in arguments if OPTIONS[each.name].is_for_files]
+    if given and not any(map(is_path, inputs)):
+        raise ValueError(f"{given[0]} applies to files, but no input is the path of one")
 
 
-def list_warnings(inputs: Mapping[str, Any]) -> list[str]:
-    return [
-        f"{side} is a list of records, so these names of files are compared as text; to read the "
-        f"files, give their folder or a pattern such as 'corpus/*.jsonl'"
-        for side, data in inputs.items()
-        if isinstance(data, list | tuple) and data and all(map(_is_file, data[:_PATHS_TO_TRY]))
-    ]
-
-
-def _is_file(record: object) -> bool:
-    return isinstance(record, str | os.PathLike) and os.path.isfile(record)
-
-
-def for_reading(keywords: Mapping[str, Any], whole_rows: bool) -> dict[str, Any]:
-    """Rows that are returned are taken as checked, so by default no shard may lack a column."""
-    return {"allow_missing_columns": not whole_rows, **keywords}
+def _names_files(data: object) -> bool:
+    records = data[:_PATHS_TO_TRY] if isinstance(data, list | tuple) else ()
+    return bool(records) and all(is_path(each) and os.path.isfile(each) for each in records)
 
 
 def open_inputs(
-    inputs: Mapping[str, Any], keywords: Mapping[str, Any], whole_rows: bool, alone: bool
+    inputs: Mapping[str, Any], arguments: Sequence[Argument], query: Query
 ) -> list[Frame]:
-    """With `whole_rows`, the first input's rows will be taken."""
-    for text in list_warnings(inputs):
-        warn(text)
-    found = [find_shards(data, keywords) for data in inputs.values()]
-    refuse_file_keywords(any(map(is_text, inputs.values(), found)), keywords)
+    refuse_file_options(inputs.values(), arguments)
     frames: list[Frame] = []
-    for (side, data), shards in zip(inputs.items(), found, strict=True):
-        how = (side, for_reading(keywords, whole_rows), alone, whole_rows and not frames)
-        if is_text(data, shards):
-            path = os.fspath(data)
-            frames.append(TextShards(path, shards.paths, *how) if shards else TextFile(path, *how))
-        elif isinstance(data, str | os.PathLike):
-            from ._parquet import Parquet  # importing pyarrow.dataset takes long
-
-            frames.append(Parquet(os.fspath(data), shards, side))
+    for side, (name, data) in enumerate(inputs.items()):
+        if _names_files(data):
+            query.listener.warn(
+                f"{name} is a list of records, so these names of files are compared as text; to "
+                f"read the files, give their folder or a pattern such as 'corpus/*.jsonl'"
+            )
+        if is_path(data):
+            listing = list_shards(os.fspath(data), query.file_options(side))
+            frames.append(files := Files(listing, name, query, side))
+            for text in [*listing.warnings, *files.source.warnings]:
+                query.listener.warn(text)
         else:
-            frames.append(open_frame(data, side))
+            frames.append(open_frame(data, name))
     return frames

@@ -1,26 +1,39 @@
-"""The way to libssjoin: loading it, listing its devices, and the contexts that stay open.
+"""The way to libssjoin: loading it, listing its devices, and the contexts that stay open."""
 
-The extension is imported inside functions, so that the package imports where OpenCL is missing.
-"""
+from __future__ import annotations
 
 import os
 import threading
-from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType
+from typing import TYPE_CHECKING
 
 from _ssjoin_cl_launcher import load_opencl
 
-from ._options import DeviceChoice, Options
 from ._warn import warn
-
-Listener = Callable[[tuple[bool, str]], object]
 
 _load_once = cache(load_opencl)
 _driver_process: int | None = None
+
+
+class _Extension:
+    """Is imported at its first use, so that the package imports where OpenCL is missing."""
+
+    def __getattr__(self, name: str) -> object:
+        _load_once()
+        from . import _native
+
+        return getattr(_native, name)
+
+
+if TYPE_CHECKING:
+    from . import _native
+
+    native = _native
+else:
+    native = _Extension()
 
 
 def claim_driver() -> None:
@@ -36,28 +49,17 @@ def claim_driver() -> None:
     _driver_process = os.getpid()
 
 
-def native() -> ModuleType:
-    _load_once()
-    from . import _native
+class Listener:
+    """Hears the library, on any thread. An exception in a method ends the library's call."""
 
-    return _native
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
 
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
 
-def check_options(options: Options, inputs: int) -> None:
-    _load_once()
-    from . import _native
-
-    try:
-        _native.check_options(options, inputs)
-    except ValueError as error:
-        raise ValueError(str(error).replace("--top K or --link", "top=K or link()")) from None
-
-
-def size_bounds(options: Options, size: int) -> tuple[int, int]:
-    _load_once()
-    from . import _native
-
-    return _native.size_bounds(options, size)
+    def advance(self, phase: str, done: float) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -78,50 +80,52 @@ class Device:
 def devices() -> list[Device]:
     """Lists the OpenCL devices. With none, raises a RuntimeError that says what to install."""
     claim_driver()
-    from . import _native
-
     found: list[Device] = []
-    messages: list[tuple[bool, str]] = []
+    listener = Listener()
     try:
-        _native.list_devices(lambda fields: found.append(Device(*fields)), messages.append)
+        native.list_devices(lambda *fields: found.append(Device(*fields)), listener)
     finally:
-        for _, text in messages:
+        for text in listener.warnings:
             warn(text)
     return found
 
 
-class _Context:
-    def __init__(self, choice: DeviceChoice, listener: Listener) -> None:
-        from . import _native
+class _Context(Listener):
+    """Passes its messages on to whoever has borrowed it."""
 
-        self.listener: Listener | None = listener
-        indexes = array("I", choice.indexes).tobytes()
-        self.handle = _native.open_context(indexes, choice.all, choice.portable, self._hear)
+    def __init__(self, query: object, borrower: Listener) -> None:
+        self.borrower = borrower
+        self.handle = native.open_context(query, self)
 
-    def _hear(self, message: tuple[bool, str]) -> None:
-        if self.listener:
-            self.listener(message)
+    def warn(self, text: str) -> None:
+        self.borrower.warn(text)
+
+    def advance(self, phase: str, done: float) -> None:
+        self.borrower.advance(phase, done)
 
 
-_pools: dict[DeviceChoice, tuple[threading.Lock, list[_Context]]] = {}
+_pools: dict[Hashable, tuple[threading.Lock, list[_Context]]] = {}
 
 
 @contextmanager
-def borrow_context(choice: DeviceChoice, listener: Listener, take_turn: bool) -> Iterator[object]:
-    """Lends an open context, opening one only if none is idle.
+def borrow_context(
+    query: object, choice: Hashable, listener: Listener, take_turn: bool
+) -> Iterator[object]:
+    """Lends a context on the query's `choice` of devices, opening one only if none is idle.
 
     Joins from several threads take turns on one context. A stream must not, because its reader
     may well start another join before it reads on.
     """
+    claim_driver()
     turn, idle = _pools.setdefault(choice, (threading.Lock(), []))
     with turn if take_turn else nullcontext():
         context = None
         with suppress(IndexError):
             context = idle.pop()
-        context = context or _Context(choice, listener)
-        context.listener = listener
+        context = context or _Context(query, listener)
+        context.borrower = listener
         try:
             yield context.handle
         finally:
-            context.listener = None
+            context.borrower = Listener()
             idle.append(context)

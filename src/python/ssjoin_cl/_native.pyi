@@ -1,64 +1,75 @@
+"""An exception in a callback ends the call and is raised from it. A bad record raises
+ValueError(message, input, record), or such a TypeError."""
+
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ._options import Options
-from ._stored import Layout
+from ._arguments import Argument
+from ._library import Listener
 
-# The bytes of each column that an ssjoin_batch has, in their order.
-_Batch: TypeAlias = tuple[bytes, ...]
-# What __arrow_c_array__ returns for the text, each block key and each required column.
-_Input: TypeAlias = tuple[tuple[object, object], ...]
-# Hears whether a message is a warning, and its text.
-_Listener: TypeAlias = Callable[[tuple[bool, str]], object]
-# Low, high, pairs and examples.
-_Band: TypeAlias = tuple[float, float, int, _Batch]
-# JSON, rows, empty keys, clusters, the largest cluster, bands, the cut and frequencies.
-_Summary: TypeAlias = tuple[str, int, int, int, int, list[_Band], float, bytes]
+_Query: TypeAlias = object
+_Context: TypeAlias = object
+_Index: TypeAlias = object
+_Capsule: TypeAlias = object  # of Arrow's PyCapsule interface
+# The 64-bit offsets and the bytes.
+_Strings: TypeAlias = tuple[bytes, bytes]
 
 def list_devices(
-    on_device: Callable[[tuple[int, str, str, str, str, str, int, int, bool]], object],
-    on_message: _Listener,
+    on_device: Callable[[int, str, str, str, str, str, int, int, bool], object],
+    listener: Listener,
     /,
 ) -> None: ...
-def open_context(
-    uint32_indexes: bytes, all_devices: bool, portable: bool, on_message: _Listener, /
-) -> object: ...
-def check_options(options: Options, inputs: int, /) -> None: ...
-def size_bounds(options: Options, size: int, /) -> tuple[int, int]: ...
+def open_context(query: _Query, listener: Listener, /) -> _Context: ...
 
-# An exception in a callback ends the run and is raised from it. A bad record raises
-# ValueError(message, input, record).
-def run(
-    right: _Input | None,
-    context: object,
-    left: _Input,
-    options: Options,
-    on_batch: Callable[[_Batch], object] | None,
-    on_progress: Callable[[tuple[str, float]], object],
-    /,
-) -> _Summary: ...
+# Returns the checked query, what it asks for, its max_memory, and a key for its choice of devices.
+def query_new(
+    arguments: tuple[Argument, ...], tables: int, index: _Index | None, listener: Listener, /
+) -> tuple[_Query, int, int, tuple[object, ...]]: ...
+def query_get(query: _Query, name: str, /) -> tuple[str, ...]: ...
+def query_columns(query: _Query, side: int, /) -> tuple[tuple[str, ...], int, bool, bool, bool]: ...
+def query_project(query: _Query, side: int, names: tuple[bytes, ...], /) -> bytes: ...
 
-# The step is its kind, number, count and bytes; see ssjoin_steps.h.
-def run_step(
+# A table is its stream, name, kind, files, 64-bit file_starts and denied_modes.
+def query_bind(query: _Query, /, *tables: tuple[object, ...]) -> _Capsule: ...
+
+# Returns the outcome's count, selection, left_rows, json and cut.
+def query_visit(
+    query: _Query, context: _Context, on_rows: Callable[[_Capsule], object], /
+) -> tuple[int, bytes, int, str, float]: ...
+def query_commit(query: _Query, context: _Context, /) -> None: ...
+
+# The place of an index, which a query or index_load fills.
+def index_new() -> _Index: ...
+def index_load(index: _Index, path: bytes, limits: _Query, /) -> None: ...
+def index_save(index: _Index, path: bytes, force: bool, /) -> None: ...
+def index_count(index: _Index, /) -> int: ...
+def to_text(schema: _Capsule, array: _Capsule, /) -> _Capsule: ...
+
+# ---- For Dask; see ssjoin_steps.h ----
+
+def query_as_parts(query: _Query, left_positions: bytes, right_positions: bytes, /) -> None: ...
+
+# Whether the measure is TF-IDF, whether it is covers, the top, and the number of keys.
+def query_traits(query: _Query, /) -> tuple[bool, bool, int, int]: ...
+
+# What is compared (0), or a key (from 1).
+def query_strings(query: _Query, side: int, number: int, /) -> _Strings: ...
+def query_weigh(query: _Query, frequencies: bytes, /) -> None: ...
+
+# The left records then count as empty, though the result still shows them.
+def query_match_nothing(query: _Query, /) -> None: ...
+def query_size_bounds(query: _Query, size: int, /) -> tuple[int, int]: ...
+def query_sizes(
+    query: _Query, context: _Context, side: int, on_uint64s: Callable[[bytes], object], /
+) -> None: ...
+def query_frequencies(query: _Query, context: _Context, side: int, /) -> bytes: ...
+
+# The step is its kind, number, count and bytes.
+def query_step(
+    query: _Query,
+    context: _Context,
+    records: _Strings,
     step: tuple[int, int, int, bytes],
-    context: object,
-    records: _Input,
-    options: Options,
     on_bytes: Callable[[bytes], object],
-    on_progress: Callable[[tuple[str, float]], object],
     /,
-) -> _Summary: ...
-
-# These two take an index in the place of `right`. What is added ends with the index's values.
-index_search = index_add = run
-
-def index_new(layout: Layout, options: Options, /) -> object: ...
-def index_load(path: bytes, options: Options, /) -> object: ...
-def index_save(index: object, path: bytes, force: bool, denied: int, /) -> None: ...
-
-# The number of records, and the members of its layout.
-def index_describe(index: object, /) -> tuple[int, tuple[object, ...]]: ...
-
-# The offsets and bytes of these rows of the text (0) or of a value (from 1). A row that it does not
-# have is empty.
-def index_take(index: object, column: int, uint64_rows: bytes, /) -> tuple[bytes, bytes]: ...
+) -> None: ...

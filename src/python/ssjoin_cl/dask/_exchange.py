@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from distributed import Client, Future
 
-from ._plan import Integers
+from ._settings import Integers, positions
 from ._sources import as_given, submit
 
 
@@ -53,13 +53,13 @@ def open_rows(received: Any) -> list[pa.Table]:
 
 
 def mail_by_position(table: pa.Table, offsets: Integers) -> Any:
-    return mail_rows(table, np.searchsorted(offsets, table["position"].to_numpy(), "right") - 1)
+    return mail_rows(table, np.searchsorted(offsets, positions(table), "right") - 1)
 
 
 def send_home(
     client: Client, tables: Sequence[Future[Any]], offsets: Sequence[int]
 ) -> list[Future[Any]]:
-    """For each partition, a list of tables: the rows whose `position` lies in it."""
+    """For each partition, a list of tables: the rows whose POSITION lies in it."""
     sent = [submit(client, mail_by_position, table, np.array(offsets)) for table in tables]
     return [submit(client, open_rows, each) for each in exchange(client, sent, len(offsets) - 1)]
 

@@ -4,28 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
-from .. import _library
-from .._options import Options
-
-Integers = NDArray[np.int64]
+from .._library import native
+from ._settings import Integers, Settings
 
 _PART_BYTES = 1 << 30
 _PARTS_FOR_SMALL_INPUTS = 16
 
 
 class Census(NamedTuple):
-    """What the planner knows of one partition. Empty records count in `rows` alone."""
+    """What the planner knows of one partition. Empty records are not counted."""
 
-    rows: int
     nbytes: int
-    schema: pa.Schema
     sizes: Integers  # the set sizes that occur, rising
     counts: Integers  # how many records have each
-    markers: dict[str, int]  # how many compared values look like missing ones
-    warnings: list[str]  # the library's
 
 
 class Part(NamedTuple):
@@ -70,13 +62,14 @@ def cut_parts(censuses: Sequence[Census], wanted: int) -> list[Part]:
 
 
 def find_units(
-    left: Sequence[Part], right: Sequence[Part] | None, options: Options
+    task: Settings, left: Sequence[Part], right: Sequence[Part] | None
 ) -> list[tuple[int, int]]:
     """The pairs of parts that the size bounds do not rule out; in a self-join, each once."""
+    query = task.bind_empty()
     units = []
     for i, part in enumerate(left):
-        smallest = _library.size_bounds(options, part.smallest)[0]
-        least, largest = _library.size_bounds(options, part.largest)
+        smallest = native.query_size_bounds(query.handle, part.smallest)[0]
+        least, largest = native.query_size_bounds(query.handle, part.largest)
         if least > largest:
             continue
         units += [

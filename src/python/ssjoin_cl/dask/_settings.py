@@ -1,18 +1,32 @@
-"""What every task of one call is told, and how it calls the library on its worker's device."""
+"""What every task of one call is told, and how it makes a query of parts.
+
+A part is a table of an input's columns, and last its rows' rising POSITION in the whole input. A
+result of parts ends with the POSITION of each row's left record, and that of its PARTNER.
+"""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import dask
+import numpy as np
 import pyarrow as pa
 from distributed import get_worker
+from numpy.typing import NDArray
 
-from .._engine import Run
-from .._library import devices
-from .._options import WORDS, Answer, Flag, Options, Threshold, make_options
-from .._records import has_token_sets
+from .._arguments import Argument, to_arguments
+from .._keywords import OPTIONS, Asks
+from .._library import Listener, devices, native
+from .._query import About, Query, Table
+
+POSITION, PARTNER = "ssjoin.position", "ssjoin.partner"
+
+Integers = NDArray[np.int64]
+
+
+def positions(table: pa.Table, name: str = POSITION) -> Integers:
+    numbers: Integers = table[name].to_numpy()
+    return numbers
 
 
 def worker_device() -> Any:
@@ -29,52 +43,55 @@ def worker_device() -> Any:
     return alike[int(number[1]) % len(alike)]
 
 
+def _as_table(part: pa.Table, about: About) -> Table:
+    if about.positions is None:
+        about = about._replace(positions=positions(part))
+    return Table(part.drop_columns(POSITION), about)
+
+
 @dataclass(frozen=True)
 class Settings:
-    threshold: Threshold | None
-    keywords: dict[str, Any]
-    flags: Flag = Flag.NONE
+    arguments: tuple[Argument, ...]
+    tables: int
+    # For each input, once it is read.
+    abouts: tuple[About, ...] = ()
+    schemas: tuple[pa.Schema, ...] = field(default=(), repr=False)
     frequencies: bytes = field(default=b"", repr=False)
 
-    @property
-    def answer(self) -> Answer:
-        """For a join or a link."""
-        if self.keywords.get("one_to_one"):
-            return Answer.ONE_TO_ONE
-        return Answer.PAIRS if self.keywords.get("top") is None else Answer.TOP
+    def has(self, name: str) -> bool:
+        return any(each.name == name for each in self.arguments)
 
-    @property
-    def is_weighted(self) -> bool:
-        return self.keywords.get("measure") == "tfidf"
+    def without(self, asks: Asks, *more: Argument) -> "Settings":
+        """Leaves out the options that ask for these, or need them."""
+        options = ((each, OPTIONS[each.name]) for each in self.arguments)
+        kept = (each for each, option in options if not (option.asks | option.needs) & asks)
+        return replace(self, arguments=(*kept, *more))
 
-    def without_join(self) -> "Settings":
-        """For sizes and frequencies, which refuse a threshold of 0 and every flag."""
-        return replace(self, threshold=1, flags=Flag.NONE)
+    def empty_part(self, side: int) -> pa.Table:
+        schema = self.schemas[side % self.tables]
+        return schema.append(pa.field(POSITION, pa.int64())).empty_table()
 
-    def options(self, answer: Answer, schemas: Sequence[pa.Schema]) -> Options:
-        keywords = self.keywords if answer == Answer.TOP else self.keywords | {"top": None}
-        return make_options(self.threshold, answer, keywords, has_token_sets(schemas), self.flags)
+    def check(self, tables: int) -> Query:
+        """On a worker. Its warnings are kept, since those about parts say nothing of the whole."""
+        device = {} if self.has("device") else {"device": worker_device()}
+        return Query(self.arguments + to_arguments("", device), tables, Listener())
 
-    def prepare(
-        self,
-        answer: Answer,
-        *inputs: pa.Table,
-        warned: list[str] | None = None,
-        step: Callable[..., Any] | None = None,
-    ) -> Run:
-        """Warnings are dropped without `warned`: those about two parts say nothing of the whole.
+    def bind(self, *parts: pa.Table) -> Query:
+        """Two parts may be of one input."""
+        query = self.check(len(parts))
+        left, right = (positions(part).tobytes() for part in (parts[0], parts[-1]))
+        native.query_as_parts(query.handle, left, right)
+        query.bind(*map(_as_table, parts, (self.abouts[0], self.abouts[-1])))
+        if self.frequencies:
+            native.query_weigh(query.handle, self.frequencies)
+        return query
 
-        `step` stands in for the library's join.
-        """
-        schemas = [table.schema for table in inputs]
-        options = replace(self.options(answer, schemas), frequencies=self.frequencies)
-        if (self.is_weighted or step) and has_token_sets(schemas):
-            # Frequencies and fingerprints go by a token's spelling: its id differs by task.
-            options = replace(options, tokens=WORDS)
-        device = self.keywords.get("device")
-        keywords = self.keywords | {"device": worker_device() if device is None else device}
-        sides = dict(zip(("left", "right"), inputs, strict=False))
-        return Run(sides, options, keywords, [] if warned is None else warned, call=step)
+    def bind_empty(self) -> Query:
+        return self.bind(*map(self.empty_part, range(self.tables)))
 
-    def run(self, answer: Answer, *inputs: pa.Table, warned: list[str] | None = None) -> pa.Table:
-        return self.prepare(answer, *inputs, warned=warned).table()
+    def bind_alone(self, side: int, part: pa.Table) -> Query:
+        """With no row of the other input."""
+        return self.bind(*(part if i == side else self.empty_part(i) for i in range(self.tables)))
+
+    def run(self, *parts: pa.Table) -> pa.Table:
+        return self.bind(*parts).run()[0]

@@ -1,24 +1,23 @@
-"""Every kind of input as partitions on the cluster."""
+"""Every kind of input as partitions on the cluster, and some of its rows as a collection."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from copy import copy
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import Any
 
 import dask
 import dask.dataframe as dd
-import fsspec  # type: ignore[import-untyped]
 import pyarrow as pa
 from distributed import Client, Future
 
-from .._inputs import is_text
-from .._parquet import find_layout
-from .._shards import PARQUET_EXTENSIONS, Shards, find_shards, review, shared_schema
-from .._text_files import TextFile
-from . import _tasks
+from .._frames import column_names
+from .._inputs import Files, is_path
+from .._paths import Facts, FileOptions, Listing, list_shards, review
+from .._paths.tables import conform, merged_schema
+from .._query import selects
+from .._warn import warn
+from ._settings import Settings
 
 
 def as_given() -> Any:
@@ -31,100 +30,100 @@ def submit(client: Client, function: Any, *arguments: Any) -> Future[Any]:
     return future
 
 
+def collection(partitions: list[Future[Any]], meta: Any) -> Any:
+    with as_given():
+        return dd.from_delayed(partitions, meta=meta, verify_meta=False)
+
+
 class Collection:
     """A Dask data frame or series."""
 
-    warnings: Sequence[str] = ()
-
-    def __init__(self, client: Client, frame: Any) -> None:
-        self._client, self._frame = client, frame
-        self.names = list(frame.columns) if isinstance(frame, dd.DataFrame) else None
-
-    def partitions(self, columns: list[Any] | None) -> list[Future[Any]]:
-        """With these columns, or with all."""
-        frame = self._frame if columns is None or self.names is None else self._frame[columns]
+    def __init__(self, client: Client, task: Settings, side: int, frame: Any) -> None:
+        self._client, self._meta = client, frame._meta
+        if isinstance(frame, dd.DataFrame):
+            unused = submit(client, _unused, task, side, column_names(frame)).result()
+            if unused:  # so that Dask need not compute them
+                used = [name for name in frame.columns if name not in unused]
+                frame = frame[used].map_partitions(
+                    _with_all, frame.columns, meta=frame._meta, enforce_metadata=False
+                )
         with as_given():
-            futures: list[Future[Any]] = self._client.compute(frame.to_delayed())
-        return futures
+            self.partitions: list[Future[Any]] = client.compute(frame.to_delayed())
 
-    def meta(self) -> Any:
-        return self._frame._meta
+    def take(self, chosen: Sequence[Future[Any]]) -> Any:
+        shares = zip(self.partitions, chosen, strict=True)
+        return collection([submit(self._client, take_rows, *each) for each in shares], self._meta)
 
 
-class Files:
-    """Text files, each of which one worker reads as one partition."""
+def _unused(task: Settings, side: int, names: list[Any]) -> list[Any]:
+    query = task.check(task.tables)
+    if (side == 0 and selects(query.asks)) or len(set(names)) < len(names):
+        return []
+    return [name for name, used in zip(names, query.project(side, names), strict=True) if not used]
 
-    def __init__(self, client: Client, path: str, shards: Shards | None, *arguments: Any) -> None:
+
+def _with_all(partition: Any, names: Any) -> Any:
+    """Columns also go by their numbers, and messages list them all."""
+    return partition.reindex(columns=names, fill_value=False)
+
+
+def take_rows(partition: Any, keep: pa.BooleanArray) -> Any:
+    return partition.iloc[keep.to_numpy(zero_copy_only=False)]
+
+
+class Shards:
+    """The files of a path, each of which one worker reads as one partition."""
+
+    def __init__(self, client: Client, task: Settings, side: int, name: str, path: str) -> None:
         self._client = client
-        self._files = [
-            submit(client, TextFile, os.path.abspath(each), *arguments, shards is not None)
-            for each in (shards.paths if shards else [path])
-        ]
-        self.names, self.warnings = review(path, self._ask(attrgetter("facts")))
+        options = submit(client, _file_options, task, side).result()
+        listing = list_shards(path, options)
+        parts = [listing.part(i) for i in range(len(listing.shards))] or [listing]
+        self.partitions = [submit(client, open_shard, task, side, name, each) for each in parts]
+        facts = [each for own in self._ask(_facts) for each in own]
+        for text in [*listing.warnings, *review(listing, facts, options)]:
+            warn(text)
 
     def _ask(self, function: Any) -> list[Any]:
-        return list(self._client.gather([submit(self._client, function, f) for f in self._files]))
+        return list(
+            self._client.gather([submit(self._client, function, p) for p in self.partitions])
+        )
 
-    def partitions(self, columns: list[Any] | None) -> list[Future[Any]]:
-        if columns is None and len(self._files) > 1:
-            schema = shared_schema(self._ask(_own_schema))
-            self._files = [submit(self._client, _with_schema, f, schema) for f in self._files]
-        return self._files
-
-    def meta(self) -> Any:
-        return submit(self._client, _tasks.drop_rows, [], self._files[0], range(0)).result()
-
-
-def _own_schema(file: TextFile) -> pa.Schema:
-    return file.take(pa.array([], pa.int64())).schema
+    def take(self, chosen: Sequence[Future[Any]]) -> Any:
+        shares = zip(self.partitions, chosen, strict=True)
+        tables = [submit(self._client, Files.take, *each) for each in shares]
+        schemas = self._client.gather([submit(self._client, getattr, t, "schema") for t in tables])
+        schema = merged_schema(list(schemas)).remove_metadata()
+        frames = [submit(self._client, _to_pandas, table, schema) for table in tables]
+        return collection(frames, _to_pandas(schema.empty_table(), schema))
 
 
-def _with_schema(file: TextFile, schema: pa.Schema) -> TextFile:
-    file = copy(file)
-    file.schema = schema
-    return file
+def _file_options(task: Settings, side: int) -> FileOptions:
+    return task.check(task.tables).file_options(side)
 
 
-def find_source_shards(data: object, keywords: Mapping[str, Any]) -> Shards | None:
-    """Dask itself understands ** among Parquet files."""
-    if (
-        isinstance(data, str | os.PathLike)
-        and "**/" in (path := os.fspath(data))
-        and path.endswith(PARQUET_EXTENSIONS)
-    ):
-        return None
-    return find_shards(data, keywords)
+def open_shard(task: Settings, side: int, name: str, shard: Listing) -> Files:
+    return Files(shard, name, task.check(task.tables), side)
 
 
-def _read_parquet(path: str | list[str]) -> Any:
-    filesystem, _, paths = fsspec.get_fs_token_paths(path)
-    if len(paths) == 1 and filesystem.isdir(paths[0]):
-        paths = [each for each in filesystem.find(paths[0]) if each.endswith(PARQUET_EXTENSIONS)]
-    # pandas would round long integers to floats where one is missing.
-    options: dict[str, Any] = {"arrow_to_pandas": {"integer_object_nulls": True}}
-    layout = find_layout(paths, filesystem)
-    if not layout.is_uniform:
-        partitioning = {"flavor": "hive", "schema": layout.keys}
-        options["dataset"] = {"schema": layout.schema, "partitioning": partitioning}
-    with as_given():
-        frame = dd.read_parquet(path, **options)
-        # A saved index is a column to one machine, so it can be named here too.
-        return frame if frame.index.name is None else frame.reset_index()
+def _facts(shard: Files) -> list[Facts]:
+    return shard.source.facts
+
+
+def _to_pandas(rows: pa.Table, schema: pa.Schema) -> Any:
+    """pandas would round long integers to floats where one is missing."""
+    rows = conform(rows, schema) if len(rows) else schema.empty_table()
+    return rows.to_pandas(integer_object_nulls=True, ignore_metadata=True)
 
 
 def open_source(
-    client: Client, data: Any, shards: Shards | None, side: str, *arguments: Any
-) -> Collection | Files:
-    """The other arguments are those of TextFile."""
-    if is_text(data, shards):
-        return Files(client, os.fspath(data), shards, side, *arguments)
-    if shards and not os.path.isdir(data):
-        return Collection(client, _read_parquet(shards.paths))
-    if isinstance(data, str | os.PathLike):
-        return Collection(client, _read_parquet(os.fspath(data)))
+    client: Client, task: Settings, side: int, name: str, data: Any
+) -> Collection | Shards:
+    if is_path(data):
+        return Shards(client, task, side, name, os.fspath(data))
     if not isinstance(data, dd.DataFrame | dd.Series):
         raise TypeError(
-            f"{side}: expected a Dask data frame or series, or the path of a Parquet data set or "
+            f"{name}: expected a Dask data frame or series, or the path of a Parquet data set or "
             f"of text files, not {type(data).__name__}"
         )
-    return Collection(client, data)
+    return Collection(client, task, side, data)

@@ -1,0 +1,77 @@
+"""One call on one machine, from its inputs and keywords to what it returns."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import pyarrow as pa
+
+from ._arguments import to_arguments
+from ._frames import Frame
+from ._inputs import open_inputs
+from ._keywords import Asks
+from ._query import Outcome, Query
+from ._relay import Relay
+from ._results import finish, without_notes
+
+
+class Call:
+    def __init__(
+        self, function: str, inputs: Mapping[str, Any], keywords: Mapping[str, Any]
+    ) -> None:
+        options = dict(keywords)
+        self._relay = Relay(bool(options.pop("progress", False)))
+        self._arguments = to_arguments(function, options)
+        self._inputs = inputs
+        self._stats = options.get("stats")
+
+    def result(self, index: object = None, turn: AbstractContextManager[Any] | None = None) -> Any:
+        """`turn` is held while the open `index` is in use, which may outlast an interrupt."""
+
+        def work() -> Any:
+            with turn or nullcontext():
+                return self._answer(*self._bind(index))
+
+        return self._relay.call(work)
+
+    def batches(self) -> pa.RecordBatchReader:
+        query, _ = self._relay.call(self._bind)
+        if query.asks & (Asks.COUNT | Asks.HISTOGRAM | Asks.DEDUP | Asks.UNMATCHED | Asks.NO_JOIN):
+            raise ValueError("batches goes only with an answer that is a table of pairs")
+        schema = without_notes(query.schema)
+
+        def work(give: Callable[[pa.RecordBatch], None]) -> None:
+            def on_rows(batch: pa.RecordBatch) -> None:
+                give(pa.record_batch(batch.columns, schema=schema))
+
+            self._report(query.visit(on_rows, take_turn=False))
+
+        return pa.RecordBatchReader.from_batches(schema, self._relay.stream(work))
+
+    def _bind(self, index: object = None) -> tuple[Query, Frame]:
+        query = Query(self._arguments, len(self._inputs), self._relay, index)
+        frames = open_inputs(self._inputs, self._arguments, query)
+        query.bind(*(frame.table(query, side) for side, frame in enumerate(frames)))
+        return query, frames[0]
+
+    def _answer(self, query: Query, left: Frame) -> Any:
+        rows, outcome = query.run()
+        self._report(outcome)
+        kept = None if outcome.selection is None else left.take(outcome.selection)
+        answer = shape_answer(query.asks, outcome.total, kept, finish(rows))
+        query.commit()
+        return answer
+
+    def _report(self, outcome: Outcome) -> None:
+        if self._stats is not None:
+            self._stats.update(outcome.stats)
+
+
+def shape_answer(asks: Asks, count: int, kept: Any, rows: Any) -> Any:
+    if asks & Asks.NO_JOIN:
+        return None
+    if asks & Asks.COUNT:
+        return count
+    if asks & Asks.OWN_ROWS:
+        return kept
+    return rows if kept is None else (kept, rows)
