@@ -13,7 +13,8 @@ make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
     not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev'),
   native: true)
 
-describe_options = executable('describe-options', 'tools/describe_options.c', 'query/options.c',
+describe_options = executable('describe-options', 'tools/describe_options.c',
+  'tools/describe_python.c', 'query/options.c',
   include_directories: private_include,
   native: true)
 

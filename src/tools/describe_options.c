@@ -1,10 +1,12 @@
-/* Writes the table of options into the man page or a shell's completions.
+/* Writes the table of options into the man page, a shell's completions or Python's keywords.
  *
  *     describe-options man|bash|zsh TEMPLATE
+ *     describe-options python
  *
  * The template is copied to standard output, with the options in place of its line that has the
  * word OPTION_TABLE. */
 #include "base/option_text.h"
+#include "tools/describe_python.h"
 
 static void print_escaped(const char *text, const char *special, const char *before)
 {
@@ -75,9 +77,13 @@ static void print_zsh(const ssjoin_option *option)
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], "python") == 0) {
+        describe_python();
+        return fflush(stdout) != 0;
+    }
     FILE *template = argc == 3 ? fopen(argv[2], "r") : NULL;
     if (!template) {
-        fputs("usage: describe-options man|bash|zsh TEMPLATE\n", stderr);
+        fputs("usage: describe-options man|bash|zsh TEMPLATE, or python\n", stderr);
         return 2;
     }
     void (*print)(const ssjoin_option *) = strcmp(argv[1], "man") == 0    ? print_man

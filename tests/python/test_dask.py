@@ -66,6 +66,10 @@ def test_clusters_and_dedup(client):
     assert found.to_pydict() == {"record": list(range(len(LEFT))), "cluster": firsts}
     by_id = gathered(ssjoin_cl.dask.clusters(frame, column="name", threshold=0.5, id="code"))
     assert by_id["cluster"].to_pylist() == [f"c{first}" for first in firsts]
+    sized = {"column": "name", "threshold": 0.5, "sizes": True, "show": "code", "text": True}
+    expected = ssjoin_cl.clusters(table(LEFT), **sized).to_pylist()
+    assert gathered(ssjoin_cl.dask.clusters(frame, **sized)).to_pylist() == expected
+    assert [row["size"] for row in expected] == [firsts.count(first) for first in firsts]
     kept = ssjoin_cl.dask.dedup(frame, column="name", threshold=0.5)
     pd.testing.assert_frame_equal(
         kept.compute(), frame.compute().iloc[reference.firsts(LEFT, "0.5")]
@@ -109,7 +113,7 @@ def test_parquet_shards_that_differ(client, tmp_path):
     ]
     for i, shard in enumerate(shards):
         pq.write_table(pa.table(shard), tmp_path / f"part.{i}.parquet")
-    (tmp_path / "README.txt").write_text("not a shard")
+    (tmp_path / "_SUCCESS").touch()
     kept = gathered(ssjoin_cl.dask.dedup(tmp_path, column="name")).to_pydict()
     assert kept == {
         "name": ["oak", "elm"],
@@ -117,7 +121,8 @@ def test_parquet_shards_that_differ(client, tmp_path):
         "code": ["1", "c"],
         "licence": [None, "MIT"],
     }
-    found = ssjoin_cl.dask.join(tmp_path, tmp_path, column="name", block="licence")
+    with pytest.warns(RuntimeWarning, match="'licence' is missing"):
+        found = ssjoin_cl.dask.join(tmp_path, tmp_path, column="name", block="licence")
     assert rows(gathered(found)) == [(2, 2, 1.0)]
 
 
@@ -158,16 +163,16 @@ def test_the_workers_skip_pairs(client):
         from ssjoin_cl import _native
 
         def recording(*arguments):
-            summary = recording.run(*arguments)
-            recording.seen.append(summary[0])
-            return summary
+            outcome = recording.visit(*arguments)
+            recording.seen.append(outcome[3])
+            return outcome
 
-        recording.run, recording.seen, _native.run = _native.run, [], recording
+        recording.visit, recording.seen, _native.query_visit = _native.query_visit, [], recording
 
     def stop_recording():
         from ssjoin_cl import _native
 
-        recording, _native.run = _native.run, _native.run.run
+        recording, _native.query_visit = _native.query_visit, _native.query_visit.visit
         return recording.seen
 
     client.run(record_summaries)
@@ -198,12 +203,6 @@ def test_a_text_file(client, tmp_path):
     path.write_text("oak\nelm\n")
     found = ssjoin_cl.dask.join(path, spread(pd.Series(["Elm"])), format="lines")
     assert rows(gathered(found)) == [(1, 0, 1.0)]
-
-
-def test_markers_are_counted_over_the_partitions(client):
-    with pytest.warns(RuntimeWarning, match="^2 compared values are just NA") as said:
-        ssjoin_cl.dask.join(spread(pd.Series(["NA", "oak", "elm", "NA"]), 2)).compute()
-    assert [each.filename for each in said] == [__file__]
 
 
 def test_inputs_that_share_no_key_get_one_warning(client):
@@ -247,7 +246,7 @@ def test_sets_of_one_size_are_still_shared_out(client, watch):
     seen = watch()
     kept = ssjoin_cl.dask.dedup(spread(pd.Series(["oak"] * 200_000), 2), parts=4)
     assert list(kept.compute().index) == [0]
-    assert len(seen.finished["receive_part"]) == 4
+    assert len(seen.finished["receive_part"]) == 4 + 2  # and then a group for each partition
     assert len(set(seen.finished["link_records"])) == 2
 
 
@@ -259,10 +258,10 @@ def test_errors(client):
         ssjoin_cl.dask.dedup(numbers, threshold=2)
     with pytest.raises(ValueError, match="'name', 'year', 'code'"):
         ssjoin_cl.dask.clusters(spread(table(LEFT)))
-    with pytest.raises(TypeError, match="'origin'"):
+    with pytest.raises(ValueError, match="origin applies to files"):
         ssjoin_cl.dask.join(numbers, origin=True)
-    with pytest.raises(ValueError, match="cannot go with top"):
-        ssjoin_cl.dask.join(numbers, histogram=True, top=1)
+    with pytest.raises(TypeError, match="'batches'"):
+        ssjoin_cl.dask.join(numbers, batches=True)
     with pytest.raises(TypeError, match="expected a Dask data frame"):
         ssjoin_cl.dask.join(LEFT)
     with pytest.raises(TypeError, match=r"use ssjoin_cl\.dask"):
@@ -311,7 +310,29 @@ def test_text_shards_are_partitions(client, tmp_path):
     }
     with pytest.warns(RuntimeWarning, match="'city' is missing"):
         pairs = ssjoin_cl.dask.join(f"{tmp_path}/part-*", column="name", show="city")
-    assert pairs.compute().to_numpy().tolist() == [[0, 2, 1.0, "", "Leeds"]]
+    assert pairs.compute().fillna("-").to_numpy().tolist() == [[0, 2, 1.0, "-", "Leeds"]]
+
+
+def test_a_folder_is_listed_as_by_the_command(client, tmp_path):
+    (tmp_path / "_temporary").mkdir()
+    for name in ("a.parquet", "b.PARQUET", "_temporary/c.parquet"):
+        pq.write_table(pa.table({"name": ["oak"], "file": [name]}), tmp_path / name)
+    with pytest.warns(RuntimeWarning, match="left out"):
+        found = ssjoin_cl.dask.join(tmp_path, column="name", id="file")
+    assert rows(gathered(found)) == [("a.parquet", "b.PARQUET", 1.0)]
+
+
+def test_a_large_parquet_file_is_several_partitions(client, tmp_path):
+    path = tmp_path / "one.parquet"
+    table(LEFT).set_index("code").to_parquet(path, row_group_size=40)
+    keywords = {"column": "name", "prefer": "year"}
+    with dask.config.set({"ssjoin_cl.partition_size": "5kB"}):
+        kept, dropped = ssjoin_cl.dask.dedup(path, **keywords, dropped=True, origin=True)
+    expected = ssjoin_cl.dedup(path, **keywords, dropped=True, origin=True)
+    assert kept.npartitions > 2
+    assert [gathered(each).to_pylist() for each in (kept, dropped)] == [
+        each.to_pylist() for each in expected
+    ]
 
 
 def test_a_pattern_of_parquet_files(client, tmp_path):

@@ -80,13 +80,13 @@ def test_covers(client):
     assert gathered(found).to_pylist() == ssjoin_cl.join(LEFT, RIGHT, **keywords).to_pylist()
 
 
-def test_covers_counts_the_short_records_of_all_partitions(client):
+def test_covers_reports_short_records(client):
     questions = spread(pd.Series(["why", "why not now", "", "why not"]), 2)
     keywords = {"tokens": "words", "shingle": 3, "measure": "covers"}
-    with pytest.warns(RuntimeWarning, match="^2 of the right records"):
+    with pytest.warns(RuntimeWarning, match="^right, partition .: 1 of the right records"):
         found = ssjoin_cl.dask.join(spread(pd.Series(["so why not now"])), questions, **keywords)
     assert reference.rows(gathered(found)) == [(0, 1, 1.0)]
-    with pytest.raises(ValueError, match="right, record 0 is too short"):
+    with pytest.raises(ValueError, match=r"right, partition 0, record 0: .*too short"):
         ssjoin_cl.dask.join(spread(pd.Series(["so why"])), questions, unmatched=True, **keywords)
 
 

@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-
-from ssjoin_cl._options import ClusterKeywords, JoinKeywords, LinkKeywords
+from ssjoin_cl._keywords import OPTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
@@ -21,6 +20,4 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
 
 
 def test_every_keyword_is_described():
-    kinds = (JoinKeywords, LinkKeywords, ClusterKeywords)
-    keywords = {name for kind in kinds for name in kind.__annotations__}
-    assert [name for name in keywords if not re.search(f"`{name}[`=]", PAGE)] == []
+    assert [name for name in OPTIONS if not re.search(f"`{name}[`=]", PAGE)] == []

@@ -69,10 +69,10 @@ def test_rules_in_every_spelling_and_from_a_file(tmp_path):
 @pytest.mark.parametrize(
     "keywords, message",
     [
-        ({"require": "born"}, "require takes a list"),
-        ({"require": "born:tfidf:0.5"}, "measure must be one of"),
+        ({"require": "born"}, "give COL:MEASURE:T"),
+        ({"require": "born:tfidf:0.5"}, "as its measure"),
         ({"require": "age:edits:1"}, "no column 'age'"),
-        ({"max_edits": -1}, "at least 0"),
+        ({"max_edits": -1}, "from 0 to"),
         ({"max_edits": 1, "measure": "dice"}, "needs the measure"),
         ({"block_any": True}, "needs block"),
     ],

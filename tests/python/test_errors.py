@@ -20,26 +20,26 @@ FRAME = pd.DataFrame({"name": TEXTS, "city": ["Oslo", "Rome"]})
         ({"threshold": "high"}, ValueError, "threshold"),
         ({"threshold": 2, "batches": True}, ValueError, "threshold"),
         ({"treshold": 0.5}, TypeError, "unexpected keyword argument 'treshold'"),
-        ({"measure": "hamming"}, ValueError, "one of jaccard, cosine.*not 'hamming'"),
-        ({"tokens": "chars"}, ValueError, "tokens must be one of qgrams"),
-        ({"keep": "case,spaces"}, ValueError, "not 'spaces'"),
-        ({"qgram": 0}, ValueError, "qgram must be at least 1"),
-        ({"qgram": 2.5}, TypeError, "qgram must be an integer"),
-        ({"qgram": 2**32 + 3}, ValueError, "qgram is too large"),
+        ({"measure": "hamming"}, ValueError, "bad measure 'hamming': give jaccard, cosine"),
+        ({"tokens": "chars"}, ValueError, "bad tokens 'chars': give qgrams"),
+        ({"keep": "case,spaces"}, ValueError, "give case, accents or punctuation"),
+        ({"qgram": 0}, ValueError, "bad qgram '0'"),
+        ({"qgram": 2.5}, ValueError, "give a whole number"),
+        ({"qgram": 2**32 + 3}, ValueError, "from 1 to 64"),
         ({"qgram": 65}, ValueError, "64"),
-        ({"top": 0}, ValueError, "top must be at least 1"),
-        ({"top": 1, "one_to_one": True}, ValueError, "top and one_to_one cannot be combined"),
-        ({"count": True, "batches": True}, ValueError, "cannot be combined"),
+        ({"top": 0}, ValueError, "bad top '0'"),
+        ({"top": 1, "one_to_one": True}, ValueError, "one_to_one cannot go with top"),
+        ({"count": True, "batches": True}, ValueError, "batches goes only with"),
         ({"shard": "0/2"}, ValueError, "I from 1 to N"),
         ({"shard": (1, 2)}, ValueError, "I from 1 to N"),
-        ({"max_memory": "lots"}, ValueError, "max_memory must be bytes or a size"),
+        ({"max_memory": "lots"}, ValueError, "bad max_memory 'lots'"),
         ({"device": 99}, ValueError, "99"),
-        ({"device": "gpu"}, TypeError, "device must be an integer"),
-        ({"device": []}, ValueError, "device is an empty list"),
-        ({"encoding": "latin1"}, ValueError, "encoding applies to text files"),
+        ({"device": "gpu"}, ValueError, "bad device 'gpu'"),
+        ({"device": []}, ValueError, "bad device ''"),
+        ({"encoding": "latin1"}, ValueError, "encoding applies to files"),
         ({"stats": True}, TypeError, "stats takes a dict"),
-        ({"column": "name"}, ValueError, "left is not a table"),
-        ({"right_column": "name"}, ValueError, "needs a right input"),
+        ({"column": "name"}, ValueError, "left has no column 'name'; it is not a table"),
+        ({"right_column": "name"}, ValueError, "needs two inputs"),
         ({"tokens": "ints"}, ValueError, "^left, record 0: .*oak"),
     ],
 )
@@ -51,13 +51,18 @@ def test_bad_keywords(keywords, error, message):
 @pytest.mark.parametrize(
     "inputs, keywords, error, message",
     [
-        ([FRAME], {}, ValueError, "say which column.*'name', 'city'"),
+        ([FRAME], {}, ValueError, "choose with column.*'name', 'city'"),
         ([FRAME], {"column": "nam"}, ValueError, "left has no column 'nam'.*'name', 'city'"),
         ([FRAME], {"column": "name", "show": "zip"}, ValueError, "no column 'zip'"),
         ([FRAME, FRAME[["city"]]], {"column": "name"}, ValueError, "right has no column 'name'"),
-        ([FRAME[["name", "name"]]], {"column": "name"}, ValueError, "several columns named"),
-        ([FRAME, TEXTS], {"column": "name", "block": "city"}, ValueError, "number of block"),
-        ([TEXTS, TEXTS], {"column": "name"}, ValueError, "left is not a table"),
+        ([FRAME[["name", "name"]]], {"column": "name"}, ValueError, "2 columns named"),
+        ([FRAME, TEXTS], {"column": "name", "block": "city"}, ValueError, "right has no"),
+        (
+            [TEXTS, TEXTS],
+            {"column": "name"},
+            ValueError,
+            "left has no column 'name'; it is not a table",
+        ),
         ([["a", "b", 3j, "c"]], {}, TypeError, "left, record 2: cannot use 3j"),
         ([TEXTS, ["a", "\ud800"]], {}, TypeError, "right, record 1"),
         ([pd.DataFrame({"x": ["a", object()]})], {}, TypeError, "column 'x', record 1"),
@@ -71,7 +76,7 @@ def test_bad_keywords(keywords, error, message):
         ([[{"oak"}]], {"qgram": 2}, ValueError, "token sets already"),
         ([[{"name": "oak"}]], {}, TypeError, "cannot read struct"),
         ([["1 2"], ["1", "2 x"]], {"tokens": "ints"}, ValueError, "^right, record 1: "),
-        (["oak"], {}, FileNotFoundError, "no Parquet file 'oak'"),
+        (["oak"], {}, FileNotFoundError, "No such file.*'oak'"),
         ([{"oak", "elm"}], {}, TypeError, "not set"),
         ([None], {}, TypeError, "not NoneType"),
         ([np.zeros((2, 2))], {}, TypeError, "one dimension"),
@@ -85,7 +90,7 @@ def test_bad_inputs(inputs, keywords, error, message):
 
 @pytest.mark.parametrize("function", [ssjoin_cl.clusters, ssjoin_cl.dedup])
 def test_keywords_of_join_alone(function):
-    with pytest.raises(TypeError, match="unexpected keyword argument 'top'"):
+    with pytest.raises(ValueError, match=f"^{function.__name__} cannot go with top"):
         function(TEXTS, top=1)
 
 

@@ -138,7 +138,8 @@ def test_parquet_shards_that_differ():
         "at": [dt.datetime(2020, 3, 4), noon, None],
         "late": [None, "MIT", None],
     }
-    assert rows(ssjoin_cl.join("in", ["mit"], column="late")) == [(2, 0, 1.0)]
+    with pytest.warns(RuntimeWarning, match="'late' is missing"):
+        assert rows(ssjoin_cl.join("in", ["mit"], column="late")) == [(2, 0, 1.0)]
 
 
 def test_a_nested_field_that_the_first_shard_lacks():

@@ -1,7 +1,6 @@
 """ssjoin_cl.Index, against the joins that the other tests hold to the reference."""
 
 import datetime
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 
 import reference
 import ssjoin_cl
+from command import ssjoin
 from ssjoin_cl import Index
 
 NAMES = reference.names(300)
@@ -90,7 +90,7 @@ def test_token_sets_mean_the_same_in_every_call(tmp_path):
     index.save(tmp_path / "sets")
     found = Index.load(tmp_path / "sets").search([{"c", "x y", "b"}, {"a"}], threshold=0.5)
     assert found.to_pydict() == {"left": [0, 0], "right": [0, 2], "similarity": [0.5, 1.0]}
-    with pytest.raises(TypeError, match="holds token sets, but these records are text"):
+    with pytest.raises(TypeError, match="holds text, and the other token sets"):
         index.search(["a b c"])
 
 
@@ -119,8 +119,7 @@ def test_the_command_and_the_package_read_each_others_files(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     Index.build(pa.table({"n": [5], "t": ["oak tree"]}), column="t", id="n").save("trees")
     Path("more.csv").write_text("n,t\n6,elm tree\n")
-    command = Path(ssjoin_cl.__file__).with_name("ssjoin-cl")
-    subprocess.run([command, "more.csv", "--add-to-index", "trees"], check=True)
+    ssjoin("more.csv --add-to-index trees")
     index = Index.load("trees")
     assert index.search(["Elm tree", "Oak tree"])["right"].to_pylist() == [6, 5]
     assert index.search("more.csv")["right"].to_pylist() == [6]
@@ -129,17 +128,17 @@ def test_the_command_and_the_package_read_each_others_files(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("call", "kind", "message"),
     [
-        (lambda i: i.search(["a"], qgram=2), TypeError, "fixed when it is built.*'qgram'"),
+        (lambda i: i.search(["a"], qgram=2), ValueError, "qgram 2 contradicts the index"),
         (lambda i: i.search(QUERIES, block="town"), ValueError, "block contradicts"),
-        (lambda i: i.search(["a"], show="age"), ValueError, "no column 'age'"),
+        (lambda i: i.search(["a"], show="age"), ValueError, "column 'age' to show"),
         (lambda i: i.search(QUERIES, require="name:edits:1"), ValueError, "column 'name'"),
-        (lambda i: i.search(["a"], link=True, top=1), ValueError, "link and top"),
-        (lambda i: i.search(["a"], dedup=True, top=1), ValueError, "dedup and top"),
+        (lambda i: i.search(["a"], link=True, top=1), ValueError, "top cannot go with link"),
+        (lambda i: i.search(["a"], dedup=True, top=1), ValueError, "dedup cannot go with top"),
         (lambda i: i.add(RECORDS[["name", "code", "town"]]), ValueError, "no column 'born'"),
-        (lambda i: i.add(RECORDS, show="name"), ValueError, "show='name' contradicts"),
+        (lambda i: i.add(RECORDS, show="name"), ValueError, "show name contradicts"),
         (lambda i: i.save("no/such/folder"), OSError, "cannot write the index no/such"),
         (lambda i: Index.load(__file__), OSError, "not an index"),
-        (lambda i: Index.build(["a"], measure="dice"), TypeError, "a search chooses"),
+        (lambda i: Index.build(["a"], measure="dice"), ValueError, "measure is for a search"),
         (lambda i: Index.build(["1", "x"], tokens="ints"), ValueError, "data, record 1"),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -57,6 +58,7 @@ COLUMNS = {
     "arrow view": lambda: sliced(pa.string_view()),
     "arrow chunked": chunked,
     "arrow dictionary": lambda: chunked().dictionary_encode(),
+    "arrow runs": lambda: pc.run_end_encode(pa.array(TEXTS)),
     "arrow nulls over text": nulls_over_text,
 }
 FRAMES = {
@@ -178,6 +180,19 @@ def test_tokens_are_taken_as_they_are():
 def test_token_lists_as_multisets():
     found = ssjoin_cl.join([["a", "a", "b"], ["a", "b"]], threshold=0.5, multiset=True)
     assert rows(found) == [(0, 1, round(2 / 3, 9))]
+
+
+def test_unused_columns_take_no_memory():
+    names = pa.array([f"oak {i}" for i in range(20_000)])
+    frame = pd.DataFrame({str(i): names.to_pylist() for i in range(11)}, dtype=object)
+    held = []
+    for data in (frame[["0"]], frame):
+        before = pa.total_allocated_bytes()
+        reader = ssjoin_cl.join(data, column="0", batches=True)
+        held.append(pa.total_allocated_bytes() - before)
+        reader.read_all()
+        del reader
+    assert names.nbytes <= held[1] < held[0] + 1_000
 
 
 def test_large_strings_are_not_copied():

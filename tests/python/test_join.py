@@ -183,6 +183,18 @@ def test_clusters_by_id():
     assert found.to_pydict() == {"record": ["x", "y", "z"], "cluster": ["x", "y", "x"]}
 
 
+def test_dedup_prefers_rows_and_lists_those_that_it_drops():
+    table = pa.table({"name": ["oak", "Oak", "elm"], "year": [1990, 2001, None], "n": [7, 8, 9]})
+    keywords = {"column": "name", "id": "n", "dropped": True}
+    kept, dropped = ssjoin_cl.dedup(table, prefer="year", show="year", **keywords)
+    assert kept == table[1:]
+    assert dropped.to_pylist() == [
+        {"dropped": 7, "kept": 8, "similarity": 1, "dropped_year": 1990, "kept_year": 2001}
+    ]
+    assert not any(field.metadata for field in dropped.schema)
+    assert ssjoin_cl.dedup(table, prefer=("year", "lowest"), **keywords)[0] == table.take([0, 2])
+
+
 def test_columns_blocks_and_labels():
     left = pa.table(
         {

@@ -74,13 +74,13 @@ def test_empty_inputs_keep_the_columns():
 
 
 def test_what_is_refused():
-    with pytest.raises(TypeError, match=r"chooses its own measure.*'qgram'"):
+    with pytest.raises(ValueError, match="qgram cannot go with link, which chooses its own"):
         ssjoin_cl.link(LEFT, RIGHT, qgram=2)
-    with pytest.raises(TypeError, match="unexpected keyword argument 'top'"):
+    with pytest.raises(ValueError, match="top cannot go with link"):
         ssjoin_cl.link(LEFT, RIGHT, top=2)
-    with pytest.raises(TypeError, match="link compares text"):
+    with pytest.raises(TypeError, match="go with text"):
         ssjoin_cl.link([{1, 2}], [{2}])
-    with pytest.raises(TypeError, match=r"^right: expected a list"):
+    with pytest.raises(ValueError, match="link needs two inputs"):
         ssjoin_cl.link(LEFT, None)
     with pytest.raises(ValueError, match="at most 1"):
         ssjoin_cl.link(LEFT, RIGHT, threshold=2)

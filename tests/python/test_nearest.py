@@ -43,7 +43,8 @@ def test_top_with_no_threshold(measure, top, right):
 @pytest.mark.parametrize("tokens, analyzer", [("qgrams", qgram_list), ("words", str.split)])
 def test_scores_are_those_of_scikit_learn(tokens, analyzer):
     text = pytest.importorskip("sklearn.feature_extraction.text")
-    left, right = list(filter(None, LEFT)), list(filter(None, RIGHT))
+    spaced = str.maketrans("東京", "xy")  # only then are our words those of split()
+    left, right = ([name.translate(spaced) for name in side if name] for side in (LEFT, RIGHT))
     matrix = text.TfidfVectorizer(analyzer=analyzer).fit_transform(left + right)
     theirs = (matrix[: len(left)] @ matrix[len(left) :].T).todok()
     found = ssjoin_cl.join(left, right, measure="tfidf", tokens=tokens, top=len(right), threshold=0)
@@ -54,11 +55,11 @@ def test_scores_are_those_of_scikit_learn(tokens, analyzer):
 @pytest.mark.parametrize(
     "keywords, message",
     [
-        ({"threshold": 0}, r"use top=K or link\(\)"),
-        ({"top": 2, "histogram": True}, "needs top=1"),
-        ({"all_left": True, "unmatched": True}, "all_left and unmatched cannot be combined"),
-        ({"all_left": True, "histogram": True}, "all_left and histogram cannot be combined"),
-        ({"fold": True}, "fold must be one of names"),
+        ({"threshold": 0}, "ask for the top K or a link"),
+        ({"top": 2, "histogram": True}, "needs top 1"),
+        ({"all_left": True, "unmatched": True}, "unmatched cannot go with all_left"),
+        ({"all_left": True, "histogram": True}, "histogram cannot go with all_left"),
+        ({"fold": True}, "bad fold 'True': give names"),
     ],
 )
 def test_what_is_refused(keywords, message):

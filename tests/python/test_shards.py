@@ -49,7 +49,7 @@ def test_a_pattern_on_either_side():
 def test_a_column_may_be_missing_in_some_shards_but_not_in_all():
     with pytest.warns(RuntimeWarning, match="'city' is missing.* 2 shards, first in in/part-2"):
         pairs = ssjoin_cl.join("in", column="name", id="city")
-    assert pairs.to_pylist() == [{"left": "", "right": "Leeds", "similarity": 1}]
+    assert pairs.to_pylist() == [{"left": None, "right": "Leeds", "similarity": 1}]
     with pytest.raises(ValueError, match=r"in has no column 'nom'; .*part-2.jsonl are 'name'"):
         ssjoin_cl.join("in", column="nom")
 

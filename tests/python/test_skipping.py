@@ -41,14 +41,14 @@ def summaries(monkeypatch):
     ssjoin_cl.devices()  # the extension needs the ICD loader
     from ssjoin_cl import _native
 
-    seen, run = [], _native.run
+    seen, visit = [], _native.query_visit
 
     def recording(*arguments):
-        summary = run(*arguments)
-        seen.append(summary[0])
-        return summary
+        outcome = visit(*arguments)
+        seen.append(outcome[3])
+        return outcome
 
-    monkeypatch.setattr(_native, "run", recording)
+    monkeypatch.setattr(_native, "query_visit", recording)
     return seen
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import ssjoin_cl
@@ -74,6 +75,21 @@ SAME = {
         pa.array([each.bytes for each in IDS], pa.binary(16)),
         pl.Series(IDS, dtype=pl.Object),
     ],
+    "wide integers": [
+        [str(2**100), str(2**100 + 1), "-5"],
+        pl.Series([2**100, 2**100 + 1, -5], dtype=pl.Int128),
+    ],
+    "runs": [[7, 8], pc.run_end_encode(pa.array([7, 8]))],
+    "periods": [
+        ["2020-03", "2020-04"],
+        pd.Series(pd.period_range("2020-03", periods=2, freq="M")),
+        objects(list(pd.period_range("2020-03", periods=2, freq="M"))),
+    ],
+    "bins": [
+        ["(-10, -5]", "(-5, 5]", "(5, 10]"],
+        pd.cut([-7, 0, 7], [-10, -5, 5, 10]),
+        pd.IntervalIndex.from_breaks([-10, -5, 5, 10]),
+    ],
     "digests": [DIGESTS, pa.array(DIGESTS, pa.binary(2)), pa.array(DIGESTS, pa.binary_view())],
     "bytes that are text": [["Köln", "Oslo"], ["KÖLN".encode(), b"oslo"]],
 }
@@ -115,7 +131,7 @@ def texts(column):
 def test_a_compared_date_has_no_midnight():
     expected = ["2020-03-04", "2020-03-04 00:00:00.5", "2020-03-04 10:00:00"]
     assert texts(MOMENTS.as_unit("ns")) == texts(MOMENTS.as_unit("ms")) == expected
-    assert texts(pd.to_datetime(DAYS).tz_localize("Europe/Oslo")) == DAYS
+    assert texts(pd.to_datetime(DAYS).tz_localize("Europe/Oslo"))[0] == "2020-03-03 23:00:00Z"
     assert texts(np.array(DAYS, "M8[h]")) == DAYS
 
 
@@ -152,14 +168,13 @@ def test_views_and_categories_through_the_arrow_stream():
     assert (pair["right"], pair["right_deep"]) == ("Oak", given[1]["deep"])
 
 
-def test_markers_of_missing_values():
+def test_words_for_missing_values():
     frame = pd.DataFrame({"name": ["NA", "oak", " NA", "oak", "\\N"], "zone": [1, -9, 1, -9, 1]})
-    with pytest.warns(RuntimeWarning, match="^2 compared values are just NA,.* na='NA'") as said:
-        assert ssjoin_cl.join(frame, column="name", count=True) == 2
-    assert [each.filename for each in said] == [__file__]
-    with pytest.warns(RuntimeWarning, match=r"2 compared values are just \\N"):
-        ssjoin_cl.join(frame, ["\\N"], column="name", na="NA")
-    assert list(ssjoin_cl.dedup(frame, column="name", na="NA").index) == [0, 1, 2, 4]
+    assert list(ssjoin_cl.dedup(frame, column="name").index) == [0, 1, 2, 4]
+    assert list(ssjoin_cl.dedup(frame["name"]).index) == [0, 1, 2, 4]
+    assert ssjoin_cl.dedup(list(frame["name"])) == ["NA", "oak", "\\N"]
+    assert list(ssjoin_cl.dedup(frame, column="name", na="oak").index) == [0, 1, 3, 4]
+    assert list(ssjoin_cl.dedup(frame, column="name", na=[]).index) == [0, 1, 4]
     assert ssjoin_cl.join(frame, column="name", block="zone", na=["NA", -9], count=True) == 0
 
 

@@ -25,7 +25,10 @@ class Frame:
 
     def table(self, query: Query, side: int) -> Table:
         kind = Kind.LINES if isinstance(self.data, list | tuple) else Kind.SERIES
-        return Table(pa.table([to_arrow(self.data, self.name)], [""]), About(self.name, kind))
+        values = to_arrow(self.data, self.name)
+        if pa.types.is_floating(values.type) and values.null_count == len(values):
+            values = pa.nulls(len(values))  # pandas' type for nothing; token sets must fit it too
+        return Table(pa.table([values], [""]), About(self.name, kind))
 
     def take(self, keep: pa.BooleanArray) -> Any:
         """These rows, as the kind of thing that the caller gave."""

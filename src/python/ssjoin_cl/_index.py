@@ -17,7 +17,7 @@ from ._values import Path
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_NAME = "the index"  # in messages, in place of a path
+_NAME = "<Index>"  # in messages, in place of a path
 
 
 class Index:

@@ -123,7 +123,9 @@ class Query:
             on_rows(pa.record_batch(_Exported(self.schema.__arrow_c_schema__(), batch)))
 
         total, bits, rows, text, cut = self.call(native.query_visit, hand_over, take_turn=take_turn)
-        stats = json.loads(text) | ({"cut": round(cut, 6)} if Asks.LINK in self.asks else {})
+        stats = json.loads(text or "{}") | (
+            {"cut": round(cut, 6)} if Asks.LINK in self.asks else {}
+        )
         selection = None
         if selects(self.asks):
             selection = pa.Array.from_buffers(pa.bool_(), rows, [None, pa.py_buffer(bits)])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -34,7 +35,10 @@ class ParquetReader:
         self._index = _range_index(self._stored, self.metadata.num_rows, shard.name is None)
         self.schema = self._complete(self._stored.empty_table(), 0).schema
         self._paths, lacks, own_names = self._bind(wanted, options)
-        rows = self.metadata.num_rows - (shard.live.false_count if shard.live is not None else 0)
+        rows = sum(
+            group.num_rows - (shard.live[first:][: group.num_rows].false_count if shard.live else 0)
+            for _, first, group in self._groups()
+        )
         schema = self._wanted_columns(self._stored.empty_table(), 0).schema
         self.facts = Facts(shard.path, rows, schema, own_names, lacks)
 
@@ -136,8 +140,19 @@ class ParquetReader:
         first = 0
         for number in range(self.metadata.num_row_groups):
             group = self.metadata.row_group(number)
-            yield number, first, group
+            if self.shard.groups is None or number in self.shard.groups:
+                yield number, first, group
             first += group.num_rows
+
+    def split(self, most_bytes: int) -> list[Shard]:
+        """Into runs of row groups of about that size."""
+        starts, size = [0], 0
+        for number, _, group in self._groups():
+            if size and size + group.total_byte_size > most_bytes:
+                starts, size = [*starts, number], 0
+            size += group.total_byte_size
+        runs = pairwise([*starts, self.metadata.num_row_groups])
+        return [self.shard._replace(groups=range(*run)) for run in runs]
 
     def _read_group(self, number: int, first: int, batch_rows: int) -> Iterator[pa.Table]:
         tops = dict.fromkeys(path[0] for _, path in self._paths if path[0] in self._stored.names)

@@ -76,6 +76,7 @@ class Shard(NamedTuple):
     keys: Mapping[str, pa.Scalar] = {}  # columns that it has beside the file's own
     live: pa.BooleanArray | None = None  # the rows that a Delta table has not deleted
     filesystem: Any = None  # Arrow's, if it is not on this machine
+    groups: range | None = None  # of a Parquet file, if only these row groups are read
 
 
 class Facts(NamedTuple):

@@ -19,6 +19,8 @@ _FOR_VIEWS = {pa.string_view(): TEXT, pa.binary_view(): pa.large_binary()}
 
 def widen(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Gives strings 64-bit offsets, without which rows can neither pass 2 GiB nor all be taken."""
+    if pa.types.is_run_end_encoded(column.type):
+        column = pc.run_end_decode(column)
     wide = _wide_type(column.type)
     return column if wide == column.type else column.cast(wide)
 
@@ -103,6 +105,9 @@ def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedAr
 
 def take_column(column: pa.Array | pa.ChunkedArray, rows: pa.Array) -> pa.Array | pa.ChunkedArray:
     """Arrow takes neither from string views nor from chunks that pass 2 GiB together."""
+    if pa.types.is_run_end_encoded(column.type):
+        taken = take_column(pc.run_end_decode(column), rows)
+        return pc.run_end_encode(taken, run_end_type=column.type.run_end_type)
     taken = widen(column).take(rows)
     size = taken.get_total_buffer_size()
     if isinstance(taken, pa.ChunkedArray) and size >> 31 and taken.type != column.type:

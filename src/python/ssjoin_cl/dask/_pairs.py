@@ -148,11 +148,11 @@ def merge_bands(shares: list[Bands]) -> Bands:
     counts, examples = map(pa.concat_tables, zip(*shares, strict=True))
     sums = counts.group_by(["low", "high"]).aggregate([("pairs", "sum")])
     counts = sums.select(["low", "high", "pairs_sum"]).rename_columns(counts.column_names)
-    keys = np.rec.fromarrays(
+    ranked = np.rec.fromarrays(
         [examples[name].to_numpy() for name in ("ssjoin.low", POSITION, PARTNER)]
     )
-    keys, rows = np.unique(keys, return_index=True)
-    ranks = np.arange(len(rows)) - np.searchsorted(keys.f0, keys.f0)
+    keys, rows = np.unique(ranked, return_index=True)
+    ranks = np.arange(len(rows)) - np.searchsorted(keys["f0"], keys["f0"])
     return Bands(
         counts.sort_by("low").cast(shares[0].counts.schema), examples.take(rows[ranks < _EXAMPLES])
     )

@@ -105,9 +105,9 @@ class Input:
 
 def _whole(name: str, abouts: list[About], offsets: list[int], with_files: bool) -> About:
     """Every task is told this, and an input may have very many files."""
-    files = [file for about in abouts for file in about.files] if with_files else []
-    starts = [
-        first + row for a, first in zip(abouts, offsets, strict=False) for row in a.file_starts[:-1]
-    ]
+    starts: dict[str, int] = {}
+    for about, first in zip(abouts if with_files else (), offsets, strict=False):
+        for file in about.files:  # at most one, which may go on in the next partition
+            starts.setdefault(file, first)
     kind = min(about.kind for about in abouts)
-    return About(name, kind, files, [*starts, offsets[-1]] if files else (), abouts[0].denied_modes)
+    return About(name, kind, [*starts], [*starts.values(), offsets[-1]], abouts[0].denied_modes)

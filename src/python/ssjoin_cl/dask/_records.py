@@ -75,7 +75,8 @@ def shared_schema(outlines: Sequence[Outline]) -> pa.Schema:
 
 def place(partition: Table, schema: pa.Schema, first: int) -> pa.Table:
     """As a part."""
-    rows = partition.rows if len(partition.rows) else schema.empty_table()
+    rows: pa.Table = partition.rows
+    rows = rows if len(rows) else schema.empty_table()
     for i, field in enumerate(rows.schema if rows.schema != schema else ()):
         if schema.field(field.name).type == TEXT != field.type and not pa.types.is_nested(
             field.type

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import dask
 import dask.dataframe as dd
 import pyarrow as pa
+from dask.utils import parse_bytes
 from distributed import Client, Future
 
 from .._frames import column_names
 from .._inputs import Files, is_path
-from .._paths import Facts, FileOptions, Listing, list_shards, review
+from .._paths import Facts, FileOptions, Listing, Wanted, list_shards, review
+from .._paths.parquet import ParquetReader
 from .._paths.tables import conform, merged_schema
 from .._query import selects
 from .._warn import warn
@@ -72,13 +75,18 @@ def take_rows(partition: Any, keep: pa.BooleanArray) -> Any:
 
 
 class Shards:
-    """The files of a path, each of which one worker reads as one partition."""
+    """The files of a path. One worker reads each, or each share of a large Parquet file."""
 
     def __init__(self, client: Client, task: Settings, side: int, name: str, path: str) -> None:
         self._client = client
         options = submit(client, _file_options, task, side).result()
         listing = list_shards(path, options)
-        parts = [listing.part(i) for i in range(len(listing.shards))] or [listing]
+        size = parse_bytes(dask.config.get("ssjoin_cl.partition_size", "256MiB"))
+        shards = map(listing.part, range(len(listing.shards)))
+        splits = client.gather(
+            [submit(client, split_shard, each, options, size) for each in shards]
+        )
+        parts = [each for split in splits for each in split] or [listing]
         self.partitions = [submit(client, open_shard, task, side, name, each) for each in parts]
         facts = [each for own in self._ask(_facts) for each in own]
         for text in [*listing.warnings, *review(listing, facts, options)]:
@@ -93,13 +101,23 @@ class Shards:
         shares = zip(self.partitions, chosen, strict=True)
         tables = [submit(self._client, Files.take, *each) for each in shares]
         schemas = self._client.gather([submit(self._client, getattr, t, "schema") for t in tables])
-        schema = merged_schema(list(schemas)).remove_metadata()
+        schema = merged_schema(list(schemas))
+        if any(each != schema for each in schemas):  # pandas' notes of the types would be wrong
+            schema = schema.remove_metadata()
         frames = [submit(self._client, _to_pandas, table, schema) for table in tables]
         return collection(frames, _to_pandas(schema.empty_table(), schema))
 
 
 def _file_options(task: Settings, side: int) -> FileOptions:
     return task.check(task.tables).file_options(side)
+
+
+def split_shard(part: Listing, options: FileOptions, size: int) -> list[Listing]:
+    [shard] = part.shards
+    if shard.format != "parquet":
+        return [part]
+    runs = ParquetReader(shard, options, Wanted()).split(size)
+    return [replace(part, shards=[run]) for run in runs]
 
 
 def open_shard(task: Settings, side: int, name: str, shard: Listing) -> Files:
@@ -113,7 +131,10 @@ def _facts(shard: Files) -> list[Facts]:
 def _to_pandas(rows: pa.Table, schema: pa.Schema) -> Any:
     """pandas would round long integers to floats where one is missing."""
     rows = conform(rows, schema) if len(rows) else schema.empty_table()
-    return rows.to_pandas(integer_object_nulls=True, ignore_metadata=True)
+    frame = rows.replace_schema_metadata(schema.metadata).to_pandas(integer_object_nulls=True)
+    if frame.index.names in ([None], ["__null_dask_index__"]):
+        return frame.rename_axis(None)
+    return frame.reset_index()  # a saved index is a column to one machine
 
 
 def open_source(
