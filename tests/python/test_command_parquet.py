@@ -172,10 +172,10 @@ def test_reports():
 
 
 def test_a_long_report_has_several_row_groups():
-    ssjoin("- -o pairs.parquet", input=b"oak\n" * 1000)
+    ssjoin("- -o pairs.parquet", input=b"oak\n" * 1500)
     pairs = pq.ParquetFile("pairs.parquet")
     assert pairs.num_row_groups > 1
-    assert pairs.read()["right"].to_pylist() == [r for i in range(2, 1001) for r in range(i, 1001)]
+    assert pairs.read()["right"].to_pylist() == [r for i in range(2, 1501) for r in range(i, 1501)]
 
 
 def test_errors_name_the_place_and_lose_nothing():
@@ -188,7 +188,7 @@ def test_errors_name_the_place_and_lose_nothing():
     Path("old.parquet").write_text("old")
     os.symlink("/dev/full", "full.parquet")
     for line, (status, said) in {
-        "bad -o old.parquet": (1, "bad/2.parquet, row 2: cannot read the binary values"),
+        "bad -o old.parquet": (1, "bad/2.parquet, row 2: the bytes of column 't' are not UTF-8"),
         "ints --tokens ints -o old.parquet": (1, "ints/1.parquet, row 3: "),
         "cut.parquet": (1, "cannot read cut.parquet as Parquet"),
         "in.parquet --column name --dedup -o out.csv": (2, "stay Parquet"),

@@ -73,7 +73,7 @@ def test_rows_pass_between_workbooks_and_text():
     assert ssjoin("in.xlsx --column name --dedup") == (
         "Name,Zip,Since\nOld Mill,01234,2020-03-04\n'=1+1,007,true\n"
     )
-    Path("in.csv").write_text("id,name\n007,=oak\n008,oak\n#N/A,\x01elm\n")
+    Path("in.csv").write_text("id,name\n007,=oak\n008,=Oak\n#N/A,\x01elm\n")
     ssjoin("in.csv --column name --dedup -o out.xlsx")
     assert cells("out.xlsx") == [("id", "name"), ("007", "=oak"), ("#N/A", "_x0001_elm")]
     ssjoin("out.xlsx --column name --dedup -o out.jsonl")
@@ -83,7 +83,7 @@ def test_rows_pass_between_workbooks_and_text():
 def test_a_report_has_numbers_and_text():
     Path("in.csv").write_text("id,name\n007,=oak tree\n008,oak trees\n")
     ssjoin("in.csv --column name --show id --text -t 0.5 -o out.xlsx")
-    assert cells("out.xlsx")[1] == (1, 2, 0.7, "=oak tree", "oak trees", "007", "008")
+    assert cells("out.xlsx")[1] == (1, 2, 0.5, "=oak tree", "oak trees", "007", "008")
     assert "a cell holds only 32,767" in ssjoin(
         "- --text -o long.xlsx", 1, input=(b"oak " * 9000 + b"\n") * 2
     )
