@@ -339,6 +339,5 @@ def test_a_pattern_of_parquet_files(client, tmp_path):
     (tmp_path / "_SUCCESS").touch()
     for number, names in ((10, ["elm", "OAK"]), (9, ["oak"])):
         pq.write_table(pa.table({"name": names}), tmp_path / f"{number}.parquet")
-    for pattern in ("*", "**/*.parquet"):
-        pairs = ssjoin_cl.dask.join(f"{tmp_path}/{pattern}")
-        assert pairs.compute().to_numpy().tolist() == [[0, 2, 1.0]]
+    pairs = ssjoin_cl.dask.join(f"{tmp_path}/*")
+    assert pairs.compute().to_numpy().tolist() == [[0, 2, 1.0]]

@@ -89,5 +89,5 @@ def test_link_reports_its_cut_and_warnings(client):
 
 
 def test_no_threshold_needs_top(client):
-    with pytest.raises(ValueError, match="the top K"):
+    with pytest.raises(ValueError, match="use top K"):
         ssjoin_cl.dask.join(spread(LEFT), column="name", threshold=0)

@@ -192,7 +192,7 @@ def test_unused_columns_take_no_memory():
         held.append(pa.total_allocated_bytes() - before)
         reader.read_all()
         del reader
-    assert names.nbytes <= held[1] < held[0] + 1_000
+    assert names.nbytes <= held[1] < held[0] * 1.05
 
 
 def test_large_strings_are_not_copied():

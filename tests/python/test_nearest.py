@@ -55,7 +55,7 @@ def test_scores_are_those_of_scikit_learn(tokens, analyzer):
 @pytest.mark.parametrize(
     "keywords, message",
     [
-        ({"threshold": 0}, "ask for the top K or a link"),
+        ({"threshold": 0}, "use top K or link"),
         ({"top": 2, "histogram": True}, "needs top 1"),
         ({"all_left": True, "unmatched": True}, "unmatched cannot go with all_left"),
         ({"all_left": True, "histogram": True}, "histogram cannot go with all_left"),

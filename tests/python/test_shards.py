@@ -57,7 +57,7 @@ def test_a_column_may_be_missing_in_some_shards_but_not_in_all():
 def test_errors_name_the_shard():
     Path("in/part-3.jsonl").write_text('{"name": "1"}\n{"name": "x"}\n')
     Path("in/part-1.jsonl").write_text('{"name": "1"}\n')
-    with pytest.raises(ValueError, match=r"left, in/part-3\.jsonl, record 1: "):
+    with pytest.raises(ValueError, match=r"^in/part-3\.jsonl, record 1: "):
         ssjoin_cl.join("in/part-[13].jsonl", tokens="ints")
     Path("in/part-3.jsonl").write_text('{"name": "1"}\n{"name\n')
     with pytest.raises(ValueError, match=r"in/part-3\.jsonl, line 2: "):

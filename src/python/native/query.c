@@ -129,12 +129,13 @@ static bool table_from_python(PyObject *tuple, ssjoin_table *table, ssjoin_names
     PyObject *starts = NULL;
     int kind = 0;
     *table = (ssjoin_table){.struct_size = sizeof *table};
-    if (!PyArg_ParseTuple(tuple, "OyiOSI", &stream, &table->name, &kind, &paths, &starts,
-                          &table->denied_modes) ||
+    if (!PyArg_ParseTuple(tuple, "OyiOSIy", &stream, &table->name, &kind, &paths, &starts,
+                          &table->denied_modes, &table->all_columns) ||
         !names_from_python(paths, files)) {
         return false;
     }
     table->kind = (ssjoin_table_kind)kind;
+    table->all_columns = *table->all_columns ? table->all_columns : NULL;
     table->files = files->items;
     table->file_count = files->count;
     table->file_starts = (const void *)PyBytes_AsString(starts);

@@ -18,14 +18,15 @@ _PATHS_TO_TRY = 100
 class Files(Frame):
     """Reads a path's columns that a query wants."""
 
-    def __init__(self, listing: Listing, name: str, query: Query, side: int) -> None:
-        super().__init__(listing, name)
+    def __init__(self, listing: Listing, query: Query, side: int) -> None:
+        super().__init__(listing, listing.name)
         self.source = Source(listing, query.file_options(side), query.wanted(side))
 
     def table(self, query: Query, side: int) -> Table:
         source = self.source
         kind = Kind.LINES if source.is_lines else Kind.TABLE
-        about = About(self.name, kind, source.files, source.file_starts, source.listing.denied)
+        columns = next((each.own_names for each in source.facts if each.rows), "")
+        about = About(self.name, kind, source.files, source.file_starts, self.data.denied, columns)
         return Table(Batches(source.schema, source.batches()), about)
 
     def take(self, keep: pa.BooleanArray) -> pa.Table:
@@ -60,7 +61,7 @@ def open_inputs(
             )
         if is_path(data):
             listing = list_shards(os.fspath(data), query.file_options(side))
-            frames.append(files := Files(listing, name, query, side))
+            frames.append(files := Files(listing, query, side))
             for text in [*listing.warnings, *files.source.warnings]:
                 query.listener.warn(text)
         else:

@@ -31,6 +31,7 @@ class About(NamedTuple):
     files: Sequence[str] = ()
     file_starts: Sequence[int] = ()
     denied_modes: int = 0
+    all_columns: str = ""  # for messages, if the stream has only some
     positions: Any = None  # of its rows in the input, if it is a part of that
 
     def place(self, record: int) -> str:
@@ -38,7 +39,7 @@ class About(NamedTuple):
         record = record if self.positions is None else self.positions[record]
         if len(self.files) > 1:
             file = max(i for i in range(len(self.files)) if self.file_starts[i] <= record)
-            return f"{self.name}, {self.files[file]}, record {record - self.file_starts[file]}"
+            return f"{self.files[file]}, record {record - self.file_starts[file]}"
         return f"{self.name}, record {record}"
 
 
@@ -171,10 +172,10 @@ def _watch(
 
 
 def _export(table: Table, failures: list[Exception]) -> tuple[object, ...]:
-    name, kind, files, starts, denied, _ = table.about
+    name, kind, files, starts, denied, columns, _ = table.about
     valid = tuple(encode(path).decode(errors="replace").encode() for path in files)
     rows = table.rows
     if isinstance(rows, Batches):
         rows = pa.RecordBatchReader.from_batches(rows.schema, _watch(rows.batches, failures))
     stream = rows.__arrow_c_stream__()
-    return stream, encode(name), kind, valid, array("Q", starts).tobytes(), denied
+    return stream, encode(name), kind, valid, array("Q", starts).tobytes(), denied, encode(columns)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from distributed import Future, get_client
 
 from .._arguments import Argument
-from .._inputs import refuse_file_options
+from .._inputs import is_path, refuse_file_options
 from .._keywords import Asks
 from .._warn import warn
 from . import _plan, _records
@@ -59,7 +60,8 @@ class Job:
         for side, (name, data) in enumerate(inputs.items()):
             source = open_source(self.client, task, side, name, data)
             self.sources.append(source)
-            self.inputs.append(Input(self.client, task, side, name, source.partitions))
+            own_name = os.fspath(data) if is_path(data) else name
+            self.inputs.append(Input(self.client, task, side, own_name, source.partitions))
         self.left, self.right = self.inputs[0], self.inputs[-1]
         abouts, schemas = zip(*((each.about, each.schema) for each in self.inputs), strict=True)
         self.task = replace(task, abouts=abouts, schemas=schemas)

@@ -110,4 +110,7 @@ def _whole(name: str, abouts: list[About], offsets: list[int], with_files: bool)
         for file in about.files:  # at most one, which may go on in the next partition
             starts.setdefault(file, first)
     kind = min(about.kind for about in abouts)
-    return About(name, kind, [*starts], [*starts.values(), offsets[-1]], abouts[0].denied_modes)
+    ends = [*starts.values(), offsets[-1]]
+    return abouts[0]._replace(
+        name=name, kind=kind, files=[*starts], file_starts=ends, positions=None
+    )

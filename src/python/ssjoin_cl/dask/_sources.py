@@ -77,7 +77,7 @@ def take_rows(partition: Any, keep: pa.BooleanArray) -> Any:
 class Shards:
     """The files of a path. One worker reads each, or each share of a large Parquet file."""
 
-    def __init__(self, client: Client, task: Settings, side: int, name: str, path: str) -> None:
+    def __init__(self, client: Client, task: Settings, side: int, path: str) -> None:
         self._client = client
         options = submit(client, _file_options, task, side).result()
         listing = list_shards(path, options)
@@ -87,7 +87,7 @@ class Shards:
             [submit(client, split_shard, each, options, size) for each in shards]
         )
         parts = [each for split in splits for each in split] or [listing]
-        self.partitions = [submit(client, open_shard, task, side, name, each) for each in parts]
+        self.partitions = [submit(client, open_shard, task, side, each) for each in parts]
         facts = [each for own in self._ask(_facts) for each in own]
         for text in [*listing.warnings, *review(listing, facts, options)]:
             warn(text)
@@ -120,8 +120,8 @@ def split_shard(part: Listing, options: FileOptions, size: int) -> list[Listing]
     return [replace(part, shards=[run]) for run in runs]
 
 
-def open_shard(task: Settings, side: int, name: str, shard: Listing) -> Files:
-    return Files(shard, name, task.check(task.tables), side)
+def open_shard(task: Settings, side: int, shard: Listing) -> Files:
+    return Files(shard, task.check(task.tables), side)
 
 
 def _facts(shard: Files) -> list[Facts]:
@@ -141,7 +141,7 @@ def open_source(
     client: Client, task: Settings, side: int, name: str, data: Any
 ) -> Collection | Shards:
     if is_path(data):
-        return Shards(client, task, side, name, os.fspath(data))
+        return Shards(client, task, side, os.fspath(data))
     if not isinstance(data, dd.DataFrame | dd.Series):
         raise TypeError(
             f"{name}: expected a Dask data frame or series, or the path of a Parquet data set or "
