@@ -18,10 +18,10 @@ static bool is_map(const struct arrow_type *type)
     return strcmp(type->schema->format, "+m") == 0;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): as deep as the type */
 bool arrow_built_schema(struct ArrowSchema *schema, const struct arrow_type *type, const char *name)
 {
-    static const char *const extension_keys[] = {"ARROW:extension:name", "ARROW:extension:metadata"};
+    static const char *const extension_keys[] = {"ARROW:extension:name",
+                                                 "ARROW:extension:metadata"};
     type = arrow_plain(type);
     const char *format = !has_offsets(type) || is_map(type) ? type->schema->format
                          : type->kind == ARROW_STRING       ? "U"
@@ -31,7 +31,8 @@ bool arrow_built_schema(struct ArrowSchema *schema, const struct arrow_type *typ
         return false;
     for (u32 i = 0; i < type->child_count; i++) {
         const struct ArrowSchema *child = type->schema->children[i];
-        if (!arrow_built_schema(schema->children[i], &type->children[i], child->name ? child->name : ""))
+        if (!arrow_built_schema(schema->children[i], &type->children[i],
+                                child->name ? child->name : ""))
             return false;
         schema->children[i]->flags &= child->flags; /* a map's keys are not nullable */
     }
@@ -76,8 +77,9 @@ static void add_bit(struct text *bits, u64 place, bool is_set)
 static void add_items(struct arrow_builder *builder, struct arrow_value list)
 {
     const struct arrow_type *type = builder->type;
-    struct arrow_range range =
-        list.type ? arrow_list_range(list) : (struct arrow_range){0, has_offsets(type) ? 0 : type->width};
+    struct arrow_range range = list.type
+                                   ? arrow_list_range(list)
+                                   : (struct arrow_range){0, has_offsets(type) ? 0 : type->width};
     for (u64 i = range.first; i < range.first + range.size; i++)
         arrow_builder_add(builder->children, list.type ? arrow_item(list, i) : list);
     if (has_offsets(type))
@@ -90,7 +92,8 @@ void arrow_builder_add(struct arrow_builder *builder, struct arrow_value value)
     struct text *buffers = builder->buffers;
     add_bit(&buffers[VALIDITY], builder->length, value.type);
     if (type->kind == ARROW_BOOL) {
-        add_bit(&buffers[VALUES], builder->length, value.type && arrow_bit(value.array->buffers[1], value.at));
+        add_bit(&buffers[VALUES], builder->length,
+                value.type && arrow_bit(value.array->buffers[1], value.at));
     } else if (type->kind == ARROW_STRUCT) {
         for (u32 i = 0; i < type->child_count; i++)
             arrow_builder_add(&builder->children[i], arrow_member(value, i));
@@ -137,4 +140,3 @@ bool arrow_builder_finish(struct arrow_builder *builder, struct ArrowArray *arra
     free(builder->children);
     return ok;
 }
-/* NOLINTEND(misc-no-recursion) */

@@ -15,7 +15,8 @@ struct arrow_builder {
 };
 
 /* The schema of what is built. The type must have no ARROW_UNKNOWN in it. */
-bool arrow_built_schema(struct ArrowSchema *schema, const struct arrow_type *type, const char *name);
+bool arrow_built_schema(struct ArrowSchema *schema, const struct arrow_type *type,
+                        const char *name);
 
 /* After either result, call arrow_builder_finish. */
 bool arrow_builder_init(struct arrow_builder *builder, const struct arrow_type *type);

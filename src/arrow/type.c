@@ -10,8 +10,20 @@ static const struct {
     const char *format;
     struct arrow_type type;
 } formats[] = {
-#define FIXED(format, kind, width, scale) {format, {NULL, ARROW_##kind, ARROW_FIXED, width, scale, NULL, 0}}
-#define OTHER(format, kind, layout, width) {format, {NULL, ARROW_##kind, ARROW_##layout, width, 0, NULL, 0}}
+#define FIXED(format, kind, width, scale)                                                          \
+    {                                                                                              \
+        format,                                                                                    \
+        {                                                                                          \
+            NULL, ARROW_##kind, ARROW_FIXED, width, scale, NULL, 0                                 \
+        }                                                                                          \
+    }
+#define OTHER(format, kind, layout, width)                                                         \
+    {                                                                                              \
+        format,                                                                                    \
+        {                                                                                          \
+            NULL, ARROW_##kind, ARROW_##layout, width, 0, NULL, 0                                  \
+        }                                                                                          \
+    }
     /* clang-format off */
     FIXED("n", NULL, 0, 0),         FIXED("b", BOOL, 0, 0),
     FIXED("c", SIGNED, 1, 0),       FIXED("C", UNSIGNED, 1, 0),
@@ -67,7 +79,6 @@ static struct arrow_type parse(const char *format)
     return (struct arrow_type){0};
 }
 
-/* NOLINTBEGIN(misc-no-recursion): as deep as the schema */
 bool arrow_type_init(struct arrow_type *type, const struct ArrowSchema *schema)
 {
     *type = parse(schema->format);
@@ -103,13 +114,13 @@ bool arrow_type_has(const struct arrow_type *type, enum arrow_kind kind)
             return true;
     return type->kind == kind;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 const char *arrow_kind_name(enum arrow_kind kind)
 {
     static const char *const names[] = {
-        "union or unknown", "null",     "boolean",  "integer", "integer", "float", "decimal", "date", "time",
-        "timestamp",        "duration", "interval", "string",  "binary",  "list",  "struct"};
+        "union or unknown", "null",   "boolean", "integer",   "integer",  "float",
+        "decimal",          "date",   "time",    "timestamp", "duration", "interval",
+        "string",           "binary", "list",    "struct"};
     return names[kind];
 }
 
@@ -181,9 +192,10 @@ struct arrow_range arrow_list_range(struct arrow_value list)
     if (list.type->layout == ARROW_FIXED)
         return (struct arrow_range){list.at * width, width};
     u64 first = (u64)arrow_integer(list);
-    return (struct arrow_range){first, list.type->layout == ARROW_VIEWS
-                                           ? (u64)read_signed(list.array->buffers[2], width, list.at)
-                                           : (u64)read_signed(list.array->buffers[1], width, list.at + 1) - first};
+    return (struct arrow_range){
+        first, list.type->layout == ARROW_VIEWS
+                   ? (u64)read_signed(list.array->buffers[2], width, list.at)
+                   : (u64)read_signed(list.array->buffers[1], width, list.at + 1) - first};
 }
 
 struct span arrow_bytes(struct arrow_value value)
@@ -197,6 +209,7 @@ struct span arrow_bytes(struct arrow_value value)
                              (size_t)view[0]};
     }
     struct arrow_range range = arrow_list_range(value);
-    return (struct span){range.size ? buffers[value.type->layout == ARROW_FIXED ? 1 : 2] + range.first : "",
-                         range.size};
+    return (struct span){
+        range.size ? buffers[value.type->layout == ARROW_FIXED ? 1 : 2] + range.first : "",
+        range.size};
 }

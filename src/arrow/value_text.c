@@ -70,10 +70,29 @@ static double read_float(struct span bytes)
 
 /* The fewest digits that read back as it. pandas turns integers into floats when one is missing,
  * and they must still read the same. */
+/* The fewest digits that read back as the value, which is above 0. Returns how many. */
+static size_t shortest_digits(double value, bool is_double, char digits[40], int32_t *exponent)
+{
+    for (int decimals = is_double ? 14 : 5; decimals <= 16; decimals++) {
+        (void)snprintf(digits, 40, "%.*e", decimals, value);
+        if ((is_double ? strtod(digits, NULL) : strtof(digits, NULL)) == value)
+            break;
+    }
+    /* The point is the locale's, so only the digits are taken. */
+    const char *at = digits;
+    size_t count = 0;
+    for (; *at != 'e'; at++)
+        if (*at >= '0' && *at <= '9')
+            digits[count++] = *at;
+    *exponent = (int32_t)strtol(at + 1, NULL, 10);
+    while (count > 1 && digits[count - 1] == '0')
+        count--;
+    return count;
+}
+
 static void add_float(struct text *out, struct span bytes, bool is_key)
 {
     double value = read_float(bytes);
-    char printed[40];
     if (!isfinite(value)) {
         if (isinf(value))
             text_format(out, "%sinf", value > 0 ? "" : is_key ? "minus " : "-");
@@ -83,20 +102,9 @@ static void add_float(struct text *out, struct span bytes, bool is_key)
         text_format(out, "%" PRId64, (int64_t)value);
         return;
     }
-    for (int decimals = bytes.size == 8 ? 14 : 5; decimals <= 16; decimals++) {
-        (void)snprintf(printed, sizeof printed, "%.*e", decimals, fabs(value));
-        if ((bytes.size == 8 ? strtod(printed, NULL) : strtof(printed, NULL)) == fabs(value))
-            break;
-    }
-    /* The point is the locale's, so only the digits are taken. */
-    const char *at = printed;
-    size_t count = 0;
-    for (; *at != 'e'; at++)
-        if (*at >= '0' && *at <= '9')
-            printed[count++] = *at;
-    int32_t exponent = (int32_t)strtol(at + 1, NULL, 10);
-    while (printed[count - 1] == '0')
-        count--;
+    char printed[40];
+    int32_t exponent;
+    size_t count = shortest_digits(fabs(value), bytes.size == 8, printed, &exponent);
     bool is_plain = exponent > -7 && exponent < 21;
     text_add(out, "-", value < 0);
     add_scaled(out, (struct span){printed, count}, (is_plain ? exponent : 0) + 1 - (int32_t)count);
@@ -216,7 +224,6 @@ static bool add_binary(struct text *out, struct arrow_value value, bool is_key)
     return true;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): as deep as the type */
 static bool add_parts(struct text *out, struct arrow_value value, bool is_key)
 {
     bool is_list = value.type->kind == ARROW_LIST;
@@ -272,4 +279,3 @@ bool arrow_add_text(struct text *out, struct arrow_value value, bool is_key)
     }
     return true;
 }
-/* NOLINTEND(misc-no-recursion) */

@@ -99,12 +99,14 @@ static bool find_column(const struct side *side, const char *name, bool is_neede
         matches = 1;
     }
     if (matches > 1)
-        return error_misuse(
-            error, "%s has %u columns named '%s'; choose by number, such as %u for the first",
-            side->table.name, matches, name, column->path[0] + 1);
-    return matches == 1 ||
-           (is_needed && (error_misuse(error, "%s has no column '%s'", side->table.name, name) ||
-                          list_columns(side, "its", error)));
+        error_misuse(error,
+                     "%s has %u columns named '%s'; choose by number, such as %u for the first",
+                     side->table.name, matches, name, column->path[0] + 1);
+    if (matches == 0 && is_needed) {
+        error_misuse(error, "%s has no column '%s'", side->table.name, name);
+        list_columns(side, "its", error);
+    }
+    return matches == 1;
 }
 
 /* ---- Forms ---- */
@@ -216,11 +218,13 @@ static bool find_only_column(struct binder binder, struct query_column *column)
 {
     const struct side *side = binder.side;
     ssjoin_error *error = &binder.query->error;
-    if (side->type.child_count != 1)
-        return error_misuse(error, "%s has %s columns, so choose with %s", side->table.name,
-                            side->type.child_count ? "several" : "no",
-                            SPELLED(&binder.query->plan.arguments, OPTION_COLUMN)) ||
-               list_columns(side, "its", error);
+    if (side->type.child_count != 1) {
+        error_misuse(error, "%s has %s columns, so choose with %s", side->table.name,
+                     side->type.child_count ? "several" : "no",
+                     SPELLED(&binder.query->plan.arguments, OPTION_COLUMN));
+        list_columns(side, "its", error);
+        return false;
+    }
     *column = whole_column(side, 0);
     return true;
 }
