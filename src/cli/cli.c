@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include "benchmark.h"
 #include "console.h"
 #include "help.h"
 #include "index_info.h"
@@ -50,6 +51,8 @@ static bool act(struct invocation *invocation)
     case ACTION_SELF_TEST:
         opener_start(&invocation->opener, &line->request->devices);
         return opener_self_test(&invocation->opener, &invocation->io.error);
+    case ACTION_BENCHMARK:
+        return benchmark_print(&line->request->devices, &invocation->io.error);
     default:
         return invocation_run(invocation);
     }

@@ -146,7 +146,8 @@ static bool choose_action(struct command_line *line, ssjoin_error *error)
     static const char *const names[] = {[ACTION_JOIN] = "output",
                                         [ACTION_INDEX_INFO] = "index_info",
                                         [ACTION_LIST_DEVICES] = "list_devices",
-                                        [ACTION_SELF_TEST] = "self_test"};
+                                        [ACTION_SELF_TEST] = "self_test",
+                                        [ACTION_BENCHMARK] = "benchmark"};
     const char *earlier = NULL;
     if (command_line_get(line, "help") || command_line_get(line, "version"))
         line->action = command_line_get(line, "help") ? ACTION_HELP : ACTION_VERSION;

@@ -1,6 +1,6 @@
 cli_sources = files(
-  'bands.c', 'cli.c', 'command_line.c', 'console.c', 'help.c', 'index_info.c', 'invocation.c',
-  'opener.c', 'outputs.c', 'printer.c', 'signals.c',
+  'bands.c', 'benchmark.c', 'cli.c', 'command_line.c', 'console.c', 'help.c', 'index_info.c',
+  'invocation.c', 'opener.c', 'outputs.c', 'printer.c', 'signals.c', 'titles.c',
 )
 
 looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')

@@ -160,6 +160,8 @@ OPTION(PORTABLE, "portable", NULL, "turn vendor-specific kernels off", TYPE(FLAG
 OPTION(LIST_DEVICES, "list_devices", NULL, "list the OpenCL devices",
        .section = "Other commands", SCOPE(COMMAND))
 OPTION(SELF_TEST, "self_test", NULL, "check the devices against known answers", SCOPE(COMMAND))
+OPTION(BENCHMARK, "benchmark", NULL, "the self-test and a few timed joins, as a table",
+       SCOPE(COMMAND))
 OPTION(HELP, "help", NULL, "list every option; -h shows only the main jobs", SCOPE(COMMAND))
 OPTION(VERSION, "version", NULL, "print the version", SCOPE(COMMAND))
 /* clang-format on */

@@ -103,3 +103,15 @@ def test_a_device_can_be_chosen(ssjoin, twins):
 def test_the_self_test_names_the_device(ssjoin):
     name = re.match(r"0: (.*) \((gpu|cpu|other), ", ssjoin("--list-devices"))[1]
     assert name in ssjoin("--self-test", "-d", "0")
+
+
+def test_the_benchmark_is_one_table_of_checked_joins(ssjoin):
+    name = re.match(r"0: (.*) \((gpu|cpu|other), ", ssjoin("--list-devices"))[1]
+    lines = ssjoin("--benchmark", "-d", "0").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+    assert {len(row) for row in rows} == {6}
+    assert rows[2][0].startswith(name) and rows[2][1] == "self-test"
+    assert {row[5] for row in rows[2:]} == {"ok"}
+    pairs = {row[1]: int(row[3]) for row in rows if row[2] == "40000"}
+    assert pairs == {"Jaccard at 0.8": 2017, "Dice at 0.7": 5243, "Levenshtein at 0.9": 4900}
+    assert "no device 99" in ssjoin.fails(2, "--benchmark", "-d", "99")
