@@ -5,19 +5,11 @@
 
 #include <stdlib.h>
 
-static bool lengthen(struct io *io, struct area *area, size_t size)
-{
-    if (!area_reserve(&io->store, area, size - area->size, &io->error))
-        return false;
-    area->size = size;
-    return true;
-}
-
 static bool cover_rows(struct text_column *column, struct io *io, uint64_t rows)
 {
     struct area *validity = &column->validity;
     size_t before = validity->size;
-    if (!lengthen(io, validity, divide_up(rows, 8)))
+    if (!io_lengthen(io, validity, divide_up(rows, 8)))
         return false;
     memset(validity->bytes + before, 0xff, validity->size - before);
     return true;
@@ -69,19 +61,47 @@ void columns_remove(struct column_list *list, struct io *io, size_t index)
     memmove(list->items + index, list->items + index + 1, (--list->count - index) * sizeof(void *));
 }
 
-bool columns_finish(struct column_list *list, struct io *io, uint64_t rows)
+bool columns_imitate(struct column_list *list, struct io *io, const struct column_list *model)
+{
+    for (size_t i = 0; i < model->count; i++) {
+        const struct text_column *like = model->items[i];
+        while (i < list->count && strcmp(list->items[i]->name, like->name) != 0)
+            columns_remove(list, io, i);
+        if (i == list->count && !columns_add(list, io, span_of(like->name), 0))
+            return false;
+        struct text_column *column = list->items[i];
+        column->bytes.size = column->validity.size = column->nulls = 0;
+        column->offsets.size = sizeof(uint64_t);
+        column->strings = (ssjoin_column){0};
+        column->is_found = false;
+        column->cell = like->cell;
+        column->position = like->position;
+    }
+    while (list->count > model->count)
+        columns_remove(list, io, model->count);
+    return true;
+}
+
+bool columns_seal(struct column_list *list, struct io *io, uint64_t rows)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct text_column *column = list->items[i];
         if (column->nulls > 0 && !cover_rows(column, io, rows))
             return false;
-        area_fit(&io->store, &column->bytes);
-        area_fit(&io->store, &column->offsets);
         if (!column->strings.offsets)
             column->strings = (ssjoin_column){.bytes = span_of_area(&column->bytes).bytes,
                                               .offsets = area_numbers(&column->offsets)};
     }
     return true;
+}
+
+bool columns_finish(struct column_list *list, struct io *io, uint64_t rows)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        area_fit(&io->store, &list->items[i]->bytes);
+        area_fit(&io->store, &list->items[i]->offsets);
+    }
+    return columns_seal(list, io, rows);
 }
 
 void columns_free(struct column_list *list, struct io *io)
@@ -97,8 +117,8 @@ bool column_extend(struct text_column *whole, struct io *io, const struct text_c
 {
     const ssjoin_column *strings = part ? &part->strings : NULL;
     size_t size = strings ? strings->offsets[rows] - strings->offsets[0] - rows * strings->gap : 0;
-    if (!lengthen(io, &whole->bytes, whole->bytes.size + size) ||
-        !lengthen(io, &whole->offsets, (first + rows + 1) * sizeof(uint64_t)))
+    if (!io_lengthen(io, &whole->bytes, whole->bytes.size + size) ||
+        !io_lengthen(io, &whole->offsets, (first + rows + 1) * sizeof(uint64_t)))
         return false;
     area_numbers(&whole->offsets)[first + rows] = whole->bytes.size;
     for (uint64_t i = 0; i < rows && (!part || part->nulls > 0); i++)

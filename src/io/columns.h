@@ -40,7 +40,13 @@ size_t columns_find(const struct column_list *list, size_t first, struct span na
 
 void columns_remove(struct column_list *list, struct io *io, size_t index);
 
+/* Makes the list one of the model's columns without their rows, in the memory that it has. */
+bool columns_imitate(struct column_list *list, struct io *io, const struct column_list *model);
+
 /* Sets each column's `strings`, unless they are set. */
+bool columns_seal(struct column_list *list, struct io *io, uint64_t rows);
+
+/* The same, after giving spare memory back. */
 bool columns_finish(struct column_list *list, struct io *io, uint64_t rows);
 
 void columns_free(struct column_list *list, struct io *io);

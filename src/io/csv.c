@@ -1,15 +1,15 @@
 /* CSV and TSV: binds the wanted columns to the header, and collects their cells. */
 #include "csv_layout.h"
+#include "parts.h"
 #include "scan.h"
 #include "stages.h"
-#include "table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 struct csv_reader {
-    struct table_reader table;
+    struct table_reader *table;
     struct csv_parser parser;
     size_t usual_width; /* of the first rows */
 };
@@ -22,7 +22,7 @@ static bool suggest_backslashes(const struct csv_reader *reader, const char *sta
     stop = scan_line_end(stop, parser->end);
     for (const char *at = start; at + 1 < stop && !parser->backslash_quotes; at++)
         if (at[0] == '\\' && at[1] == '"')
-            return error_append(&reader->table.input->io->error,
+            return error_append(&reader->table->input->io->error,
                                 "; if a backslash escapes the quotes in this file, add "
                                 "--backslash-quotes");
     return false;
@@ -48,16 +48,16 @@ static bool check_quotes(const struct csv_reader *reader, const char *start)
 {
     const struct csv_parser *parser = &reader->parser;
     bool may_be_unquoted =
-        parser->delimiter == '\t' && reader->table.input->spec->format != FORMAT_CSV;
+        parser->delimiter == '\t' && reader->table->input->spec->format != FORMAT_CSV;
     bool after_backslash = false;
     for (size_t i = 0; i < parser->width; i++) {
         const struct cell *cell = &parser->cells[i];
         if (!is_quoted(cell, start)) {
             if (after_backslash && memchr(cell->bytes, '"', cell->size))
-                return table_fail_at(&reader->table, cell->bytes, "a quote closes no cell") ||
+                return table_fail_at(reader->table, cell->bytes, "a quote closes no cell") ||
                        suggest_backslashes(reader, start, cell->bytes);
         } else if (may_be_unquoted && may_swallow(parser, cell)) {
-            return table_fail_at(&reader->table, cell->bytes - 1,
+            return table_fail_at(reader->table, cell->bytes - 1,
                                  "a quote opens a cell that would swallow the rows or cells up to "
                                  "the next quote; if quotes are just text in this file, add "
                                  "--no-quotes, and if they do quote cells, add --format csv "
@@ -74,7 +74,7 @@ static inline bool next_row(struct csv_reader *reader)
     struct csv_parser *parser = &reader->parser;
     const char *start = parser->at;
     if (!csv_next_row(parser))
-        return table_fail_at(&reader->table, parser->at, parser->problem) ||
+        return table_fail_at(reader->table, parser->at, parser->problem) ||
                suggest_backslashes(reader, start, parser->at);
     return !parser->check_quotes || check_quotes(reader, start);
 }
@@ -86,7 +86,7 @@ static bool check_first_row(const struct csv_reader *reader, const char *start)
     for (size_t i = 0; i < parser->width; i++) {
         const struct cell *cell = &parser->cells[i];
         if (!is_quoted(cell, start) && cell->size > 1 && memchr(cell->bytes, '\r', cell->size - 1))
-            return table_fail_at(&reader->table, start,
+            return table_fail_at(reader->table, start,
                                  "the first row holds a CR, which may or may not end it, since "
                                  "others end in LF; save the file with one kind of line break");
     }
@@ -95,7 +95,7 @@ static bool check_first_row(const struct csv_reader *reader, const char *start)
 
 static bool add_own_columns(const struct csv_reader *reader)
 {
-    const struct input *input = reader->table.input;
+    const struct input *input = reader->table->input;
     if (!input->spec->columns.needs_all && input->width > 1)
         return input_fail_column(input, NULL);
     for (size_t i = 0; i < input->width; i++) {
@@ -103,7 +103,7 @@ static bool add_own_columns(const struct csv_reader *reader)
         struct span name = {buffer, (size_t)snprintf(buffer, sizeof buffer, "%zu", i + 1)};
         if (!input->spec->no_header)
             name = name_of_cell(&reader->parser.cells[i], buffer);
-        struct text_column *column = table_add_own(&reader->table, name);
+        struct text_column *column = table_add_own(reader->table, name);
         if (!column)
             return false;
         column->position = i;
@@ -114,7 +114,7 @@ static bool add_own_columns(const struct csv_reader *reader)
 /* Finds a wanted column by its name, or else by its number. */
 static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
 {
-    const struct input *input = reader->table.input;
+    const struct input *input = reader->table->input;
     struct span name = span_of(input->spec->columns.names.items[wanted]);
     size_t number = name_as_number(name);
     size_t position = number >= 1 && number <= input->width ? number - 1 : COLUMN_NOWHERE;
@@ -127,7 +127,7 @@ static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
             input->name, matches, name.bytes, position + 1);
     if (position != COLUMN_NOWHERE && spec_takes_all(input->spec))
         return true;
-    struct text_column *column = table_add_wanted(&reader->table, wanted);
+    struct text_column *column = table_add_wanted(reader->table, wanted);
     if (column) {
         column->position = position;
         column->is_found |= position != COLUMN_NOWHERE;
@@ -137,7 +137,7 @@ static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
 
 static bool read_header(struct csv_reader *reader, const struct csv_layout *layout)
 {
-    struct input *input = reader->table.input;
+    struct input *input = reader->table->input;
     const struct input_spec *spec = input->spec;
     if (!next_row(reader) || !check_first_row(reader, layout->first_row))
         return false;
@@ -150,11 +150,11 @@ static bool read_header(struct csv_reader *reader, const struct csv_layout *layo
         input->header_end = (size_t)(reader->parser.at - input->text.bytes);
     }
     reader->parser.table_width = input->width;
-    table_note_names(&reader->table, spec->no_header ? NULL : reader->parser.cells, input->width);
+    table_note_names(reader->table, spec->no_header ? NULL : reader->parser.cells, input->width);
     bool ok = !spec_takes_all(spec) || add_own_columns(reader);
     for (size_t i = 0; i < spec->columns.names.count && ok; i++)
         ok = add_wanted_column(reader, i);
-    if (!ok || !table_complete_columns(&reader->table))
+    if (!ok || !table_complete_columns(reader->table))
         return false;
     if (layout->title)
         io_warn(input->io, "%s, line %" PRIu64 ": this is the header; the text above is not joined",
@@ -164,11 +164,11 @@ static bool read_header(struct csv_reader *reader, const struct csv_layout *layo
 
 static bool fail_width(const struct csv_reader *reader, const char *start)
 {
-    const struct input *input = reader->table.input;
+    const struct input *input = reader->table->input;
     ssjoin_error *error = &input->io->error;
     size_t width = reader->parser.width;
     bool has_header = !input->spec->no_header;
-    table_fail_at(&reader->table, start, "too many cells: ");
+    table_fail_at(reader->table, start, "too many cells: ");
     error_append(error, "%zu where %s %zu; a cell that holds the delimiter needs quotes", width,
                  has_header ? "the header has" : "the first rows have", input->width);
     if (has_header && width == input->width + 1 && width == reader->usual_width)
@@ -187,12 +187,12 @@ static bool check_width(const struct csv_reader *reader, const char *start)
     return true;
 }
 
-static bool read_rows(struct csv_reader *reader)
+static bool read_until(struct csv_reader *reader, const char *until)
 {
     struct csv_parser *parser = &reader->parser;
-    struct table_reader *table = &reader->table;
+    struct table_reader *table = reader->table;
     const struct column_list *columns = &table->input->columns;
-    while (parser->at < parser->end) {
+    while (parser->at < until) {
         const char *start = parser->at;
         if (!next_row(reader))
             return false;
@@ -210,8 +210,20 @@ static bool read_rows(struct csv_reader *reader)
         if (!check_width(reader, start) || !table_add_row(table, start, parser->at))
             return false;
     }
-    table_finish(table);
     return true;
+}
+
+static bool read_rows(void *user, struct table_reader *table, const char **at, const char *until)
+{
+    struct csv_reader own = {.table = table};
+    struct csv_reader *reader = user ? user : &own;
+    if (!user && !csv_parser_open(&own.parser, table->input))
+        return false;
+    reader->parser.at = *at;
+    bool ok = read_until(reader, until);
+    *at = reader->parser.at;
+    free(own.parser.cells);
+    return ok;
 }
 
 static bool read_table(struct csv_reader *reader, struct input *input)
@@ -226,13 +238,16 @@ static bool read_table(struct csv_reader *reader, struct input *input)
     reader->parser.at = layout.first_row;
     if (layout.first_row < reader->parser.end && !read_header(reader, &layout))
         return false;
-    return read_rows(reader);
+    return table_read_rows(reader->table, reader->parser.at, read_rows, reader);
 }
 
 bool csv_read(struct input *input)
 {
-    struct csv_reader reader = {.table.input = input};
+    struct table_reader table = {.input = input};
+    struct csv_reader reader = {.table = &table};
     bool ok = csv_parser_open(&reader.parser, input) && read_table(&reader, input);
+    if (ok && input->format != FORMAT_LINES)
+        table_finish(&table);
     free(reader.parser.cells);
     return ok;
 }

@@ -54,6 +54,15 @@ bool io_may_retry(int fd, bool writing);
 /* Writes to standard error, where a failure has no remedy. A signal handler may call this. */
 void io_write_error(const char *bytes, size_t size);
 
+/* The new bytes are not set. */
+static inline bool io_lengthen(struct io *io, struct area *area, size_t size)
+{
+    if (!area_reserve(&io->store, area, size - area->size, &io->error))
+        return false;
+    area->size = size;
+    return true;
+}
+
 static inline struct span span_of_area(const struct area *area)
 {
     return (struct span){area->bytes ? area->bytes : "", area->size};

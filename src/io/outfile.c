@@ -154,6 +154,15 @@ void outfile_write(struct outfile *output, const char *bytes, size_t size)
         write_all(output, bytes, size);
 }
 
+void outfile_write_at(struct outfile *output, const char *bytes, size_t size, uint64_t offset)
+{
+    if (!output->failed && !file_write_at(output->fd, bytes, size, offset)) {
+        int number = errno;
+        if (!atomic_exchange(&output->failed, true))
+            fail_writing(output, number);
+    }
+}
+
 bool outfile_poll(struct outfile *output)
 {
     struct pollfd state = {.fd = output->fd};

@@ -42,6 +42,15 @@ bool outfile_is_input(const char *path, const char *input_path);
 /* After a failure, does nothing. One thread at a time. */
 void outfile_write(struct outfile *output, const char *bytes, size_t size);
 
+/* Whether its bytes can be written in any order, from its start, and then by no other call. */
+static inline bool outfile_has_places(const struct outfile *output)
+{
+    return output->kind == OUTFILE_DRAFT && !output->encoder;
+}
+
+/* For such an output. Several threads may call this at once. */
+void outfile_write_at(struct outfile *output, const char *bytes, size_t size, uint64_t offset);
+
 /* Fails the output if it is a pipe that nobody reads any more. Returns whether it is still good. */
 bool outfile_poll(struct outfile *output);
 

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+#define LEAST_SLICE (4 * MIB)
+#define MAX_SLICES 256
+
 /* The same place in the text and in the raw bytes. */
 struct paired_offsets {
     const struct input *input;
@@ -185,15 +188,28 @@ static void extend_object(struct writer *writer, struct paired_offsets *place, s
     }
 }
 
-static void copy_rows(struct writer *writer, struct paired_offsets *place, const uint8_t *selection)
+static const uint64_t *row_ends(const struct input *input)
+{
+    return input->format == FORMAT_LINES ? area_numbers(&input->starts) + 1
+                                         : area_numbers(&input->ends);
+}
+
+/* Where the text is cut before a record: what is no row goes with the record before it. */
+static size_t cut_before(const struct input *input, uint64_t record)
+{
+    return record < input->count ? area_numbers(&input->starts)[record] : input->text.size;
+}
+
+static void copy_rows(struct writer *writer, struct paired_offsets *place, const uint8_t *selection,
+                      uint64_t first, uint64_t end)
 {
     const struct input *input = place->input;
     const uint64_t *starts = area_numbers(&input->starts);
-    const uint64_t *ends = input->format == FORMAT_LINES ? starts + 1 : area_numbers(&input->ends);
-    uint64_t previous = 0;
+    const uint64_t *ends = row_ends(input);
+    uint64_t previous = first;
     bool any_kept = false;
     bool adds_keys = place->as_text && input->folder_keys.count > 0;
-    for (uint64_t record = 0; record < input->count && !writer->output->failed; record++) {
+    for (uint64_t record = first; record < end && !writer->output->failed; record++) {
         if (arrow_bit(selection, input->first + record)) {
             if (adds_keys && input->format == FORMAT_JSONL)
                 extend_object(writer, place, ends[record]);
@@ -211,15 +227,65 @@ static void copy_rows(struct writer *writer, struct paired_offsets *place, const
                      (record - previous) * 2 * sizeof *starts);
         previous = record;
     }
-    copy_to(writer, place, input->text.size);
+    copy_to(writer, place, cut_before(input, end));
+}
+
+/* Runs of records that threads copy by themselves. */
+struct row_slices {
+    const struct input *input;
+    const uint8_t *selection;
+    uint64_t rows;                    /* in each */
+    uint64_t offsets[MAX_SLICES + 1]; /* in the output */
+};
+
+static void measure_slice(void *user, size_t slice, size_t thread)
+{
+    (void)thread;
+    struct row_slices *slices = user;
+    const struct input *input = slices->input;
+    const uint64_t *starts = area_numbers(&input->starts);
+    const uint64_t *ends = row_ends(input);
+    uint64_t first = slice * slices->rows;
+    uint64_t end = min64(first + slices->rows, input->count);
+    uint64_t size = cut_before(input, end) + (slice ? -starts[first] : input->mark_size);
+    size_t since_trim = 0;
+    for (uint64_t record = first; record < end; record++) {
+        if (!arrow_bit(slices->selection, input->first + record)) {
+            size -= min64(ends[record], input->text.size) - starts[record];
+        }
+        store_walked(&input->io->store, &since_trim, 2 * sizeof *starts);
+    }
+    slices->offsets[slice + 1] = size;
+}
+
+static void write_slice(void *user, size_t slice, struct writer *writer)
+{
+    const struct row_slices *slices = user;
+    const struct input *input = slices->input;
+    uint64_t first = slice * slices->rows;
+    struct paired_offsets place = {.input = input, .raw = input->mark_size};
+    if (slice > 0)
+        move_to(&place, cut_before(input, first));
+    else if (!writer->output->is_terminal)
+        writer_put(writer, input->raw.bytes, input->mark_size);
+    copy_rows(writer, &place, slices->selection, first, min64(first + slices->rows, input->count));
 }
 
 void rows_write(struct writer *writer, const struct input *input, const uint8_t *selection)
 {
-    struct paired_offsets place = {.input = input, .raw = input->mark_size};
-    if (!writer->output->is_terminal)
-        writer_put(writer, input->raw.bytes, input->mark_size);
-    copy_rows(writer, &place, selection);
+    struct row_slices slices = {input, selection, input->count, {0}};
+    size_t count = min64(min64(input->text.size / LEAST_SLICE, input->count), MAX_SLICES);
+    if (count < 2 || writer->threads < 2 || input->unit_size || input->is_array ||
+        !outfile_has_places(writer->output)) {
+        write_slice(&slices, 0, writer);
+        return;
+    }
+    slices.rows = divide_up(input->count, count);
+    count = divide_up(input->count, slices.rows);
+    io_run(input->io, writer->threads, count, measure_slice, &slices);
+    for (size_t i = 0; i < count; i++)
+        slices.offsets[i + 1] += slices.offsets[i];
+    writer_run_at(writer, count, slices.offsets, write_slice, &slices);
 }
 
 bool rows_append(struct writer *writer, const struct input *input, const uint8_t *selection,
@@ -234,7 +300,7 @@ bool rows_append(struct writer *writer, const struct input *input, const uint8_t
         return false;
     if (is_first && input->header_end > 0 && input->folder_keys.count > 0)
         extend_csv_row(writer, &place, input->header_start, input->folder_keys.names);
-    copy_rows(writer, &place, selection);
+    copy_rows(writer, &place, selection, 0, input->count);
     if (place.open_line)
         writer_put_byte(writer, '\n');
     free(parser.cells);

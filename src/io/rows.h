@@ -11,7 +11,7 @@
 bool rows_check(const struct input *input);
 
 /* Whatever is no record, such as the header, stays. A terminal gets UTF-8 without control
- * characters instead. Needs `keep_rows`. */
+ * characters instead. Needs `keep_rows`, and must be all that is written. */
 void rows_write(struct writer *writer, const struct input *input, const uint8_t *selection);
 
 /* The same as a part of a longer file: in UTF-8, ending in a line break, with the header only if it

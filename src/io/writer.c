@@ -15,6 +15,7 @@ struct write_order {
     pthread_mutex_t lock;
     pthread_cond_t passed;
     size_t slice; /* the one that may write */
+    const uint64_t *offsets;
 };
 
 bool writer_open(struct writer *writer, struct outfile *output)
@@ -43,7 +44,12 @@ void writer_flush(struct writer *writer)
             pthread_cond_wait(&order->passed, &order->lock);
         pthread_mutex_unlock(&order->lock);
     }
-    outfile_write(writer->output, writer->bytes, writer->size);
+    if (writer->offset) {
+        outfile_write_at(writer->output, writer->bytes, writer->size, *writer->offset);
+        *writer->offset += writer->size;
+    } else {
+        outfile_write(writer->output, writer->bytes, writer->size);
+    }
     writer->size = 0;
     store_trim(&writer->output->io->store);
 }
@@ -86,4 +92,23 @@ void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, vo
     io_run(writer->output->io, writer->threads, count, write_slice, &order);
     pthread_cond_destroy(&order.passed);
     pthread_mutex_destroy(&order.lock);
+}
+
+static void place_slice(void *user, size_t slice, size_t thread)
+{
+    const struct write_order *order = user;
+    uint64_t offset = order->offsets[slice];
+    struct writer writer = {.output = order->parent->output,
+                            .bytes = order->parent->bytes + thread * WRITER_CAPACITY,
+                            .offset = &offset};
+    order->format(order->user, slice, &writer);
+    writer_flush(&writer);
+}
+
+void writer_run_at(struct writer *writer, size_t count, const uint64_t *offsets,
+                   writer_slice_fn *format, void *user)
+{
+    struct write_order order = {
+        .parent = writer, .format = format, .user = user, .offsets = offsets};
+    io_run(writer->output->io, writer->threads, count, place_slice, &order);
 }

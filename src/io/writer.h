@@ -15,6 +15,7 @@ struct writer {
     size_t threads;
     struct write_order *order; /* while several threads write */
     size_t slice;
+    uint64_t *offset; /* in the file, if the slice has a place of its own */
 };
 
 typedef void writer_slice_fn(void *user, size_t slice, struct writer *writer);
@@ -25,6 +26,11 @@ void writer_flush(struct writer *writer);
 
 /* Formats slices 0 to count - 1 in parallel, and writes them in order. */
 void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, void *user);
+
+/* The same for an output that has places and is still empty: slice i goes to offsets[i], with no
+ * wait for the others. */
+void writer_run_at(struct writer *writer, size_t count, const uint64_t *offsets,
+                   writer_slice_fn *format, void *user);
 
 void writer_put(struct writer *writer, const char *bytes, size_t size);
 

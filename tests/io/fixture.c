@@ -15,7 +15,7 @@ void capture_open(struct capture *capture)
 struct span capture_take(struct capture *capture)
 {
     writer_flush(&capture->writer);
-    size_t size = (size_t)lseek(capture->output.fd, 0, SEEK_CUR);
+    size_t size = (size_t)lseek(capture->output.fd, 0, SEEK_END);
     char *bytes = calloc(size + 1, 1);
     assert_int_equal(pread(capture->output.fd, bytes, size, 0), size);
     writer_close(&capture->writer);

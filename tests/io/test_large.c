@@ -1,6 +1,8 @@
 /* Inputs that span many pieces and threads, in memory and beyond the budget. */
 #include "fixture.h"
 
+#include "io/rows.h"
+
 /* Nine bytes, so that characters and CRLF straddle the pieces' edges in every way. */
 #define LINE "€😀"
 #define LINES 1100000
@@ -51,6 +53,82 @@ static void tables_grow_and_spill(void **state)
     check_both_budgets(&spec, repeat("a,b\n", "1,\"x\"\"y\"\n", LINES, ""), "x\"y");
 }
 
+/* Reads a file, and writes its columns and then two thirds of its rows. Free the bytes. */
+static struct span digest(const struct input_spec *spec, struct span file, bool is_serial)
+{
+    struct capture columns;
+    struct capture rows;
+    struct input input = {0};
+    capture_open(&columns);
+    capture_open(&rows);
+    rows.io.is_serial = is_serial;
+    rows.output.kind = is_serial ? OUTFILE_STREAM : OUTFILE_DRAFT;
+    if (!input_parse(&input, &rows.io, spec, file)) {
+        writer_put_string(&columns.writer, rows.io.error.message);
+        input.count = 0;
+    }
+    uint8_t *selection = calloc(input.count / 8 + 1, 1);
+    for (uint64_t row = 0; row < input.count; row++) {
+        for (size_t i = 0; i < input.columns.count; i++) {
+            const struct text_column *column = input.columns.items[i];
+            struct span value = column_string(&column->strings, row);
+            bool is_null = column->nulls > 0 && !arrow_bit(column->validity.bytes, row);
+            writer_put(&columns.writer, value.bytes, value.size);
+            writer_put_byte(&columns.writer, is_null ? '0' : '|');
+        }
+        if (mix64(row) % 3)
+            arrow_set_bit(selection, row);
+    }
+    if (input.count > 0)
+        rows_write(&rows.writer, &input, selection);
+    free(selection);
+    input_free(&input);
+    struct span written = capture_take(&rows);
+    writer_put(&columns.writer, written.bytes, written.size);
+    free((char *)written.bytes);
+    return capture_take(&columns);
+}
+
+/* Rows are drawn from the first `usual` kinds, but for one late row of the last kind. */
+static void check_threads(const struct input_spec *spec, const char *head, const char *const *kinds,
+                          size_t usual, const char *found)
+{
+    struct text file = {0};
+    text_add(&file, head, strlen(head));
+    for (uint64_t row = 0; row < 700000; row++) {
+        const char *kind = kinds[row == 600000 ? usual : mix64(row) % usual];
+        text_add(&file, kind, strlen(kind));
+    }
+    struct span one = digest(spec, (struct span){file.bytes, file.length}, true);
+    struct span many = digest(spec, (struct span){file.bytes, file.length}, false);
+    assert_non_null(strstr(one.bytes, found));
+    assert_true(one.size == many.size && memcmp(one.bytes, many.bytes, one.size) == 0);
+    free((char *)one.bytes);
+    free((char *)many.bytes);
+    free(file.bytes);
+}
+
+static void threads_read_and_write_as_one_does(void **state)
+{
+    (void)state;
+    const struct input_spec named = {.path = "-", .columns = NAMES("b"), .keep_rows = true};
+    const struct input_spec all = {.path = "f.jsonl", .columns.needs_all = true, .keep_rows = true};
+    const struct input_spec lines = {.path = "f.txt", .keep_rows = true};
+    const char *csv[] = {"1,a plain row of some length\r\n", "\n",
+                         "2,\"cells\n3,that\n4,look like rows\"\n", "5,late\n"};
+    check_threads(&named,
+                  "\xef\xbb\xbf"
+                  "a,b\n",
+                  csv, 3, "|late|");
+    csv[2] = "1,2,3\n";
+    check_threads(&named, "a,b\n", csv, 2, "line 600002: too many cells");
+    const char *json[] = {"{\"a\":\"some words\",\"b\":null}\n", "{\"b\":[1,2,3,4]}\r\n\n",
+                          "{\"c\":\"late\"}\n"};
+    check_threads(&named, "", json, 2, "|01 2 3 4|");
+    check_threads(&all, "", json, 2, "00late|");
+    check_threads(&lines, "\xef\xbb\xbf", json, 2, "late");
+}
+
 static void a_late_bad_byte_gets_its_line(void **state)
 {
     (void)state;
@@ -71,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_found_across_pieces),
         cmocka_unit_test(tables_grow_and_spill),
+        cmocka_unit_test(threads_read_and_write_as_one_does),
         cmocka_unit_test(a_late_bad_byte_gets_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
