@@ -1,10 +1,10 @@
 private_include = [public_include, kernel_include, include_directories('.')]
 opencl_dep = dependency('OpenCL',
   not_found_message: 'On Debian or Ubuntu: apt install pkg-config ocl-icd-opencl-dev')
+subdir('platform')
 subdir('base')
 lzma_dep = dependency('liblzma', not_found_message: 'On Debian or Ubuntu: apt install liblzma-dev')
-library_deps = [base_dep, opencl_dep, lzma_dep, threads_dep, math_dep,
-  cc.find_library('dl', required: false)]
+library_deps = [base_dep, opencl_dep, lzma_dep, math_dep]
 
 make_fold_table = executable('make-fold-table', 'tools/make_fold_table.c',
   c_args: '-D_GNU_SOURCE',
@@ -55,6 +55,7 @@ endforeach
 
 # The command and the Python module link this, so that each is one file.
 static_ssjoin = static_library('ssjoin-static', library_sources, generated,
+  c_args: posix_only,
   include_directories: private_include,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',

@@ -39,7 +39,7 @@ static void reduce(struct answer *answer, struct join *join)
     join->pairs = search_run(&search);
 
     struct host_set_table host = set_table_download(join, forest.parents);
-    pthread_mutex_lock(&answer->monitor->lock);
+    mutex_lock(&answer->monitor->lock);
     for (u32 set = 0; set < host.count; set++) {
         u32 root = host.words[set];
         for (u32 i = host.starts[set] + (root == set); root != NONE && i < host.starts[set + 1];
@@ -47,7 +47,7 @@ static void reduce(struct answer *answer, struct join *join)
             forest_unite(((struct clusters *)answer)->parents, host.records[host.starts[root]],
                          host.records[i]);
     }
-    pthread_mutex_unlock(&answer->monitor->lock);
+    mutex_unlock(&answer->monitor->lock);
     host_set_table_free(&host);
 }
 

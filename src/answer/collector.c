@@ -103,13 +103,13 @@ static void consume(void *context, void *rows, u64 bytes)
     struct collector *collector = context;
     struct device *device = collector->join->device;
     struct answer *answer = collector->sorter->answer;
-    pthread_mutex_lock(&answer->monitor->lock);
+    mutex_lock(&answer->monitor->lock);
     double callback_ms = answer->output->callback_ms;
     collector->join->delivered |= !collector->repeatable;
     collector->consumer.take(collector->consumer.context, rows,
                              bytes / row_bytes(format_of(collector)), device->pool);
     device->meter.phase_start += answer->output->callback_ms - callback_ms;
-    pthread_mutex_unlock(&answer->monitor->lock);
+    mutex_unlock(&answer->monitor->lock);
     device_progress(device, device->meter.done);
 }
 

@@ -68,10 +68,10 @@ static void reduce(struct answer *answer, struct join *join)
     u64 counts[MAX_BANDS];
     buffer_read(device, counting.counters, 0, bands * sizeof *counts, counts);
     join->delivered |= device_ok(device);
-    pthread_mutex_lock(&answer->monitor->lock);
+    mutex_lock(&answer->monitor->lock);
     for (u32 band = 0; band < bands && device_ok(device); band++)
         all->at[band].pairs += counts[band];
-    pthread_mutex_unlock(&answer->monitor->lock);
+    mutex_unlock(&answer->monitor->lock);
 }
 
 struct answer *histogram_answer(struct answer base)

@@ -1,7 +1,8 @@
 #include "answer/join.h"
 
-#include "base/pages.h"
+#include "base/temp_file.h"
 #include "device/primitives.h"
+#include "platform/memory.h"
 
 struct set_table set_table_make(const struct search *search, u32 left_records)
 {

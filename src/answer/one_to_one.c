@@ -57,9 +57,9 @@ static void reduce(struct answer *answer, struct join *join)
 {
     struct one_to_one *links = (struct one_to_one *)answer;
     struct host_set_table host = set_table_download(join, NULL);
-    pthread_mutex_lock(&answer->monitor->lock);
+    mutex_lock(&answer->monitor->lock);
     greedy_link_copies(&links->greedy, &host);
-    pthread_mutex_unlock(&answer->monitor->lock);
+    mutex_unlock(&answer->monitor->lock);
     host_set_table_free(&host);
 
     u64 few = few_matches(&join->search, 1);

@@ -1,8 +1,9 @@
 #include "answer/output.h"
 
 #include "base/chunks.h"
-#include "base/pages.h"
+#include "base/temp_file.h"
 #include "measure/edits.h"
+#include "platform/memory.h"
 
 #define CHUNK_ROWS 2048
 

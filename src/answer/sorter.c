@@ -25,7 +25,7 @@ void sorter_add(struct sorter *sorter, struct device *device, struct buffer *row
     struct area *area = &sorter->rows;
     u64 size = count * row_bytes(sorter->answer->output->format);
     u64 step = clamp64(store->window / 2, STORE_STRIDE, 64 * MIB);
-    pthread_mutex_lock(&sorter->answer->monitor->lock);
+    mutex_lock(&sorter->answer->monitor->lock);
     bool room = device_ok(device) && area_reserve(store, area, size, &device->error);
     for (u64 at = 0; room && at < size; at += step) {
         buffer_read(device, rows, at, min64(step, size - at), area->bytes + area->size + at);
@@ -33,7 +33,7 @@ void sorter_add(struct sorter *sorter, struct device *device, struct buffer *row
     }
     if (device_ok(device))
         end_run(sorter, size, &device->error);
-    pthread_mutex_unlock(&sorter->answer->monitor->lock);
+    mutex_unlock(&sorter->answer->monitor->lock);
 }
 
 struct run_cursor {

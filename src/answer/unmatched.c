@@ -38,11 +38,11 @@ static void reduce(struct answer *answer, struct join *join)
     join->pairs = search_run(&search);
 
     struct host_set_table host = set_table_download(join, marks.matched);
-    pthread_mutex_lock(&answer->monitor->lock);
+    mutex_lock(&answer->monitor->lock);
     for (u32 set = 0; set < host.count; set++)
         for (u32 i = host.starts[set]; host.words[set] && i < host.starts[set + 1]; i++)
             ((struct unmatched *)answer)->matched[host.records[i]] = true;
-    pthread_mutex_unlock(&answer->monitor->lock);
+    mutex_unlock(&answer->monitor->lock);
     host_set_table_free(&host);
 }
 

@@ -2,10 +2,10 @@
 #include "api/context.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api/known_answer.h"
 #include "api/request.h"
+#include "platform/process.h"
 
 const char *ssjoin_version(void)
 {
@@ -155,7 +155,7 @@ ssjoin_status ssjoin_open(const ssjoin_context_options *options, ssjoin_context 
     }
     if (opened) {
         opened->messenger = (struct messenger){chosen.on_message, chosen.user};
-        opened->process = getpid();
+        opened->process = process_id();
         if (!open_devices(opened, &chosen, &outcome)) {
             destroy(opened);
             opened = NULL;
@@ -168,13 +168,13 @@ ssjoin_status ssjoin_open(const ssjoin_context_options *options, ssjoin_context 
 void ssjoin_close(ssjoin_context *context)
 {
     /* After a fork the driver's threads are gone, and any call to it could hang. */
-    if (context && context->process == getpid())
+    if (context && context->process == process_id())
         destroy(context);
 }
 
 static bool is_usable(const ssjoin_context *context, ssjoin_error *error)
 {
-    if (context && context->process == getpid())
+    if (context && context->process == process_id())
         return true;
     error_set(error, SSJOIN_ERROR_ARGUMENT, "%s",
               context ? "a context cannot be used after fork()" : "there is no context");

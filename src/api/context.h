@@ -9,7 +9,7 @@ struct ssjoin_context {
     u32 count;
     struct messenger messenger;
     struct report report;
-    pid_t process;
+    int process;
 };
 
 /* Does a job as the context's next run. */

@@ -5,9 +5,10 @@
 #include "api/scoring.h"
 #include "base/chunks.h"
 #include "base/machine.h"
-#include "base/pages.h"
+#include "base/temp_file.h"
 #include "link/link.h"
 #include "measure/threshold.h"
+#include "platform/process.h"
 
 #define ALL_FLAGS                                                                                  \
     (SSJOIN_MAY_SKIP | SSJOIN_ALL_LEFT | SSJOIN_BANDS | SSJOIN_LINK | SSJOIN_LIMIT_EDITS |         \
@@ -146,7 +147,7 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
     if (o->max_memory == 0)
         o->max_memory = ssjoin_default_max_memory();
     if (!o->temp_dir)
-        o->temp_dir = temp_default_directory();
+        o->temp_dir = system_temp_folder();
     if (!*o->temp_dir)
         o->temp_dir = "/tmp";
     if (o->flags & ~(u64)ALL_FLAGS)

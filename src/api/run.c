@@ -70,7 +70,7 @@ bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *
     report_clear(report);
     if (!run.workers)
         return error_no_memory(error);
-    pthread_mutex_init(&monitor->lock, NULL);
+    mutex_init(&monitor->lock);
     for (u32 i = 0; i < count; i++) {
         run.workers[i].device = devices[i];
         devices[i]->meter = (struct meter){monitor, .phase_start = start};
@@ -89,7 +89,7 @@ bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *
         devices[i]->meter.monitor = NULL;
         devices[i]->messenger = monitor->messenger;
     }
-    pthread_mutex_destroy(&monitor->lock);
+    mutex_destroy(&monitor->lock);
     free(run.workers);
     report->valid = monitor_ok(monitor);
     return report->valid || error_copy(error, &monitor->error);

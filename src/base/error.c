@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "platform/process.h"
+
 bool error_set(ssjoin_error *error, ssjoin_status status, const char *format, ...)
 {
     if (error->status != SSJOIN_OK)
@@ -49,7 +51,7 @@ void message_append(char *text, size_t size, const char *format, ...)
 
 const char *error_reason(int number, char text[ERROR_REASON_SIZE])
 {
-    if (strerror_r(number, text, ERROR_REASON_SIZE) != 0)
+    if (!system_describe_error(number, text, ERROR_REASON_SIZE))
         (void)snprintf(text, ERROR_REASON_SIZE, "error %d", number);
     return text;
 }

@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/system.h"
 #include "base/util.h"
+#include "platform/memory.h"
+#include "platform/path.h"
 
 static u64 read_limit(const char *root, const char *group, const char *name, bool version_1)
 {
-    char path[2 * PATH_MAX];
+    char path[2 * PATH_SIZE];
     char text[32] = "";
     (void)snprintf(path, sizeof path, "%s%s%s/%s", root, version_1 ? "/memory" : "", group, name);
     FILE *file = fopen(path, "re");
@@ -24,7 +25,7 @@ static u64 read_limit(const char *root, const char *group, const char *name, boo
 u64 control_group_limit(const char *root, const char *listing)
 {
     u64 limit = UINT64_MAX;
-    char line[PATH_MAX];
+    char line[PATH_SIZE];
     FILE *file = listing ? fopen(listing, "re") : NULL;
     while (file && fgets(line, sizeof line, file)) {
         bool version_1 = strstr(line, ":memory:/") != NULL;

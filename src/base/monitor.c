@@ -14,9 +14,9 @@ bool monitor_advance(struct monitor *monitor, const char *phase, double progress
 static void relay(void *user, ssjoin_message_kind kind, const char *text)
 {
     struct monitor *monitor = user;
-    pthread_mutex_lock(&monitor->lock);
+    mutex_lock(&monitor->lock);
     message(&monitor->messenger, kind, "%s", text);
-    pthread_mutex_unlock(&monitor->lock);
+    mutex_unlock(&monitor->lock);
 }
 
 struct messenger monitor_messenger(struct monitor *monitor)

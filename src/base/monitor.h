@@ -3,12 +3,11 @@
 #ifndef SSJOIN_BASE_MONITOR_H
 #define SSJOIN_BASE_MONITOR_H
 
-#include <pthread.h>
-
 #include "base/error.h"
+#include "platform/thread.h"
 
 struct monitor {
-    pthread_mutex_t lock;
+    struct mutex lock;
     ssjoin_error error;
     double progress;
     double shown; /* the most that the user has heard of */

@@ -1,22 +1,20 @@
 #include "base/pool.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "base/system.h"
 #include "base/util.h"
+#include "platform/thread.h"
 
 /* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
 #define SPIN_MS 1.0
 
 /* Items are numbered through all loops, and taken without the lock, which is only for sleeping. */
 struct pool {
-    pthread_mutex_t lock;
-    pthread_cond_t work_came;
-    pthread_cond_t work_ended;
+    struct mutex lock;
+    struct condition work_came;
+    struct condition work_ended;
     unsigned started;
     atomic_bool closing;
     atomic_uint sleepers;
@@ -31,7 +29,7 @@ struct pool {
     atomic_size_t taken;
     atomic_size_t finished;
 
-    pthread_t threads[];
+    struct thread threads[];
 };
 
 static bool has_work(const struct pool *pool)
@@ -39,11 +37,11 @@ static bool has_work(const struct pool *pool)
     return pool->taken < pool->end;
 }
 
-static void wake(struct pool *pool, pthread_cond_t *condition)
+static void wake(struct pool *pool, struct condition *condition)
 {
-    pthread_mutex_lock(&pool->lock);
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(condition);
+    mutex_lock(&pool->lock);
+    mutex_unlock(&pool->lock);
+    condition_signal(condition);
 }
 
 static void take_items(struct pool *pool)
@@ -64,19 +62,19 @@ static void *serve(void *argument)
     while (!pool->closing) {
         take_items(pool);
         for (double start = now_ms(); !has_work(pool) && now_ms() - start < SPIN_MS;)
-            sched_yield();
+            thread_yield();
         if (has_work(pool))
             continue;
-        pthread_mutex_lock(&pool->lock);
+        mutex_lock(&pool->lock);
         pool->sleepers++;
         bool sleeps = !has_work(pool) && !pool->closing;
         if (sleeps)
-            pthread_cond_wait(&pool->work_came, &pool->lock);
+            condition_wait(&pool->work_came, &pool->lock);
         pool->sleepers--;
-        pthread_mutex_unlock(&pool->lock);
+        mutex_unlock(&pool->lock);
         /* Each thread wakes two more, so that the caller pays for only one. */
         for (int i = 0; sleeps && i < 2; i++)
-            pthread_cond_signal(&pool->work_came);
+            condition_signal(&pool->work_came);
     }
     return NULL;
 }
@@ -84,14 +82,13 @@ static void *serve(void *argument)
 struct pool *pool_create(unsigned most)
 {
     u64 wanted = min64(system_cores(), most);
-    struct pool *pool = calloc(1, sizeof *pool + wanted * sizeof(pthread_t));
+    struct pool *pool = calloc(1, sizeof *pool + wanted * sizeof(struct thread));
     if (!pool)
         return NULL;
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_came, NULL);
-    pthread_cond_init(&pool->work_ended, NULL);
-    while (pool->started + 1 < wanted &&
-           pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
+    mutex_init(&pool->lock);
+    condition_init(&pool->work_came);
+    condition_init(&pool->work_ended);
+    while (pool->started + 1 < wanted && thread_start(&pool->threads[pool->started], serve, pool))
         pool->started++;
     return pool;
 }
@@ -100,15 +97,15 @@ void pool_destroy(struct pool *pool)
 {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->work_came);
-    pthread_mutex_unlock(&pool->lock);
+    condition_broadcast(&pool->work_came);
+    mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < pool->started; i++)
-        pthread_join(pool->threads[i], NULL);
-    pthread_cond_destroy(&pool->work_came);
-    pthread_cond_destroy(&pool->work_ended);
-    pthread_mutex_destroy(&pool->lock);
+        thread_join(&pool->threads[i]);
+    condition_destroy(&pool->work_came);
+    condition_destroy(&pool->work_ended);
+    mutex_destroy(&pool->lock);
     free(pool);
 }
 
@@ -127,16 +124,16 @@ void pool_run(struct pool *pool, size_t count, pool_fn *fn, void *context)
         wake(pool, &pool->work_came);
     take_items(pool);
     for (double start = now_ms(); pool->finished < pool->end && now_ms() - start < SPIN_MS;)
-        sched_yield();
+        thread_yield();
     if (pool->finished == pool->end)
         return;
     /* An item can take long, as when it writes to a pipe that nobody reads for a while. */
-    pthread_mutex_lock(&pool->lock);
+    mutex_lock(&pool->lock);
     pool->caller_sleeps = true;
     while (pool->finished < pool->end)
-        pthread_cond_wait(&pool->work_ended, &pool->lock);
+        condition_wait(&pool->work_ended, &pool->lock);
     pool->caller_sleeps = false;
-    pthread_mutex_unlock(&pool->lock);
+    mutex_unlock(&pool->lock);
 }
 
 unsigned pool_size(const struct pool *pool)

@@ -21,6 +21,18 @@ static inline bool span_is(struct span span, const char *text)
     return span.size == strlen(text) && memcmp(span.bytes, text, span.size) == 0;
 }
 
+/* The same but for the case of ASCII letters. */
+static inline bool span_is_any_case(struct span span, const char *text)
+{
+    for (size_t i = 0; i < span.size; i++, text++) {
+        int lower = *text | 0x20;
+        if (!*text || (lower >= 'a' && lower <= 'z' ? (span.bytes[i] | 0x20) != lower
+                                                    : span.bytes[i] != *text))
+            return false;
+    }
+    return !*text;
+}
+
 /* Without spaces and control characters at its ends. */
 static inline struct span span_trim(struct span span)
 {

@@ -2,10 +2,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/system.h"
+#include "platform/file.h"
+#include "platform/memory.h"
 
 #define HEAP_LIMIT (MIB / 4) /* an area this small stays in memory, whatever the budget */
 #define LEAST_WRITTEN (32 * KIB)
@@ -65,7 +64,7 @@ static void drop_piece(void *context, size_t piece)
 {
     const struct area *area = context;
     size_t at = piece * DROP_BYTES;
-    system_drop_pages(area->bytes + at, min64(DROP_BYTES, area->capacity - at));
+    pages_drop(area->bytes + at, min64(DROP_BYTES, area->capacity - at));
 }
 
 void store_trim_with(struct store *store, struct pool *pool)
@@ -80,7 +79,7 @@ void store_trim_with(struct store *store, struct pool *pool)
         if (pool && now - before >= POOL_MAX_THREADS * DROP_BYTES)
             pool_run(pool, divide_up(area->capacity, DROP_BYTES), drop_piece, area);
         else
-            system_drop_pages(area->bytes, area->capacity);
+            pages_drop(area->bytes, area->capacity);
     }
     store->file_pages = system_resident_file_bytes();
 }
@@ -95,8 +94,8 @@ u64 store_footprint(const struct store *store)
 
 bool area_map(struct store *store, struct area *area, int file, size_t size)
 {
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
-    if (bytes == MAP_FAILED)
+    void *bytes = pages_map(file, size, false);
+    if (!bytes)
         return false;
     *area = (struct area){.bytes = bytes, .size = size, .capacity = size, .kind = AREA_FILE};
     enter(store, area, !fits(store, size));
@@ -110,7 +109,7 @@ static void release(const struct area *area)
     else
         pages_free(area->bytes, area->capacity);
     if (area->kind == AREA_TEMPORARY && area->file >= 0)
-        close(area->file);
+        file_close(area->file);
 }
 
 void area_free(struct store *store, struct area *area)
@@ -124,8 +123,7 @@ void area_free(struct store *store, struct area *area)
 static bool extend_file(const struct store *store, int file, size_t size, size_t new_size,
                         ssjoin_error *error)
 {
-    return system_extend_file(file, size, new_size) ||
-           temp_file_failed(store->directory, errno, error);
+    return file_extend(file, size, new_size) || temp_file_failed(store->directory, errno, error);
 }
 
 /* Gives `target` its capacity in a new temporary file. */
@@ -134,11 +132,11 @@ static bool map_temp_file(const struct store *store, struct area *target, ssjoin
     target->file = temp_file_open(store->directory, error);
     if (target->file < 0)
         return false;
-    void *bytes = MAP_FAILED;
+    void *bytes = NULL;
     if (extend_file(store, target->file, 0, target->capacity, error))
-        bytes = mmap(NULL, target->capacity, PROT_READ | PROT_WRITE, MAP_SHARED, target->file, 0);
-    if (bytes == MAP_FAILED) {
-        close(target->file);
+        bytes = pages_map(target->file, target->capacity, true);
+    if (!bytes) {
+        file_close(target->file);
         return error_no_memory(error);
     }
     target->bytes = bytes;
@@ -184,7 +182,7 @@ static bool resize(struct store *store, struct area *area, size_t capacity)
 {
     void *bytes = area->kind == AREA_HEAP
                       ? realloc(area->bytes, capacity)
-                      : system_remap(area->bytes, area->capacity, capacity,
+                      : pages_resize(area->bytes, area->capacity, capacity,
                                      area->kind == AREA_TEMPORARY ? area->file : -1);
     if (!bytes)
         return false;
@@ -240,7 +238,7 @@ void *store_allocate(struct store *store, u64 count, size_t size, ssjoin_error *
         return NULL;
     }
     if (array->area.kind == AREA_TEMPORARY) {
-        close(array->area.file);
+        file_close(array->area.file);
         array->area.file = -1;
     }
     array->next = store->arrays;

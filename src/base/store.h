@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
-#include "base/pages.h"
 #include "base/pool.h"
+#include "base/temp_file.h"
 #include "base/util.h"
 
 #define STORE_STRIDE MIB

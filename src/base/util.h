@@ -3,8 +3,8 @@
 #define SSJOIN_BASE_UTIL_H
 
 #include <string.h>
-#include <time.h>
 
+#include "platform/process.h"
 #include "types.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -69,13 +69,6 @@ static inline u64 hash_bytes(const void *bytes, size_t size, u64 seed)
 static inline char *copy_bytes(char *to, const void *from, size_t size)
 {
     return (char *)memcpy(to, from, size) + size;
-}
-
-static inline double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 #endif

@@ -5,13 +5,11 @@
 #include "help.h"
 #include "index_info.h"
 #include "invocation.h"
-#include "signals.h"
+#include "platform/console.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define EXIT_USAGE 2
 
@@ -22,15 +20,6 @@ static const bool tidy_exit = true;
 #else
 static const bool tidy_exit = false;
 #endif
-
-/* A file that we open must not become standard input, output or error because that was closed.
- * Each stand-in is opened the wrong way round, so that using it still fails. */
-static void occupy_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
 
 static bool act(struct invocation *invocation)
 {
@@ -63,7 +52,7 @@ int cli_main(int argc, char **argv, const struct file_plugin *plugin)
     static struct invocation invocation; /* signal handlers look at it until the very end */
     invocation.io.messenger.call = console_message;
     invocation.io.plugin = plugin;
-    occupy_standard_descriptors();
+    process_prepare_streams();
     ssjoin_client client = invocation_client(&invocation);
     bool ok = command_line_parse(&invocation.line, &client, argc, argv, &invocation.io.error) &&
               act(&invocation);
@@ -71,13 +60,13 @@ int cli_main(int argc, char **argv, const struct file_plugin *plugin)
         ok = io_fail_system(&invocation.io, "write", "standard output", errno);
     for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++)
         if (invocation.outputs.files[kind].reader_gone)
-            signals_die(SIGPIPE);
+            process_end_for_pipe();
     if (!ok)
         console_error(invocation.io.error.message);
     int failure = invocation.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     int status = ok ? EXIT_SUCCESS : failure;
     if (!tidy_exit)
-        _exit(status);
+        _Exit(status);
     invocation_free(&invocation);
     return status;
 }

@@ -1,22 +1,22 @@
 #include "console.h"
 
 #include "io/escape.h"
+#include "platform/console.h"
+#include "platform/file.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define BAR_WIDTH 24
+#define USUAL_WIDTH 80
 #define FIRST_TICK 250 /* ms; a quicker stage shows no bar */
 #define TICK 100
 #define ERASE_LINE "\r\033[K"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lock = MUTEX_INITIALIZER;
 static bool silent;
 static bool chatty;
-static bool can_draw;
 static atomic_bool bar_drawn;
 static struct {
     uint64_t bytes;
@@ -27,30 +27,28 @@ static struct {
 
 void console_start(bool quiet)
 {
-    const char *terminal = getenv("TERM");
     silent = quiet;
-    chatty = !quiet && isatty(STDERR_FILENO);
-    can_draw = chatty && !(terminal && strcmp(terminal, "dumb") == 0);
+    chatty = !quiet && file_is_terminal(STANDARD_ERROR);
 }
 
 void console_clear(void)
 {
     if (atomic_exchange(&bar_drawn, false))
-        io_write_error(ERASE_LINE, sizeof ERASE_LINE - 1);
+        (void)file_write(STANDARD_ERROR, ERASE_LINE, sizeof ERASE_LINE - 1);
 }
 
 static void print_line(const char *prefix, const char *text)
 {
     char line[2 * MESSAGE_SIZE];
-    char *out = stpcpy(line, prefix);
+    char *out = copy_bytes(line, prefix, strlen(prefix));
     const char *end = text + strlen(text);
     while (text < end && out < line + sizeof line - ESCAPE_MAX - 1)
         out = escape_character(out, &text, end, ESCAPE_TERMINAL);
     *out++ = '\n';
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     console_clear();
-    io_write_error(line, (size_t)(out - line));
-    pthread_mutex_unlock(&lock);
+    (void)file_write(STANDARD_ERROR, line, (size_t)(out - line));
+    mutex_unlock(&lock);
 }
 
 void console_error(const char *text)
@@ -96,12 +94,6 @@ static void describe_time_left(char *text, size_t size, double done, double elap
         snprintf(text, size, "%.1f h left  ", left / 3600);
 }
 
-static size_t terminal_width(void)
-{
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 static void describe_bytes(char *text, size_t size, double done)
 {
     static const char units[] = "kMGT";
@@ -114,9 +106,7 @@ static void describe_bytes(char *text, size_t size, double done)
 
 static void draw_bar(const ssjoin_progress *progress, double elapsed)
 {
-    /* A job in the background must not draw over the shell's prompt. */
-    pid_t foreground = can_draw ? tcgetpgrp(STDERR_FILENO) : 0;
-    if (!can_draw || (foreground > 0 && foreground != getpgrp()))
+    if (!chatty || !terminal_can_draw(STANDARD_ERROR))
         return;
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)
@@ -128,8 +118,10 @@ static void draw_bar(const ssjoin_progress *progress, double elapsed)
     char line[160];
     snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s  %s%s", bar, (int)(progress->done * 100),
              bytes, left, progress->phase);
+    unsigned width = terminal_width(STANDARD_ERROR);
     bar_drawn = true;
-    io_write_error(line, min64(strlen(line), strlen(ERASE_LINE) + terminal_width() - 1));
+    (void)file_write(STANDARD_ERROR, line,
+                     min64(strlen(line), strlen(ERASE_LINE) + (width ? width : USUAL_WIDTH) - 1));
 }
 
 void console_stage(uint64_t bytes)
@@ -143,13 +135,13 @@ void console_stage(uint64_t bytes)
 bool console_progress(const ssjoin_progress *progress)
 {
     double now = now_ms();
-    pthread_mutex_lock(&lock);
+    mutex_lock(&lock);
     bool is_time = now >= stage.next_tick;
     if (is_time) {
         stage.next_tick = now + TICK;
         draw_bar(progress, (now - stage.start) / 1e3);
     }
-    pthread_mutex_unlock(&lock);
+    mutex_unlock(&lock);
     return is_time;
 }
 

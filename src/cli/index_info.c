@@ -1,9 +1,10 @@
 #include "index_info.h"
 
+#include "platform/file.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 /* Names are the user's text, and the file may be a stranger's. */
 static void print_line(const char *label, const char *value)
@@ -42,16 +43,15 @@ static void print_tokenization(const ssjoin_options *o)
 bool index_info_print(const char *path, struct io *io)
 {
     ssjoin_index *index = NULL;
-    struct stat status;
+    struct file_status status;
     if (ssjoin_index_load(path, NULL, &index, &io->error) != SSJOIN_OK ||
-        stat(path, &status) != 0) {
+        !path_status_of(path, &status)) {
         ssjoin_index_free(index);
         return io_fail_system(io, "read", path, errno);
     }
     const ssjoin_index_info *info = ssjoin_index_describe(index);
     const ssjoin_layout *layout = info->layout;
-    printf("records\t%" PRIu64 "\nbytes\t%" PRIu64 "\n", info->records->count,
-           (uint64_t)status.st_size);
+    printf("records\t%" PRIu64 "\nbytes\t%" PRIu64 "\n", info->records->count, status.size);
     print_tokenization(info->options);
     for (uint32_t i = 0; i < layout->columns.count; i++)
         print_line("column", layout->columns.items[i]);

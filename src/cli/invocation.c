@@ -48,7 +48,7 @@ static void watch(struct invocation *invocation, const struct dataset *inputs, u
     for (const struct dataset *input = inputs; input < inputs + count; input++) {
         uint64_t listed = 0;
         for (size_t i = 0; i < input->listing.count; i++)
-            listed += (uint64_t)input->listing.shards[i].status.st_size;
+            listed += input->listing.shards[i].status.size;
         bytes += max64(listed, phase ? 0 : input->all.text.size);
     }
     invocation->io.on_shard = phase ? on_shard : NULL;

@@ -3,22 +3,14 @@
 #include "console.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Drivers run a compiler on this thread, and the default stack can be as small as 2 MiB. */
-#define STACK_SIZE (16 * MIB)
 
 static void *open_devices(void *user)
 {
     struct opener *opener = user;
     double start = now_ms();
-    /* PoCL's LLVM replaces the thread's signal stack, which AddressSanitizer frees at its end. */
-    stack_t signal_stack;
-    sigaltstack(NULL, &signal_stack);
     ssjoin_open(&opener->options, &opener->context, &opener->error);
-    sigaltstack(&signal_stack, NULL);
     opener->open_ms = now_ms() - start;
     return NULL;
 }
@@ -27,13 +19,9 @@ void opener_start(struct opener *opener, const ssjoin_context_options *options)
 {
     opener->options = *options;
     opener->options.on_message = console_message;
-    pthread_attr_t attributes;
     /* Oclgrind 21.10's check for uninitialised values crashes if a second thread joins in. */
-    if (!getenv("OCLGRIND_UNINITIALIZED") && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, STACK_SIZE);
-        opener->starting = pthread_create(&opener->thread, &attributes, open_devices, opener) == 0;
-        pthread_attr_destroy(&attributes);
-    }
+    opener->starting =
+        !getenv("OCLGRIND_UNINITIALIZED") && thread_start(&opener->thread, open_devices, opener);
     if (!opener->starting)
         open_devices(opener);
 }
@@ -41,7 +29,7 @@ void opener_start(struct opener *opener, const ssjoin_context_options *options)
 static void finish_starting(struct opener *opener)
 {
     if (opener->starting)
-        pthread_join(opener->thread, NULL);
+        thread_join(&opener->thread);
     opener->starting = false;
 }
 

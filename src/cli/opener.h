@@ -3,13 +3,13 @@
 #define CLI_OPENER_H
 
 #include "io/io.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <ssjoin.h>
 
 struct opener {
     ssjoin_context_options options;
-    pthread_t thread;
+    struct thread thread;
     bool starting;
     ssjoin_context *context;
     ssjoin_error error;

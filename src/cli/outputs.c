@@ -1,5 +1,7 @@
 #include "outputs.h"
 
+#include "platform/file.h"
+
 static const char *path_of(const struct command_line *line, enum output_kind kind)
 {
     return command_line_get(line, kind == OUTPUT_DROPPED ? "dropped"
@@ -95,13 +97,13 @@ bool outputs_open(struct outputs *outputs, const struct command_line *line,
                   const struct dataset *inputs, struct io *io)
 {
     const char *index = command_line_index(line);
-    struct stat status;
+    struct file_status status;
     if (index && strcmp(index, "-") == 0)
         return error_misuse(&io->error, "an index is a file, so it cannot be -");
     if ((ASKS_FOR(line, SAVE) || ASKS_FOR(line, ADD)) && !check_inputs(line, inputs, index, io))
         return false;
-    if (index && !ASKS_FOR(line, SAVE) && stat(index, &status) == 0)
-        io->denied |= file_denied_modes(&status);
+    if (index && !ASKS_FOR(line, SAVE) && path_status_of(index, &status))
+        io->denied |= status.denied;
     for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++)
         if (is_wanted(line, kind) && !open_output(outputs, line, inputs, kind, io))
             return false;

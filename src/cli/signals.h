@@ -4,13 +4,8 @@
 
 #include "outputs.h"
 
-#include <signal.h>
-
 /* The handlers remove the outputs' drafts, and name an input that shrinks while it is mapped. The
  * arguments must last as long as the process. */
 void signals_watch(const struct dataset inputs[2], struct outputs *outputs);
-
-/* Ends the process by a signal's default action, which is how a shell learns the cause. */
-_Noreturn void signals_die(int number);
 
 #endif

@@ -1,6 +1,7 @@
 /* Uploads records: as they lie if they are a run of an input, or else gathered. */
 #include "base/store.h"
 #include "corpus/steps.h"
+#include "platform/memory.h"
 
 #define LEAST_UNTRIMMED (4 * MIB)
 

@@ -48,14 +48,14 @@ u64 lay_out_records(const struct source *source, struct records records, struct 
 void source_trim(const struct source *source)
 {
     if (source->lock)
-        pthread_mutex_lock(source->lock);
+        mutex_lock(source->lock);
     for (int i = 0; i < 2; i++)
         if (source->inputs[i].trim)
             source->inputs[i].trim(source->inputs[i].user);
     if (source->copies)
         store_trim(source->copies);
     if (source->lock)
-        pthread_mutex_unlock(source->lock);
+        mutex_unlock(source->lock);
 }
 
 static void trim(const void *source)

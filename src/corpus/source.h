@@ -3,9 +3,8 @@
 #ifndef SSJOIN_CORPUS_SOURCE_H
 #define SSJOIN_CORPUS_SOURCE_H
 
-#include <pthread.h>
-
 #include "base/strings.h"
+#include "platform/thread.h"
 
 struct source {
     ssjoin_input inputs[2]; /* the second is empty in a self-join */
@@ -21,7 +20,7 @@ struct source {
     const u32 *right_rows; /* if it is only a shortlist: its records' rows there, rising */
     u64 untrimmed;         /* bytes of a mapped input that may be read between two trims */
     struct store *copies;  /* if some of its columns are paged copies: their store */
-    pthread_mutex_t *lock; /* that the user's callbacks run under; NULL on one thread */
+    struct mutex *lock;    /* that the user's callbacks run under; NULL on one thread */
 };
 
 /* Records ids[first], ..., or with no ids, the records from `first`. All of one input. */

@@ -6,6 +6,7 @@
 #include "corpus/spelling.h"
 #include "corpus/steps.h"
 #include "measure/weighted.h"
+#include "platform/memory.h"
 
 #define CHUNK_IDS 4096
 

@@ -8,6 +8,7 @@
 #include "base/store.h"
 #include "device/driver.h"
 #include "device/launch.h"
+#include "platform/memory.h"
 
 #define ALIGNMENT 256
 #define MIN_SLAB (16 * MIB)

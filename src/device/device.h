@@ -5,8 +5,6 @@
 #ifndef SSJOIN_DEVICE_DEVICE_H
 #define SSJOIN_DEVICE_DEVICE_H
 
-#include <sys/types.h>
-
 #include "base/pool.h"
 #include "device/meter.h"
 #include "device/tuning.h"
@@ -122,7 +120,7 @@ struct keep {
     struct slab *slabs;
     u64 bytes;
     u64 device; /* its serial number */
-    pid_t process;
+    int process;
 };
 
 struct buffer *keep_new(struct device *device, struct keep *keep, u64 count, size_t size);

@@ -1,14 +1,13 @@
 /* Lists the devices of all platforms, with their limits. */
 #include <CL/cl_ext.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/machine.h"
 #include "device/driver.h"
+#include "platform/process.h"
+#include "platform/thread.h"
 
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 128 /* on a platform */
@@ -49,7 +48,8 @@ static void get_text(struct info_query *query, bool of_platform, cl_uint what, c
     char text[16384] = "";
     note(query, of_platform ? clGetPlatformInfo(query->platform, what, sizeof text, text, NULL)
                             : clGetDeviceInfo(query->device, what, sizeof text, text, NULL));
-    size_t length = strnlen(text, size - 1);
+    text[sizeof text - 1] = '\0';
+    size_t length = min64(strlen(text), size - 1);
     while (length && text[length - 1] == ' ')
         length--;
     memcpy(out, text, length);
@@ -178,12 +178,8 @@ static bool has_device(const struct device_list *list, const char *platform)
  * brings, only in OCL_ICD_FILENAMES. Neither minds the other variable. */
 static const char *nvidia_advice(const struct device_list *list)
 {
-    if (has_device(list, "NVIDIA"))
+    if (has_device(list, "NVIDIA") || !system_has_library(NVIDIA_DRIVER))
         return NULL;
-    void *library = dlopen(NVIDIA_DRIVER, RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        return NULL;
-    dlclose(library);
     return "NVIDIA's OpenCL driver is installed but lists no device. If nvidia-smi shows the card, "
            "the driver lacks its ICD entry: write '" NVIDIA_DRIVER "' to "
            "/etc/OpenCL/vendors/nvidia.icd, or set both OCL_ICD_VENDORS=" NVIDIA_DRIVER
@@ -210,6 +206,11 @@ const char *missing_icd_advice(const struct device_list *list)
 /* Names no GPU's package, as none of them is in every Debian. */
 static void explain_no_device(const struct device_list *list, ssjoin_error *error)
 {
+    if (system_driver_advice) {
+        error_set(error, SSJOIN_ERROR_NO_DRIVER, "no OpenCL device was found.\n%s",
+                  system_driver_advice);
+        return;
+    }
     const char *gpu = nvidia_advice(list);
     const char *cpu = pocl_advice(list);
     const char *vendors = getenv("OCL_ICD_VENDORS");
@@ -224,21 +225,25 @@ static void explain_no_device(const struct device_list *list, ssjoin_error *erro
 bool devices_find(struct device_list *list, ssjoin_error *error)
 {
     /* PoCL 3 shows a half-initialised device to a second thread during the first one's query. */
-    static pthread_mutex_t first_use = PTHREAD_MUTEX_INITIALIZER;
+    static struct mutex first_use = MUTEX_INITIALIZER;
     /* Drivers lose their threads in a fork, and PoCL then hangs, even with a new context. */
     static atomic_int first_process;
     *list = (struct device_list){0};
     int process = 0;
-    if (!atomic_compare_exchange_strong(&first_process, &process, getpid()) && process != getpid())
+    if (!atomic_compare_exchange_strong(&first_process, &process, process_id()) &&
+        process != process_id())
         return error_set(error, SSJOIN_ERROR_ARGUMENT,
                          "OpenCL cannot be used after fork() once the parent has used it");
+    if (system_opencl_library && !system_has_library(system_opencl_library))
+        return error_set(error, SSJOIN_ERROR_NO_DRIVER, "%s was not found.\n%s",
+                         system_opencl_library, system_driver_advice);
     cl_platform_id platforms[MAX_PLATFORMS];
     bool ok = true;
-    pthread_mutex_lock(&first_use);
+    mutex_lock(&first_use);
     u32 count = list_platforms(platforms);
     for (u32 i = 0; ok && i < count; i++)
         ok = add_platform(list, platforms[i], error);
-    pthread_mutex_unlock(&first_use);
+    mutex_unlock(&first_use);
     list->best = best_device(list);
     if (ok && list->count)
         return true;

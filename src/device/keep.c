@@ -1,8 +1,8 @@
 /* Each kept buffer has a slab to itself, which no arena knows of. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "device/driver.h"
+#include "platform/process.h"
 
 struct buffer *keep_new(struct device *device, struct keep *keep, u64 count, size_t size)
 {
@@ -17,7 +17,7 @@ struct buffer *keep_new(struct device *device, struct keep *keep, u64 count, siz
         return NULL;
     }
     *slab = (struct slab){.size = bytes, .buffers = buffer, .next = keep->slabs};
-    *keep = (struct keep){slab, keep->bytes + bytes, device->serial, getpid()};
+    *keep = (struct keep){slab, keep->bytes + bytes, device->serial, process_id()};
     slab_back(device, slab);
     *buffer = (struct buffer){slab->memory, slab, .size = bytes};
     return device_ok(device) ? buffer : NULL;
@@ -37,7 +37,7 @@ void keep_buffers(struct device *device, struct keep *keep, struct buffer **cons
 void keep_free(struct keep *keep)
 {
     /* After a fork, any call to the driver could hang. */
-    while (keep->slabs && keep->process == getpid()) {
+    while (keep->slabs && keep->process == process_id()) {
         struct slab *slab = keep->slabs;
         keep->slabs = slab->next;
         free(slab->buffers);

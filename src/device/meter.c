@@ -19,9 +19,9 @@ void meter_report(struct meter *meter, double done, ssjoin_error *error)
     struct monitor *monitor = meter->monitor;
     if (!monitor)
         return;
-    pthread_mutex_lock(&monitor->lock);
+    mutex_lock(&monitor->lock);
     if (!monitor_advance(monitor, phase_names[meter->phase], (done - meter->done) * meter->share))
         error_copy(error, &monitor->error);
-    pthread_mutex_unlock(&monitor->lock);
+    mutex_unlock(&monitor->lock);
     meter->done = done;
 }

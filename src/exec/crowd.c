@@ -13,10 +13,10 @@ static bool seed(struct worker *worker, struct list rest, u64 most)
         struct list after = rest;
         struct list stretch = list_take(&after, most / 2, rest.records.count);
         struct unit unit = {.sides[0] = stretch.records};
-        pthread_mutex_unlock(&monitor->lock);
+        mutex_unlock(&monitor->lock);
         enum outcome outcome =
             attempt(worker, &unit, list_bytes(stretch), (struct step){.run = unit_join});
-        pthread_mutex_lock(&monitor->lock);
+        mutex_lock(&monitor->lock);
         if (outcome == FAILED)
             return give_up(worker, &unit);
         if (outcome == TOO_LARGE && stretch.records.count > 2 &&

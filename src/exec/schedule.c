@@ -8,6 +8,7 @@
 #include "exec/attempt.h"
 #include "exec/components.h"
 #include "exec/crowd.h"
+#include "platform/thread.h"
 
 #define MEASURING_SHARE 0.05
 #define FIRST_SHARE (1.0 / 128) /* for a device whose speed is not known yet */
@@ -15,7 +16,7 @@
 
 struct scheduler {
     struct piece_queue queue;
-    pthread_cond_t changed;
+    struct condition changed;
     u32 workers;
     u32 busy;
     double speed; /* all workers' shares a millisecond */
@@ -24,7 +25,7 @@ struct scheduler {
 struct runner {
     struct scheduler *scheduler;
     struct worker *worker;
-    pthread_t thread;
+    struct thread thread;
     bool started;
     u64 most_bytes;
     double share_done;
@@ -75,12 +76,12 @@ static void run_piece(struct runner *runner, const struct piece *piece)
     struct monitor *monitor = scheduler->queue.of.monitor;
     u64 bytes = piece_bytes(piece);
     scheduler->busy++;
-    pthread_mutex_unlock(&monitor->lock);
+    mutex_unlock(&monitor->lock);
     double start = now_ms();
     enum outcome outcome =
         attempt(runner->worker, &piece->unit, bytes, (struct step){.run = unit_join});
     double ms = now_ms() - start;
-    pthread_mutex_lock(&monitor->lock);
+    mutex_lock(&monitor->lock);
     scheduler->busy--;
     if (outcome == DONE) {
         scheduler->speed -= speed_of(runner);
@@ -112,10 +113,10 @@ static void *work(void *argument)
     struct runner *runner = argument;
     struct scheduler *scheduler = runner->scheduler;
     struct monitor *monitor = scheduler->queue.of.monitor;
-    pthread_mutex_lock(&monitor->lock);
+    mutex_lock(&monitor->lock);
     while (monitor_ok(monitor) && (scheduler->queue.count || scheduler->busy)) {
         if (scheduler->queue.count == 0) {
-            pthread_cond_wait(&scheduler->changed, &monitor->lock);
+            condition_wait(&scheduler->changed, &monitor->lock);
             runner->worker->device->meter.phase_start = now_ms();
             continue;
         }
@@ -127,10 +128,10 @@ static void *work(void *argument)
             divide(runner, &piece, bytes);
         else
             run_piece(runner, &piece);
-        pthread_cond_broadcast(&scheduler->changed);
+        condition_broadcast(&scheduler->changed);
     }
-    pthread_cond_broadcast(&scheduler->changed);
-    pthread_mutex_unlock(&monitor->lock);
+    condition_broadcast(&scheduler->changed);
+    mutex_unlock(&monitor->lock);
     return NULL;
 }
 
@@ -150,7 +151,7 @@ static bool run_in_pieces(struct worker *workers, u32 count, struct measures *me
         return error_no_memory(&answer->monitor->error);
     if (queue_run(&scheduler.queue, workers[0].device->pool,
                   JOINED_PROGRESS - (components ? COMPONENT_SHARE : MEASURING_SHARE))) {
-        pthread_cond_init(&scheduler.changed, NULL);
+        condition_init(&scheduler.changed);
         runners[0] = (struct runner){.scheduler = &scheduler,
                                      .worker = &workers[0],
                                      .most_bytes = min64(most_bytes(&workers[0]), first_most)};
@@ -159,13 +160,13 @@ static bool run_in_pieces(struct worker *workers, u32 count, struct measures *me
                                          .worker = &workers[i],
                                          .most_bytes = most_bytes(&workers[i])};
             /* A worker that does not start only leaves more for the others. */
-            runners[i].started = !pthread_create(&runners[i].thread, NULL, work, &runners[i]);
+            runners[i].started = thread_start(&runners[i].thread, work, &runners[i]);
         }
         work(&runners[0]);
         for (u32 i = 1; i < count; i++)
             if (runners[i].started)
-                pthread_join(runners[i].thread, NULL);
-        pthread_cond_destroy(&scheduler.changed);
+                thread_join(&runners[i].thread);
+        condition_destroy(&scheduler.changed);
     }
     free(scheduler.queue.pieces);
     free(runners);

@@ -3,11 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <lzma.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "corpus/layout.h"
 #include "device/embedded.h"
+#include "platform/file.h"
 
 #define HEADER_READS 3 /* one can meet a writer's half-way */
 
@@ -56,12 +55,12 @@ static bool is_sealed(struct header header)
 
 bool header_read(int file, const char *path, struct header *header, ssjoin_error *error)
 {
-    struct stat status;
-    ssize_t size = 0;
+    struct file_status status;
+    int64_t size = 0;
     *header = (struct header){0};
     for (u32 i = 0; i < HEADER_READS && size >= 0 && (i == 0 || !is_sealed(*header)); i++)
-        size = pread(file, header, sizeof *header, 0);
-    if (size < 0 || fstat(file, &status) != 0)
+        size = file_read_at(file, header, sizeof *header, 0);
+    if (size < 0 || !file_status_of(file, &status))
         return fail_system("read", path, error);
     if (size == 0 || memcmp(header->magic, INDEX_MAGIC, min64(size, sizeof header->magic)) != 0)
         return error_set(error, SSJOIN_ERROR_IO, "%s is %snot an index of ssjoin-cl", path,
@@ -77,6 +76,5 @@ bool header_read(int file, const char *path, struct header *header, ssjoin_error
     if (!is_sealed(*header) || header->version == 0 || header->length < sizeof *header ||
         header->records > SSJOIN_MAX_RECORDS)
         return fail_damaged(path, error);
-    return (u64)status.st_size >= header->length ||
-           fail_cut(path, (u64)status.st_size, header->length, error);
+    return status.size >= header->length || fail_cut(path, status.size, header->length, error);
 }

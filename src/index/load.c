@@ -1,13 +1,12 @@
 /* Reads an index's file. Nothing in it is trusted before the end, where the checksum is compared.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/draft.h"
 #include "index/file.h"
 #include "index/format.h"
+#include "platform/file.h"
+#include "platform/path.h"
 
 #define WORDS_AT_ONCE 8192
 
@@ -37,7 +36,7 @@ static bool take(struct reader *reader, void *out, u64 size)
         return false;
     for (u64 done = 0; done < size;) {
         u8 *to = (u8 *)out + done;
-        ssize_t got = pread(reader->file, to, min64(size - done, FILE_STEP), (off_t)reader->at);
+        int64_t got = file_read_at(reader->file, to, min64(size - done, FILE_STEP), reader->at);
         if (got < 0 && errno == EINTR)
             continue;
         if (got <= 0)
@@ -168,19 +167,20 @@ bool catalog_load(struct catalog *catalog, struct origin *origin, const char *pa
 {
     struct header header;
     /* A pipe is refused by the first read, and must not be waited for here. */
-    struct reader reader = {catalog, path, error, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
+    struct reader reader = {catalog, path, error, file_open(path, ACCESS_READ_FILE),
                             .at = sizeof header};
     if (reader.file < 0)
         return fail_system("read", path, error);
     bool read = header_read(reader.file, path, &header, error) && read_body(&reader, &header);
-    close(reader.file);
+    file_close(reader.file);
     if (!read)
         return false;
-    *origin = (struct origin){realpath(path, NULL), header.birth, header.records,
+    *origin = (struct origin){malloc(PATH_SIZE), header.birth, header.records,
                               sketch_count(&catalog->sketches) < header.records, 0};
-    struct stat status;
-    if (!origin->path || stat(origin->path, &status) != 0)
+    struct file_status status;
+    if (!origin->path || !path_resolve(path, origin->path) ||
+        !path_status_of(origin->path, &status))
         return fail_system("read", path, error);
-    origin->denied = file_denied_modes(&status);
+    origin->denied = status.denied;
     return true;
 }

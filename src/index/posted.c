@@ -2,6 +2,7 @@
 
 #include "corpus/build.h"
 #include "corpus/vectors.h"
+#include "platform/memory.h"
 #include "search/accumulate.h"
 #include "search/invert.h"
 

@@ -1,14 +1,12 @@
 /* Writes an index's file anew, or appends to it. Writers take turns by a lock on the file. Readers
  * need none: nothing that a header counts is ever changed. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/draft.h"
-#include "base/system.h"
 #include "index/file.h"
 #include "index/format.h"
+#include "platform/draft.h"
+#include "platform/file.h"
 
 #define LENGTHS_AT_ONCE 8192
 
@@ -85,7 +83,7 @@ static bool append(struct catalog *catalog, int file, const struct header *old, 
         errno = EFBIG;
         return false;
     }
-    if (ftruncate(file, (off_t)old->length) != 0)
+    if (!file_truncate(file, old->length))
         return false;
     if (put_records(&writer, first) && file_reach_disk(file)) {
         if (file_write_at(file, &writer.header, sizeof *old, 0) && file_reach_disk(file))
@@ -97,17 +95,16 @@ static bool append(struct catalog *catalog, int file, const struct header *old, 
         return false;
     }
     int number = errno;
-    errno = ftruncate(file, (off_t)old->length) == 0 ? number : errno;
+    errno = file_truncate(file, old->length) ? number : errno;
     return false;
 }
 
 /* Takes a birth of 0 for a new index, and gives it one. */
-static bool replace(struct catalog *catalog, struct draft *draft, const struct stat *older,
-                    u32 denied, u64 *birth)
+static bool replace(struct catalog *catalog, struct draft *draft, u32 denied, u64 *birth)
 {
     const struct text *settings = &catalog->settings.bytes;
     struct index_writer writer = {
-        catalog, draft_open(draft, older, denied),
+        catalog, draft_open(draft, denied),
         .header = {.version = INDEX_VERSION, .length = sizeof(struct header), .birth = *birth}};
     if (writer.file < 0)
         return false;
@@ -119,7 +116,7 @@ static bool replace(struct catalog *catalog, struct draft *draft, const struct s
     bool named = whole && draft_commit(draft, writer.file);
     int number = errno;
     if (!whole)
-        close(writer.file);
+        file_close(writer.file);
     draft_discard(draft);
     *birth = writer.header.birth;
     errno = number;
@@ -127,18 +124,19 @@ static bool replace(struct catalog *catalog, struct draft *draft, const struct s
 }
 
 /* Returns the file that has the name once it is locked, or -1 with errno. */
-static int open_locked(const char *path, struct stat *status)
+static int open_locked(const char *path, struct file_status *status)
 {
     for (;;) {
-        struct stat named;
-        int file = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        struct file_status named;
+        int file = file_open(path, ACCESS_UPDATE);
         if (file < 0)
             return -1;
-        bool locked = fstat(file, status) == 0 && system_lock(file) && stat(path, &named) == 0;
+        bool locked =
+            file_status_of(file, status) && file_lock(file) && path_status_of(path, &named);
         if (locked && same_file(status, &named))
             return file;
         int number = errno;
-        close(file);
+        file_close(file);
         errno = number;
         if (!locked)
             return -1;
@@ -147,7 +145,7 @@ static int open_locked(const char *path, struct stat *status)
 
 /* Saves to the locked file that the index came from. */
 static bool update(struct catalog *catalog, struct origin *origin, struct draft *draft, int file,
-                   const struct stat *status, ssjoin_error *error)
+                   ssjoin_error *error)
 {
     struct header old;
     if (!header_read(file, origin->path, &old, error))
@@ -159,7 +157,7 @@ static bool update(struct catalog *catalog, struct origin *origin, struct draft 
                          origin->path);
     bool renews = origin->stale && old.records == origin->saved &&
                   sketch_count(&catalog->sketches) == catalog->sheet.count;
-    if (!(renews ? replace(catalog, draft, status, origin->denied, &old.birth)
+    if (!(renews ? replace(catalog, draft, origin->denied, &old.birth)
                  : append(catalog, file, &old, origin->saved)))
         return fail_system("write", origin->path, error);
     origin->saved = catalog->sheet.count;
@@ -169,21 +167,21 @@ static bool update(struct catalog *catalog, struct origin *origin, struct draft 
 
 static bool is_origin(const struct origin *origin, const char *path)
 {
-    char real[PATH_MAX];
-    return origin->path && realpath(path, real) && strcmp(real, origin->path) == 0;
+    char real[PATH_SIZE];
+    return origin->path && path_resolve(path, real) && strcmp(real, origin->path) == 0;
 }
 
 /* Whether there is a file with any bytes. Its header is zero where it cannot be read. */
 static bool peek(const char *path, struct header *header)
 {
-    struct stat status;
+    struct file_status status;
     *header = (struct header){0};
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    if (!path_status_of(path, &status) || status.kind != KIND_REGULAR || status.size == 0)
         return false;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = file_open(path, ACCESS_READ);
     if (file >= 0) {
         (void)header_read(file, path, header, &(ssjoin_error){0});
-        close(file);
+        file_close(file);
     }
     return true;
 }
@@ -209,13 +207,13 @@ bool origin_may_overwrite(const struct origin *origin, const char *path, ssjoin_
 }
 
 static bool save_anew(struct catalog *catalog, struct origin *origin, struct draft *draft,
-                      const struct stat *older, const char *path, ssjoin_error *error)
+                      const char *path, ssjoin_error *error)
 {
     u64 birth = 0;
-    char *real = malloc(PATH_MAX);
+    char *real = malloc(PATH_SIZE);
     if (!real)
         return error_no_memory(error);
-    if (!replace(catalog, draft, older, origin->denied, &birth) || !realpath(path, real)) {
+    if (!replace(catalog, draft, origin->denied, &birth) || !path_resolve(path, real)) {
         fail_system("write", path, error);
         free(real);
         return false;
@@ -231,18 +229,18 @@ bool catalog_save(struct catalog *catalog, struct origin *origin, const char *pa
                   ssjoin_error *error)
 {
     struct draft draft = {0};
-    struct stat status;
+    struct file_status status;
     if (!draft_aim(&draft, path))
         return fail_system("write", path, error);
     int file = open_locked(draft.target, &status);
     if (file < 0)
-        return errno == ENOENT && *path ? save_anew(catalog, origin, &draft, NULL, path, error)
+        return errno == ENOENT && *path ? save_anew(catalog, origin, &draft, path, error)
                                         : fail_system("write", path, error);
     bool saved =
-        !S_ISREG(status.st_mode) || draft_descriptor_name(&draft)
+        draft_is_stream(&draft)
             ? error_set(error, SSJOIN_ERROR_IO, "cannot write the index %s: it is no file", path)
-        : is_origin(origin, path) ? update(catalog, origin, &draft, file, &status, error)
-                                  : save_anew(catalog, origin, &draft, &status, path, error);
-    close(file);
+        : is_origin(origin, path) ? update(catalog, origin, &draft, file, error)
+                                  : save_anew(catalog, origin, &draft, path, error);
+    file_close(file);
     return saved;
 }

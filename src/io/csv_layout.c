@@ -2,10 +2,10 @@
  * wanted names, and failing that the one that gives the most even rows. */
 #include "csv_layout.h"
 
+#include "base/span.h"
 #include "scan.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define SAMPLE_ROWS 64
 #define SAMPLE_BYTES (4 * MIB)
@@ -160,7 +160,7 @@ static bool is_better(const struct row_sample *a, const struct row_sample *b, bo
 static char take_sep_line(struct csv_parser *parser)
 {
     const char *at = parser->at + (parser->at < parser->end && *parser->at == '"');
-    if (parser->end - at < 5 || strncasecmp(at, "sep=", 4) != 0)
+    if (parser->end - at < 5 || !span_is_any_case((struct span){at, 4}, "sep="))
         return 0;
     char delimiter = at[4];
     if ((signed char)delimiter <= 0 || strchr("\"\r\n", delimiter))

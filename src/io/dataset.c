@@ -45,11 +45,10 @@ static bool read_plugged(struct dataset *dataset)
     all->format = FORMAT_PARQUET; /* a Delta table may have no current file */
     for (const struct shard *shard = listing->shards; shard < listing->shards + listing->count;
          shard++) {
-        if (shard->status.st_size > 0 && !layout->model) {
+        if (shard->status.size > 0 && !layout->model) {
             layout->model = shard;
             all->format = shard->format;
-        } else if (shard->status.st_size > 0 && shard->format != all->format &&
-                   !layout->different) {
+        } else if (shard->status.size > 0 && shard->format != all->format && !layout->different) {
             layout->different = shard;
         }
     }

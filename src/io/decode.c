@@ -7,20 +7,15 @@
 
 #include <errno.h>
 
-#define STEP (MIB / 32)
-#define MAX_GROWTH 4 /* bytes of UTF-8 to allow for each byte of input */
-
 /* Converts `size` bytes, or with `in` NULL what the converter holds back. Returns an errno. */
-static int convert_step(struct input *input, iconv_t converter, char **in, size_t size)
+static int convert_step(struct input *input, struct charset *charset, const char **in, size_t size)
 {
     struct area *out = &input->decoded;
-    if (!area_reserve(&input->io->store, out, MAX_GROWTH * size + 64, &input->io->error))
+    if (!area_reserve(&input->io->store, out, CHARSET_GROWTH * (size + 1), &input->io->error))
         return ENOMEM;
     char *to = out->bytes + out->size;
-    size_t room = out->capacity - out->size;
-    int error = iconv(converter, in, &size, &to, &room) == (size_t)-1 ? errno : 0;
+    int error = charset_convert(charset, in, size, &to);
     out->size = (size_t)(to - out->bytes);
-    store_trim(&input->io->store);
     return error;
 }
 
@@ -29,16 +24,18 @@ static const char *option_of(const struct input *input)
     return input->spec->side == INPUT_RIGHT ? "--right-encoding" : "--encoding";
 }
 
-static bool convert(struct input *input, iconv_t converter, const char *name)
+static bool convert(struct input *input, struct charset *converter, const char *name)
 {
-    char *in = (char *)input->text.bytes; /* iconv does not write to it */
+    const char *in = input->text.bytes;
+    size_t since_trim = 0;
     const char *end = in + input->text.size;
     int error = 0;
     while (in < end && !error) {
-        size_t size = min64((size_t)(end - in), STEP);
+        size_t size = min64((size_t)(end - in), CHARSET_STEP);
         bool last = in + size == end;
         error = convert_step(input, converter, &in, size);
-        if (error == E2BIG || (error == EINVAL && !last))
+        store_walked(&input->io->store, &since_trim, 3 * size);
+        if (error == EINVAL && !last)
             error = 0;
     }
     if (!error)
@@ -55,11 +52,11 @@ static bool convert(struct input *input, iconv_t converter, const char *name)
 
 static bool transcode(struct input *input, const struct encoding *encoding)
 {
-    iconv_t converter = NULL;
-    if (!encoding_open(encoding->name, &converter))
+    struct charset *converter = encoding_open(encoding->name);
+    if (!converter)
         return io_fail_system(input->io, "convert from", encoding->name, errno);
     bool ok = convert(input, converter, encoding->name);
-    iconv_close(converter);
+    charset_close(converter);
     area_fit(&input->io->store, &input->decoded);
     input->text = span_of_area(&input->decoded);
     input->unit_size = encoding->unit_size;

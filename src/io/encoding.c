@@ -2,8 +2,6 @@
 
 #include "base/util.h"
 
-#include <strings.h>
-
 struct mark {
     struct span bytes;
     struct encoding encoding;
@@ -30,57 +28,53 @@ size_t encoding_of_mark(struct span bytes, struct encoding *encoding)
 
 /* iconv lacks Python's spellings. Its Shift JIS has a yen sign for the backslash, which breaks
  * JSON; the programs that write that name mean Windows' code page. */
-static const char *iconv_name(const char *name)
+static const char *system_name(const char *name)
 {
     static const char *const aliases[][2] = {{"utf8", "UTF-8"},      {"utf-8-sig", "UTF-8"},
                                              {"latin-1", "latin1"},  {"shift_jis", "CP932"},
                                              {"shift-jis", "CP932"}, {"sjis", "CP932"},
                                              {"ms_kanji", "CP932"},  {"csshiftjis", "CP932"}};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (strcasecmp(name, aliases[i][0]) == 0)
+        if (span_is_any_case(span_of(name), aliases[i][0]))
             return aliases[i][1];
     return name;
 }
 
 bool encoding_is_utf8(const char *name)
 {
-    return strcasecmp(iconv_name(name), "UTF-8") == 0;
+    return span_is_any_case(span_of(system_name(name)), "UTF-8");
 }
 
-bool encoding_open(const char *name, iconv_t *converter)
+struct charset *encoding_open(const char *name)
 {
-    *converter = iconv_open("UTF-8", iconv_name(name));
-    return (intptr_t)*converter != -1;
+    return charset_open(system_name(name));
 }
 
-static bool decodes_line_feed(iconv_t converter, const struct encoding *shape)
+static bool decodes_line_feed(struct charset *charset, const struct encoding *shape)
 {
     char unit[4] = {0};
     unit[shape->big_endian ? shape->unit_size - 1 : 0] = '\n';
-    char text[16] = {0};
-    char *in = unit;
+    char text[2 * CHARSET_GROWTH * (sizeof unit + 1)] = {0};
+    const char *in = unit;
     char *out = text;
-    size_t in_size = shape->unit_size;
-    size_t out_size = sizeof text;
-    iconv(converter, NULL, NULL, NULL, NULL);
-    iconv(converter, &in, &in_size, &out, &out_size);
-    iconv(converter, NULL, NULL, &out, &out_size);
-    return in_size == 0 && out == text + 1 && text[0] == '\n';
+    int error = charset_convert(charset, &in, shape->unit_size, &out);
+    charset_convert(charset, NULL, 0, &out);
+    return !error && out == text + 1 && text[0] == '\n';
 }
 
 static bool describe(const char *name, struct encoding *encoding)
 {
-    iconv_t converter = NULL;
     /* A suffix such as //IGNORE would drop bytes in silence. */
-    if (!*name || strchr(name, '/') || !encoding_open(name, &converter))
+    struct charset *charset = *name && !strchr(name, '/') ? encoding_open(name) : NULL;
+    if (!charset)
         return false;
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(marks) && !found; i++) {
         *encoding = marks[i].encoding;
-        found = decodes_line_feed(converter, encoding);
+        found = decodes_line_feed(charset, encoding);
     }
     encoding->name = name;
-    iconv_close(converter);
+    charset_close(charset);
     return found;
 }
 
@@ -88,7 +82,7 @@ bool encoding_find(const char *name, struct encoding *encoding, ssjoin_error *er
 {
     *encoding = (struct encoding){name, 1, false};
     return encoding_is_utf8(name) || describe(name, encoding) ||
-           error_misuse(error, "cannot read the encoding '%s'; `iconv -l` lists the names", name);
+           error_misuse(error, "cannot read the encoding '%s'; %s", name, charset_names_advice);
 }
 
 bool encoding_check(const char *name, ssjoin_error *error)

@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 #include "base/span.h"
-
-#include <iconv.h>
+#include "platform/charset.h"
 
 /* How it writes a line feed, by which rows are found again in the raw bytes. */
 struct encoding {
@@ -24,7 +23,7 @@ size_t encoding_of_mark(struct span bytes, struct encoding *encoding);
 
 bool encoding_is_utf8(const char *name);
 
-/* To UTF-8. Sets errno if it fails. */
-bool encoding_open(const char *name, iconv_t *converter);
+/* As charset_open, but it knows more names. */
+struct charset *encoding_open(const char *name);
 
 #endif

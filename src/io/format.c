@@ -3,7 +3,6 @@
 #include "base/util.h"
 
 #include <string.h>
-#include <strings.h>
 
 struct extension {
     const char *text;
@@ -13,7 +12,7 @@ struct extension {
 static bool ends_in(const char *path, size_t length, const char *extension)
 {
     size_t size = strlen(extension);
-    return length >= size && strncasecmp(path + length - size, extension, size) == 0;
+    return length >= size && span_is_any_case((struct span){path + length - size, size}, extension);
 }
 
 /* The meaning of the extension that ends at path[*length], or 0. Takes it off the length. */

@@ -1,7 +1,7 @@
 #include "input.h"
 
 #include "arrow/export.h"
-#include "base/system.h"
+#include "platform/file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -60,17 +60,18 @@ bool input_fail_changed(const struct input *input)
     return error_set(&input->io->error, SSJOIN_ERROR_INPUT, INPUT_CHANGED, input->name);
 }
 
-bool input_check_status(const struct input *input, const struct stat *then, const struct stat *now)
+bool input_check_status(const struct input *input, const struct file_status *then,
+                        const struct file_status *now)
 {
-    return (now->st_size == then->st_size && system_modified_ns(now) == system_modified_ns(then)) ||
+    return (now->size == then->size && now->modified == then->modified) ||
            input_fail_changed(input);
 }
 
 bool input_check_unchanged(const struct input *input)
 {
-    struct stat now;
-    return input->file.kind != AREA_FILE || fstat(input->fd, &now) != 0 ||
-           input_check_status(input, &input->file_status, &now);
+    struct file_status now;
+    return input->file.kind != AREA_FILE || !file_status_of(input->fd, &now) ||
+           input_check_status(input, &input->status, &now);
 }
 
 bool input_fail_column(const struct input *input, const char *column)

@@ -4,9 +4,8 @@
 
 #include "columns.h"
 #include "folder_keys.h"
+#include "platform/file.h"
 #include "spec.h"
-
-#include <sys/stat.h>
 
 #define INPUT_MAX_LINE ((size_t)SSJOIN_MAX_RECORD_BYTES)
 #define INPUT_MAX_COLUMNS 65536
@@ -20,7 +19,7 @@ struct input {
     const char *name; /* for messages */
 
     struct area file; /* as it lies on disk or came down the pipe */
-    struct stat file_status;
+    struct file_status status;
     int fd; /* open while `file` is mapped */
     enum compression compression;
     bool needs_memory; /* the failure is that the archive needs more to unpack */
@@ -58,7 +57,8 @@ bool input_check_count(const struct input *input, uint64_t count);
 bool input_check_unchanged(const struct input *input);
 
 /* The same, by what its status was and is. */
-bool input_check_status(const struct input *input, const struct stat *then, const struct stat *now);
+bool input_check_status(const struct input *input, const struct file_status *then,
+                        const struct file_status *now);
 bool input_fail_changed(const struct input *input);
 
 /* The line, from 1, that holds byte `offset` of `text`. */

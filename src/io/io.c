@@ -1,8 +1,6 @@
 #include "io.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <unistd.h>
+#include "platform/process.h"
 
 void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
 {
@@ -11,7 +9,7 @@ void io_open(struct io *io, uint64_t max_memory, const char *temp_dir)
     io->decoder_memory = max_memory / 8 * 5;
     io->store.budget = max_memory / 4;
     io->store.window = max_memory / 16;
-    io->store.directory = temp_dir ? temp_dir : temp_default_directory();
+    io->store.directory = temp_dir ? temp_dir : system_temp_folder();
 }
 
 void io_close(struct io *io)
@@ -40,18 +38,4 @@ size_t io_threads_for(const struct io *io, size_t size)
     if (io->store.paged)
         worthwhile = min64(worthwhile, io->store.window / (2 * STORE_HUGE_PAGE));
     return max64(worthwhile, 1);
-}
-
-bool io_may_retry(int fd, bool writing)
-{
-    if (errno != EAGAIN)
-        return errno == EINTR;
-    struct pollfd wanted = {.fd = fd, .events = writing ? POLLOUT : POLLIN};
-    return poll(&wanted, 1, -1) >= 0 || errno == EINTR;
-}
-
-void io_write_error(const char *bytes, size_t size)
-{
-    while (write(STDERR_FILENO, bytes, size) < 0 && io_may_retry(STDERR_FILENO, true))
-        continue;
 }

@@ -5,8 +5,7 @@
 #include "base/pool.h"
 #include "base/span.h"
 #include "base/store.h"
-
-#include <sys/types.h>
+#include "platform/file.h"
 
 #define IO_MAX_THREADS 16
 #define IO_QUOTE(text) #text
@@ -22,7 +21,7 @@ struct io {
     struct messenger messenger;
     uint64_t max_memory;
     uint64_t decoder_memory; /* the most that unpacking an archive may take */
-    mode_t denied; /* the permissions that new files and folders lack, since an input does */
+    unsigned denied; /* the permissions that new files and folders lack, since an input does */
     struct store store;
     struct pool *pool; /* NULL until a loop needs it */
     bool is_serial;    /* one of several that work at once, so it starts no threads */
@@ -46,13 +45,6 @@ void io_run(struct io *io, size_t threads, size_t count, pool_lane_fn *fn, void 
 
 /* How many threads should share a pass over `size` bytes. */
 size_t io_threads_for(const struct io *io, size_t size);
-
-/* After a read or write that failed: whether errno says to try again. Waits for a descriptor that
- * another process left non-blocking. */
-bool io_may_retry(int fd, bool writing);
-
-/* Writes to standard error, where a failure has no remedy. A signal handler may call this. */
-void io_write_error(const char *bytes, size_t size);
 
 /* The new bytes are not set. */
 static inline bool io_lengthen(struct io *io, struct area *area, size_t size)

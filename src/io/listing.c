@@ -1,16 +1,13 @@
 #include "listing.h"
 
-#include "base/draft.h"
+#include "base/span.h"
 #include "base/text.h"
+#include "platform/file.h"
+#include "platform/path.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define DIGITS "0123456789"
 #define MAX_NAMED 10 /* files in a message */
@@ -27,7 +24,7 @@ static const char *last_name(const char *path)
 static bool is_among(const char *word, size_t length, const char *const *words)
 {
     for (; *words; words++)
-        if (strlen(*words) == length && strncasecmp(word, *words, length) == 0)
+        if (span_is_any_case((struct span){word, length}, *words))
             return true;
     return false;
 }
@@ -45,7 +42,7 @@ bool listing_leaves_out(const char *name)
 }
 
 static bool append(struct shard **files, size_t *count, size_t *capacity, const char *path,
-                   size_t name_start, const struct stat *status)
+                   size_t name_start, const struct file_status *status)
 {
     size_t size = strlen(path) + 1;
     char *copy = array_reserve(files, capacity, *count + 1, sizeof **files) ? malloc(size) : NULL;
@@ -55,14 +52,8 @@ static bool append(struct shard **files, size_t *count, size_t *capacity, const 
     return copy != NULL;
 }
 
-static void note_mode(struct io *io, const struct stat *status)
-{
-    if (S_ISREG(status->st_mode) || S_ISDIR(status->st_mode))
-        io->denied |= file_denied_modes(status);
-}
-
 static bool add_shard(struct listing *listing, struct io *io, const char *path, size_t name_start,
-                      const struct stat *status)
+                      const struct file_status *status)
 {
     return append(&listing->shards, &listing->count, &listing->capacity, path, name_start,
                   status) ||
@@ -71,8 +62,8 @@ static bool add_shard(struct listing *listing, struct io *io, const char *path, 
 
 static bool leave_out(struct listing *listing, struct io *io, const char *path, size_t name_start)
 {
-    struct stat status = {0};
-    (void)stat(path, &status);
+    struct file_status status = {0};
+    (void)path_status_of(path, &status);
     return append(&listing->left_out, &listing->left_out_count, &listing->left_out_capacity, path,
                   name_start, &status) ||
            error_no_memory(&io->error);
@@ -86,11 +77,11 @@ static bool is_dots(const char *name)
 /* A private folder hides the files in it, whatever their own modes. */
 static void note_folder_of(struct io *io, const char *path)
 {
-    char folder[PATH_MAX + 1];
-    struct stat status;
+    char folder[PATH_SIZE + 1];
+    struct file_status status;
     (void)snprintf(folder, sizeof folder, "%.*s.", (int)(last_name(path) - path), path);
-    if (stat(folder, &status) == 0)
-        note_mode(io, &status);
+    if (path_status_of(folder, &status))
+        io->denied |= status.denied;
 }
 
 static bool add_path(struct listing *listing, struct io *io, const char *path, size_t name_start);
@@ -100,66 +91,51 @@ static const char *separator_after(const char *folder)
     return folder[strlen(folder) - 1] == '/' ? "" : "/";
 }
 
+/* A folder or a pattern whose entries are being added. */
+struct walk {
+    struct listing *listing;
+    struct io *io;
+    const char *path;
+    size_t name_start;
+};
+
+static bool add_entry(void *user, const char *name)
+{
+    const struct walk *walk = user;
+    struct text inner = {0};
+    text_format(&inner, "%s%s%s", walk->path, separator_after(walk->path), name);
+    bool ok = inner.failed ? error_no_memory(&walk->io->error)
+                           : (listing_leaves_out(name) ? leave_out : add_path)(
+                                 walk->listing, walk->io, inner.bytes, walk->name_start);
+    free(inner.bytes);
+    return ok;
+}
+
 static bool add_folder(struct listing *listing, struct io *io, const char *path, size_t name_start)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return io_fail_system(io, "read", path, errno);
-    struct text inner = {0};
-    bool ok = true;
-    while (ok) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry) {
-            ok = errno == 0 || io_fail_system(io, "read", path, errno);
-            break;
-        }
-        if (is_dots(entry->d_name))
-            continue;
-        inner.length = 0;
-        text_format(&inner, "%s%s%s", path, separator_after(path), entry->d_name);
-        if (inner.failed)
-            ok = error_no_memory(&io->error);
-        else if (listing_leaves_out(entry->d_name))
-            ok = leave_out(listing, io, inner.bytes, name_start);
-        else
-            ok = add_path(listing, io, inner.bytes, name_start);
-    }
-    free(inner.bytes);
-    closedir(folder);
-    return ok;
+    return folder_list(path, add_entry, &(struct walk){listing, io, path, name_start}) ||
+           io_fail_system(io, "read", path, errno);
 }
 
 /* Links are followed. One that leads in a circle ends in ELOOP. */
 static bool add_path(struct listing *listing, struct io *io, const char *path, size_t name_start)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    struct file_status status;
+    if (!path_status_of(path, &status))
         return io_fail_system(io, "read", path, errno);
-    note_mode(io, &status);
-    if (S_ISDIR(status.st_mode))
+    io->denied |= status.denied;
+    if (status.kind == KIND_FOLDER)
         return add_folder(listing, io, path, name_start);
-    if (!S_ISREG(status.st_mode))
+    if (status.kind != KIND_REGULAR)
         return error_set(&io->error, SSJOIN_ERROR_IO,
                          "cannot read %s as a shard: it is not a regular file", path);
     return add_shard(listing, io, path, name_start, &status);
 }
 
-/* The first character that glob expands, or NULL. */
-static const char *find_wildcard(const char *pattern)
-{
-    for (const char *at = pattern; *at; at++) {
-        if (strchr("*?[", *at))
-            return at;
-        at += at[0] == '\\' && at[1];
-    }
-    return NULL;
-}
-
 /* The length in `match` of the folders that `pattern` spells out before its first wildcard. */
 static size_t fixed_length(const char *pattern, const char *match)
 {
-    const char *wildcard = find_wildcard(pattern);
+    const char *wildcard = path_find_wildcard(pattern);
     const char *name = match;
     for (const char *at = pattern; at < wildcard; at++) {
         if (at[0] == '/' && at[1] != '/') {
@@ -170,11 +146,18 @@ static size_t fixed_length(const char *pattern, const char *match)
     return (size_t)(name - match);
 }
 
-/* A folder that cannot be read would hide shards. */
-static int stops_matching(const char *path, int number)
+static bool add_match(void *user, const char *match)
 {
-    (void)path;
-    return number != ENOENT && number != ENOTDIR;
+    const struct walk *walk = user;
+    const char *name = last_name(match);
+    if (is_dots(name))
+        return true;
+    if (name > match)
+        note_folder_of(walk->io, match);
+    /* A pattern such as *.md asks for what is otherwise left out. */
+    bool is_wanted = listing_leaves_out(last_name(walk->path)) || !listing_leaves_out(name);
+    return (is_wanted ? add_path : leave_out)(walk->listing, walk->io, match,
+                                              fixed_length(walk->path, match));
 }
 
 static bool add_matches(struct listing *listing, struct io *io, const char *pattern)
@@ -185,29 +168,12 @@ static bool add_matches(struct listing *listing, struct io *io, const char *patt
                             "%s: ** is not understood; give a folder, which is read with all that "
                             "lies below it, or a * for each level",
                             pattern);
-    glob_t matches = {0};
-    int result = glob(pattern, GLOB_NOSORT, stops_matching, &matches);
-    bool ok = result == 0;
-    if (result == GLOB_NOMATCH) {
-        io_fail_system(io, "read", pattern, ENOENT);
-        error_append(&io->error, ", and nothing matches it as a pattern");
-    } else if (!ok) {
-        io_fail_system(io, "list the folders of", pattern, errno);
-    }
-    /* A pattern such as *.md asks for what is otherwise left out. */
-    bool takes_all = listing_leaves_out(last_name(pattern));
-    for (size_t i = 0; ok && i < matches.gl_pathc; i++) {
-        const char *match = matches.gl_pathv[i];
-        const char *name = last_name(match);
-        if (is_dots(name))
-            continue;
-        if (name > match)
-            note_folder_of(io, match);
-        ok = (takes_all || !listing_leaves_out(name) ? add_path : leave_out)(
-            listing, io, match, fixed_length(pattern, match));
-    }
-    globfree(&matches);
-    return ok;
+    if (path_match(pattern, add_match, &(struct walk){listing, io, pattern, 0}))
+        return true;
+    if (errno != ENOENT)
+        return io_fail_system(io, "list the folders of", pattern, errno);
+    io_fail_system(io, "read", pattern, ENOENT);
+    return error_append(&io->error, ", and nothing matches it as a pattern");
 }
 
 int listing_compare_names(const char *a, const char *b)
@@ -247,16 +213,20 @@ static int compare_left_out(const void *a, const void *b)
     return order ? order : compare_shards(a, b);
 }
 
-bool listing_make(struct listing *listing, struct io *io, const char *path)
+bool listing_make(struct listing *listing, struct io *io, const char *given)
 {
-    struct stat status = {0};
-    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
-    struct stat redirected;
-    if (strcmp(path, "-") == 0 && fstat(STDIN_FILENO, &redirected) == 0)
-        note_mode(io, &redirected);
-    note_mode(io, &status);
-    listing->is_folder = exists && S_ISDIR(status.st_mode);
-    listing->is_lone = exists ? !listing->is_folder : !find_wildcard(path);
+    char path[PATH_SIZE];
+    if (snprintf(path, sizeof path, "%s", given) >= PATH_SIZE)
+        return io_fail_system(io, "read", given, ENAMETOOLONG);
+    path_use_slashes(path);
+    struct file_status status = {0};
+    bool exists = strcmp(path, "-") != 0 && path_status_of(path, &status);
+    struct file_status redirected;
+    if (strcmp(path, "-") == 0 && file_status_of(STANDARD_INPUT, &redirected))
+        io->denied |= redirected.denied;
+    io->denied |= status.denied;
+    listing->is_folder = exists && status.kind == KIND_FOLDER;
+    listing->is_lone = exists ? !listing->is_folder : !path_find_wildcard(path);
     if (listing->is_lone)
         return add_shard(listing, io, path, (size_t)(last_name(path) - path), &status);
     if (exists ? !add_folder(listing, io, path, strlen(path) + strlen(separator_after(path)))
@@ -279,7 +249,7 @@ void listing_name_files(char *text, size_t size, const struct shard *files, size
     message_append(text, size, "%zu file%s", count, io_plural(count));
     for (size_t i = 0; i < min64(count, MAX_NAMED); i++)
         message_append(text, size, "%s %s%s", i ? "," : ":", files[i].path,
-                       S_ISDIR(files[i].status.st_mode) ? "/" : "");
+                       files[i].status.kind == KIND_FOLDER ? "/" : "");
     if (count > MAX_NAMED)
         message_append(text, size, " and %zu more", count - MAX_NAMED);
 }
@@ -297,8 +267,7 @@ static bool check_formats(const struct listing *listing, struct io *io)
     const struct shard *table = NULL;
     const struct shard *other = NULL;
     for (size_t i = listing->count; i-- > 0;)
-        if (listing->shards[i].format || listing->shards[i].status.st_size > 0 ||
-            !listing->has_binary)
+        if (listing->shards[i].format || listing->shards[i].status.size > 0 || !listing->has_binary)
             *(listing->shards[i].format ? &table : &other) = &listing->shards[i];
     if (!table || !other)
         return true;
@@ -312,18 +281,19 @@ static bool check_formats(const struct listing *listing, struct io *io)
 
 static bool has_parquet_magic(const struct shard *shard)
 {
-    off_t size = shard->status.st_size;
-    int fd = S_ISREG(shard->status.st_mode) && size > 2 * PARQUET_MAGIC_SIZE
-                 ? open(shard->path, O_RDONLY | O_CLOEXEC)
+    uint64_t size = shard->status.size;
+    int fd = shard->status.kind == KIND_REGULAR && size > 2 * PARQUET_MAGIC_SIZE
+                 ? file_open(shard->path, ACCESS_READ)
                  : -1;
     bool found = fd >= 0;
-    for (int end = 0; end < 2 && found; end++) {
+    for (uint64_t end = 0; end < 2 && found; end++) {
         char bytes[PARQUET_MAGIC_SIZE];
-        found = pread(fd, bytes, sizeof bytes, end * (size - PARQUET_MAGIC_SIZE)) == sizeof bytes &&
+        found = file_read_at(fd, bytes, sizeof bytes, end * (size - PARQUET_MAGIC_SIZE)) ==
+                    sizeof bytes &&
                 memcmp(bytes, PARQUET_MAGIC, sizeof bytes) == 0;
     }
     if (fd >= 0)
-        close(fd);
+        file_close(fd);
     return found;
 }
 

@@ -5,12 +5,11 @@
 #include "io.h"
 #include "spec.h"
 
-#include <sys/stat.h>
-
 struct shard {
     char *path;
     const char *name; /* the end of `path`, below the folder or from the pattern's first wildcard */
-    struct stat status;      /* when it was listed; zero for a lone file that could not be found */
+    struct file_status
+        status;              /* when it was listed; zero for a lone file that could not be found */
     enum file_format format; /* FORMAT_UNKNOWN leaves it to the text */
 };
 
@@ -28,7 +27,7 @@ struct listing {
 
 /* A path that exists is never a pattern. Adds to the io's `denied`. `listing` starts zeroed; always
  * call listing_free. */
-bool listing_make(struct listing *listing, struct io *io, const char *path);
+bool listing_make(struct listing *listing, struct io *io, const char *given);
 void listing_free(struct listing *listing);
 
 /* Adds "3 files: a, b, c" to a message, with only the first few names of many. */

@@ -3,7 +3,6 @@ io_deps = [
   dependency('libzstd', version: '>= 1.4',
     not_found_message: 'On Debian or Ubuntu: apt install libzstd-dev'),
   lzma_dep,
-  dependency('iconv'),
 ]
 io_sources = files(
   'cell.c', 'codec.c', 'columns.c', 'concat.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c',

@@ -1,32 +1,51 @@
 #include "outfile.h"
 
 #include "codec.h"
+#include "platform/console.h"
+#include "platform/draft.h"
+#include "platform/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool is_standard(const char *path)
 {
     return !path || strcmp(path, "-") == 0;
 }
 
-static bool status_of(const char *path, int standard_fd, struct stat *status)
+static bool status_of(const char *path, int standard_fd, struct file_status *status)
 {
-    return (is_standard(path) ? fstat(standard_fd, status) : stat(path, status)) == 0;
+    return is_standard(path) ? file_status_of(standard_fd, status) : path_status_of(path, status);
 }
 
 bool outfile_is_input(const char *path, const char *input_path)
 {
-    struct stat out;
-    struct stat in;
-    return status_of(path, STDOUT_FILENO, &out) && status_of(input_path, STDIN_FILENO, &in) &&
-           same_file(&out, &in) && !S_ISCHR(out.st_mode) && !S_ISSOCK(out.st_mode);
+    struct file_status out;
+    struct file_status in;
+    return status_of(path, STANDARD_OUTPUT, &out) && status_of(input_path, STANDARD_INPUT, &in) &&
+           same_file(&out, &in) && out.kind != KIND_TWO_WAY;
+}
+
+bool paths_name_one_file(const char *a, const char *b)
+{
+    struct draft drafts[2];
+    struct file_status status[2];
+    const char *names[2];
+    if (path_status_of(a, &status[0]) && path_status_of(b, &status[1]))
+        return same_file(&status[0], &status[1]);
+    for (int i = 0; i < 2; i++) {
+        if (!draft_aim(&drafts[i], i ? b : a))
+            return false;
+        char folder[PATH_SIZE + 1];
+        const char *slash = strrchr(drafts[i].target, '/');
+        names[i] = slash ? slash + 1 : drafts[i].target;
+        (void)snprintf(folder, sizeof folder, "%.*s.", (int)(names[i] - drafts[i].target),
+                       drafts[i].target);
+        if (!path_status_of(folder, &status[i]))
+            return false;
+    }
+    return same_file(&status[0], &status[1]) && strcmp(names[0], names[1]) == 0;
 }
 
 static bool fail_writing(struct outfile *output, int error)
@@ -42,38 +61,18 @@ static bool adopt(struct outfile *output, int fd, enum outfile_kind kind)
         return fail_writing(output, errno);
     output->fd = fd;
     output->kind = kind;
-    output->is_terminal = isatty(fd);
+    output->is_terminal = file_is_terminal(fd);
     return true;
-}
-
-static bool open_stream(struct outfile *output, const struct stat *status)
-{
-    /* Our own descriptor is shared, not reopened, which keeps its position and works on sockets. */
-    const char *name = draft_descriptor_name(&output->draft);
-    long number = name ? strtol(name, NULL, 10) : -1;
-    struct stat ours;
-    bool is_ours = number >= 0 && number <= INT_MAX && fstat((int)number, &ours) == 0 &&
-                   same_file(&ours, status);
-    int flags = O_WRONLY | O_NOCTTY | O_CLOEXEC | (S_ISREG(status->st_mode) ? O_APPEND : 0);
-    return adopt(output,
-                 is_ours ? fcntl((int)number, F_DUPFD_CLOEXEC, 0)
-                         : open(output->draft.target, flags),
-                 OUTFILE_STREAM);
 }
 
 static bool open_path(struct outfile *output, const char *path)
 {
     struct draft *draft = &output->draft;
-    struct stat status;
     if (!draft_aim(draft, path))
         return fail_writing(output, errno);
-    bool exists = stat(draft->target, &status) == 0;
-    if (!exists && (errno != ENOENT || !*path))
-        return fail_writing(output, errno);
-    if (exists && (!S_ISREG(status.st_mode) || draft_descriptor_name(draft)))
-        return open_stream(output, &status);
-    return adopt(output, draft_open(draft, exists ? &status : NULL, output->io->denied),
-                 OUTFILE_DRAFT);
+    return draft_is_stream(draft)
+               ? adopt(output, draft_open_stream(draft), OUTFILE_STREAM)
+               : adopt(output, draft_open(draft, output->io->denied), OUTFILE_DRAFT);
 }
 
 bool outfile_check_name(struct io *io, const char *path, enum file_format format)
@@ -110,7 +109,7 @@ bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
     output->io = io;
     output->name = is_standard(path) ? "standard output" : path;
     if (is_standard(path))
-        return adopt(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), OUTFILE_STREAM);
+        return adopt(output, file_duplicate(STANDARD_OUTPUT), OUTFILE_STREAM);
     if (!open_path(output, path))
         return false;
     if (compression == COMPRESSION_NONE)
@@ -121,15 +120,8 @@ bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
 
 static void write_all(struct outfile *output, const char *bytes, size_t size)
 {
-    while (size > 0 && !output->failed) {
-        ssize_t written = write(output->fd, bytes, size);
-        if (written >= 0) {
-            bytes += written;
-            size -= (size_t)written;
-        } else if (!io_may_retry(output->fd, true)) {
-            fail_writing(output, errno);
-        }
-    }
+    if (!output->failed && !file_write(output->fd, bytes, size))
+        fail_writing(output, errno);
 }
 
 static void write_encoded(struct outfile *output, struct codec_buffers buffers)
@@ -165,8 +157,7 @@ void outfile_write_at(struct outfile *output, const char *bytes, size_t size, ui
 
 bool outfile_poll(struct outfile *output)
 {
-    struct pollfd state = {.fd = output->fd};
-    if (output->kind == OUTFILE_STREAM && poll(&state, 1, 0) > 0 && (state.revents & POLLERR))
+    if (output->kind == OUTFILE_STREAM && pipe_is_abandoned(output->fd))
         fail_writing(output, EPIPE);
     return !output->failed;
 }
@@ -185,14 +176,14 @@ bool outfile_commit(struct outfile *output)
                 output->guarded_ids == 1 ? "it" : "them");
     bool is_draft = output->kind == OUTFILE_DRAFT;
     output->kind = OUTFILE_CLOSED;
-    return (is_draft ? draft_commit(&output->draft, output->fd) : close(output->fd) == 0) ||
+    return (is_draft ? draft_commit(&output->draft, output->fd) : file_close(output->fd)) ||
            fail_writing(output, errno);
 }
 
 void outfile_close(struct outfile *output)
 {
     if (output->kind != OUTFILE_CLOSED)
-        close(output->fd);
+        file_close(output->fd);
     draft_discard(&output->draft);
     codec_close(output->encoder);
     output->kind = OUTFILE_CLOSED;

@@ -2,9 +2,9 @@
 #ifndef IO_OUTFILE_H
 #define IO_OUTFILE_H
 
-#include "base/draft.h"
 #include "format.h"
 #include "io.h"
+#include "platform/draft.h"
 
 enum outfile_kind {
     OUTFILE_CLOSED,
@@ -38,6 +38,9 @@ bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
 
 /* Whether writing to the output `path` would change the input `input_path`. */
 bool outfile_is_input(const char *path, const char *input_path);
+
+/* Whether two paths lead to the same file, or would once it is made. */
+bool paths_name_one_file(const char *a, const char *b);
 
 /* After a failure, does nothing. One thread at a time. */
 void outfile_write(struct outfile *output, const char *bytes, size_t size);

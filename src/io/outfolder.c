@@ -1,28 +1,16 @@
 #include "outfolder.h"
 
-#include "base/draft.h"
+#include "platform/file.h"
+#include "platform/path.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-#define NEW_FOLDER_MODE 0777
-
-struct identity {
-    dev_t device;
-    ino_t number;
-};
-
-static struct identity identity_of(const struct stat *status)
-{
-    return (struct identity){status->st_dev, status->st_ino};
-}
 
 static int compare_identities(const void *first, const void *second)
 {
-    const struct identity *a = first;
-    const struct identity *b = second;
+    const struct file_status *a = first;
+    const struct file_status *b = second;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
     return (a->number > b->number) - (a->number < b->number);
@@ -30,46 +18,51 @@ static int compare_identities(const void *first, const void *second)
 
 static bool is_same(const char *a, const char *b)
 {
-    struct stat x;
-    struct stat y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    struct file_status x;
+    struct file_status y;
+    return path_status_of(a, &x) && path_status_of(b, &y) && same_file(&x, &y);
 }
 
 bool outfolder_is_meant(const char *path)
 {
-    struct stat status;
+    struct file_status status;
     if (!path || !*path || strcmp(path, "-") == 0)
         return false;
-    return path[strlen(path) - 1] == '/' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+    char last[] = {path[strlen(path) - 1], '\0'};
+    path_use_slashes(last);
+    return *last == '/' || (path_status_of(path, &status) && status.kind == KIND_FOLDER);
 }
 
 /* Makes each folder whose slash lies after path[from]. Notes the first new one in `*made`. */
 static bool make_folders(struct io *io, char *path, size_t from, size_t *made)
 {
-    for (char *slash = path + from; (slash = strchr(slash + 1, '/'));) {
-        struct stat status;
-        *slash = '\0';
-        int number = mkdir(path, NEW_FOLDER_MODE & ~io->denied) == 0 ? 0 : errno;
-        bool ok = (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
-                  io_fail_system(io, "make the folder", path, number == EEXIST ? ENOTDIR : number);
-        *slash = '/';
-        if (!ok)
-            return false;
-        if (number == 0 && *made == 0)
-            *made = (size_t)(slash - path);
+    char *slash = strrchr(path, '/');
+    if (slash <= path + from)
+        return true;
+    struct file_status status;
+    *slash = '\0';
+    bool ok = true;
+    int number = ENOTDIR;
+    if (!path_status_of(path, &status)) {
+        ok = !strchr(path, '/') || make_folders(io, path, from, made);
+        number = ok && folder_make(path, io->denied) ? 0 : errno;
+        *made = number == 0 && *made == 0 ? (size_t)(slash - path) : *made;
     }
-    return true;
+    ok = ok && ((path_status_of(path, &status) && status.kind == KIND_FOLDER) ||
+                io_fail_system(io, "make the folder", path, number == EEXIST ? ENOTDIR : number));
+    *slash = '/';
+    return ok;
 }
 
 static bool name_target(const struct outfolder *folder, struct io *io, const struct shard *shard,
-                        char path[PATH_MAX])
+                        char path[PATH_SIZE])
 {
-    return snprintf(path, PATH_MAX, "%s%s", folder->path, shard->name) < PATH_MAX ||
+    return snprintf(path, PATH_SIZE, "%s%s", folder->path, shard->name) < PATH_SIZE ||
            io_fail_system(io, "write", path, ENAMETOOLONG);
 }
 
 bool outfolder_place(const struct outfolder *folder, struct io *io, const struct shard *shard,
-                     char path[PATH_MAX])
+                     char path[PATH_SIZE])
 {
     size_t made = 0;
     return name_target(folder, io, shard, path) &&
@@ -79,12 +72,15 @@ bool outfolder_place(const struct outfolder *folder, struct io *io, const struct
 /* Whether the folder is `outer` or lies below it, where it would be read the next time. */
 static bool lies_within(const struct outfolder *folder, const char *outer)
 {
-    char path[2 * PATH_MAX];
-    char *end = stpcpy(path, folder->path);
-    struct stat status;
-    while (stat(path, &status) == 0 && !is_same(path, outer) && !is_same(path, "/"))
-        end = stpcpy(end, "../");
-    return is_same(path, outer);
+    char path[PATH_SIZE];
+    if (!path_resolve(folder->path, path))
+        return false;
+    for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        if (is_same(*path ? path : "/", outer))
+            return true;
+    }
+    return false;
 }
 
 static bool check_place(const struct outfolder *folder, const struct dataset *input, bool is_left)
@@ -92,7 +88,7 @@ static bool check_place(const struct outfolder *folder, const struct dataset *in
     if (input->listing.count == 0)
         return true;
     const struct shard *shard = &input->listing.shards[0];
-    char own[PATH_MAX + 1];
+    char own[PATH_SIZE + 1];
     (void)snprintf(own, sizeof own, "%.*s.", (int)(shard->name - shard->path), shard->path);
     if (input->listing.is_folder ? lies_within(folder, own) : is_left && is_same(folder->path, own))
         return error_misuse(
@@ -105,21 +101,20 @@ static bool check_place(const struct outfolder *folder, const struct dataset *in
 static bool check_targets(const struct outfolder *folder, const struct listing *written,
                           const struct listing *read)
 {
-    struct identity *known = malloc((read->count + 1) * sizeof *known);
+    struct file_status *known = malloc((read->count + 1) * sizeof *known);
     if (!known)
         return error_no_memory(&folder->io->error);
     for (size_t i = 0; i < read->count; i++)
-        known[i] = identity_of(&read->shards[i].status);
+        known[i] = read->shards[i].status;
     qsort(known, read->count, sizeof *known, compare_identities);
     bool ok = true;
     for (size_t i = 0; i < written->count && ok; i++) {
-        char path[PATH_MAX];
-        struct stat status;
+        char path[PATH_SIZE];
+        struct file_status status;
         ok = name_target(folder, folder->io, &written->shards[i], path);
-        if (!ok || stat(path, &status) != 0)
+        if (!ok || !path_status_of(path, &status))
             continue;
-        struct identity target = identity_of(&status);
-        if (bsearch(&target, known, read->count, sizeof *known, compare_identities))
+        if (bsearch(&status, known, read->count, sizeof *known, compare_identities))
             ok = error_misuse(&folder->io->error, "%s is also an input; write to another folder",
                               path);
     }
@@ -160,7 +155,7 @@ static bool check_stale(const struct outfolder *folder, const struct listing *wr
 bool outfolder_holds(const struct outfolder *folder, const struct listing *written,
                      const char *path)
 {
-    char target[PATH_MAX];
+    char target[PATH_SIZE];
     for (size_t i = 0; i < written->count; i++)
         if (name_target(folder, &(struct io){0}, &written->shards[i], target) &&
             paths_name_one_file(target, path))
@@ -176,22 +171,25 @@ bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
     folder->io = io;
     if (written->count == 0)
         return error_misuse(&io->error, "%s has no current shard to write", inputs[0].spec.path);
-    if (written->is_lone && !S_ISREG(first->status.st_mode) &&
-        (first->status.st_mode || strcmp(first->path, "-") == 0))
+    if (written->is_lone && first->status.kind != KIND_REGULAR &&
+        (first->status.kind || strcmp(first->path, "-") == 0))
         return error_misuse(&io->error,
                             "cannot write into the folder %s: the input is a stream, which has no "
                             "name of its own; give -o a file",
                             path);
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    if (snprintf(folder->path, PATH_MAX, "%s%s", path, slash) >= PATH_MAX)
+    size_t length = strlen(path);
+    if (length + 1 >= PATH_SIZE)
         return io_fail_system(io, "write", path, ENAMETOOLONG);
+    path_use_slashes(memcpy(folder->path, path, length));
+    if (folder->path[length - 1] != '/')
+        folder->path[length] = '/';
     if (!make_folders(io, folder->path, 0, &folder->made))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!check_place(folder, &inputs[i], i == 0) ||
             !check_targets(folder, written, &inputs[i].listing))
             return false;
-    if (access(folder->path, W_OK) != 0)
+    if (!path_is_writable(folder->path))
         return io_fail_system(io, "write", path, errno);
     return written->is_lone || check_stale(folder, written);
 }
@@ -204,7 +202,7 @@ void outfolder_close(struct outfolder *folder)
         folder->path[at] = '\0';
         const char *name = strrchr(folder->path, '/');
         /* Beyond a .., the path may lead to folders that are not ours. */
-        if (rmdir(folder->path) != 0 && !(name && name[1] == '\0'))
+        if (!folder_remove(folder->path) && !(name && name[1] == '\0'))
             break;
     }
     folder->made = 0;

@@ -3,11 +3,12 @@
 #define IO_OUTFOLDER_H
 
 #include "dataset.h"
+#include "platform/path.h"
 
 struct outfolder {
     struct io *io;
-    char path[PATH_MAX]; /* ends in a slash */
-    size_t made;         /* the length of the outermost folder in `path` that is new, or 0 */
+    char path[PATH_SIZE]; /* ends in a slash */
+    size_t made;          /* the length of the outermost folder in `path` that is new, or 0 */
 };
 
 /* Whether the output `path`, which may be NULL, is a folder or ends in a slash. */
@@ -22,7 +23,7 @@ bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
 /* Gives the path for a shard, and makes the folders that it lies in. Any thread may call this with
  * an `io` of its own. */
 bool outfolder_place(const struct outfolder *folder, struct io *io, const struct shard *shard,
-                     char path[PATH_MAX]);
+                     char path[PATH_SIZE]);
 
 /* Whether `path` is the folder, or the place of one of those shards. */
 bool outfolder_holds(const struct outfolder *folder, const struct listing *written,

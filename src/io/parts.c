@@ -1,6 +1,6 @@
 #include "parts.h"
 
-#include "base/system.h"
+#include "platform/thread.h"
 #include "scan.h"
 
 #include <stdlib.h>

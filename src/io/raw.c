@@ -1,14 +1,12 @@
 /* From a path to raw bytes: maps a file or drains a pipe, and decompresses. */
-#include "base/system.h"
 #include "codec.h"
+#include "platform/file.h"
 #include "scan.h"
 #include "stages.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define STEP (MIB / 8)
 #define ARRAY_START 8 /* bytes, with room for a byte-order mark */
@@ -41,10 +39,10 @@ static bool drain(struct input *input, int fd)
     size_t line_start = 0;
     char *step = malloc(STEP);
     bool ok = step || error_no_memory(&io->error);
-    system_widen_pipe(fd);
-    for (ssize_t got; ok && (got = read(fd, step, STEP)) != 0;) {
+    pipe_widen(fd);
+    for (int64_t got; ok && (got = file_read(fd, step, STEP)) != 0;) {
         if (got < 0)
-            ok = io_may_retry(fd, false) || fail_reading(input, errno);
+            ok = fail_reading(input, errno);
         else
             ok = area_append(&io->store, &input->file, step, (size_t)got, &io->error) &&
                  accept_bytes(input, &input->file, step, (size_t)got, &line_start);
@@ -56,25 +54,24 @@ static bool drain(struct input *input, int fd)
 
 static bool map(struct input *input, int fd)
 {
-    const struct stat *status = &input->file_status;
+    const struct file_status *status = &input->status;
     /* Files under /proc claim to be empty, and standard input may be partly read. */
-    return S_ISREG(status->st_mode) && status->st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0 &&
-           area_map(&input->io->store, &input->file, fd, (size_t)status->st_size);
+    return status->kind == KIND_REGULAR && status->size > 0 && file_is_at_start(fd) &&
+           area_map(&input->io->store, &input->file, fd, (size_t)status->size);
 }
 
 bool raw_load(struct input *input)
 {
     const char *path = input->spec->path;
-    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = strcmp(path, "-") == 0 ? file_duplicate(STANDARD_INPUT) : file_open(path, ACCESS_READ);
     if (fd < 0)
         return fail_reading(input, errno);
-    bool ok = fstat(fd, &input->file_status) == 0 || fail_reading(input, errno);
+    bool ok = file_status_of(fd, &input->status) || fail_reading(input, errno);
     if (ok && map(input, fd)) {
         input->fd = fd;
     } else {
         ok = ok && drain(input, fd);
-        close(fd);
+        file_close(fd);
     }
     input->raw = span_of_area(&input->file);
     return ok;
@@ -83,7 +80,7 @@ bool raw_load(struct input *input)
 void raw_close(struct input *input)
 {
     if (input->file.kind == AREA_FILE)
-        close(input->fd);
+        file_close(input->fd);
     area_free(&input->io->store, &input->file);
 }
 

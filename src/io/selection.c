@@ -2,6 +2,8 @@
 
 #include "arrow/export.h"
 #include "pipeline.h"
+#include "platform/file.h"
+#include "platform/path.h"
 #include "plugin.h"
 #include "rows.h"
 #include "table_writer.h"
@@ -9,8 +11,8 @@
 /* The plugin reads a shard by its path, more than once. */
 static bool check_listed(struct io *io, const struct shard *shard)
 {
-    struct stat now = {0};
-    (void)stat(shard->path, &now); /* a shard that is gone has changed */
+    struct file_status now = {0};
+    (void)path_status_of(shard->path, &now); /* a shard that is gone has changed */
     return input_check_status(&(struct input){.io = io, .name = shard->path}, &shard->status, &now);
 }
 
@@ -59,7 +61,7 @@ bool selection_check(struct dataset *dataset, const struct outfile *output, enum
         return error_misuse(error, "cannot write %s: the rows of %s stay text, in their own format",
                             output->name, all->name);
     if (converts(dataset, named)) {
-        if (!S_ISREG(dataset->listing.shards[0].status.st_mode))
+        if (dataset->listing.shards[0].status.kind != KIND_REGULAR)
             return error_misuse(error, "cannot write %s: the rows of a stream stay text",
                                 output->name);
         return dataset_share(dataset);
@@ -143,8 +145,8 @@ static bool write_shard(const struct folder_job *job, size_t number, size_t thre
     struct io *io = &dataset->pool->ios[thread];
     const struct input *input = &dataset->pool->slots[thread].input;
     struct outfile *output = &dataset->pool->outputs[thread];
-    bool is_text = !format_is_binary(shard->format) || shard->status.st_size == 0;
-    char path[PATH_MAX];
+    bool is_text = !format_is_binary(shard->format) || shard->status.size == 0;
+    char path[PATH_SIZE];
     if ((is_text && !dataset_reread(dataset, number, thread)) ||
         !outfolder_place(job->folder, io, shard, path) ||
         !outfile_open_as(output, io, path, is_text ? input->compression : COMPRESSION_NONE))
@@ -154,7 +156,7 @@ static bool write_shard(const struct folder_job *job, size_t number, size_t thre
                                          selection_bytes(dataset, job->selection)) &&
                             check_listed(io, shard);
     if (ok && !is_text && io->on_shard)
-        io->on_shard(io->user, (uint64_t)shard->status.st_size);
+        io->on_shard(io->user, shard->status.size);
     return ok && outfile_commit(output);
 }
 

@@ -1,7 +1,7 @@
 #include "shard_pool.h"
 
-#include "base/system.h"
 #include "pipeline.h"
+#include "platform/thread.h"
 
 #define TEXT_THREAD_MEMORY (32 * MIB)    /* a quarter unpacks what zstd and xz write by default */
 #define BINARY_THREAD_MEMORY (512 * MIB) /* a usual row group of Parquet */
@@ -42,8 +42,8 @@ bool shard_slot_read(struct shard_slot *slot, struct io *io, const struct input_
     slot->spec.shard_name = shard->name;
     slot->input = (struct input){0};
     bool ok = input_read(&slot->input, io, &slot->spec) &&
-              input_check_status(&slot->input, &shard->status, &slot->input.file_status);
+              input_check_status(&slot->input, &shard->status, &slot->input.status);
     if (ok && io->on_shard)
-        io->on_shard(io->user, (uint64_t)shard->status.st_size);
+        io->on_shard(io->user, shard->status.size);
     return ok;
 }

@@ -2,14 +2,12 @@
 
 #include "encoding.h"
 
-#include <strings.h>
-
 static bool read_delimiter(const char *text, char *delimiter, ssjoin_error *error)
 {
     if (!text)
         return true;
     *delimiter = text[0];
-    if (strcasecmp(text, "tab") == 0 || strcmp(text, "\\t") == 0)
+    if (span_is_any_case(span_of(text), "tab") || strcmp(text, "\\t") == 0)
         *delimiter = '\t';
     else if ((signed char)text[0] <= 0 || text[1] || strchr("\"\r\n", text[0]))
         return error_misuse(error,

@@ -1,8 +1,7 @@
 #include "writer.h"
 
-#include "base/system.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* Writing is serial, and this many threads format faster than it goes. */
@@ -12,8 +11,8 @@ struct write_order {
     const struct writer *parent;
     writer_slice_fn *format;
     void *user;
-    pthread_mutex_t lock;
-    pthread_cond_t passed;
+    struct mutex lock;
+    struct condition passed;
     size_t slice; /* the one that may write */
     const uint64_t *offsets;
 };
@@ -39,10 +38,10 @@ void writer_flush(struct writer *writer)
 {
     struct write_order *order = writer->order;
     if (order) {
-        pthread_mutex_lock(&order->lock);
+        mutex_lock(&order->lock);
         while (order->slice != writer->slice)
-            pthread_cond_wait(&order->passed, &order->lock);
-        pthread_mutex_unlock(&order->lock);
+            condition_wait(&order->passed, &order->lock);
+        mutex_unlock(&order->lock);
     }
     if (writer->offset) {
         outfile_write_at(writer->output, writer->bytes, writer->size, *writer->offset);
@@ -75,10 +74,10 @@ static void write_slice(void *user, size_t slice, size_t thread)
     if (!writer.output->failed)
         order->format(order->user, slice, &writer);
     writer_flush(&writer);
-    pthread_mutex_lock(&order->lock);
+    mutex_lock(&order->lock);
     order->slice++;
-    pthread_cond_broadcast(&order->passed);
-    pthread_mutex_unlock(&order->lock);
+    condition_broadcast(&order->passed);
+    mutex_unlock(&order->lock);
 }
 
 void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, void *user)
@@ -86,12 +85,12 @@ void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, vo
     struct write_order order = {.parent = writer,
                                 .format = format,
                                 .user = user,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .passed = PTHREAD_COND_INITIALIZER};
+                                .lock = MUTEX_INITIALIZER,
+                                .passed = CONDITION_INITIALIZER};
     writer_flush(writer);
     io_run(writer->output->io, writer->threads, count, write_slice, &order);
-    pthread_cond_destroy(&order.passed);
-    pthread_mutex_destroy(&order.lock);
+    condition_destroy(&order.passed);
+    mutex_destroy(&order.lock);
 }
 
 static void place_slice(void *user, size_t slice, size_t thread)

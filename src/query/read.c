@@ -4,6 +4,7 @@
 
 #include "arrow/value_text.h"
 #include "base/digits.h"
+#include "platform/process.h"
 #include "query/prefer.h"
 
 #define PROGRESS_ROWS 65536
@@ -249,7 +250,7 @@ bool read_tables(ssjoin_query *query)
     ssjoin_call *call = &query->call;
     query->store = (struct store){.budget = plan_memory(plan) / 4,
                                   .directory = plan->request.temp_dir ? plan->request.temp_dir
-                                                                      : temp_default_directory(),
+                                                                      : system_temp_folder(),
                                   .window = plan_memory(plan) / 16,
                                   .is_lenient = !plan->request.max_memory};
     *call = (ssjoin_call){.input_count = plan->tables, .options = plan->options};

@@ -1,21 +1,20 @@
 #include "query/stream.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "platform/thread.h"
 #include "query/result.h"
 
 #define BATCHES_AHEAD 2
-#define STACK_SIZE (16 * MIB) /* drivers run a compiler on this thread */
 
 struct producer {
     ssjoin_query *query;
     ssjoin_context *context;
     produce_fn *produce;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    struct thread thread;
+    struct mutex lock;
+    struct condition changed;
     struct ArrowArray batches[BATCHES_AHEAD];
     u64 pushed;
     u64 pulled;
@@ -26,16 +25,16 @@ struct producer {
 static int push(void *user, struct ArrowArray *batch)
 {
     struct producer *p = user;
-    pthread_mutex_lock(&p->lock);
+    mutex_lock(&p->lock);
     while (p->pushed - p->pulled == BATCHES_AHEAD && !p->query->is_cancelled)
-        pthread_cond_wait(&p->changed, &p->lock);
+        condition_wait(&p->changed, &p->lock);
     bool is_cancelled = p->query->is_cancelled;
     if (!is_cancelled) {
         p->batches[p->pushed++ % BATCHES_AHEAD] = *batch;
         batch->release = NULL;
     }
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&p->lock);
+    condition_broadcast(&p->changed);
+    mutex_unlock(&p->lock);
     return is_cancelled;
 }
 
@@ -43,17 +42,17 @@ static void *run(void *user)
 {
     struct producer *p = user;
     p->produce(p->query, p->context, (struct row_sink){push, p, false});
-    pthread_mutex_lock(&p->lock);
+    mutex_lock(&p->lock);
     p->has_ended = true;
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&p->lock);
+    condition_broadcast(&p->changed);
+    mutex_unlock(&p->lock);
     return NULL;
 }
 
 static void join(struct producer *p)
 {
     if (!p->is_joined)
-        pthread_join(p->thread, NULL);
+        thread_join(&p->thread);
     p->is_joined = true;
 }
 
@@ -69,13 +68,13 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schem
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch)
 {
     struct producer *p = stream->private_data;
-    pthread_mutex_lock(&p->lock);
+    mutex_lock(&p->lock);
     while (p->pushed == p->pulled && !p->has_ended)
-        pthread_cond_wait(&p->changed, &p->lock);
+        condition_wait(&p->changed, &p->lock);
     *batch =
         p->pushed > p->pulled ? p->batches[p->pulled++ % BATCHES_AHEAD] : (struct ArrowArray){0};
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&p->lock);
+    condition_broadcast(&p->changed);
+    mutex_unlock(&p->lock);
     if (batch->release)
         return 0;
     join(p);
@@ -104,16 +103,16 @@ static const char *get_last_error(struct ArrowArrayStream *stream)
 static void release(struct ArrowArrayStream *stream)
 {
     struct producer *p = stream->private_data;
-    pthread_mutex_lock(&p->lock);
+    mutex_lock(&p->lock);
     if (!p->has_ended)
         p->query->is_cancelled = true;
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&p->lock);
+    condition_broadcast(&p->changed);
+    mutex_unlock(&p->lock);
     join(p);
     for (; p->pulled < p->pushed; p->pulled++)
         ARROW_RELEASE(&p->batches[p->pulled % BATCHES_AHEAD]);
-    pthread_cond_destroy(&p->changed);
-    pthread_mutex_destroy(&p->lock);
+    condition_destroy(&p->changed);
+    mutex_destroy(&p->lock);
     free(p);
     stream->release = NULL;
 }
@@ -122,16 +121,11 @@ bool stream_start(ssjoin_query *query, ssjoin_context *context, produce_fn *prod
                   struct ArrowArrayStream *stream)
 {
     struct producer *p = malloc(sizeof *p);
-    pthread_attr_t attributes;
-    if (!p || pthread_attr_init(&attributes) != 0) {
-        free(p);
+    if (!p)
         return false;
-    }
-    *p = (struct producer){query, context, produce, .lock = PTHREAD_MUTEX_INITIALIZER,
-                           .changed = PTHREAD_COND_INITIALIZER};
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool has_started = pthread_create(&p->thread, &attributes, run, p) == 0;
-    pthread_attr_destroy(&attributes);
+    *p = (struct producer){query, context, produce, .lock = MUTEX_INITIALIZER,
+                           .changed = CONDITION_INITIALIZER};
+    bool has_started = thread_start(&p->thread, run, p);
     if (has_started)
         *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, p};
     else

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 def pytest_addoption(parser):
     parser.addoption("--command", required=True)
     parser.addoption("--faulty-command", required=True)
-    parser.addoption("--system", default="linux", help="the version of src/base/system.h")
+    parser.addoption("--system", default="linux", help="the version of src/platform")
 
 
 class Command:

@@ -25,14 +25,27 @@ LIBRARY = [
     "device",
     "arrow",
     "base",
+    "platform",
 ]
 MAY_INCLUDE = {folder: LIBRARY[i + 1 :] for i, folder in enumerate(LIBRARY)} | {
     # These three reach the library through ssjoin.h alone.
-    "cli": ["io", "arrow", "base"],
-    "python": ["io", "arrow", "base"],
-    "io": ["arrow", "base"],
+    "cli": ["io", "arrow", "base", "platform"],
+    "python": ["cli", "io", "arrow", "base", "platform"],
+    "io": ["arrow", "base", "platform"],
     "tools": LIBRARY,
 }
+
+# Outside src/platform there is only standard C, and libraries that every system can have.
+SYSTEM_HEADER = re.compile(
+    r"#\s*include <(sys/|(unistd|fcntl|pthread|sched|signal|dirent|dlfcn|glob|poll|spawn|strings|"
+    r"iconv|termios|windows|io|process)\.h)"
+)
+# What POSIX adds to the standard headers, and the names by which systems are told apart.
+SYSTEM_NAME = re.compile(
+    r"\b(stpn?cpy|strn?dup|strnlen|strn?casecmp|strtok_r|strerror_r|realpath|mk[sd]temp|getline|"
+    r"fileno|fdopen|popen|setenv|clock_gettime|nanosleep|(gm|local)time_r|posix_\w+|pthread_\w+)\(|"
+    r"\b(PATH_MAX|ssize_t|off_t|_WIN32|__APPLE__|__linux__)\b"
+)
 
 
 def includes() -> Iterator[tuple[Path, Path]]:
@@ -81,6 +94,16 @@ class Includes(unittest.TestCase):
             and folder(header) not in [folder(file), *MAY_INCLUDE[folder(file)]]
         ]
         self.assertEqual(upward, [])
+
+    def test_only_the_platform_calls_the_system(self) -> None:
+        found = [
+            f"{file.relative_to(ROOT)}: {match[0]}"
+            for file in sorted(SOURCES.rglob("*.[ch]"))
+            if folder(file) not in ("platform", "tools")
+            for pattern in (SYSTEM_HEADER, SYSTEM_NAME)
+            for match in pattern.finditer(file.read_text("utf-8"))
+        ]
+        self.assertEqual(found, [])
 
     def test_no_modules_include_each_other(self) -> None:
         needs = defaultdict(set)

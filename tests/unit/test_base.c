@@ -12,7 +12,9 @@
 #include "base/machine.h"
 #include "base/pool.h"
 #include "base/store.h"
-#include "base/system.h"
+#include "platform/file.h"
+#include "platform/memory.h"
+#include "platform/thread.h"
 
 #define ITEMS 200
 #define LANES 2
@@ -52,7 +54,7 @@ static void items_begin_in_order_and_keep_to_their_lanes(void **state)
 static void an_area_keeps_its_bytes_from_the_heap_to_a_file(void **state)
 {
     (void)state;
-    struct store store = {.budget = 8 * MIB, .directory = temp_default_directory()};
+    struct store store = {.budget = 8 * MIB, .directory = system_temp_folder()};
     struct area area = {0};
     ssjoin_error error = {0};
     unsigned kinds = 0;
@@ -87,7 +89,7 @@ static void an_area_gives_back_what_it_does_not_need(void **state)
 static void arrays_are_zeroed_within_the_budget_and_beyond(void **state)
 {
     (void)state;
-    struct store store = {.budget = 5000, .directory = temp_default_directory()};
+    struct store store = {.budget = 5000, .directory = system_temp_folder()};
     ssjoin_error error = {0};
     static const u32 zeros[1000];
     u32 *first = store_allocate(&store, 1000, sizeof(u32), &error);
@@ -111,23 +113,21 @@ static void a_temporary_file_has_no_name_and_can_be_extended(void **state)
 {
     (void)state;
     ssjoin_error error = {0};
-    int file = temp_file_open(temp_default_directory(), &error);
-    assert_true(system_extend_file(file, 0, 100000));
+    int file = temp_file_open(system_temp_folder(), &error);
+    assert_true(file_extend(file, 0, 100000));
     struct stat status;
     assert_int_equal(fstat(file, &status), 0);
     assert_int_equal(status.st_nlink, 0);
     assert_int_equal(status.st_size, 100000);
     assert_int_equal(fcntl(file, F_GETFD), FD_CLOEXEC);
     close(file);
-    assert_false(system_extend_file(file, 0, 1));
+    assert_false(file_extend(file, 0, 1));
     assert_int_equal(errno, EBADF);
 }
 
 static void the_system_is_known(void **state)
 {
     (void)state;
-    assert_true(system_holds_descriptors("/dev/fd/."));
-    assert_false(system_holds_descriptors("/dev/."));
     assert_in_range(machine_memory(), MIB, system_memory());
 }
 

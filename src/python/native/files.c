@@ -152,9 +152,8 @@ static PyObject *files_to_python(const struct shard *files, size_t count)
 {
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < count; i++) {
-        append(&list,
-               Py_BuildValue("yyzL", files[i].path, files[i].name, format_name(files[i].format),
-                             (long long)files[i].status.st_size));
+        append(&list, Py_BuildValue("yyzL", files[i].path, files[i].name,
+                                    format_name(files[i].format), (long long)files[i].status.size));
     }
     return list;
 }
