@@ -20,7 +20,9 @@ subdir('src/cli')
 if get_option('python')
   subdir('src/python')
 else
-  subdir('bench')
+  if host_machine.system() == 'linux'
+    subdir('bench')
+  endif
   cmocka_dep = dependency('cmocka', required: get_option('tests'),
     not_found_message: 'For the tests, on Debian or Ubuntu: apt install libcmocka-dev')
   if cmocka_dep.found()

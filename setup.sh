@@ -4,9 +4,10 @@
 set -eu
 cd "$(dirname "$0")"
 
-usage='usage: ./setup.sh demo [MESON OPTIONS]   install what is needed, build, and join a sample
-       ./setup.sh test [MESON OPTIONS]   the same with the test tools, then run the tests
-       ./setup.sh wheel [FOLDER]         build a manylinux wheel of the Python package, in dist/'
+usage='usage: ./setup.sh demo [MESON OPTIONS]      install what is needed, build, and join a sample
+       ./setup.sh test [MESON OPTIONS]      the same with the test tools, then run the tests
+       ./setup.sh wheel [FOLDER]            build a manylinux wheel of the Python package, in dist/
+       ./setup.sh windows [MESON OPTIONS]   cross-build a zip and a wheel for Windows, in dist/'
 
 build_packages='gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd
     libutf8proc-dev zlib1g-dev libzstd-dev liblzma-dev'
@@ -14,6 +15,7 @@ python_packages='ca-certificates python3-dev python3-venv'
 test_packages="$python_packages libcmocka-dev g++ git python3-pytest"
 # Not every release or processor has these. The tests that need one are skipped without it.
 optional_packages='oclgrind clang-15 rocm-device-libs intel-opencl-icd'
+windows_packages='cmake dpkg-dev gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev xz-utils zip'
 intel_runtime=$PWD/build-intel
 
 say() {
@@ -140,6 +142,11 @@ test)
 wheel)
     install_packages "$build_packages $python_packages" ''
     build_wheel "${2:-dist}"
+    ;;
+windows)
+    shift
+    install_packages "$build_packages $python_packages $windows_packages" ''
+    src/platform/windows/build.sh "$@"
     ;;
 -h | --help)
     echo "$usage"

@@ -26,7 +26,9 @@ extern "C" {
 
 #define SSJOIN_VERSION "1.0.0"
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(SSJOIN_BUILDING)
+#define SSJOIN_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define SSJOIN_API __attribute__((visibility("default")))
 #else
 #define SSJOIN_API

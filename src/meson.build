@@ -55,7 +55,7 @@ endforeach
 
 # The command and the Python module link this, so that each is one file.
 static_ssjoin = static_library('ssjoin-static', library_sources, generated,
-  c_args: posix_only,
+  c_args: [posix_only, '-DSSJOIN_BUILDING'],
   include_directories: private_include,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',

@@ -51,7 +51,7 @@ foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'grou
   endforeach
 endforeach
 
-if get_option('b_sanitize') == 'none'
+if get_option('b_sanitize') == 'none' and host_machine.system() == 'linux'
   foreach run : [
     ['filter', '32', '16384', ''],
     ['primitives', '32', '16384', 'tiny=1'],
@@ -68,6 +68,12 @@ if get_option('b_sanitize') == 'none'
       env: {'SSJOIN_CL_CACHE': '', 'SSJOIN_CL_TUNE': run[3]},
       suite: 'oclgrind', timeout: 900)
   endforeach
+endif
+
+subdir('cli')
+# The rest needs Linux's linker, or its tools.
+if host_machine.system() != 'linux'
+  subdir_done()
 endif
 
 wrap_flags = []
@@ -87,7 +93,6 @@ foreach name : ['faults', 'index_faults', 'opening']
     suite: 'faults', env: test_env, timeout: 900, priority: 5)
 endforeach
 
-subdir('cli')
 subdir('fuzz')
 subdir('portability')
 subdir('project')

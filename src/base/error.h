@@ -2,9 +2,8 @@
 #ifndef SSJOIN_BASE_ERROR_H
 #define SSJOIN_BASE_ERROR_H
 
+#include "platform/compiler.h"
 #include "ssjoin.h"
-
-#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
 /* Each records an error unless there is one already, and returns false. */
 bool error_set(ssjoin_error *error, ssjoin_status status, const char *format, ...) PRINTF_LIKE(3);

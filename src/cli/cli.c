@@ -14,7 +14,8 @@
 #define EXIT_USAGE 2
 
 /* Shutting a driver down can take longer than the join, and after an early error it would mean
- * waiting for kernels that nobody needs. So only builds that look for leaks do it. */
+ * waiting for kernels that nobody needs. So only builds that look for leaks do it, and Windows,
+ * which would kill the driver's threads wherever they are and then unload it. */
 #ifdef CLI_TIDY_EXIT
 static const bool tidy_exit = true;
 #else

@@ -4,8 +4,9 @@ cli_sources = files(
 )
 
 looks_for_leaks = get_option('b_sanitize') != 'none' or get_option('b_coverage')
+cli_args = looks_for_leaks or system == 'windows' ? ['-DCLI_TIDY_EXIT'] : []
 ssjoin_cl = executable('ssjoin-cl', 'main.c', cli_sources,
-  c_args: posix_only + (looks_for_leaks ? ['-DCLI_TIDY_EXIT'] : []),
+  c_args: posix_only + cli_args,
   dependencies: [io_dep, ssjoin_dep],
   install: true)
 

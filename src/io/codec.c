@@ -18,6 +18,7 @@ struct codec {
     bool encodes;
     bool between_members; /* gzip */
     z_stream gzip;
+    gz_header gzip_header;
     ZSTD_DCtx *zstd_decoder;
     ZSTD_CCtx *zstd_encoder;
     lzma_stream xz;
@@ -59,9 +60,11 @@ static bool start_decoder(struct codec *codec, uint64_t limit)
 
 static bool start_encoder(struct codec *codec)
 {
+    codec->gzip_header.os = 3; /* Unix, so that every system writes the same bytes */
     if (codec->compression == COMPRESSION_GZIP)
         return deflateInit2(&codec->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
-                            GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+                            GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK &&
+               deflateSetHeader(&codec->gzip, &codec->gzip_header) == Z_OK;
     if (codec->compression == COMPRESSION_XZ)
         return lzma_easy_encoder(&codec->xz, XZ_PRESET, LZMA_CHECK_CRC64) == LZMA_OK;
     codec->zstd_encoder = ZSTD_createCCtx();

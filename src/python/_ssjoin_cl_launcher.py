@@ -43,6 +43,8 @@ def _register_cpu_extra() -> str | None:
 
 def load_opencl() -> None:
     """Loads the ICD loader into this process, or raises an error that says what to install."""
+    if sys.platform != "linux":
+        return  # macOS has a loader, and on Windows the library looks for one
     import ctypes
 
     folder = _register_cpu_extra()
@@ -72,7 +74,8 @@ def main() -> None:
     except RuntimeError as error:
         sys.exit(f"ssjoin-cl: {error}")
     # The command handles these itself, as far as whoever started it has not ignored them.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     warnings.simplefilter("ignore")  # those of libraries are for programmers

@@ -9,6 +9,10 @@ foreach name : ['reading', 'large', 'writing']
     timeout: 120)
 endforeach
 
+if host_machine.system() != 'linux'
+  subdir_done()
+endif
+
 # It links the shared library, so that only the command's own calls are wrapped.
 wraps = []
 foreach name : [

@@ -61,12 +61,19 @@ unsigned terminal_width(int file)
                : 0;
 }
 
-/* The default handler then ends the process. */
+/* Not by exit, which unloads a driver after it has killed that driver's threads. */
+static _Noreturn void end_at_once(UINT status)
+{
+    if (watchers.on_end)
+        watchers.on_end();
+    TerminateProcess(GetCurrentProcess(), status);
+    abort();
+}
+
 static BOOL WINAPI on_control(DWORD event)
 {
     (void)event;
-    watchers.on_end();
-    return FALSE;
+    end_at_once(CONTROL_C_EXIT);
 }
 
 static LONG CALLBACK on_exception(EXCEPTION_POINTERS *exception)
@@ -86,7 +93,5 @@ void process_watch(struct process_handlers handlers)
 
 void process_end_for_pipe(void)
 {
-    if (watchers.on_end)
-        watchers.on_end();
-    _Exit(STATUS_OF_SIGPIPE);
+    end_at_once(STATUS_OF_SIGPIPE);
 }
