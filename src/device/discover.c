@@ -1,5 +1,4 @@
 /* Lists the devices of all platforms, with their limits. */
-#include <CL/cl_ext.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 128 /* on a platform */
 
+#define NVIDIA_COMPUTE_CAPABILITY 0x4000 /* the major one; Apple's headers lack its name */
 #define NVIDIA_DRIVER "libnvidia-opencl.so.1"
 #define POCL_PLATFORM "Portable Computing Language"
 
@@ -99,7 +99,7 @@ static void read_limits(struct info_query *query, struct limits *limits)
     if (limits->shares_host_memory)
         limits->global_memory = min64(limits->global_memory, machine_memory());
     limits->tensor_cores = strstr(extensions, "cl_nv_device_attribute_query") &&
-                           get32(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
+                           get32(query, NVIDIA_COMPUTE_CAPABILITY) >= 8;
     /* PoCL's CUDA driver answers NVIDIA's queries, but rejects its compiler's options. */
     limits->nv_options = strstr(extensions, "cl_nv_compiler_options") != NULL;
     limits->simulator = strstr(limits->platform, "Oclgrind") != NULL;

@@ -2,9 +2,8 @@
 #ifndef SSJOIN_DEVICE_DRIVER_H
 #define SSJOIN_DEVICE_DRIVER_H
 
-#include <CL/cl.h>
-
 #include "device/device.h"
+#include "platform/opencl.h"
 
 #define STAGING_BYTES (2 * MIB)
 #define STAGING_SLOTS 8
