@@ -83,7 +83,7 @@ class Bench:
         return Figure(what, stats, text_bytes, done.wall_ms / 1000, done.peak_bytes)
 
 
-def write_shard(source: Path, folder: Path, number: int) -> None:
+def json_lines(source: Path, number: int) -> bytes:
     """A shard has the lines that start in its share of the bytes."""
     size = source.stat().st_size
     with source.open("rb") as file:
@@ -93,10 +93,28 @@ def write_shard(source: Path, folder: Path, number: int) -> None:
             cuts.append(file.tell() + len(file.readline()) if share else 0)
         file.seek(cuts[0])
         text = file.read(cuts[1] - cuts[0]).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+    return text and b'{"text":"' + text[:-1].replace(b"\n", b'"}\n{"text":"') + b'"}\n'
+
+
+def write_shard(source: Path, folder: Path, number: int) -> None:
     path = folder / f"part-{number}.jsonl.zst"
     with import_module("pyarrow").CompressedOutputStream(str(path), "zstd") as shard:
-        if text:
-            shard.write(b'{"text":"' + text[:-1].replace(b"\n", b'"}\n{"text":"') + b'"}\n')
+        shard.write(json_lines(source, number))
+
+
+def one_file(bench: Bench, source: Path) -> Iterator[Figure]:
+    size = source.stat().st_size
+    with tempfile.TemporaryDirectory(dir=bench.folder) as name:
+        objects, output = Path(name, "in.jsonl"), Path(name, "out")
+        options: list[str | Path] = [*DOCUMENTS, "--dedup", "-o", output]
+        plain = bench.time("one file of lines to one", size, source, *options)
+        yield plain
+        output.unlink()
+        with objects.open("wb") as file:
+            file.writelines(json_lines(source, number) for number in range(SHARDS))
+        parsed = bench.time("one file of JSON to one", size, objects, "--column", "text", *options)
+    parsed.agrees = parsed.stats["rows"] == plain.stats["rows"]
+    yield parsed
 
 
 def documents(bench: Bench) -> Iterator[Figure]:
@@ -114,6 +132,8 @@ def documents(bench: Bench) -> Iterator[Figure]:
             limited = bench.time("in {} and {}".format(*args.limits), size, *clusters, *limits)
             limited.agrees = sha256(labels.read_bytes()).digest() == digest
             yield limited
+        if args.one_file:
+            yield from one_file(bench, source)
         if args.shards:
             with tempfile.TemporaryDirectory(dir=bench.folder) as name:
                 shards = Path(name, "in")
@@ -167,6 +187,7 @@ def parse_arguments() -> argparse.Namespace:
     add("lines", type=int, nargs="+")
     add("--limits", nargs=2, metavar=("DEVICE", "HOST"), help="documents: also in this memory")
     add("--shards", action="store_true", help="documents: also --dedup of .jsonl.zst shards")
+    add("--one-file", action="store_true", help="documents: also --dedup of lines and of JSON")
     add("--thresholds", nargs="+", default=["0.9", "0.8"], help="titles; default: %(default)s")
     add("--pipe", action="store_true", help="titles: read them from the running generator")
     add("--build", type=Path, default=Path("build"), help="default: %(default)s")

@@ -58,12 +58,12 @@ static inline bool column_append(struct text_column *column, struct io *io, cons
                                  uint64_t row)
 {
     struct area *bytes = &column->bytes;
-    if (cell->size > 0) {
+    if (!cell->bytes && !column_set_null(column, io, row))
+        return false;
+    if (cell->bytes && cell->size > 0) {
         if (!area_reserve(&io->store, bytes, cell->size, &io->error))
             return false;
         bytes->size = (size_t)(cell_write(cell, bytes->bytes + bytes->size) - bytes->bytes);
-    } else if (!cell->bytes && !column_set_null(column, io, row)) {
-        return false;
     }
     return area_push(&io->store, &column->offsets, bytes->size, &io->error);
 }

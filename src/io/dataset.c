@@ -14,6 +14,11 @@ static bool open_plugged(struct dataset *dataset)
     if (!io->plugin)
         return error_set(&io->error, SSJOIN_ERROR_INPUT, "cannot read %s: " PLUGIN_ADVICE,
                          dataset->spec.path);
+    if (listing->is_lone &&
+        (strcmp(dataset->spec.path, "-") == 0 || listing->shards[0].status.kind > KIND_REGULAR))
+        return error_misuse(&io->error,
+                            "%s is read from its end, so give the path of a file, not a pipe",
+                            format_name(listing->shards[0].format));
     bool *keep = calloc(listing->count, sizeof *keep);
     if (!keep)
         return error_no_memory(&io->error);

@@ -134,7 +134,11 @@ bool json_has_more(struct json_parser *parser)
 
 static bool reject(struct json_parser *parser, const char *problem)
 {
+    /* What people add by hand gets its name. */
+    const char *next = json_has_more(parser) ? parser->at : "";
     parser->problem = problem;
+    if (*next && strchr("#/`", *next))
+        parser->problem = "JSON allows no comments and no code fences";
     return false;
 }
 
@@ -210,7 +214,9 @@ static bool read_scalar(struct json_parser *parser, struct cell *cell)
 static bool read_key(struct json_parser *parser, struct cell *key)
 {
     if (!json_take(parser, '"'))
-        return reject(parser, "expected a JSON key in double quotes");
+        return reject(parser, parser->at < parser->end && *parser->at == '}'
+                                  ? "JSON allows no comma before a closing brace"
+                                  : "expected a JSON key in double quotes");
     return read_string(parser, key) &&
            (json_take(parser, ':') || reject(parser, "expected ':' after a JSON key"));
 }

@@ -64,7 +64,7 @@ char *json_lookup_write(const struct json_lookup *lookup, char *out)
     struct json_parser parser = parser_of(&lookup->cell);
     for (struct cell element; json_next_element(&parser, &element);) {
         struct json_lookup inner = look_in_object(&element, lookup->rest);
-        if (inner.cell.size == 0)
+        if (!inner.cell.bytes)
             continue;
         char *value = out + (out > start);
         char *end =

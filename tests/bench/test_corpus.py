@@ -19,7 +19,8 @@ class Corpus(Case):
         return [row.split("|")[-2].strip() for row in rows]
 
     def test_documents_agree_under_limits(self):
-        self.assertEqual(self.verdicts("documents", "--limits", "1M", "64M"), ["", "right"])
+        verdicts = self.verdicts("documents", "--limits", "1M", "64M", "--one-file")
+        self.assertEqual(verdicts, ["", "right", "", "right"])
 
     def test_planted_titles_are_found_from_a_pipe(self):
         self.assertEqual(self.verdicts("titles", "--pipe"), ["right", "right"])

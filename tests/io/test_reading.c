@@ -318,6 +318,8 @@ static void json_values(void **state)
           FAILS("{\"name\":1.}", "expected a JSON value"),
           FAILS("{\"name\":[1,]}", "expected a JSON value"),
           FAILS("{\"name\":[1}}", "closing bracket"),
+          FAILS("{\"name\":1,}", "no comma before a closing brace"),
+          FAILS("```json\n{\"name\":1}", "line 1: JSON allows no comments and no code fences"),
           FAILS("{name:1}", "in double quotes"));
     const struct input_spec only = {.path = "f.ndjson", .columns = ONLY};
     CHECK(only, READS("{\"t\":\"a\"}\n{}", "a|null|"), FAILS("{\"t\":1}\n{\"u\":2}", "several columns"));

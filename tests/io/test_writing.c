@@ -182,8 +182,8 @@ static void check_table(enum file_format format, size_t width, const char *writt
     static const uint64_t offsets[] = {0, 0, 2, 2};
     struct ArrowSchema schema;
     struct ArrowArray batch;
-    assert_true(arrow_schema_init(&schema, "+s", "", width) &&
-                arrow_array_init(&batch, 2, 1, width));
+    if (!arrow_schema_init(&schema, "+s", "", width) || !arrow_array_init(&batch, 2, 1, width))
+        abort();
     batch.offset = 1;
     for (size_t i = 0; i < width; i++) {
         const char *name = (const char *[]){"l", "g", "U"}[i];

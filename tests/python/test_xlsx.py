@@ -88,3 +88,8 @@ def test_a_report_has_numbers_and_text():
         "- --text -o long.xlsx", 1, input=(b"oak " * 9000 + b"\n") * 2
     )
     assert not Path("long.xlsx").exists()
+
+
+def test_a_pipe_is_refused():
+    assert "not a pipe" in ssjoin("- --format xlsx", 2, input=Path("in.xlsx").read_bytes())
+    assert "stream stay text" in ssjoin("- --dedup -o out.xlsx", 2, input=b"oak\n")
