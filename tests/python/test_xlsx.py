@@ -93,3 +93,11 @@ def test_a_report_has_numbers_and_text():
 def test_a_pipe_is_refused():
     assert "not a pipe" in ssjoin("- --format xlsx", 2, input=Path("in.xlsx").read_bytes())
     assert "stream stay text" in ssjoin("- --dedup -o out.xlsx", 2, input=b"oak\n")
+
+
+def test_a_cover_sheet_is_passed():
+    book = openpyxl.load_workbook("in.xlsx")
+    book.create_sheet("Cover", 0).append(["Exported on Monday"])
+    book.save("in.xlsx")
+    assert ssjoin("in.xlsx --column name --count") == "1\n"
+    assert "sheets 'Cover', 'Ours', 'Theirs'; choose" in ssjoin("in.xlsx --column nom", 2)

@@ -30,11 +30,28 @@ _CODE_FORMAT = re.compile(r"0[-0 /]*0")  # as for postal codes, which shows lead
 class XlsxReader(TextReader):
     def __init__(self, shard: Shard, options: FileOptions, wanted: Wanted) -> None:
         self._shard = shard
+        failures = []
         with self._opened(read_only=True) as book:
-            sheet, warnings = _choose_sheet(book, shard.path, options)
-            self._title = sheet.title
-            sheet.reset_dimensions()  # some programs state too few rows
-            rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
+            sheets = _candidates(book, shard.path, options)
+            for sheet in sheets:
+                try:
+                    self._read_sheet(sheet, options, wanted)
+                except OptionError as failure:
+                    failures.append(failure)
+                    continue
+                if not self.facts.lacks:
+                    break
+        flag = "--right-sheet" if options.side == 2 else "--sheet"
+        advice = options.word(f"; choose with {flag}")
+        if len(failures) == len(sheets):
+            listed = f" (in the first of the sheets {_titles(sheets)}{advice})"
+            raise OptionError(f"{failures[0]}{listed if len(sheets) > 1 else ''}")
+        if others := _titles([each for each in sheets if each.title != self._title]):
+            said = f"{shard.path}: the sheet '{self._title}' is read, and not {others}{advice}"
+            self.facts = self.facts._replace(warnings=[said, *self.facts.warnings])
+
+    def _read_sheet(self, sheet: Any, options: FileOptions, wanted: Wanted) -> None:
+        rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
         for row in rows:
             while row and not row[-1].strip(" \t\r"):
                 row.pop()
@@ -45,10 +62,10 @@ class XlsxReader(TextReader):
         )
         values = {name: "" for name in ["no_header"] if name in options.values}
         plain = replace(options, values=values | {"format": "csv", "delimiter": ","})
-        super().__init__(shard, plain, wanted, text.getvalue().encode(errors="replace"))
+        super().__init__(self._shard, plain, wanted, text.getvalue().encode(errors="replace"))
         filled = [number for number, row in enumerate(rows, 1) if row]
         self._numbers = filled[len(filled) - self.facts.rows :]  # in the sheet, of the records
-        self.facts = self.facts._replace(warnings=[*warnings, *self.facts.warnings])
+        self._title = sheet.title
 
     @contextmanager
     def _opened(self, read_only: bool) -> Iterator[Any]:
@@ -76,20 +93,24 @@ class XlsxReader(TextReader):
         _save(book, write)
 
 
-def _choose_sheet(book: Any, path: str, options: FileOptions) -> tuple[Any, list[str]]:
+def _titles(sheets: list[Any]) -> str:
+    return ", ".join(f"'{each.title}'" for each in sheets)
+
+
+def _candidates(book: Any, path: str, options: FileOptions) -> list[Any]:
+    """The sheet that is named, or else all that show anything."""
     _, name = _files.options(options.spec(path))
-    titles = [sheet.title for sheet in book.worksheets]
-    flag = "--right-sheet" if options.side == 2 else "--sheet"
+    sheets = list(book.worksheets)
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs state too few rows
     if name is None:
-        first, *others = [each for each in book.worksheets if each.sheet_state == "visible"]
-        filled = ", ".join(f"'{each.title}'" for each in others if any(map(any, each.values)))
-        said = f"{path}: the sheet '{first.title}' is read, and not {filled}; choose with {flag}"
-        return first, [options.word(said)] if filled else []
-    found = best_matches(titles, name) or [i for i in range(len(titles)) if str(i + 1) == name]
+        visible = [each for each in sheets if each.sheet_state == "visible"]
+        return [each for each in visible if any(map(any, each.values))] or sheets[:1]
+    found = best_matches([each.title for each in sheets], name)
+    found = found or [i for i in range(len(sheets)) if str(i + 1) == name]
     if not found:
-        listed = ", ".join(f"'{title}'" for title in titles)
-        raise OptionError(f"{path} has no sheet '{name}'; its sheets are {listed}")
-    return book.worksheets[found[0]], []
+        raise OptionError(f"{path} has no sheet '{name}'; its sheets are {_titles(sheets)}")
+    return [sheets[found[0]]]
 
 
 def _cell_text(cell: Any) -> str:
