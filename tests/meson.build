@@ -3,7 +3,7 @@ test_env = environment({'SSJOIN_CL_CACHE': kernel_cache})
 
 support_library = static_library('test-support',
   'support/brute_force.c', 'support/texts.c', 'support/support.c', 'support/trial.c',
-  'support/twin_scores.c', 'support/twin_tokens.c', 'kernels/rig.c',
+  'support/scratch.c', 'support/twin_scores.c', 'support/twin_tokens.c', 'kernels/rig.c',
   c_args: '-Wno-missing-field-initializers',
   dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
 support_dep = declare_dependency(
@@ -14,7 +14,7 @@ support_dep = declare_dependency(
 library_tests = {}
 foreach path : [
   'unit/test_arrow', 'unit/test_bounds', 'unit/test_cache', 'unit/test_machine', 'unit/test_planner',
-  'unit/test_strata',
+  'unit/test_launches', 'unit/test_strata',
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_components',
@@ -26,7 +26,7 @@ foreach path : [
   }
 endforeach
 
-foreach name : ['arrow', 'bounds', 'cache', 'machine', 'planner', 'strata']
+foreach name : ['arrow', 'bounds', 'cache', 'launches', 'machine', 'planner', 'strata']
   test(name, library_tests[name], suite: 'unit', workdir: meson.current_source_dir() / 'unit')
 endforeach
 

@@ -74,12 +74,24 @@ void launch_once(struct device *device, enum kernel kernel, u64 items, const voi
     enqueue(device, kernel, items, block);
 }
 
-/* Few enough items for the slowest device that has this many compute units. */
-static u64 first_slice(const struct device *device)
+struct slicer slicer_start(u32 width, u32 group, u64 weight)
 {
-    if (device->overrides.slice)
-        return device->overrides.slice;
-    return (u64)device_width(device) * (device->tuning.group == 1 ? 256 : 64);
+    u64 slice = divide_up((u64)width * (group == 1 ? 256 : 64), weight);
+    /* The items so far say little about the next, if those may be heavy. */
+    u64 most = weight > 1 ? 4 * slice : UINT32_MAX;
+    return (struct slicer){slice, min64(width, most), most};
+}
+
+u64 slicer_take(const struct slicer *slicer, u64 left)
+{
+    /* A small rest is not worth a wait of its own. */
+    return left <= 2 * slicer->slice ? left : slicer->slice;
+}
+
+void slicer_adapt(struct slicer *slicer, double ms)
+{
+    double growth = LAUNCH_TARGET_MS / (ms + LAUNCH_TARGET_MS / MAX_SLICE_GROWTH);
+    slicer->slice = clamp64((u64)((double)slicer->slice * growth), slicer->least, slicer->most);
 }
 
 void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last, u64 weight,
@@ -88,12 +100,11 @@ void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last
     u64 block[ARGUMENT_WORDS] = {0};
     if (first < last)
         set_arrays(device, kernel, arguments, block);
-    u64 slice = divide_up(first_slice(device), weight);
-    /* The items so far say little about the next, if those may be heavy. */
-    u64 most = weight > 1 ? 4 * slice : UINT32_MAX;
+    struct slicer slicer = slicer_start(device_width(device), device->tuning.group, weight);
+    if (device->overrides.slice)
+        slicer.slice = slicer.least = slicer.most = divide_up(device->overrides.slice, weight);
     while (first < last && device_ok(device)) {
-        /* A small rest is not worth a wait of its own. */
-        u64 end = last - first <= 2 * slice ? last : first + slice;
+        u64 end = first + slicer_take(&slicer, last - first);
         double start = now_ms();
         memcpy(block, (u32[]){(u32)first, (u32)end}, 2 * sizeof(u32));
         enqueue(device, kernel, end - first, block);
@@ -102,8 +113,6 @@ void launch_range(struct device *device, enum kernel kernel, u64 first, u64 last
             break;
         device_finish(device);
         device_progress(device, device->meter.done);
-        double growth = LAUNCH_TARGET_MS / (now_ms() - start + LAUNCH_TARGET_MS / MAX_SLICE_GROWTH);
-        if (!device->overrides.slice)
-            slice = clamp64((u64)((double)slice * growth), min64(device_width(device), most), most);
+        slicer_adapt(&slicer, now_ms() - start);
     }
 }

@@ -14,6 +14,21 @@
 /* What one launch should take, well inside a display's watchdog. */
 #define LAUNCH_TARGET_MS 50.0
 
+/* Cuts a range into launches, from a first that suits the slowest device of its width, and then by
+ * how long each took. */
+struct slicer {
+    u64 slice;
+    u64 least;
+    u64 most;
+};
+
+/* `weight` is as for launch_range. */
+struct slicer slicer_start(u32 width, u32 group, u64 weight);
+
+/* How many of the items that are left the next launch gets. */
+u64 slicer_take(const struct slicer *slicer, u64 left);
+void slicer_adapt(struct slicer *slicer, double ms);
+
 /* One launch, on the grid for `items` work-items. */
 void launch_once(struct device *device, enum kernel kernel, u64 items, const void *arguments);
 

@@ -14,6 +14,9 @@ bool path_resolve(const char *path, char resolved[PATH_SIZE]);
 
 bool path_is_writable(const char *path);
 
+/* A signal handler may call this. */
+bool file_remove(const char *path);
+
 /* It lacks the permission bits in `denied`. */
 bool folder_make(const char *path, unsigned denied);
 

@@ -75,21 +75,34 @@ u32 scattering_stride(u32 count)
     return stride;
 }
 
-/* The steps to run next, given what `steps` took or are expected to take. */
-static u64 next_steps(double steps, double ms, double target_ms, double survivors, u32 capacity,
-                      u32 least)
+/* The steps that fit, given what `steps` took or are expected to take. */
+static u64 fitting_steps(double steps, double ms, double target_ms, double survivors, u32 capacity,
+                         u32 least)
 {
     double by_time = fmax(steps * target_ms / (ms + 1e-6), least);
     double wanted = fmin(by_time, steps * FILL_TARGET * capacity / (survivors + 1));
     return wanted < MAX_STEPS ? max64((u64)wanted, 1) : MAX_STEPS;
 }
 
+u64 batch_first_steps(const struct batch_plan *plan, u32 capacity)
+{
+    return fitting_steps(plan->steps, plan->ms, FIRST_LAUNCH_MS, plan->survivors, capacity,
+                         plan->least);
+}
+
+u64 batch_next_steps(const struct batch_plan *plan, u32 capacity, u64 steps, double ms,
+                     u32 survivors)
+{
+    return min64(
+        fitting_steps((double)steps, ms, LAUNCH_TARGET_MS, survivors, capacity, plan->least),
+        (u64)((double)steps * MAX_GROWTH));
+}
+
 void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to)
 {
     struct device *device = batcher->search->device;
     u32 capacity = batcher->matches.count;
-    u64 steps =
-        next_steps(plan.steps, plan.ms, FIRST_LAUNCH_MS, plan.survivors, capacity, plan.least);
+    u64 steps = batch_first_steps(&plan, capacity);
     for (u32 done = 0; done < plan.steps && batcher_goes_on(batcher);) {
         steps = min64(steps, plan.steps - done);
         device_enter(device, PHASE_FILTER);
@@ -99,8 +112,8 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
         plan.launch(plan.context, done, done + (u32)steps);
         words_read(device, batcher->counters, COUNT_WORDS, counters);
         u32 survivors = counters[COUNT_SURVIVORS];
-        u64 next = next_steps((double)steps, now_ms() - device->meter.loading_ms - start,
-                              LAUNCH_TARGET_MS, survivors, capacity, plan.least);
+        u64 next = batch_next_steps(&plan, capacity, steps,
+                                    now_ms() - device->meter.loading_ms - start, survivors);
         if (counters[COUNT_OVERFLOW]) {
             batcher->search->tally->retries++;
             steps = clamp64(next, 1, steps / 2);
@@ -111,7 +124,7 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
         batcher->search->tally->survivors += survivors;
         batcher_deliver(batcher, survivors);
         done += (u32)steps;
-        steps = min64(next, (u64)((double)steps * MAX_GROWTH));
+        steps = next;
         device_progress(device, from + (to - from) * done / plan.steps);
     }
 }

@@ -40,6 +40,12 @@ struct batch_plan {
     u32 least; /* steps that take hardly longer than one, since they run side by side */
 };
 
+/* The steps of the first launch, and of the one after a launch of `steps`, for an array of
+ * `capacity` survivors. */
+u64 batch_first_steps(const struct batch_plan *plan, u32 capacity);
+u64 batch_next_steps(const struct batch_plan *plan, u32 capacity, u64 steps, double ms,
+                     u32 survivors);
+
 /* Takes the device's progress from `from` to `to`. */
 void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to);
 

@@ -1,6 +1,12 @@
 test('base', executable('test_base', '../unit/test_base.c', dependencies: [base_dep, cmocka_dep]),
   suite: 'unit')
 
+test('platform',
+  executable('test_platform', '../unit/test_platform.c', '../support/scratch.c',
+    include_directories: include_directories('..'),
+    dependencies: [base_dep, cmocka_dep]),
+  suite: 'unit')
+
 foreach name : ['reading', 'large', 'writing']
   test('io-' + name,
     executable('test_io_' + name, files('../io/test_' + name + '.c', '../io/fixture.c'),

@@ -1,7 +1,5 @@
 #include "fixture.h"
 
-#include <unistd.h>
-
 void capture_open(struct capture *capture)
 {
     *capture = (struct capture){0};
@@ -15,9 +13,11 @@ void capture_open(struct capture *capture)
 struct span capture_take(struct capture *capture)
 {
     writer_flush(&capture->writer);
-    size_t size = (size_t)lseek(capture->output.fd, 0, SEEK_END);
+    struct file_status status;
+    assert_true(file_status_of(capture->output.fd, &status));
+    size_t size = status.size;
     char *bytes = calloc(size + 1, 1);
-    assert_int_equal(pread(capture->output.fd, bytes, size, 0), size);
+    assert_int_equal(file_read_at(capture->output.fd, bytes, size, 0), size);
     writer_close(&capture->writer);
     outfile_close(&capture->output);
     io_close(&capture->io);
@@ -37,10 +37,10 @@ struct span repeat(const char *head, const char *middle, size_t times, const cha
     size_t step = strlen(middle);
     size_t size = strlen(head) + step * times + strlen(tail);
     char *bytes = malloc(size + 1);
-    char *body = stpcpy(bytes, head);
+    char *body = copy_bytes(bytes, head, strlen(head));
     memcpy(body, middle, times ? step : 0);
     for (size_t done = step; done < step * times; done *= 2)
         memcpy(body + done, body, min64(done, step * times - done));
-    stpcpy(body + step * times, tail);
+    memcpy(body + step * times, tail, strlen(tail) + 1);
     return (struct span){bytes, size};
 }

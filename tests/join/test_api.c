@@ -1,8 +1,10 @@
 /* The library through its header: errors, callbacks, threads, and the scores of other tools. */
-#include <pthread.h>
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
+#include "platform/thread.h"
 #include "support/brute_force.h"
 
 static ssjoin_status join(ssjoin_context *context, struct texts *texts, ssjoin_options options,
@@ -195,15 +197,15 @@ static void two_threads_join_at_once(void **state)
 {
     (void)state;
     u64 seed = 2;
-    pthread_t threads[2];
+    struct thread threads[2];
     struct thread_job errands[2];
     for (u32 i = 0; i < 2; i++) {
         errands[i] = (struct thread_job){
             .texts = random_texts(&seed, (struct recipe){800, 12, 200, 0, false})};
-        assert_int_equal(pthread_create(&threads[i], NULL, run_errand, &errands[i]), 0);
+        assert_true(thread_start(&threads[i], run_errand, &errands[i]));
     }
     for (u32 i = 0; i < 2; i++) {
-        pthread_join(threads[i], NULL);
+        thread_join(&threads[i]);
         struct rows expected =
             brute_force_pairs(&errands[i].texts, NULL, &(ssjoin_options){.threshold = "1/2"});
         assert_int_equal(errands[i].status, SSJOIN_OK);
@@ -214,6 +216,7 @@ static void two_threads_join_at_once(void **state)
     }
 }
 
+#ifndef _WIN32
 static void use_after_fork_is_an_error(void **state)
 {
     pid_t child = fork();
@@ -225,6 +228,7 @@ static void use_after_fork_is_an_error(void **state)
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(WIFEXITED(status) && WEXITSTATUS(status) == SSJOIN_ERROR_ARGUMENT);
 }
+#endif
 
 static void a_missing_device_lists_the_others(void **state)
 {
@@ -249,7 +253,9 @@ int main(void)
         cmocka_unit_test(sizes_and_sets_are_exported),
         cmocka_unit_test(every_callback_can_cancel),
         cmocka_unit_test(two_threads_join_at_once),
+#ifndef _WIN32
         cmocka_unit_test(use_after_fork_is_an_error),
+#endif
         cmocka_unit_test(a_missing_device_lists_the_others),
     };
     return cmocka_run_group_tests(tests, set_up_context, tear_down_context);

@@ -1,6 +1,5 @@
 /* Joins that are cut up: by device memory, host memory, devices and shards. */
-#include <unistd.h>
-
+#include "support/scratch.h"
 #include "support/trial.h"
 
 static struct texts large_texts(u64 *seed, const ssjoin_options *options, u32 count, u32 keys)
@@ -119,8 +118,8 @@ static void shards_are_disjoint_whole_and_balanced(void **state)
 static void answers_spill_and_leave_no_file(void **state)
 {
     u64 seed = 5;
-    char folder[] = "/tmp/ssjoin-test-XXXXXX";
-    assert_non_null(mkdtemp(folder));
+    void *folder = NULL;
+    assert_int_equal(set_up_scratch(&folder), 0);
     struct texts texts = random_texts(&seed, (struct recipe){1500, 24, 14, 0, false});
     struct trial trial = {{*state}, &texts, .options = {.threshold = "1/6", .max_memory = MIB}};
     struct device *device = *state;
@@ -139,7 +138,8 @@ static void answers_spill_and_leave_no_file(void **state)
         assert_non_null(strstr(trial.error.message, "/nonexistent"));
     }
     device->overrides.rows = 0;
-    assert_int_equal(rmdir(folder), 0);
+    assert_int_equal(scratch_count(folder, NULL), 0);
+    assert_int_equal(tear_down_scratch(&folder), 0);
     trial_free(&trial);
     texts_free(&texts);
 }

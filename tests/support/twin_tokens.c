@@ -1,7 +1,6 @@
 #include "support/twin_tokens.h"
 
 #include <search.h>
-#include <uchar.h>
 #include <utf8proc.h>
 
 #define MAX_EXPANSION 18
@@ -39,7 +38,11 @@ static u32 intern(struct twin_dictionary *dictionary, const u32 *codes, u32 leng
 
 void twin_dictionary_free(struct twin_dictionary *dictionary)
 {
-    tdestroy(dictionary->tree, free);
+    while (dictionary->tree) {
+        struct twin_term *root = *(struct twin_term **)dictionary->tree;
+        tdelete(root, &dictionary->tree, compare_entries);
+        free(root);
+    }
 }
 
 static void put(struct ids *text, u32 code)
@@ -49,7 +52,7 @@ static void put(struct ids *text, u32 code)
 }
 
 /* `ranges` has the first and the last of each. */
-static bool within(u32 code, const char32_t *ranges)
+static bool within(u32 code, const uint_least32_t *ranges)
 {
     while (*ranges && (code < ranges[0] || code > ranges[1]))
         ranges += 2;

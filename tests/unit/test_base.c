@@ -1,18 +1,13 @@
-/* The pool, the store and the system's calls, in whichever version was built. */
-#include <errno.h>
-#include <fcntl.h>
+/* The pool and the store. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cmocka.h>
 
 #include "base/machine.h"
 #include "base/pool.h"
 #include "base/store.h"
-#include "platform/file.h"
 #include "platform/memory.h"
 #include "platform/thread.h"
 
@@ -30,9 +25,8 @@ static void take_turn(void *context, size_t item, size_t lane)
 {
     struct relay *relay = context;
     relay->clashes += lane >= LANES || relay->in_lane[lane % LANES]++ > 0;
-    do
-        nanosleep(&(struct timespec){.tv_nsec = item % 50 == 49 ? 3000000 : 1000}, NULL);
-    while (relay->turn != item);
+    for (double end = now_ms() + (item % 50 == 49 ? 3 : 0); now_ms() < end || relay->turn != item;)
+        thread_yield();
     relay->in_lane[lane % LANES]--;
     relay->turn++;
 }
@@ -109,22 +103,6 @@ static void arrays_are_zeroed_within_the_budget_and_beyond(void **state)
     assert_true(!store.paged && !store.arrays);
 }
 
-static void a_temporary_file_has_no_name_and_can_be_extended(void **state)
-{
-    (void)state;
-    ssjoin_error error = {0};
-    int file = temp_file_open(system_temp_folder(), &error);
-    assert_true(file_extend(file, 0, 100000));
-    struct stat status;
-    assert_int_equal(fstat(file, &status), 0);
-    assert_int_equal(status.st_nlink, 0);
-    assert_int_equal(status.st_size, 100000);
-    assert_int_equal(fcntl(file, F_GETFD), FD_CLOEXEC);
-    close(file);
-    assert_false(file_extend(file, 0, 1));
-    assert_int_equal(errno, EBADF);
-}
-
 static void the_system_is_known(void **state)
 {
     (void)state;
@@ -138,7 +116,6 @@ int main(void)
         cmocka_unit_test(an_area_keeps_its_bytes_from_the_heap_to_a_file),
         cmocka_unit_test(an_area_gives_back_what_it_does_not_need),
         cmocka_unit_test(arrays_are_zeroed_within_the_budget_and_beyond),
-        cmocka_unit_test(a_temporary_file_has_no_name_and_can_be_extended),
         cmocka_unit_test(the_system_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -152,6 +152,6 @@ bool draft_commit(struct draft *draft, int file)
 void draft_discard(struct draft *draft)
 {
     if (draft->is_hidden)
-        unlink(draft->hidden);
+        file_remove(draft->hidden);
     draft->is_hidden = false;
 }

@@ -28,6 +28,11 @@ bool path_is_writable(const char *path)
     return access(path, W_OK) == 0;
 }
 
+bool file_remove(const char *path)
+{
+    return unlink(path) == 0;
+}
+
 bool folder_make(const char *path, unsigned denied)
 {
     return mkdir(path, (mode_t)(NEW_FOLDER_MODE & ~denied)) == 0;

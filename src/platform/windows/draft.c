@@ -105,8 +105,7 @@ bool draft_commit(struct draft *draft, int file)
 
 void draft_discard(struct draft *draft)
 {
-    wchar_t hidden[PATH_SIZE];
-    if (draft->is_hidden && win32_path(draft->hidden, hidden))
-        DeleteFileW(hidden);
+    if (draft->is_hidden)
+        file_remove(draft->hidden);
     draft->is_hidden = false;
 }

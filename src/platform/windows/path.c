@@ -43,6 +43,12 @@ bool path_is_writable(const char *path)
     return handle && CloseHandle(handle);
 }
 
+bool file_remove(const char *path)
+{
+    wchar_t wide[PATH_SIZE];
+    return win32_path(path, wide) && (DeleteFileW(wide) || win32_fail());
+}
+
 bool folder_make(const char *path, unsigned denied)
 {
     (void)denied;

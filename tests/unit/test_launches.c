@@ -1,0 +1,76 @@
+/* No launch nears the two seconds after which Windows resets a GPU, even on slow integrated ones.
+ * The launches are not run: their times come from a model of the device. */
+#include "device/launch.h"
+#include "search/batcher.h"
+#include "search/planner.h"
+#include "support/support.h"
+
+#define SAFE_MS 500.0 /* a quarter of the watchdog's */
+
+static const struct limits cards[] = {
+    {"12 execution units", "Intel(R) Corporation", .type = DEVICE_GPU, .compute_units = 12,
+     .max_group = 256},
+    {"96 execution units", "Intel(R) Corporation", .type = DEVICE_GPU, .compute_units = 96,
+     .max_group = 512},
+    {"an APU", "Advanced Micro Devices, Inc.", .type = DEVICE_GPU, .compute_units = 2,
+     .max_group = 256},
+};
+
+/* Every resident work-item takes `item_ms` for an item, and from halfway `weight` times that. */
+static void check_range(u32 width, double item_ms, u64 weight)
+{
+    const u64 count = 50000000;
+    struct slicer slicer = slicer_start(width, 256, weight);
+    u64 launches = 0;
+    double all_ms = 0;
+    for (u64 done = 0; done < count; launches++) {
+        u64 items = slicer_take(&slicer, count - done);
+        double ms =
+            (double)divide_up(items, width) * item_ms * (double)(done < count / 2 ? 1 : weight);
+        assert_true(items > 0 && ms < SAFE_MS);
+        slicer_adapt(&slicer, ms);
+        done += items;
+        all_ms += ms;
+    }
+    /* Nor are they so short that the waits between them count. */
+    assert_true(weight > 1 || (double)launches < 5 + 2 * all_ms / LAUNCH_TARGET_MS);
+}
+
+static void ranges_are_cut_into_short_launches(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cards); i++) {
+        u32 width = resident_items(&cards[i], 256);
+        check_range(width, 0.001, 1);
+        check_range(width, 3, 1);
+        check_range(width, 0.5, 64);
+    }
+}
+
+static void a_filter_may_be_far_slower_than_planned(void **state)
+{
+    (void)state;
+    const double slowdowns[] = {0.5, 10, 80};
+    const struct workload load = {.tile_tests = 1e13, .range_tests = 1e13, .entries = 10000000};
+    for (size_t i = 0; i < COUNT_OF(cards) * COUNT_OF(slowdowns); i++) {
+        struct planner planner = {&cards[i / COUNT_OF(slowdowns)], &(struct overrides){0}, false};
+        struct batch_plan plan = {.steps = 5000000, .ms = plan_at_width(&planner, &load, 2).ms};
+        double step_ms = plan.ms * slowdowns[i % COUNT_OF(slowdowns)] / plan.steps;
+        u64 steps = batch_first_steps(&plan, MIB);
+        for (u32 launch = 0; launch < 10; launch++) {
+            assert_true((double)steps * step_ms < SAFE_MS);
+            steps = batch_next_steps(&plan, MIB, steps, (double)steps * step_ms, 0);
+        }
+        assert_in_range((u64)((double)steps * step_ms), (u64)LAUNCH_TARGET_MS / 2,
+                        (u64)LAUNCH_TARGET_MS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranges_are_cut_into_short_launches),
+        cmocka_unit_test(a_filter_may_be_far_slower_than_planned),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
