@@ -165,6 +165,20 @@ static void make_room(struct collector *collector, u64 rows)
         flush(collector, false);
 }
 
+static void check_row_limit(const struct collector *collector, u64 more)
+{
+    struct answer *answer = collector->sorter->answer;
+    struct row_limit *limit = answer->question->row_limit;
+    if (!limit)
+        return;
+    mutex_lock(&answer->monitor->lock);
+    u64 stored = collector->sorter->rows.size / row_bytes(format_of(collector));
+    if (stored + collector->held + more > limit->most && monitor_ok(answer->monitor))
+        limit->is_passed = !error_set(&answer->monitor->error, SSJOIN_CANCELLED, "too many rows");
+    mutex_unlock(&answer->monitor->lock);
+    device_progress(collector->join->device, collector->join->device->meter.done);
+}
+
 static void add_some(struct collector *collector, struct matches matches, u32 first, u32 count)
 {
     struct device *device = collector->join->device;
@@ -178,6 +192,7 @@ static void add_some(struct collector *collector, struct matches matches, u32 fi
                   .set_table = set_table, .most = collector->expansion.most, .counts = starts);
     scan64(device, starts, ways);
     u64 total = buffer_read64(device, starts, ways);
+    check_row_limit(collector, total);
     for (u64 row = 0; row < total && device_ok(device);) {
         make_room(collector, total - row);
         u32 rows = (u32)min64(total - row, collector->capacity - collector->held);

@@ -5,11 +5,18 @@
 #include "corpus/unicode.h"
 #include "search/terms.h"
 
+/* A run that would hold more sorted rows than this is cancelled, before any is delivered. */
+struct row_limit {
+    u64 most;
+    bool is_passed;
+};
+
 struct question {
     ssjoin_options options; /* with all defaults filled in */
     struct rule rule;
-    bool no_threshold;    /* the rule takes every score above 0 */
-    bool has_frequencies; /* all that count are known before the run */
+    bool no_threshold;           /* the rule takes every score above 0 */
+    bool has_frequencies;        /* all that count are known before the run */
+    struct row_limit *row_limit; /* may be NULL */
     struct tokenization tokenization;
     struct requirement requirements[SSJOIN_MAX_REQUIREMENTS];
 };

@@ -136,6 +136,7 @@ uint64_t ssjoin_default_max_memory(void)
 bool read_options(struct question *question, const ssjoin_options *options, bool two_inputs,
                   ssjoin_error *error)
 {
+    *question = (struct question){0};
     ssjoin_options *o = &question->options;
     if (!read_sized_struct(o, sizeof *o, END_OF(ssjoin_options, user), options, "ssjoin_options",
                            error))

@@ -10,7 +10,6 @@
 
 #include <math.h>
 
-#include "base/sort.h"
 #include "exec/ask.h"
 #include "exec/subset.h"
 
@@ -35,8 +34,9 @@ struct cluster {
     u32 first;
     u32 next;
     u32 end;
-    u32 prefix; /* the undecided members that the next round takes */
-    u32 taken;  /* those that the present round joins */
+    u32 prefix;    /* the undecided members that the next round takes */
+    u32 batch_end; /* of those that the present round joins */
+    u64 pairs;     /* that they have */
 };
 
 struct dedup {
@@ -56,10 +56,7 @@ struct dedup {
     u32 *kept;  /* and those that it is anti-joined with */
 
     struct subset subset;
-    struct area edges; /* the round's pairs, as places in the batch: a key, and a later value */
-    struct area spare_edges;
-    u64 most_edges;
-    bool is_abandoned;
+    struct cluster *settling; /* that of the round's last pair */
 
     /* With SSJOIN_DROPPED. A keeper is a right record, or a place in `kept`. */
     u32 *keepers;
@@ -209,11 +206,11 @@ static u32 take_prefixes(struct dedup *d)
 {
     u32 count = 0;
     for (struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++) {
-        c->taken = 0;
         for (u32 i = c->next; i < min64((u64)c->next + c->prefix, c->end); i++)
             if (d->states[d->members[i]] == UNDECIDED)
-                d->batch[count + c->taken++] = d->members[i];
-        count += c->taken;
+                d->batch[count++] = d->members[i];
+        c->batch_end = count;
+        c->pairs = 0;
     }
     return count;
 }
@@ -240,93 +237,67 @@ static bool drop_for_kept(struct dedup *d, double until)
            ask_of_batch(d, SSJOIN_ANSWER_UNMATCHED, note_survivors, count, kept, until);
 }
 
-struct edge_copy {
-    const ssjoin_batch *batch;
-    struct keyed *edges;
-};
-
-static u64 copy_edges(void *context, struct chunk chunk)
+/* The first of the sorted rows after `row` with another left record. */
+static size_t end_of_left(const ssjoin_batch *batch, size_t row)
 {
-    const struct edge_copy *c = context;
-    for (u64 i = chunk.first; i < chunk.last; i++)
-        c->edges[i] = (struct keyed){(u32)c->batch->left[i], (u32)c->batch->right[i]};
+    size_t step = 1;
+    for (; row + step < batch->count && batch->left[row + step] == batch->left[row]; step *= 2)
+        row += step;
+    while (step /= 2)
+        row += row + step < batch->count && batch->left[row + step] == batch->left[row] ? step : 0;
+    return row + 1;
+}
+
+/* Pairs come by their earlier record, which by then has met all that could drop it. */
+static int settle(void *user, const ssjoin_batch *batch)
+{
+    struct dedup *d = user;
+    for (size_t row = 0, end; row < batch->count; row = end) {
+        end = end_of_left(batch, row);
+        while (d->settling->batch_end <= batch->left[row])
+            d->settling++;
+        d->settling->pairs += end - row;
+        if (d->states[d->batch[batch->left[row]]] != DROPPED)
+            for (; row < end; row++)
+                d->states[d->batch[batch->right[row]]] = DROPPED;
+    }
     return 0;
 }
 
-static int note_edges(void *user, const ssjoin_batch *batch)
+/* False if it is abandoned. The limit is above the sum of the clusters' shares, and above what
+ * prefixes of two can have. */
+static bool join_prefixes(struct dedup *d, u64 aim, double until)
 {
-    struct dedup *d = user;
-    size_t size = batch->count * sizeof(struct keyed);
-    if (!area_reserve(d->base.store, &d->edges, size, &d->base.monitor->error))
-        return 1;
-    /* Beside other devices, the first one's own thread may be using its pool. */
-    chunks_once(d->worker_count == 1 ? d->workers->device->pool : NULL, batch->count, CHUNK_RECORDS,
-                copy_edges, &(struct edge_copy){batch, (void *)(d->edges.bytes + d->edges.size)});
-    d->edges.size += size;
-    store_trim(d->base.store);
-    return d->is_abandoned = d->edges.size / sizeof(struct keyed) > d->most_edges;
-}
-
-/* The edges, sorted by their earlier record. */
-struct graph {
-    const struct keyed *edges;
-    size_t count;
-};
-
-static struct graph sort_edges(struct dedup *d, u32 records)
-{
-    size_t count = d->edges.size / sizeof(struct keyed);
-    if (!count ||
-        !area_reserve(d->base.store, &d->spare_edges, d->edges.size, &d->base.monitor->error))
-        return (struct graph){0};
-    return (struct graph){sort_keyed(d->workers->device->pool, (void *)d->edges.bytes,
-                                     (void *)d->spare_edges.bytes, count, 0, bit_length(records)),
-                          count};
-}
-
-/* The first edge from `first` on whose earlier record is not before `place`. */
-static size_t find_edges(struct graph graph, size_t first, u32 place)
-{
-    size_t step = 1;
-    for (; first + step <= graph.count && graph.edges[first + step - 1].key < place; step *= 2)
-        first += step;
-    for (; step /= 2;)
-        first +=
-            first + step <= graph.count && graph.edges[first + step - 1].key < place ? step : 0;
-    return first;
-}
-
-static void settle(struct dedup *d, struct graph graph, u32 count)
-{
-    size_t edge = 0;
-    for (u32 i = 0; i < count; i++) {
-        if (d->states[d->batch[i]] == DROPPED)
-            continue;
-        d->states[d->batch[i]] = KEPT;
-        for (edge = find_edges(graph, edge, i); edge < graph.count && graph.edges[edge].key == i;
-             edge++)
-            d->states[d->batch[graph.edges[edge].value]] = DROPPED;
-    }
+    u32 count = take_prefixes(d);
+    struct row_limit limit = {OVERRUN * aim + (u64)PAIRS_PER_RECORD * count, false};
+    d->settling = d->clusters;
+    d->question.row_limit = &limit;
+    d->question.options.unsorted = false;
+    if (count > 1)
+        ask_of_batch(d, SSJOIN_ANSWER_PAIRS, settle, count, 0, until);
+    d->question.options.unsorted = true;
+    d->question.row_limit = NULL;
+    if (limit.is_passed)
+        d->base.monitor->error = (ssjoin_error){0};
+    for (u32 i = 0; !limit.is_passed && i < count; i++)
+        if (d->states[d->batch[i]] == UNDECIDED)
+            d->states[d->batch[i]] = KEPT;
+    return !limit.is_passed;
 }
 
 /* A cluster's share of a round's pairs goes by the members that it has left, so that all end at
  * about the same time. Pairs grow at most with the square of a prefix. Returns the members left. */
-static u32 size_next_prefixes(struct dedup *d, struct graph graph, double pairs_per_member)
+static u32 advance_prefixes(struct dedup *d, double pairs_per_member)
 {
     u32 count = 0;
     u32 left = 0;
-    size_t edge = 0;
     for (u32 i = 0, place = 0; i < d->cluster_count; i++) {
         struct cluster c = d->clusters[i];
-        size_t first = edge;
-        edge = find_edges(graph, first, place += c.taken);
-        double share =
-            fmax(pairs_per_member * (c.end - c.next), (double)PAIRS_PER_RECORD * c.taken);
-        double growth = fmin(sqrt(share / (double)(edge - first + 1)), GROWTH);
-        if (d->is_abandoned)
-            growth = fmin(growth / 2, 1);
-        else
-            c.next = (u32)min64((u64)c.next + c.prefix, c.end);
+        double share = fmax(pairs_per_member * (c.end - c.next),
+                            (double)PAIRS_PER_RECORD * (c.batch_end - place));
+        double growth = fmin(sqrt(share / (double)(c.pairs + 1)), GROWTH);
+        place = c.batch_end;
+        c.next = (u32)min64((u64)c.next + c.prefix, c.end);
         c.prefix = (u32)clamp64((u64)ceil(c.prefix * growth), 2, c.end - c.next);
         left += c.end - c.next;
         if (c.next < c.end)
@@ -339,31 +310,19 @@ static u32 size_next_prefixes(struct dedup *d, struct graph graph, double pairs_
 static bool run_rounds(struct dedup *d)
 {
     struct monitor *monitor = d->base.monitor;
-    u64 pairs = min64(max64((u64)PAIRS_PER_RECORD * d->member_count, LEAST_PAIRS),
-                      d->question.options.max_memory / 8 / OVERRUN / sizeof(struct keyed));
+    u64 aim = max64((u64)PAIRS_PER_RECORD * d->member_count, LEAST_PAIRS);
     for (struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++)
-        c->prefix = (u32)fmax(sqrt(2.0 * (double)pairs * (c->end - c->first) / d->member_count),
+        c->prefix = (u32)fmax(sqrt(2.0 * (double)aim * (c->end - c->first) / d->member_count),
                               2 * PAIRS_PER_RECORD);
     for (u32 left = d->member_count; d->cluster_count && monitor_ok(monitor);) {
         double until = SETTLED - (SETTLED - CLUSTERED) * left / d->member_count;
         if (!drop_for_kept(d, until))
             break;
-        u32 count = take_prefixes(d);
-        d->edges.size = 0;
-        /* Above the sum of the clusters' shares, so a round past it makes some prefix shrink. */
-        d->most_edges = OVERRUN * pairs + (u64)PAIRS_PER_RECORD * count;
-        d->is_abandoned = false;
-        if (count > 1)
-            ask_of_batch(d, SSJOIN_ANSWER_PAIRS, note_edges, count, 0, until);
-        if (d->is_abandoned)
-            monitor->error = (ssjoin_error){0};
-        struct graph graph = sort_edges(d, count);
-        if (!d->is_abandoned)
-            settle(d, graph, count);
-        left = size_next_prefixes(d, graph, (double)pairs / left);
+        while (!join_prefixes(d, aim, until))
+            for (struct cluster *c = d->clusters; c < d->clusters + d->cluster_count; c++)
+                c->prefix = (u32)max64(c->prefix / 2, 2);
+        left = advance_prefixes(d, (double)aim / left);
     }
-    area_free(d->base.store, &d->edges);
-    area_free(d->base.store, &d->spare_edges);
     return monitor_ok(monitor);
 }
 
