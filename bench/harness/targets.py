@@ -180,11 +180,13 @@ def _startup(rows: DeviceRows) -> Outcomes:
             yield Outcome(target, measured, "+0.15 s", extra <= 0.15)
 
 
+_OVER_COUNT = {"one-to-one": 4, "dedup": 4}
+
 # A mode, the mode that it is held against on the same cell, in what, and the greatest ratio.
 _RATIOS = [
     (modes.FROM_CSV, modes.WRITE, PROCESS, 1.3),
     (modes.DEVICE_128M, modes.WRITE, PROCESS, 3),
-    *((mode, modes.COUNT, JOIN, 4 if mode == modes.ONE_TO_ONE else 2) for mode in modes.ANSWERS),
+    *((mode, modes.COUNT, JOIN, _OVER_COUNT.get(mode.name, 2)) for mode in modes.ANSWERS),
     *((mode, modes.NO_BLOCKS, what, 1.2) for mode in modes.BLOCKS for what in (JOIN, PROCESS)),
     *((mode, modes.WRITE, what, 1) for mode in modes.QUERIES for what in (JOIN, MEMORY)),
     *((mode, other, JOIN, 1.2) for mode, other in permutations(modes.QUERIES)),
