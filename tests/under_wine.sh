@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: run.sh [PYTEST OPTIONS]
+# usage: under_wine.sh [PYTEST OPTIONS]
 # Tests what `./setup.sh windows -Dtests=enabled` built, under Wine and against the Linux command in
 # build/. With options, only the command and the wheel are tested.
 set -eu
@@ -23,7 +23,9 @@ wineboot --init </dev/null >/dev/null 2>&1
 
 if [ $# -eq 0 ]; then
     ln -sfn "$SSJOIN_CL_CACHE" "$folder/build/kernel-cache"
-    meson test -C "$folder/build" --no-rebuild --print-errorlogs --no-suite tiny
+    meson test -C "$folder/build" --no-rebuild --print-errorlogs --suite unit --suite io
+    # The kernels are those of Linux, so only the joins that use threads, files and memory run again.
+    meson test -C "$folder/build" --no-rebuild --print-errorlogs --logbase joins api dedup units
 fi
 tests/cli/run.sh tests/cli/on_windows.py tests/cli/test_docs.py::test_a_how_to_prints_what_it_shows \
     --command="$folder/unpacked/ssjoin-cl/ssjoin-cl" --faulty-command=none --system=windows "$@"

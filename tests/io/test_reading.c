@@ -104,9 +104,10 @@ static void encodings(void **state)
           FAILS("PK\3\4\24\0\0\0\x88", "spreadsheet"),
           FAILS("\x1f\x8b\x08\0\0\0\0\0\0\3K\xe4J", "line 2: the gzip archive is cut off"));
     const struct input_spec japanese = {.path = "f.txt", .encoding = "shift_jis"};
-    CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"), READS("\\~\x87\x40", "\\~①|"));
+    CHECK(japanese, READS("\x93\x8c\x8b\x9e\n", "東京|"), READS("\xef\xbb\xbfé", "é|"), FAILS("\n\x81 and more", "line 2: the text is not valid shift_jis"),
+          READS("\\~\x87\x40", "\\~①|"));
     const struct input_spec western = {.path = "f.txt", .encoding = "CP1252"};
-    CHECK(western, READS("\x80", "€|"), FAILS("\n\x81", "line 2: the text is not valid CP1252"));
+    CHECK(western, READS("\x80", "€|"));
     const struct input_spec right = {.path = "f.txt", .side = INPUT_RIGHT};
     CHECK(right, FAILS("\xe9", "add --right-encoding windows-1252"));
 }

@@ -183,7 +183,7 @@ static void every_way_gives_the_answer_of_a_fresh_join(void **state)
         for (u32 way = FORCE_SKETCHES; way <= FORCE_WHOLE; way++) {
             device->overrides.narrow = way;
             expect(context, index, &queries, options, &expected);
-            narrowed[way] += shortlist(context) >= 0 && shortlist(context) < recipe.count / 2;
+            narrowed[way] += shortlist(context) >= 0 && shortlist(context) < (long)recipe.count / 2;
         }
         free(expected.at);
         ssjoin_index_free(index);

@@ -81,13 +81,11 @@ static bool rename_closed(const wchar_t *hidden, const wchar_t *target)
     wcscat(wcscpy(older, hidden), L"-older");
     if (!MoveFileExW(target, older, 0))
         return win32_fail();
-    if (MoveFileExW(hidden, target, MOVEFILE_WRITE_THROUGH)) {
+    bool moved = MoveFileExW(hidden, target, MOVEFILE_WRITE_THROUGH) || win32_fail();
+    /* If another writer has taken the name meanwhile, its file stays. */
+    if (moved || !MoveFileExW(older, target, 0))
         DeleteFileW(older);
-        return true;
-    }
-    win32_fail();
-    MoveFileExW(older, target, 0);
-    return false;
+    return moved;
 }
 
 bool draft_commit(struct draft *draft, int file)
