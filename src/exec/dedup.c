@@ -13,7 +13,7 @@
 #include "exec/ask.h"
 #include "exec/subset.h"
 
-#define PAIRS_PER_RECORD 4 /* that a round aims at: about what costs as much as its launches */
+#define PAIRS_PER_RECORD 8 /* that a round aims at: about what costs as much as its launches */
 #define LEAST_PAIRS (64 * KIB)
 #define GROWTH 4  /* of a prefix from one round to the next, at most */
 #define OVERRUN 3 /* times its aim, at which a round is abandoned */
