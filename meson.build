@@ -17,6 +17,9 @@ subdir('kernels')
 subdir('src')
 subdir('src/io')
 subdir('src/cli')
+if not get_option('duckdb').disabled()
+  subdir('src/duckdb')
+endif
 if get_option('python')
   subdir('src/python')
 else

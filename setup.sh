@@ -97,6 +97,10 @@ build_wheel() {
     PATH=$tools/bin:$PATH auditwheel repair --exclude libOpenCL.so.1 \
         --wheel-dir "$tools/repaired" "$tools"/*.whl
     "$tools/bin/wheel" unpack --dest "$tools/unpacked" "$tools"/repaired/*.whl
+    # auditwheel has added to the extension's end, where DuckDB looks for its description.
+    "$tools/bin/wheel" unpack --dest "$tools/original" "$tools"/*.whl
+    extension=ssjoin_cl/ssjoin.duckdb_extension
+    tail -c 512 "$tools"/original/*/$extension >>"$(echo "$tools"/unpacked/*)/$extension"
     add_licences "$tools"/unpacked/*
     mkdir -p "$1"
     "$tools/bin/wheel" pack --dest-dir "$1" "$tools"/unpacked/*

@@ -1,6 +1,6 @@
-/* The steps by which a cluster finds components, for ssjoin_cl.dask alone. This header is not
- * installed, and the shared library does not have its function. The bytes that pass between the
- * steps hold for one version of the library. */
+/* The steps by which a cluster finds components, and what else only Dask and SQL need. This header
+ * is not installed, and the shared library does not have its function. The bytes that pass between
+ * the steps hold for one version of the library. */
 #ifndef SSJOIN_STEPS_H
 #define SSJOIN_STEPS_H
 
@@ -37,8 +37,14 @@ ssjoin_status ssjoin_run_step(ssjoin_context *context, const ssjoin_step *step,
  * `file_starts`, are then those of the input, and tokens are spelled the same in every such query.
  *
  * The result's rows end with "ssjoin.position" and "ssjoin.partner", the positions of their two
- * records. A field that describes one record has the metadata "ssjoin.side", 0 or 1. */
+ * records. A field that describes one record has the metadata "ssjoin.side", 0 or 1, and one
+ * that repeats a column of its table has that name as "ssjoin.column". */
 void ssjoin_query_as_parts(ssjoin_query *query, const uint64_t *left, const uint64_t *right);
+
+/* The child of a table that a query would take a name for. *depth is 0 if there is none, and above
+ * 1 if the name leads to a member within it. Fails only for lack of memory. */
+ssjoin_status ssjoin_find_column(const struct ArrowSchema *table, const char *name, uint32_t *child,
+                                 uint32_t *depth);
 
 /* The call of ssjoin_run that a query comes to. */
 typedef struct ssjoin_call {

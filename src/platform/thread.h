@@ -21,6 +21,7 @@ void mutex_unlock(struct mutex *mutex);
 void condition_init(struct condition *condition);
 void condition_destroy(struct condition *condition);
 void condition_wait(struct condition *condition, struct mutex *mutex);
+void condition_wait_for(struct condition *condition, struct mutex *mutex, unsigned most_ms);
 void condition_signal(struct condition *condition);
 void condition_broadcast(struct condition *condition);
 

@@ -68,10 +68,10 @@ static u32 find_path(const struct arrow_type *parent, struct span name, struct q
     return 0;
 }
 
-static struct query_column whole_column(const struct side *side, u32 child)
+static struct query_column whole_column(const struct arrow_type *table, u32 child)
 {
-    return (struct query_column){child_name(&side->type, child), .path = {child}, .steps = 1,
-                                 .type = arrow_plain(&side->type.children[child])};
+    return (struct query_column){child_name(table, child), .path = {child}, .steps = 1,
+                                 .type = arrow_plain(&table->children[child])};
 }
 
 /* Appends them to the error. False. */
@@ -86,18 +86,37 @@ static bool list_columns(const struct side *side, const char *whose, ssjoin_erro
                         side->table.all_columns ? side->table.all_columns : list);
 }
 
+/* How many columns a name, a number or a path stands for. `column` becomes the first. */
+static u32 match_column(const struct arrow_type *table, struct span name,
+                        struct query_column *column)
+{
+    u32 matches = find_path(table, name, column);
+    size_t number = name_as_number(name);
+    if (matches > 0 || number < 1 || number > table->child_count)
+        return matches;
+    *column = whole_column(table, (u32)number - 1);
+    return 1;
+}
+
+ssjoin_status ssjoin_find_column(const struct ArrowSchema *table, const char *name, uint32_t *child,
+                                 uint32_t *depth)
+{
+    struct arrow_type type;
+    struct query_column column = {0};
+    bool is_parsed = arrow_type_init(&type, table);
+    *depth = is_parsed && match_column(&type, span_of(name), &column) == 1 ? column.steps : 0;
+    *child = column.path[0];
+    arrow_type_free(&type);
+    return is_parsed ? SSJOIN_OK : SSJOIN_ERROR_MEMORY;
+}
+
 /* False, with no error unless it `is_needed`, if there is no such column. */
 static bool find_column(const struct side *side, const char *name, bool is_needed,
                         struct query_column *column, ssjoin_error *error)
 {
-    bool is_table = side->table.kind == SSJOIN_TABLE;
     *column = (struct query_column){.name = name};
-    u32 matches = is_table ? find_path(&side->type, span_of(name), column) : 0;
-    size_t number = name_as_number(span_of(name));
-    if (is_table && matches == 0 && number >= 1 && number <= side->type.child_count) {
-        *column = whole_column(side, (u32)number - 1);
-        matches = 1;
-    }
+    u32 matches =
+        side->table.kind == SSJOIN_TABLE ? match_column(&side->type, span_of(name), column) : 0;
     if (matches > 1)
         error_misuse(error,
                      "%s has %u columns named '%s'; choose by number, such as %u for the first",
@@ -211,7 +230,7 @@ static void use_preferences(struct binder binder)
             side->preferred.items[i] = use(binder, column, FORM_TEXT);
     side->every = new_list(side, side->wanted.needs_all ? side->type.child_count : 0);
     for (u32 i = 0; i < side->every.count; i++)
-        side->every.items[i] = use(binder, whole_column(side, i), FORM_PRESENCE);
+        side->every.items[i] = use(binder, whole_column(&side->type, i), FORM_PRESENCE);
 }
 
 static bool find_only_column(struct binder binder, struct query_column *column)
@@ -225,7 +244,7 @@ static bool find_only_column(struct binder binder, struct query_column *column)
         list_columns(side, "its", error);
         return false;
     }
-    *column = whole_column(side, 0);
+    *column = whole_column(&side->type, 0);
     return true;
 }
 

@@ -169,6 +169,8 @@ static bool field_schema(const struct result_field *field, bool has_parts,
            (!role || arrow_add_metadata(schema, ARROW_ROLE_KEY, span_of(role))) &&
            (!has_parts || !field->side ||
             arrow_add_metadata(schema, ARROW_SIDE_KEY, span_of(field->is_right ? "1" : "0"))) &&
+           (!has_parts || field->kind != FIELD_TYPED ||
+            arrow_add_metadata(schema, ARROW_COLUMN_KEY, span_of(field->column->name))) &&
            (!stored || arrow_add_metadata(schema, ARROW_TYPE_KEY, span_of(stored)));
 }
 

@@ -28,9 +28,10 @@ LIBRARY = [
     "platform",
 ]
 MAY_INCLUDE = {folder: LIBRARY[i + 1 :] for i, folder in enumerate(LIBRARY)} | {
-    # These three reach the library through ssjoin.h alone.
+    # These four reach the library through ssjoin.h alone.
     "cli": ["io", "arrow", "base", "platform"],
     "python": ["cli", "io", "arrow", "base", "platform"],
+    "duckdb": ["arrow", "base", "platform"],
     "io": ["arrow", "base", "platform"],
     "tools": LIBRARY,
 }

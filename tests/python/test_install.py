@@ -22,6 +22,12 @@ print(ssjoin_cl.join(["oak", "elm", "Oak"], stats=stats).to_pylist())
 assert ssjoin_cl.dedup(["oak", "elm", "Oak"]) == ["oak", "elm"]
 print(*(device.platform for device in ssjoin_cl.devices()))
 """
+SQL = """
+import duckdb, ssjoin_cl.duckdb
+connection = duckdb.connect(config={"allow_unsigned_extensions": True})
+ssjoin_cl.duckdb.load(connection)
+print(connection.sql("WITH t AS (VALUES ('oak'), ('Oak')) FROM ssjoin.pairs('t')").fetchall())
+"""
 
 
 def run(*command, folder, text=""):
@@ -51,8 +57,9 @@ def use(programs, folder, enter=()):
 def install_and_use(requirement, folder):
     run(sys.executable, "-m", "venv", "clean", folder=folder)
     programs = folder / "clean" / "bin"
-    run(programs / "pip", "install", "--no-compile", requirement, folder=folder)
+    run(programs / "pip", "install", "--no-compile", requirement, "duckdb", folder=folder)
     platforms = use(programs, folder)
+    assert run(programs / "python", "-c", SQL, folder=folder) == "[(0, 1, 1.0)]\n"
     assert list(folder.glob("clean/lib/*/site-packages/ssjoin_cl/py.typed"))
     shutil.rmtree(folder / "clean")
     return platforms
@@ -69,6 +76,22 @@ def wheel(tmp_path_factory):
 def test_a_wheel(wheel, tmp_path):
     assert "-abi3-manylinux" in wheel.name
     assert install_and_use(wheel, tmp_path)
+
+
+def test_the_lowest_stated_versions(wheel, tmp_path):
+    """This is also the second version of DuckDB that its tests run on."""
+    stated = re.findall(r'"([^"]+)>=([.\d]+)"', (ROOT / "pyproject.toml").read_text("utf-8"))
+    names = ("pyarrow", "tqdm", "openpyxl", "dask", "duckdb")
+    lowest = {f"{name}=={version}" for name, version in stated if name.startswith(names)}
+    assert len(lowest) == len(names)
+    run(sys.executable, "-m", "venv", "lowest", folder=tmp_path)
+    python = tmp_path / "lowest/bin/python"
+    packages = [wheel, *lowest, "pytest"]
+    run(python, "-m", "pip", "install", "--no-compile", *packages, folder=tmp_path)
+    chosen = ["test_duckdb.py", "test_join.py", "test_files.py", "test_xlsx.py"]
+    chosen += [f"test_dask.py::test_{n}" for n in ("clusters_and_dedup", "a_text_file")]
+    run(python, "-m", "pytest", "-pno:cacheprovider", *chosen, folder=ROOT / "tests/python")
+    shutil.rmtree(tmp_path / "lowest")
 
 
 @pytest.mark.skipif(not shutil.which("dpkg"), reason="the licences come from Debian's packages")

@@ -43,6 +43,16 @@ void condition_wait(struct condition *condition, struct mutex *mutex)
     pthread_cond_wait(&condition->own, &mutex->own);
 }
 
+void condition_wait_for(struct condition *condition, struct mutex *mutex, unsigned most_ms)
+{
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    long nanoseconds = end.tv_nsec + most_ms % 1000 * 1000000L;
+    end.tv_sec += most_ms / 1000 + nanoseconds / 1000000000;
+    end.tv_nsec = nanoseconds % 1000000000;
+    pthread_cond_timedwait(&condition->own, &mutex->own, &end);
+}
+
 void condition_signal(struct condition *condition)
 {
     pthread_cond_signal(&condition->own);

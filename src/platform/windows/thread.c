@@ -44,6 +44,11 @@ void condition_wait(struct condition *condition, struct mutex *mutex)
     SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)mutex, INFINITE, 0);
 }
 
+void condition_wait_for(struct condition *condition, struct mutex *mutex, unsigned most_ms)
+{
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)mutex, most_ms, 0);
+}
+
 void condition_signal(struct condition *condition)
 {
     WakeConditionVariable((CONDITION_VARIABLE *)condition);

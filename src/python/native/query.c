@@ -60,7 +60,10 @@ static PyObject *query_new(PyObject *Py_UNUSED(module), PyObject *args)
         return NULL;
     }
     struct held_query *held = PyMem_Calloc(1, sizeof *held);
-    PyObject *capsule = held ? PyCapsule_New(held, query_name, destroy) : PyErr_NoMemory();
+    if (!held) {
+        return PyErr_NoMemory();
+    }
+    PyObject *capsule = PyCapsule_New(held, query_name, destroy);
     if (!capsule) {
         PyMem_Free(held);
         return NULL;

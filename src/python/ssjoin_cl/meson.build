@@ -10,7 +10,7 @@ custom_target(install: true, install_dir: python.get_install_dir(pure: false) / 
 python.install_sources(
   '__init__.py', '_answers.py', '_api.py', '_arguments.py', '_files.pyi', '_frames.py', '_index.py',
   '_inputs.py', '_library.py', '_native.pyi', '_objects.py', '_query.py', '_relay.py',
-  '_results.py', '_values.py', '_warn.py', 'py.typed',
+  '_results.py', '_values.py', '_warn.py', 'duckdb.py', 'py.typed',
   subdir: 'ssjoin_cl', pure: false)
 subdir('_paths')
 subdir('dask')

@@ -23,7 +23,7 @@ from ._settings import Settings
 from ._sources import open_source, submit
 
 # A part that is joined with itself, or two that are joined with each other.
-Unit = tuple[Future[Any], ...]
+Unit = tuple["Future[Any]", ...]
 
 
 class Work(NamedTuple):
