@@ -56,7 +56,10 @@ class ParquetReader:
                 f"cannot read {shard.path}: No such file or directory"
             ) from None
         except (OSError, pa.ArrowException) as error:
-            raise ValueError(f"cannot read {shard.path} as Parquet: {error}".strip()) from None
+            problem = f"cannot read {shard.path} as Parquet: {error}".strip()
+            if "LogicalType" in problem:
+                problem += "; types such as VARIANT and GEOMETRY need pip install --upgrade pyarrow"
+            raise ValueError(problem) from None
 
     @contextmanager
     def _opened(self) -> Iterator[pq.ParquetFile]:
