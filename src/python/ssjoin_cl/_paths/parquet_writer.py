@@ -35,6 +35,7 @@ class ParquetOutput:
         self._writer = pq.ParquetWriter(self._stream, schema, **manner)
         self._waiting: list[pa.Table] = []
         self._waiting_bytes = 0
+        self._has_group = False
 
     def add(self, rows: pa.Table) -> None:
         self._waiting.append(rows)
@@ -45,10 +46,13 @@ class ParquetOutput:
     def end_group(self) -> None:
         if size := sum(map(len, self._waiting)):
             self._writer.write_table(pa.concat_tables(self._waiting), row_group_size=size)
+            self._has_group = True
         self._waiting, self._waiting_bytes = [], 0
 
     def finish(self, originals: Mapping[str, list[parquet_footer.Struct]] = {}) -> None:
         self.end_group()
+        if not self._has_group:  # older Arrows cannot read a file without one
+            self._writer.write_table(self._writer.schema.empty_table())
         end = io.BytesIO()
         self._sink.target = end.write
         self._writer.close()
