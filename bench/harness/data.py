@@ -86,10 +86,10 @@ class Store:
         self.corpora = corpora
         self.seed = seed
 
-    def generated(self, lines: int) -> DataSet:
-        """Grown from real titles, else from the only corpus, else from invented words."""
+    def generated(self, lines: int, grown_from: str = GROWN_FROM) -> DataSet:
+        """Grown from that corpus, else from the only corpus, else from invented words."""
         only = next(iter(self.corpora.values())) if len(self.corpora) == 1 else None
-        source = self.corpora.get(GROWN_FROM, only)
+        source = self.corpora.get(grown_from, only)
         name = self._generated_name(source.name if source else "invented", lines)
         return DataSet(name, file=source.file if source else None, generated_lines=lines)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from .cells import BLOCK_ROWS, NEAREST_TOP, QUERY_LINES
 
-Source = Literal["text", "sets", "table", "keyed", "queries"]
+Source = Literal["text", "sets", "table", "keyed", "queries", "tenth"]
 Pairs = Iterable[tuple[int, int]]
 
 
@@ -19,11 +19,16 @@ class Mode:
     once: bool = False  # its time matters too little, or is too long, to repeat it
     question: str = ""  # modes that share one must give the same output; empty: all the pairs
     stats: bool = True  # without --stats the search may skip, and only the process is timed
+    skips: bool = False  # it may skip even with --stats, so the join is timed but not counted
     cold: bool = False  # each run starts with empty caches
     pairs_from: Callable[[Pairs], int] | None = None  # its count, given the plain self-join
 
 
 SHARD_COUNT = 7
+MEASURES = (
+    *("jaccard", "cosine", "dice", "containment", "overlap", "covers", "tfidf"),
+    *("levenshtein", "osa", "indel"),
+)
 
 COUNT = Mode("count")
 CHECK = Mode("check", once=True)
@@ -57,6 +62,25 @@ DEDUP = without_stats(_answer("dedup"))
 NEAREST = Mode(
     "nearest", ("--measure", "tfidf", "--top", str(NEAREST_TOP)), result="rows", question="nearest"
 )
+
+
+def _by(measure: str, answer: str = "count") -> Mode:
+    """Only a count and a histogram need every pair."""
+    name = f"{measure}, {answer}"
+    flags = ("--measure", measure, *f"--{answer}".split())
+    sources: tuple[Source, ...] = ("text", "tenth") if measure == "covers" else ("text",)
+    skips = answer not in ("count", "histogram")
+    return Mode(name, flags, sources, "rows", question=name, skips=skips)
+
+
+TFIDF, LEVENSHTEIN, JACCARD = map(_by, ("tfidf", "levenshtein", "jaccard"))
+IN_A_CROWD = [DEDUP, *(without_stats(_answer(name)) for name in ("top 1", "one-to-one"))]
+GROWTH = [
+    replace(_by(measure, answer), once=True)
+    for measure in MEASURES
+    for answer in ("count", "clusters", "dedup", "top 1", "unmatched", "histogram", "one-to-one")
+    if measure != "covers" or answer not in ("clusters", "dedup")  # those take one input
+]
 
 
 def _blocks(rows: int) -> Mode:

@@ -14,7 +14,7 @@ from . import scores
 from .cells import QUERY_LINES
 from .data import DataSet, Store
 from .machine import Device
-from .modes import SHARD_COUNT, Mode
+from .modes import DEDUP, SHARD_COUNT, Mode
 from .process import BenchError, Finished, run
 from .results import Row
 
@@ -90,7 +90,8 @@ class Runner:
         row.generated_lines = join.data.generated_lines
         row.parameters, row.question = " ".join(mode.flags), mode.question
         tokens = "ints" if "sets" in mode.sources else join.data.tokens
-        command = [str(self.store.programs.command), "--tokens", tokens, "-t", join.threshold]
+        command = [str(self.store.programs.command), "-t", join.threshold]
+        command += ["--tokens", tokens] if tokens != "qgrams" else []
         command += ["--device", join.device.number, *mode.flags]
         command += ["--stats"] if mode.stats else []
         command += ["--count"] if mode.result == "count" else []
@@ -117,6 +118,7 @@ class Runner:
             "table": lambda: store.table(data),
             "keyed": lambda: store.table(data, keyed=True),
             "queries": lambda: store.head(store.text(data), QUERY_LINES),
+            "tenth": lambda: store.head(store.text(data), data.generated_lines // 10),
         }
         return [makers[name]() for name in join.mode.sources]
 
@@ -157,9 +159,10 @@ class Runner:
         def write() -> Finished:
             with tempfile.TemporaryDirectory(dir=self.store.folder) as scratch:
                 output = Path(scratch, "rows")
-                caches = dict.fromkeys(CACHE_VARIABLES, scratch) if join.mode.cold else None
+                variables = dict.fromkeys(CACHE_VARIABLES, scratch) if join.mode.cold else {}
+                variables |= {"SSJOIN_CL_TUNE": "skip=1"} if join.mode.skips else {}
                 with output.open("wb") as out:
-                    done = run(command, self.limit, out, caches)
+                    done = run(command, self.limit, out, variables)
                 earlier, row.answer = row.answer, _summed_up(output)
                 if not earlier:
                     _compare_scores(join, row, output)
@@ -222,7 +225,7 @@ def _judge(join: Join, row: Row) -> None:
     expected = join.data.expected.get(join.threshold)
     if expected and join.mode.stats:
         _require(row, "count", row.pairs, expected.pairs)
-    if join.data.is_log:
+    if join.data.is_log and join.mode == DEDUP:
         _require(row, "rows kept", row.answer["rows"], 1)
     if "pairs" in row.answer:
         _require(row, "lines", row.answer["pairs"], row.pairs)

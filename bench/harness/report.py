@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
-from . import chart, modes, results, targets
+from . import chart, growth, modes, results, targets
 from .labels import Comparison, Labels, figure, join_time
 from .results import OURS, Row
 
@@ -67,6 +67,22 @@ def _nearest(rows: list[Row], labels: Labels) -> str:
     ]
     header = ["data", "device or peer", "flags or version", "join time", "our speed-up"]
     return _table("Nearest matches by TF-IDF", header, lines)
+
+
+def _growth(rows: list[Row], labels: Labels) -> str:
+    lines = [
+        [
+            *(labels.device(item.large), *item.large.cell, item.large.mode),
+            *map(figure, (item.small.join, item.large.join, item.time, item.output)),
+            *(figure(row.peak / targets.MIB) for row in (item.small, item.large)),
+            *(figure(row.device_bytes / targets.MIB) for row in (item.small, item.large)),
+            "steep" if item.is_steep else "",
+        ]
+        for item in growth.growths(rows)
+    ]
+    header = ["device", "data", "t", "mode", "ms at a tenth", "ms", "times the time"]
+    header += ["times the output", "MiB at a tenth", "MiB", "device MiB at a tenth", "device MiB"]
+    return _table("Growth", [*header, "verdict"], lines)
 
 
 def _runs(rows: list[Row], labels: Labels) -> str:
@@ -135,6 +151,7 @@ def to_markdown(rows: list[Row], labels: Labels, grid: Comparison) -> str:
             "![Join times](chart.svg)\n\n" if grid.cells else "",
             _comparison("Whole process in ms, count only", grid, lambda row: row.wall),
             _nearest(rows, labels),
+            _growth(rows, labels),
             _phases(rows, labels),
             _runs(rows, labels),
             _peers(rows, labels),

@@ -116,9 +116,49 @@ def sorted_pairs(sitting: Sitting) -> None:
 
 
 def logs(sitting: Sitting) -> None:
-    """the whole process of --dedup, on log lines that all match each other"""
+    """the whole process of --dedup, --top 1 and --one-to-one, on log lines that all match"""
     for lines in sitting.selection.sizes or cells.LOG_LINES:
-        sitting.join(modes.DEDUP, sitting.store.log(lines), cells.DEFAULT_THRESHOLD)
+        for mode in modes.IN_A_CROWD:
+            sitting.join(mode, sitting.store.log(lines), cells.DEFAULT_THRESHOLD)
+
+
+def measures(sitting: Sitting) -> None:
+    """counts by TF-IDF, by Levenshtein and at a low threshold, of generated titles and names"""
+    store, usual = sitting.store, cells.DEFAULT_THRESHOLD
+    for kind, sizes in cells.MEASURE_LINES.items():
+        devices = sitting.devices(kind)
+        for lines in (sitting.selection.sizes or sizes) if devices else []:
+            titles = store.generated(lines)
+            sitting.join(modes.JACCARD, titles, usual, devices)
+            sitting.join(modes.TFIDF, titles, usual, devices)
+            sitting.join(modes.TFIDF, store.generated(lines, cells.NAMES), usual, devices)
+            if kind == "gpu":
+                sitting.join(modes.LEVENSHTEIN, titles, usual, devices)
+                sitting.join(modes.JACCARD, titles, cells.THRESHOLDS[0], devices)
+
+
+def _growth_cells(sitting: Sitting, lines: int) -> Iterator[tuple[modes.Mode, DataSet, str]]:
+    store = sitting.store
+    # An overlap of about 0.8 of a usual record's trigrams.
+    for data, overlap in (
+        (store.generated(lines), "50"),
+        (store.generated(lines, cells.NAMES), "12"),
+        (store.log(lines), "120"),
+    ):
+        for mode in modes.GROWTH:
+            # All log lines match, so a count of their pairs is quadratic by definition.
+            if mode.skips or not data.is_log:
+                yield mode, data, overlap if "overlap" in mode.flags else cells.DEFAULT_THRESHOLD
+
+
+def growth(sitting: Sitting) -> None:
+    """every measure with every answer, at N and 10 N titles, short names and log lines"""
+    for kind, lines in cells.GROWTH_LINES.items():
+        devices = sitting.devices(kind)
+        for few in (sitting.selection.sizes or [lines]) if devices else []:
+            for size in (few, cells.GROWTH * few):
+                for mode, data, threshold in _growth_cells(sitting, size):
+                    sitting.join(mode, data, threshold, devices)
 
 
 def _on_titles(sitting: Sitting, *wanted: modes.Mode) -> None:
@@ -196,6 +236,8 @@ SUITES: dict[str, Callable[[Sitting], None]] = {
     "nearest": nearest,
     "sorted": sorted_pairs,
     "logs": logs,
+    "measures": measures,
+    "growth": growth,
     "blocks": blocks,
     "queries": queries,
     "first-run": first_run,

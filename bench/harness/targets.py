@@ -70,10 +70,10 @@ class _Race:
 
 
 _RACES = [
-    _Race("headline against fgSSJoin", "gpu", modes.COUNT, cells.HEADLINE, ("fgssjoin",), 55, 15),
-    _Race("portable against fgSSJoin", "gpu", modes.PORTABLE, cells.HEADLINE, ("fgssjoin",), 15),
-    _Race("small against fgSSJoin", "gpu", modes.FROM_SETS, cells.SMALL, ("fgssjoin",), least=1),
-    _Race("process against CPU peers", "cpu", modes.COUNT, cells.CPU, ("mann", "fier"), 5, 1, True),
+    _Race("headline against fgSSJoin", "gpu", modes.COUNT, cells.HEADLINE, ("fgssjoin",), 60, 25),
+    _Race("portable against fgSSJoin", "gpu", modes.PORTABLE, cells.HEADLINE, ("fgssjoin",), 45),
+    _Race("small against fgSSJoin", "gpu", modes.FROM_SETS, cells.SMALL, ("fgssjoin",), least=15),
+    _Race("process against CPU peers", "cpu", modes.COUNT, cells.CPU, ("mann", "fier"), 5, 4, True),
     _Race(
         "nearest, process against sparse_dot_topn",
         "cpu",
@@ -159,15 +159,33 @@ def _nearest(rows: DeviceRows) -> Outcomes:
 
 
 def _logs(rows: DeviceRows) -> Outcomes:
-    few, more, most = (
-        rows.generated(modes.DEDUP, n, cells.DEFAULT_THRESHOLD) for n in cells.LOG_LINES
+    few, more = (
+        rows.generated(modes.DEDUP, n, cells.DEFAULT_THRESHOLD) for n in cells.LOG_LINES[:2]
     )
-    for row in most:
-        yield _seconds(rows, row, 2)
+    for mode in modes.IN_A_CROWD:
+        for row in rows.generated(mode, cells.LOG_LINES[-1], cells.DEFAULT_THRESHOLD):
+            yield _seconds(rows, row, 2)
     for row in few:
         yield _seconds(rows, row, 1, "cpu")
     for row, base in zip(more, few, strict=False):
         yield _times(row, base, base.data, PROCESS, 15)
+
+
+def _measures(rows: DeviceRows) -> Outcomes:
+    usual = cells.DEFAULT_THRESHOLD
+    few, many = cells.MEASURE_LINES["gpu"]
+    for mode, lines, threshold, most in (
+        (modes.TFIDF, few, usual, 0.15),
+        (modes.TFIDF, many, usual, 5),
+        (modes.LEVENSHTEIN, many, usual, 2),
+        (modes.JACCARD, many, cells.THRESHOLDS[0], 3),
+    ):
+        for row in rows.generated(mode, lines, threshold):
+            is_names = row.data.startswith(cells.NAMES)
+            yield _seconds(rows, row, min(most, 1) if is_names else most, measure=JOIN)
+    for row in rows.generated(modes.TFIDF, cells.MEASURE_LINES["cpu"][0], usual):
+        if base := rows.ours(modes.JACCARD, row.cell):
+            yield _times(row, base, base.mode, JOIN, 8)
 
 
 def _startup(rows: DeviceRows) -> Outcomes:
@@ -226,6 +244,7 @@ def outcomes(all_rows: list[Row]) -> Iterator[tuple[Row, Outcome]]:
             _fixed_goals(rows),
             _nearest(rows),
             _logs(rows),
+            _measures(rows),
             _startup(rows),
             _ratios(rows),
             _limits(rows),

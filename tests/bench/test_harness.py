@@ -99,11 +99,21 @@ class Harness(Case):
         self.assertLess(0, rows["blocks of 100"]["pairs"])
         self.assertLess(rows["blocks of 100"]["pairs"], rows["no blocks"]["pairs"])
         self.assertEqual(rows["queries on the left"]["stats"][0]["records"], 310)
-        [log] = [row for row in self.rows() if row["data"] == "log-300"]
+        log, top, one_to_one = (row for row in self.rows() if row["data"] == "log-300")
         self.assertEqual(log["checked"], ["rows kept"])
+        self.assertGreaterEqual(top["answer"]["rows"], 300)
+        self.assertEqual(top["answer"]["rows"] - one_to_one["answer"]["rows"], 150)
         self.assertIn(log["input_bytes"] // 300, range(150, 200))
         report = (self.folder / "out/report.md").read_text()
         self.assertIn("one-to-one: join time against count", report)
+
+    def test_the_suite_of_measures(self):
+        self.bench(
+            "measures", "--sizes=500", "--data", self.corpora(["place-names", "dblp-titles"])
+        )
+        rows = {(row["mode"], row["data"], row["threshold"]): row for row in self.rows()}
+        for key in (("jaccard, count", "dblp-titles-500"), ("tfidf, count", "place-names-500")):
+            self.assertGreater(rows[(*key, "0.8")]["pairs"], 10)
 
     def test_each_first_run_has_empty_caches(self):
         build = self.faulty_build("cat")

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from bench_support import BENCH, Case
 
-from harness import cells, results, targets
+from harness import cells, growth, results, targets
 from harness.results import OPENER, OURS, Row
 
 GIB = 2**30
@@ -38,7 +38,7 @@ class Targets(unittest.TestCase):
             return verdicts(own + [timed("fgssjoin", cell, 512) for cell in cells.HEADLINE])
 
         for times, measured, met in (
-            ([4] * 6 + [32] * 3, "64.0x, least 16.0x, 9", True),
+            ([4] * 6 + [16] * 3, "80.6x, least 32.0x, 9", True),
             ([16] * 9, "32.0x, least 32.0x, 9", False),
             ([2] * 6 + [128] * 3, "64.0x, least 4.0x, 9", False),
             ([8] * 8, "64.0x, least 64.0x, 8", None),
@@ -98,6 +98,24 @@ class Targets(unittest.TestCase):
             ("cpu", [None, True, None, True, False]),
         ):
             self.assertEqual(judged(kind), list(zip(measured, met, strict=True)))
+
+
+class Growth(unittest.TestCase):
+    def test_time_that_outgrows_the_output_is_steep(self):
+        def steep(mode, ms, **output):
+            rows = [
+                ours((f"titles-{size}-seed2", "0.8"), 1, mode, generated_lines=lines)
+                for size, lines in (("100k", 10**5), ("1M", 10**6))
+            ]
+            rows[0].answer = {"rows": 5}
+            rows[1] = replace(rows[1], join_ms=[ms], **output)
+            other = ours(("log-1M-seed2", "0.8"), 99, mode, generated_lines=10**6)
+            return [item.is_steep for item in growth.growths([*rows, other])]
+
+        self.assertEqual(steep("tfidf, count", 19, pairs=50), [False])
+        self.assertEqual(steep("tfidf, count", 21, pairs=50), [True])
+        self.assertEqual(steep("tfidf, count", 90, pairs=500), [False])
+        self.assertEqual(steep("osa, top 1", 21, pairs=None, answer={"rows": 50}), [True])
 
 
 class Merging(Case):
