@@ -122,6 +122,9 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     for (u32 i = 0; count > 1 && i < count; i++)
         text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",
                     workers[i].tally.units, i + 1 == count ? "]" : "");
+    for (u32 i = 0; count > 1 && i < count; i++)
+        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"tokenized_bytes_by_device\":[",
+                    workers[i].tally.text_bytes, i + 1 == count ? "]" : "");
     add_count(json, "retries", sum.retries);
     add_count(json, "sets", sum.sets);
     add_count(json, "entries", sum.entries);

@@ -39,7 +39,9 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     ssjoin_error *error = &worker->answer->monitor->error;
     /* A task holds two parts. */
     const struct scheme *best = choose_scheme(
-        worker, (struct extent){step->count / 2.0, (u32)step->number, .is_spread = true}, schemes);
+        worker,
+        (struct extent){step->count / 2.0, (u32)step->number, .devices = 1, .is_spread = true},
+        schemes);
     if (!best)
         return;
     struct recipe_head head = {this_build(), best->spool.request};
@@ -65,8 +67,8 @@ static void split(struct worker *worker, const ssjoin_step *step, struct scheme 
     *request = head.request;
     request->counts = (const u16 *)step->bytes + sizeof head / sizeof(u16);
     request->rule.bin_bits = MAX_BIN_BITS;
-    if (!spool_records(worker, &scheme->spool, (struct records){NULL, 0, answer->source->records},
-                       JOINED_PROGRESS))
+    if (!spool_records((struct team){worker, 1}, &scheme->spool,
+                       (struct records){NULL, 0, answer->source->records}, JOINED_PROGRESS))
         return;
     struct packer packer = {&scheme->spool, step->number, step->count,
                             .places = answer_array(answer, request->first_sketch, sizeof(uint2))};

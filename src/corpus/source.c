@@ -47,15 +47,13 @@ u64 lay_out_records(const struct source *source, struct records records, struct 
 
 void source_trim(const struct source *source)
 {
-    if (source->lock)
-        mutex_lock(source->lock);
+    source_lock(source);
     for (int i = 0; i < 2; i++)
         if (source->inputs[i].trim)
             source->inputs[i].trim(source->inputs[i].user);
     if (source->copies)
         store_trim(source->copies);
-    if (source->lock)
-        mutex_unlock(source->lock);
+    source_unlock(source);
 }
 
 static void trim(const void *source)

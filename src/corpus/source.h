@@ -30,6 +30,18 @@ struct records {
     u32 count;
 };
 
+static inline void source_lock(const struct source *source)
+{
+    if (source->lock)
+        mutex_lock(source->lock);
+}
+
+static inline void source_unlock(const struct source *source)
+{
+    if (source->lock)
+        mutex_unlock(source->lock);
+}
+
 static inline u32 record_at(struct records records, u32 i)
 {
     return records.ids ? records.ids[records.first + i] : records.first + i;

@@ -93,6 +93,7 @@ void enrol_tokens(const struct builder *builder, struct buffer *frequencies)
     struct vocabulary *vocabulary = builder->request->vocabulary;
     struct listed_ids ids = download(builder, frequencies);
     size_t walked = 0;
+    source_lock(builder->request->source);
     vocabulary->records += ids.records;
     for (u64 id = 0; id < ids.count && device_ok(device); id++) {
         u8 room[3];
@@ -101,5 +102,6 @@ void enrol_tokens(const struct builder *builder, struct buffer *frequencies)
         vocabulary_add(vocabulary, spelling_of(&ids, id, room), ids.values[id], &device->error);
         store_walked(vocabulary->store, &walked, KIB);
     }
+    source_unlock(builder->request->source);
     pages_free(ids.names, ids.size);
 }

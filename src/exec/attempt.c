@@ -6,8 +6,9 @@
 #include "device/launch.h"
 #include "exec/lists.h"
 
-#define MAX_PIECE_BYTES (16 * GIB) /* keeps a unit's text within 32-bit offsets */
+#define USUAL_LENGTH 80 /* bytes of a record */
 #define MIN_BUDGET MIB
+#define TURNS 8 /* of each worker in a shared pass, so that they end about together */
 #define CORE_BYTES                                                                                 \
     (2 * MIB)                 /* of a preferred unit: for each work-item that a CPU runs at once,  \
                                */
@@ -15,9 +16,12 @@
 
 u64 most_bytes(const struct worker *worker)
 {
+    u64 by_offsets =
+        max64(estimate_bytes(worker->answer->question, GIB / USUAL_LENGTH, USUAL_LENGTH, 0),
+              LARGE_UNIT_BYTES);
     /* No buffer is more than about half of a unit. */
     return min64(min64(worker->budget / 8 * 7, 2 * worker->device->limits.max_allocation),
-                 MAX_PIECE_BYTES);
+                 by_offsets);
 }
 
 u64 preferred_bytes(const struct worker *worker)
@@ -128,18 +132,56 @@ bool run_pass(struct worker *worker, struct pass pass)
             /* A list takes time to add up. */
             guess = rest.ids ? count_within(run->count, bytes, most) : NONE;
         } else if (outcome != TOO_LARGE || run->count == 1 || !shrink(worker, bytes, &most)) {
-            return give_up(worker, &unit);
+            mutex_lock(&worker->answer->monitor->lock);
+            give_up(worker, &unit);
+            mutex_unlock(&worker->answer->monitor->lock);
+            return false;
         }
     }
     return true;
 }
 
-bool measure_sizes(struct worker *worker, struct measures *measures, double share)
+struct shared_pass {
+    struct team team;
+    struct pass pass;
+    u32 taken; /* of its records; under the monitor's lock */
+};
+
+static void take_turns(void *context, size_t member)
 {
-    u32 records = worker->answer->source->records;
+    struct shared_pass *shared = context;
+    struct worker *worker = &shared->team.workers[member];
+    struct monitor *monitor = worker->answer->monitor;
+    u32 all = shared->pass.records.count;
+    worker->device->meter.phase_start = now_ms();
+    for (struct pass some = shared->pass; some.records.count;) {
+        mutex_lock(&monitor->lock);
+        some.records.first = shared->pass.records.first + shared->taken;
+        some.records.count = (u32)min64(divide_up(all, TURNS * (u64)shared->team.count),
+                                        monitor_ok(monitor) ? all - shared->taken : 0);
+        shared->taken += some.records.count;
+        mutex_unlock(&monitor->lock);
+        some.share = shared->pass.share * some.records.count / all;
+        run_pass(worker, some);
+    }
+}
+
+bool share_pass(struct team team, struct pass pass)
+{
+    struct pool *pool = team.count > 1 ? pool_create(team.count) : NULL;
+    if (!pool)
+        return run_pass(team.workers, pass);
+    pool_run(pool, team.count, take_turns, &(struct shared_pass){team, pass, 0});
+    pool_destroy(pool);
+    return monitor_ok(team.workers->answer->monitor);
+}
+
+bool measure_sizes(struct team team, struct measures *measures, double share)
+{
+    u32 records = team.workers->answer->source->records;
     struct pass pass = {{NULL, 0, records}, {unit_measure, .context = measures}, .share = share};
-    measures->sizes = answer_array(worker->answer, records, sizeof(u32));
-    bool measured = measures->sizes && run_pass(worker, pass);
+    measures->sizes = answer_array(team.workers->answer, records, sizeof(u32));
+    bool measured = measures->sizes && share_pass(team, pass);
     measures->vocabulary = NULL;
     return measured;
 }

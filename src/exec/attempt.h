@@ -5,6 +5,8 @@
 #include "exec/unit.h"
 
 #define MIN_PIECE_BYTES (64 * KIB) /* failures below this are not about the piece's size */
+/* Offsets have 32 bits. A unit may need this much, or what a gibibyte of text needs. */
+#define LARGE_UNIT_BYTES (16 * GIB)
 
 /* What a unit of the worker may be expected to need. */
 u64 most_bytes(const struct worker *worker);
@@ -42,7 +44,10 @@ struct pass {
 /* False if the monitor then has an error. */
 bool run_pass(struct worker *worker, struct pass pass);
 
+/* The same by a team, whose workers may be in the step at the same time. */
+bool share_pass(struct team team, struct pass pass);
+
 /* The pass that fills in the sizes, in the answer's store. It leaves no vocabulary to add to. */
-bool measure_sizes(struct worker *worker, struct measures *measures, double share);
+bool measure_sizes(struct team team, struct measures *measures, double share);
 
 #endif

@@ -14,7 +14,7 @@ static u64 usable_bytes(const struct worker *worker)
 {
     bool is_cached = worker->device->tuning.group == 1 &&
                      has_many_tokens(worker->answer->question->tokenization.grammar);
-    return is_cached ? min64(8 * preferred_bytes(worker), most_bytes(worker)) : most_bytes(worker);
+    return min64(is_cached ? 8 * preferred_bytes(worker) : UINT64_MAX, most_bytes(worker));
 }
 
 /* Up to 1, parts alone take linear time: as one unit, by blocks, or beside a small input. */
@@ -80,15 +80,16 @@ static void drop_singletons(struct worker *worker, const u32 *components, u32 *s
 }
 
 /* Finds the components of some records, numbered by their place among those. NULL on failure. */
-static u32 *connect_some(struct worker *worker, struct spool *spool, struct records records,
+static u32 *connect_some(struct team team, struct spool *spool, struct records records,
                          double share)
 {
+    struct worker *worker = team.workers;
     struct connecting connecting = {spool, NULL, records.count,
                                     most_leads(worker, spool->room.bytes),
                                     .share = share * CONNECTING_SHARE};
     connecting.parents = answer_array(worker->answer, records.count, sizeof(u32));
     bool connected = connecting.parents &&
-                     spool_records(worker, spool, records, share - connecting.share) &&
+                     spool_records(team, spool, records, share - connecting.share) &&
                      connect_spool(worker, &connecting);
     worker->tally.fingerprints += fingerprint_count(spool);
     worker->tally.tests += connecting.tests;
@@ -97,8 +98,9 @@ static u32 *connect_some(struct worker *worker, struct spool *spool, struct reco
     return connected ? connecting.parents : NULL;
 }
 
-static u32 *connect_all(struct worker *worker, struct scheme *scheme, struct measures *measures)
+static u32 *connect_all(struct team team, struct scheme *scheme, struct measures *measures)
 {
+    struct worker *worker = team.workers;
     struct answer *answer = worker->answer;
     struct spool *spool = &scheme->spool;
     ssjoin_error *error = &answer->monitor->error;
@@ -111,7 +113,7 @@ static u32 *connect_all(struct worker *worker, struct scheme *scheme, struct mea
         area_reserve(spool->store, &spool->fingerprints,
                      with_margin(scheme->fingerprints) * sizeof(struct fingerprint), error);
     return monitor_ok(answer->monitor)
-               ? connect_some(worker, spool, (struct records){NULL, 0, answer->source->records},
+               ? connect_some(team, spool, (struct records){NULL, 0, answer->source->records},
                               COMPONENT_SHARE)
                : NULL;
 }
@@ -143,9 +145,10 @@ static u64 unite_members(void *context, struct chunk chunk)
     return 0;
 }
 
-static bool connect_stratum(struct worker *worker, struct spool *spool, struct stratum stratum,
+static bool connect_stratum(struct team team, struct spool *spool, struct stratum stratum,
                             const u32 *sizes, u32 *components)
 {
+    struct worker *worker = team.workers;
     struct answer *answer = worker->answer;
     struct inventory all = {.sizes = sizes, .store = answer->store, .monitor = answer->monitor};
     struct stratum_records members = {spool->request.rule, sizes, .components = components};
@@ -158,7 +161,7 @@ static bool connect_stratum(struct worker *worker, struct spool *spool, struct s
     struct chunks chunks = chunks_of(worker->device->pool, count, CHUNK_RECORDS);
     spool->room = room_for(worker, chunks_run(&chunks, count_sketches, &members));
     members.parents =
-        connect_some(worker, spool, (struct records){members.ids, 0, count}, stratum.share);
+        connect_some(team, spool, (struct records){members.ids, 0, count}, stratum.share);
     if (members.parents)
         chunks_run(&chunks, unite_members, &members);
     store_release(answer->store, members.parents);
@@ -166,43 +169,46 @@ static bool connect_stratum(struct worker *worker, struct spool *spool, struct s
     return members.parents != NULL;
 }
 
-static u32 *connect_strata(struct worker *worker, struct scheme *scheme, struct measures *measures)
+static u32 *connect_strata(struct team team, struct scheme *scheme, struct measures *measures)
 {
+    struct worker *worker = team.workers;
     u32 records = worker->answer->source->records;
     u32 *components = answer_array(worker->answer, records, sizeof *components);
-    if (!components || !measure_sizes(worker, measures, COMPONENT_SHARE * MEASURING_SHARE))
+    if (!components || !measure_sizes(team, measures, COMPONENT_SHARE * MEASURING_SHARE))
         return NULL;
     forest_start(components, records);
     for (u32 i = 0; i < scheme->strata.count; i++) {
         struct stratum stratum = scheme->strata.each[i];
         stratum.share *= COMPONENT_SHARE * (1 - MEASURING_SHARE) / scheme->strata.total;
-        if (!connect_stratum(worker, &scheme->spool, stratum, measures->sizes, components))
+        if (!connect_stratum(team, &scheme->spool, stratum, measures->sizes, components))
             return NULL;
     }
     forest_flatten(components, records);
     return components;
 }
 
-static u32 *follow(struct worker *worker, struct scheme *scheme, struct measures *measures)
+static u32 *follow(struct team team, struct scheme *scheme, struct measures *measures)
 {
+    struct worker *worker = team.workers;
     scheme->spool.request.rule.bin_bits = bin_bits_for(worker, scheme->fingerprints);
     worker->tally.strata = scheme->strata.count;
     u32 *components =
-        (scheme->strata.count > 1 ? connect_strata : connect_all)(worker, scheme, measures);
+        (scheme->strata.count > 1 ? connect_strata : connect_all)(team, scheme, measures);
     if (components)
         drop_singletons(worker, components, measures->sizes);
     return components;
 }
 
-u32 *find_components(struct worker *worker, struct measures *measures)
+u32 *find_components(struct team team, struct measures *measures)
 {
+    struct worker *worker = team.workers;
     struct store *store = worker->answer->store;
-    struct extent extent = {count_loads(worker), .scale = 1};
+    struct extent extent = {count_loads(worker), .scale = 1, .devices = team.count};
     if (extent.loads <= 1 && !worker->device->overrides.fingerprints)
         return NULL;
     struct scheme schemes[2] = {{.spool.store = store}, {.spool.store = store}};
     struct scheme *best = choose_scheme(worker, extent, schemes);
-    u32 *components = best ? follow(worker, best, measures) : NULL;
+    u32 *components = best ? follow(team, best, measures) : NULL;
     scheme_free(&schemes[0]);
     scheme_free(&schemes[1]);
     return components;

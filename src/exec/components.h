@@ -10,6 +10,6 @@
 /* Each record's component, in the answer's store, or NULL if the run does better without. With
  * them, `measures` has sizes, which are 0 for the records that can match nothing. Leaves failures
  * in the monitor. */
-u32 *find_components(struct worker *worker, struct measures *measures);
+u32 *find_components(struct team team, struct measures *measures);
 
 #endif

@@ -135,11 +135,21 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* The workers that share a pass. Beside a GPU, a CPU's last turn would cost more than it saves. */
+static struct team alike(struct worker *workers, u32 count)
+{
+    struct team team = {workers, 1};
+    while (team.count < count &&
+           workers[team.count].device->limits.type == workers->device->limits.type)
+        team.count++;
+    return team;
+}
+
 static bool run_in_pieces(struct worker *workers, u32 count, struct measures *measures,
                           u64 first_most, const u32 *components)
 {
     const struct answer *answer = workers[0].answer;
-    if (!measures->sizes && !measure_sizes(&workers[0], measures, MEASURING_SHARE))
+    if (!measures->sizes && !measure_sizes(alike(workers, count), measures, MEASURING_SHARE))
         return false;
     struct scheduler scheduler = {.queue = {{answer->question, answer->source, measures->sizes,
                                              components ? components : answer->source->blocks,
@@ -194,19 +204,19 @@ bool schedule_run(struct worker *workers, u32 count, struct measures *measures)
     if (source->records == 0)
         return true;
     if (options->answer == SSJOIN_ANSWER_SIZES)
-        return measure_sizes(first, measures, JOINED_PROGRESS) &&
+        return measure_sizes((struct team){first, 1}, measures, JOINED_PROGRESS) &&
                write_sizes(first->answer, measures->sizes);
     /* With an empty input nothing matches, but bad records in the other are still errors. */
     if (options->answer == SSJOIN_ANSWER_FREQUENCIES ||
         (source->two_inputs && !(whole.sides[0].count && whole.sides[1].count)))
-        return measure_sizes(first, measures, JOINED_PROGRESS);
+        return measure_sizes((struct team){first, 1}, measures, JOINED_PROGRESS);
 
     u64 bytes = run_bytes(first, whole.sides[0]) + run_bytes(first, whole.sides[1]);
     if (options->answer == SSJOIN_ANSWER_SETS)
         return attempt(first, &whole, bytes, (struct step){.run = unit_export}) == DONE ||
                give_up(first, &whole);
     u64 most = most_bytes(first);
-    u32 *components = find_components(first, measures);
+    u32 *components = find_components(alike(workers, count), measures);
     if (!monitor_ok(first->answer->monitor))
         return false;
     if (count == 1 && options->shards == 1 && bytes <= most && !components) {
@@ -216,7 +226,7 @@ bool schedule_run(struct worker *workers, u32 count, struct measures *measures)
             whole.share -= source->two_inputs ? MEASURING_SHARE : 0;
             if (!source->two_inputs)
                 first->vocabulary = NULL;
-            else if (!measure_sizes(first, measures, MEASURING_SHARE))
+            else if (!measure_sizes((struct team){first, 1}, measures, MEASURING_SHARE))
                 return false;
         }
         enum outcome outcome = attempt(first, &whole, bytes, (struct step){.run = unit_join});

@@ -50,7 +50,7 @@ static bool count_sample(const struct sampler *sampler, struct scheme *scheme)
     struct worker *worker = sampler->worker;
     struct fingerprint_request *request = &scheme->spool.request;
     request->rule.bin_bits = 1;
-    if (!spool_records(worker, &scheme->spool, sampler->samples[0], 0))
+    if (!spool_records((struct team){worker, 1}, &scheme->spool, sampler->samples[0], 0))
         return false;
     u64 elements = fingerprint_count(&scheme->spool);
     u64 sketches = request->first_sketch;
@@ -98,6 +98,11 @@ static double cost_of(const struct sampler *sampler, struct scheme *scheme)
         load.kept = scheme->strata.total;
     }
     store_release(worker->answer->store, connecting.parents);
+    double ms = plan_components(&planner, &load);
+    load.kept = 0;
+    if (load.devices == 1 || ms <= plan_components(&planner, &load))
+        return ms;
+    scheme->strata = (struct strata){0};
     return plan_components(&planner, &load);
 }
 
@@ -109,7 +114,7 @@ static void try_scheme(const struct sampler *sampler, struct scheme *scheme)
     if (!count_sample(sampler, scheme))
         return;
     spool->sizes = answer_array(worker->answer, sampler->samples[1].count, sizeof(u32));
-    if (spool->sizes && spool_records(worker, spool, sampler->samples[1], 0)) {
+    if (spool->sizes && spool_records((struct team){worker, 1}, spool, sampler->samples[1], 0)) {
         scheme->sketches = spool->request.first_sketch * stride;
         scheme->fingerprints = fingerprint_count(spool) * stride;
         scheme->strata = find_strata(sampler, scheme);
@@ -127,11 +132,11 @@ static struct sampler sampler_start(struct worker *worker, struct extent extent)
                run_length(source, (struct records){NULL, left, source->records - left});
     u64 stride = text / clamp64(text / SAMPLE_SHARE, LEAST_SAMPLE, MOST_SAMPLE);
     stride = min64(min64(stride, HOST_LEADS / LEAST_LEADS / extent.scale), source->records);
-    return (struct sampler){
-        worker,
-        {(double)text * extent.scale, extent.loads, .threads = pool_size(worker->device->pool)},
-        extent,
-        .stride = (u32)max64(stride, 2)};
+    return (struct sampler){worker,
+                            {(double)text * extent.scale, extent.loads, .devices = extent.devices,
+                             .threads = pool_size(worker->device->pool)},
+                            extent,
+                            .stride = (u32)max64(stride, 2)};
 }
 
 struct scheme *choose_scheme(struct worker *worker, struct extent extent, struct scheme schemes[2])

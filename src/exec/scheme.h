@@ -20,6 +20,7 @@ struct scheme {
 struct extent {
     double loads;   /* how many times it fills the device */
     u32 scale;      /* its records for each of the source's */
+    u32 devices;    /* that could share the pass */
     bool is_spread; /* over machines, between whose hosts the fingerprints travel */
 };
 

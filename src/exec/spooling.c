@@ -68,12 +68,13 @@ static enum outcome unit_fingerprints(struct worker *worker, const struct unit *
     return worker->device->too_large ? TOO_LARGE : FAILED;
 }
 
-bool spool_records(struct worker *worker, struct spool *spool, struct records records, double share)
+bool spool_records(struct team team, struct spool *spool, struct records records, double share)
 {
     struct step step = {unit_fingerprints, spool, &spool->room.bytes};
     /* The counts go with each unit, and should be little of it. */
-    u64 most = max64(unit_bytes(worker, spool), 16 * (u64)spool->request.count_mask);
-    return run_pass(worker, (struct pass){records, step, share, most});
+    u64 most = max64(unit_bytes(team.workers, spool), 16 * (u64)spool->request.count_mask);
+    team.count = spool->room.bytes ? 1 : team.count;
+    return share_pass(team, (struct pass){records, step, share, most});
 }
 
 static enum outcome unit_connect(struct worker *worker, const struct unit *unit, void *context)

@@ -15,8 +15,8 @@ u32 most_leads(const struct worker *worker, bool on_device);
 
 u32 bin_bits_for(const struct worker *worker, u64 fingerprints);
 
-bool spool_records(struct worker *worker, struct spool *spool, struct records records,
-                   double share);
+/* Only a spool on the host is filled by the whole team. */
+bool spool_records(struct team team, struct spool *spool, struct records records, double share);
 
 bool connect_spool(struct worker *worker, struct connecting *connecting);
 

@@ -37,6 +37,12 @@ struct worker {
     struct tally tally;
 };
 
+/* Workers with one answer, the best first. */
+struct team {
+    struct worker *workers;
+    u32 count;
+};
+
 /* What the options leave the worker's units. */
 static inline u64 worker_budget(const struct worker *worker, const ssjoin_options *options)
 {

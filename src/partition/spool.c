@@ -93,18 +93,27 @@ static void keep_layer(struct spool *spool, struct device *device, struct finger
         error_no_memory(&device->error);
 }
 
-void spool_add(struct spool *spool, struct device *device, const struct corpus_request *request)
+/* Numbers the sketches of the last `count` fingerprints after those that the spool had before. */
+static void renumber(struct spool *spool, u64 count)
 {
-    struct fingerprints made = corpus_fingerprints(device, request, &spool->request);
+    struct fingerprint *end =
+        (struct fingerprint *)(void *)(spool->fingerprints.bytes + spool->fingerprints.size);
+    const u32 first = spool->request.first_sketch;
+    size_t untrimmed = 0;
+    for (struct fingerprint *at = end - count; at < end; at++) {
+        at->sketch += first;
+        store_walked(spool->store, &untrimmed, sizeof *at);
+    }
+}
+
+static void add_layer(struct spool *spool, struct device *device, struct fingerprints made,
+                      bool is_numbered)
+{
     u32 starts[(1U << MAX_BIN_BITS) + 1];
     u32 count = bin_count(spool) + 1;
     if (made.sketch_count > NONE - spool->request.first_sketch)
         error_set(&device->error, SSJOIN_ERROR_MEMORY,
                   "the input has too many tokens for one run; join it in parts");
-    device_enter(device, PHASE_COLLECT);
-    if (spool->sizes)
-        buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32),
-                    spool->sizes + request->records.first);
     buffer_read(device, made.bin_starts, 0, count * sizeof(u32), starts);
     if (!has_room(spool, &made))
         spool_spill(spool, device);
@@ -121,9 +130,28 @@ void spool_add(struct spool *spool, struct device *device, const struct corpus_r
         rewind_areas(spool);
         return;
     }
+    if (!is_numbered && made.count)
+        renumber(spool, made.count);
     for (u64 bin = 0, before = fingerprint_count(spool); bin < count; bin++)
         area_push(spool->store, &spool->starts, before + starts[bin], &device->error);
     spool->request.first_sketch += made.sketch_count;
+}
+
+void spool_add(struct spool *spool, struct device *device, const struct corpus_request *request)
+{
+    /* Other devices may add to a spool on the host first, so there the numbers come later. */
+    bool is_numbered = spool->room.bytes;
+    struct fingerprint_request own = {spool->request.rule, spool->request.counts,
+                                      spool->request.count_mask,
+                                      is_numbered ? spool->request.first_sketch : 0};
+    struct fingerprints made = corpus_fingerprints(device, request, &own);
+    device_enter(device, PHASE_COLLECT);
+    if (spool->sizes)
+        buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32),
+                    spool->sizes + request->records.first);
+    source_lock(request->source);
+    add_layer(spool, device, made, is_numbered);
+    source_unlock(request->source);
 }
 
 u64 spool_gather(const struct spool *spool, u32 bin, void *out)

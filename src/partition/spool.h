@@ -57,7 +57,8 @@ static inline u64 fingerprint_count(const struct spool *spool)
     return spool->starts.size ? layer_starts(spool, layer_count(spool) - 1)[bin_count(spool)] : 0;
 }
 
-/* Adds a layer. A failure, which is left in the device, adds nothing. */
+/* Adds a layer; on the host, while other devices do. A failure, which is left in the device, adds
+ * nothing. */
 void spool_add(struct spool *spool, struct device *device, const struct corpus_request *request);
 
 /* Moves it to the host, and gives up its room. A failure, left in the device, moves nothing. */

@@ -168,7 +168,7 @@ double plan_parts(const struct planner *planner, double text, double loads)
 double plan_components(const struct planner *planner, const struct component_load *load)
 {
     const struct costs *costs = costs_of(planner);
-    double passes = load->kept > 1 ? 1 + load->kept : 1;
+    double passes = load->kept > 1 ? 1 + load->kept : load->kept > 0 ? 1 : 1.0 / load->devices;
     double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->test + 2 * costs->test_word;
     double connecting_ms =
         load->kept > 0

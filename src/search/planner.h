@@ -71,6 +71,7 @@ bool plan_should_filter_sketches(const struct planner *planner, u64 queries, u64
 struct component_load {
     double text;  /* bytes */
     double loads; /* how many times it fills the device */
+    u32 devices;  /* that share the pass, if the host keeps the fingerprints */
     u32 threads;  /* of the host */
     double fingerprints;
     double tests;

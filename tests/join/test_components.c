@@ -1,4 +1,5 @@
 /* Joins by components: their answers, and that their work is linear. */
+#include "platform/thread.h"
 #include "support/trial.h"
 
 static bool used_components(const struct trial *trial)
@@ -130,6 +131,30 @@ static struct texts documents(u32 count, u32 shared, u32 own)
     return texts;
 }
 
+/* Few records have a partner, so a device that only helped to join them would read little. */
+static void two_devices_share_the_first_pass(void **state)
+{
+    struct device *device = *state;
+    if (device->limits.simulator || device->overrides.tiny || system_cores() < 2)
+        skip();
+    struct texts texts = documents(60000, 0, 50);
+    struct trial trial = {
+        {device, open_test_device()},
+        &texts,
+        .options = {.tokens = SSJOIN_TOKENS_WORDS, .max_device_memory = 16 * MIB}};
+    device->overrides.spool = 1;
+    trial_run(&trial);
+    device->overrides.spool = 0;
+    assert_int_equal(trial.rows.count, 6000);
+    const char *list = strstr(trial.report.summary.json, "tokenized_bytes_by_device");
+    assert_true(used_components(&trial) && list);
+    u64 second = list ? strtoull(strchr(list, ',') + 1, NULL, 10) : 0;
+    assert_true(second > texts.records.text.length / 4);
+    device_close(trial.devices[1]);
+    trial_free(&trial);
+    texts_free(&texts);
+}
+
 /* How often each byte is tokenized by a device that holds a small share of the documents. */
 static double passes(struct device *device, struct texts texts, ssjoin_answer answer, u64 rows)
 {
@@ -257,6 +282,7 @@ int main(void)
         cmocka_unit_test(host_and_device_find_the_same_components),
         cmocka_unit_test(hashes_of_a_few_bits_lose_nothing),
         cmocka_unit_test(two_devices_share_the_components),
+        cmocka_unit_test(two_devices_share_the_first_pass),
         cmocka_unit_test(the_work_is_linear),
         cmocka_unit_test(a_spool_larger_than_its_room_is_made_in_strata),
         cmocka_unit_test(a_spool_that_leaves_the_device_is_whole),
