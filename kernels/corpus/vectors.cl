@@ -25,6 +25,18 @@ KERNEL count_distinct(RANGE, struct sets sets, GLOBAL u32 *counts)
     }
 }
 
+/* Puts the word for `place` before those that follow it, and writes four at once where it can: a
+ * GPU's neighbouring work-items write far apart. The set's places are from `span.x` up to `span.y`.
+ */
+INLINE void put_word(GLOBAL u32 *words, uint4 *held, u32 place, uint2 span, u32 word)
+{
+    *held = (uint4)(word, (*held).xyz);
+    if (GROUP == 1 || (place & ~3U) < span.x || (place | 3) >= span.y)
+        words[place] = word;
+    else if (place % 4 == 0)
+        *(GLOBAL uint4 *)(words + place) = *held;
+}
+
 /* Takes the scan of those in `starts`. Raises *bits to the length of each sum of squares. */
 KERNEL write_vectors(RANGE, struct sets sets, u32 ranked, struct vectors vectors, GLOBAL u32 *bits)
 {
@@ -32,7 +44,9 @@ KERNEL write_vectors(RANGE, struct sets sets, u32 ranked, struct vectors vectors
         struct set set = sets.at[s];
         GLOBAL const u32 *tokens = (GLOBAL const u32 *)(sets.quads + set.start);
         struct amount squares = {0, 0, 0};
-        u32 place = vectors.starts[s + 1];
+        uint2 span = vload2(0, vectors.starts + s);
+        u32 place = span.y;
+        uint4 held[3] = {0, 0, 0};
         for (u32 end = set.size, start; end > 0; end = start) {
             start = run_start(tokens, end);
             u32 index = weight_index(tokens[start], ranked);
@@ -40,9 +54,10 @@ KERNEL write_vectors(RANGE, struct sets sets, u32 ranked, struct vectors vectors
             add_product(&squares, weight, weight);
             squares.value = sqrt(amount_float(squares));
             if (end > set.unshared) {
-                vectors.tokens[--place] = index;
-                vectors.counts[place] = end - start;
-                vectors.tails[place] = squares.value;
+                put_word(vectors.tokens, &held[0], --place, span, index);
+                put_word(vectors.counts, &held[1], place, span, end - start);
+                put_word((GLOBAL u32 *)vectors.tails, &held[2], place, span,
+                         as_uint(squares.value));
             }
         }
         vectors.squares[s] = squares;
