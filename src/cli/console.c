@@ -18,7 +18,14 @@ static struct mutex lock = MUTEX_INITIALIZER;
 static bool silent;
 static bool chatty;
 static atomic_bool bar_drawn;
+
+struct progress_mark {
+    double elapsed;
+    double done;
+};
+
 static struct {
+    struct progress_mark marks[2]; /* the older first */
     uint64_t bytes;
     _Atomic uint64_t bytes_done;
     double start; /* from now_ms, like next_tick */
@@ -104,6 +111,18 @@ static void describe_bytes(char *text, size_t size, double done)
     snprintf(text, size, "%.1f of %.1f %cB", done * total, total, *unit);
 }
 
+/* What the work so far would have taken at the pace of the last half to three quarters of the time.
+ * A long search follows quick steps, which say nothing of what is left. */
+static double at_recent_pace(double done, double elapsed)
+{
+    if (elapsed >= 2 * stage.marks[1].elapsed) {
+        stage.marks[0] = stage.marks[1];
+        stage.marks[1] = (struct progress_mark){elapsed, done};
+    }
+    struct progress_mark old = stage.marks[0];
+    return done > old.done ? done * (elapsed - old.elapsed) / (done - old.done) : elapsed;
+}
+
 static void draw_bar(const ssjoin_progress *progress, double elapsed)
 {
     if (!chatty || !terminal_can_draw(STANDARD_ERROR))
@@ -114,7 +133,7 @@ static void draw_bar(const ssjoin_progress *progress, double elapsed)
     char bytes[48];
     char left[32];
     describe_bytes(bytes, sizeof bytes, progress->done);
-    describe_time_left(left, sizeof left, progress->done, elapsed);
+    describe_time_left(left, sizeof left, progress->done, at_recent_pace(progress->done, elapsed));
     char line[160];
     snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s  %s%s", bar, (int)(progress->done * 100),
              bytes, left, progress->phase);
@@ -128,6 +147,7 @@ void console_stage(uint64_t bytes)
 {
     stage.bytes = bytes;
     stage.bytes_done = 0;
+    stage.marks[0] = stage.marks[1] = (struct progress_mark){0};
     stage.start = now_ms();
     stage.next_tick = stage.start + FIRST_TICK;
 }

@@ -7,6 +7,8 @@
 
 #define FIRST_LAUNCH_MS 5.0 /* by the planner's estimate, which a slow device may far exceed */
 #define MAX_GROWTH 16.0
+#define JUDGED_MS 3000.0 /* after which the steps so far tell the time of all */
+#define SLOW_MS 60000.0
 #define FILL_TARGET 0.6 /* of the array */
 
 struct batcher batcher_start(const struct search *search)
@@ -98,11 +100,38 @@ u64 batch_next_steps(const struct batch_plan *plan, u32 capacity, u64 steps, dou
         (u64)((double)steps * MAX_GROWTH));
 }
 
+const char *slow_search_advice(const struct search *search, double filter_ms, double verify_ms)
+{
+    bool skips = search->skips.groups || search->skips.floors || search->top;
+    if (search->rule.measure == MEASURE_INDEL)
+        return "The measure levenshtein is far faster than indel, and so is a block key.";
+    if (compares_texts(search->rule.measure))
+        return "A higher threshold, a limit on the edits or a block key would make it faster.";
+    if (verify_ms > filter_ms && !skips)
+        return "Very many pairs match, or nearly. Clusters, dedup and top skip most of those, "
+               "unless statistics are asked for.";
+    return "A higher threshold or a block key would make it faster.";
+}
+
+/* `pace` is what all steps of the first unit would take, at the rate so far. */
+static void warn_if_slow(const struct search *search, double pace)
+{
+    const struct meter *meter = &search->device->meter;
+    double ms = meter->share > 0 ? pace / meter->share : 0;
+    if (ms > SLOW_MS && search->tally->units == 0)
+        message(&search->device->messenger, SSJOIN_MESSAGE_WARNING,
+                "this join will take about %.0f min. %s", ceil(ms / 60000),
+                slow_search_advice(search, meter->phase_ms[PHASE_FILTER],
+                                   meter->phase_ms[PHASE_VERIFY]));
+}
+
 void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to)
 {
     struct device *device = batcher->search->device;
     u32 capacity = batcher->matches.count;
     u64 steps = batch_first_steps(&plan, capacity);
+    double began = now_ms() - device->meter.loading_ms;
+    bool judged = to <= from;
     for (u32 done = 0; done < plan.steps && batcher_goes_on(batcher);) {
         steps = min64(steps, plan.steps - done);
         device_enter(device, PHASE_FILTER);
@@ -126,6 +155,11 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
         done += (u32)steps;
         steps = next;
         device_progress(device, from + (to - from) * done / plan.steps);
+        double ms = now_ms() - device->meter.loading_ms - began;
+        if (!judged && ms > JUDGED_MS && done < plan.steps) {
+            warn_if_slow(batcher->search, ms * plan.steps / done);
+            judged = true;
+        }
     }
 }
 

@@ -46,6 +46,9 @@ u64 batch_first_steps(const struct batch_plan *plan, u32 capacity);
 u64 batch_next_steps(const struct batch_plan *plan, u32 capacity, u64 steps, double ms,
                      u32 survivors);
 
+/* What would make a search much faster, given the milliseconds of its two steps so far. */
+const char *slow_search_advice(const struct search *search, double filter_ms, double verify_ms);
+
 /* Takes the device's progress from `from` to `to`. */
 void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, double to);
 

@@ -66,11 +66,24 @@ static void a_filter_may_be_far_slower_than_planned(void **state)
     }
 }
 
+static void advice_names_what_makes_a_search_slow(void **state)
+{
+    (void)state;
+    struct search search = {0};
+    assert_non_null(strstr(slow_search_advice(&search, 9, 1), "higher threshold"));
+    assert_non_null(strstr(slow_search_advice(&search, 1, 9), "Clusters"));
+    search.top = 1;
+    assert_null(strstr(slow_search_advice(&search, 1, 9), "Clusters"));
+    search.rule.measure = MEASURE_INDEL;
+    assert_non_null(strstr(slow_search_advice(&search, 1, 9), "levenshtein"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_are_cut_into_short_launches),
         cmocka_unit_test(a_filter_may_be_far_slower_than_planned),
+        cmocka_unit_test(advice_names_what_makes_a_search_slow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
