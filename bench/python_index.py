@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times an index: lookups from Python, whole runs of the command, additions, and the file's size.
+"""Times an index: lookups and changes from Python, whole runs of the command, and the file's size.
 
 The last hundredth of the file's lines is held out, to be added. A query is an indexed line with one
 character left out, so nearly every query has a match. Answers are compared with a fresh join's.
@@ -7,6 +7,7 @@ character left out, so nearly every query has a match. Answers are compared with
 
 import argparse
 import json
+import os
 import random
 import tempfile
 import time
@@ -15,7 +16,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from typing import Any
 
 import pyarrow as pa
@@ -27,10 +28,11 @@ from harness.process import exit_with, run
 
 THRESHOLD = 0.7
 QUERIES = 1000
-ALONE = 100  # queries that are timed one by one, and that the command gets
+ALONE = 100  # queries that the slower searches and the command get, and changes that are timed
+SMALL = 100_000  # records in the index that opening is compared with
 STEPS = 100
-WARM_UP = 3  # an index decides in its first searches what to keep on the device
-PARTS = ["lookups", "additions", "command"]
+WARM_UP = 40  # an index decides in its first searches what to keep on the device
+PARTS = ["lookups", "batches", "changes", "additions", "opening", "command"]
 
 
 @dataclass
@@ -47,8 +49,8 @@ def once_ms(call: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def steady_ms(calls: Sequence[Callable[[], object]]) -> float:
-    for _ in range(WARM_UP):
+def steady_ms(calls: Sequence[Callable[[], object]], warm_up: int = 3) -> float:
+    for _ in range(warm_up):
         calls[0]()
     return median(map(once_ms, calls))
 
@@ -70,22 +72,97 @@ def make_queries(records: Any) -> list[str]:
 
 
 def one_by_one_ms(index: ssjoin_cl.Index, queries: list[str], **how: Any) -> float:
-    return steady_ms([partial(index.search, [query], **how) for query in queries[:ALONE]])
+    return steady_ms([partial(index.search, [query], **how) for query in queries[:ALONE]], WARM_UP)
 
 
-def lookups(records: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
+def spread(what: str, times: list[float], same: bool | None = None) -> Iterator[Figure]:
+    yield Figure(f"{what}: median", median(times), same=same)
+    yield Figure(f"{what}: 99th percentile", quantiles(times, n=100, method="inclusive")[-1])
+
+
+def lookups(records: Any, more: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
+    """Single answers are compared with those of a batch, which takes another path."""
+    index = ssjoin_cl.Index.build(records, device=device)
+    added = iter(more.to_pylist())
+    questions: dict[str, dict[str, Any]] = {
+        "top 1": {"threshold": THRESHOLD, "top": 1},
+        "TF-IDF top 10": {"measure": "tfidf", "top": 10, "threshold": 0},
+        "2 edits": {"max_edits": 2},
+    }
+    for name, how in questions.items():
+        calls = [partial(index.search, [query], **how) for query in queries]
+        calls = calls if name == "top 1" else calls[:ALONE]
+        alone = pa.concat_tables(call() for call in calls[:WARM_UP])
+        times = list(map(once_ms, calls))
+        same = alone["right"].equals(index.search(queries[:WARM_UP], **how)["right"])
+        yield from spread(f"1 query, {name}", times, same)
+        times = []
+        for call, line in zip(calls[:ALONE], added, strict=False):
+            index.add([line])
+            times.append(once_ms(call))
+        yield from spread(f"1 query, {name}, after an addition", times)
+
+
+def batches(records: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
     index = ssjoin_cl.Index.build(records, device=device)
     best: dict[str, Any] = {"threshold": THRESHOLD, "top": 1}
     fresh = partial(ssjoin_cl.join, queries, records, device=device, **best)
-    same = index.search(queries, **best).equals(fresh())
-    yield Figure("1 query, top 1", one_by_one_ms(index, queries, **best))
     batch = partial(index.search, queries, **best)
-    yield Figure(f"{QUERIES:,} queries, top 1", steady_ms([batch] * 5), same=same)
+    same = batch().equals(fresh())
+    yield Figure(f"{QUERIES:,} queries, top 1", steady_ms([batch] * 9), same=same)
     yield Figure("the same as a fresh join", median(map(once_ms, [fresh] * 3)))
     nearest = partial(index.search, queries, measure="tfidf", top=10, threshold=0)
     first = nearest()  # a whole join, since the postings are not yet built
-    ms = steady_ms([nearest] * 5)
+    ms = steady_ms([nearest] * 3, 1)
     yield Figure(f"{QUERIES:,} queries, TF-IDF top 10", ms, same=nearest().equals(first))
+
+
+def changes(records: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
+    """Each is saved to the file, which takes two waits for the disk."""
+    count = len(records)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "saved")
+        table = pa.table({"id": pa.array(range(count)), "line": records})
+        ssjoin_cl.Index.build(table, column="line", id="id", device=device).save(path)
+        index = ssjoin_cl.Index.load(path, device=device)
+
+        def saved_ms(change: Callable[..., object], *data: object, **how: Any) -> float:
+            return once_ms(lambda: (change(*data, **how), index.save(path)))
+
+        def row(number: int, line: str) -> Any:
+            return pa.table({"id": [number], "line": [line]})
+
+        some = list(zip(random.Random(2).sample(range(count), ALONE), queries, strict=False))
+        yield from spread("adding 1", [saved_ms(index.add, row(count + n, q)) for n, q in some])
+        times = [saved_ms(index.add, row(n, q), replace=True) for n, q in some]
+        yield from spread("replacing 1", times)
+        times = [saved_ms(index.remove, [n]) for n, _ in some]
+        yield from spread("removing 1", times, len(ssjoin_cl.Index.load(path)) == count)
+        with Path(folder, "other").open("wb", buffering=0) as other:
+
+            def sync() -> None:
+                other.write(bytes(1000))
+                os.fsync(other.fileno())
+
+            yield Figure("of which the disk's two waits", 2 * steady_ms([sync] * ALONE))
+        yield Figure("compacting", once_ms(index.compact))
+
+
+def opening(program: list[str], records: Any, device: int | None) -> Iterator[Figure]:
+    """The two sizes take turns, so that both meet the same noise."""
+    with tempfile.TemporaryDirectory() as folder:
+        times: dict[Path, list[float]] = {}
+        for name, some in (("small", records[:SMALL]), ("large", records)):
+            ssjoin_cl.Index.build(some, device=device).save(Path(folder, name))
+            times[Path(folder, name)] = []
+        asked = Path(folder, "asked")
+        for query in make_queries(records[:SMALL])[:21]:
+            asked.write_text(query + "\n", encoding="utf-8")
+            for path, own in times.items():
+                own.append(run([*program, asked, "--index", path, "-t", "0.9"]).wall_ms)
+        small, large = map(median, times.values())
+        yield Figure("--index, 1 query at 0.9", large)
+        yield Figure(f"the same in {SMALL:,} records", small)
 
 
 def additions(records: Any, more: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
@@ -127,7 +204,7 @@ def command(program: list[str], records: Any, more: Any, queries: list[str]) -> 
         fresh_ms, expected = whole_ms(asked, old, "-t", str(THRESHOLD))
         yield Figure(f"--index, {ALONE} queries", ms, same=found == expected)
         yield Figure("the same as a fresh join", fresh_ms)
-        yield Figure("--add-to-index, 1%", whole_ms(new, "--add-to-index", saved)[0])
+        yield Figure("--add-to-index, 1%", whole_ms(new, "--add-to-index", saved, "--force")[0])
 
 
 def postgres(where: str, records: Any, queries: list[str], device: int | None) -> Iterator[Figure]:
@@ -155,8 +232,10 @@ def postgres(where: str, records: Any, queries: list[str], device: int | None) -
             rows = sql("SELECT id FROM records WHERE line %% %s", [queries[i]])
             found.update((i, right) for (right,) in rows)
 
-        ms = steady_ms([partial(look_up, i) for i in range(ALONE)])
-        yield Figure("PostgreSQL: 1 query", ms, same=found == expected)
+        times = [once_ms(partial(look_up, i)) for i in range(ALONE)]
+        yield from spread("PostgreSQL: 1 query", times, found == expected)
+        adding = [partial(sql, "INSERT INTO records VALUES (-1, %s)", [each]) for each in queries]
+        yield Figure("PostgreSQL: adding 1, with no wait for the disk", steady_ms(adding[:ALONE]))
         database.rollback()
 
 
@@ -175,12 +254,18 @@ def parse_arguments() -> argparse.Namespace:
 def measure(args: argparse.Namespace, records: Any, more: Any) -> Iterator[Figure]:
     queries = make_queries(records)
     if "lookups" in args.parts:
-        yield from lookups(records, queries, args.device)
+        yield from lookups(records, more, queries, args.device)
+    if "batches" in args.parts:
+        yield from batches(records, queries, args.device)
+    if "changes" in args.parts:
+        yield from changes(records, queries, args.device)
     if "additions" in args.parts:
         yield from additions(records, more, queries, args.device)
+    program = [args.command] + ([] if args.device is None else ["--device", str(args.device)])
+    if "opening" in args.parts:
+        yield from opening(program, records, args.device)
     if "command" in args.parts:
-        device = [] if args.device is None else ["--device", str(args.device)]
-        yield from command([args.command, *device], records, more, queries)
+        yield from command(program, records, more, queries)
     if args.postgres:
         yield from postgres(args.postgres, records, queries, args.device)
 

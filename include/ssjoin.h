@@ -409,8 +409,10 @@ SSJOIN_API const ssjoin_summary *ssjoin_last_summary(const ssjoin_context *conte
 
 /* ---- Indexes ---- */
 
-/* Records that are prepared once, and then searched and added to. An index takes one call at a
- * time, with any context. It keeps what it searches on the best device of the last one. */
+/* Records that are prepared once, and then searched and changed. Any threads may use an index at
+ * once, each with its own context: a search sees it as it was when the search began, and changes
+ * take turns. It keeps what batches search on the best device of the last context that needed that.
+ */
 typedef struct ssjoin_index ssjoin_index;
 
 #define SSJOIN_MAX_NAMES 255U /* in one list */
@@ -424,6 +426,9 @@ typedef struct ssjoin_layout {
     /* None, or Arrow's name for what the text, and then each value, was before it became text. */
     ssjoin_names types;
     bool has_id; /* the first value names its record */
+    /* Whatever else its maker wants remembered, as a value for each name. Names may repeat. */
+    ssjoin_names option_names;
+    ssjoin_names option_values;
 } ssjoin_layout;
 
 /* Makes an empty index. Of the options, it keeps the tokenization: `tokens`, `qgram`, `shingle`,
@@ -438,11 +443,39 @@ SSJOIN_API ssjoin_status ssjoin_index_new(const ssjoin_layout *layout,
 SSJOIN_API ssjoin_status ssjoin_index_load(const char *path, const ssjoin_options *options,
                                            ssjoin_index **index, ssjoin_error *error);
 
+/* The same in a time that does not grow with the file, which stays open. Each part of it is read
+ * and checked when it is first needed, so any later call may find damage, and fails with
+ * SSJOIN_ERROR_IO before that can affect it. A file of format 1 is read whole. */
+SSJOIN_API ssjoin_status ssjoin_index_open(const char *path, const ssjoin_options *options,
+                                           ssjoin_index **index, ssjoin_error *error);
+
+/* Flags of the options, for ssjoin_index_add: a record whose id the index holds removes the older
+ * one; and the index remembers the call's records for ssjoin_index_find_batch, if it adds any. */
+#define SSJOIN_REPLACE 0x10000U
+#define SSJOIN_AS_BATCH 0x20000U
+
 /* Copies records to the end of the index: all, or if `chosen` is not NULL, each record i that has
- * bit i % 8 of chosen[i / 8]. A failure adds none. The options give memory limits and progress. */
+ * bit i % 8 of chosen[i / 8]. An id that the index holds, or that two of them have, is
+ * SSJOIN_ERROR_INPUT; an empty id names no record. A failure adds none. The options give memory
+ * limits and progress. */
 SSJOIN_API ssjoin_status ssjoin_index_add(ssjoin_context *context, ssjoin_index *index,
                                           const ssjoin_input *records, const uint8_t *chosen,
                                           const ssjoin_options *options, ssjoin_error *error);
+
+/* Sets *taken to whether the index took a batch of just these records, in any order, and still
+ * holds any that it added from it. If so, `chosen` gets a bit for each record, as in that call. */
+SSJOIN_API ssjoin_status ssjoin_index_find_batch(const ssjoin_index *index,
+                                                 const ssjoin_input *records, uint8_t *chosen,
+                                                 bool *taken, ssjoin_error *error);
+
+#define SSJOIN_IF_PRESENT 0x40000U
+
+/* Removes the records whose ids are the input's texts, and the later ones move up. An id that the
+ * index lacks is SSJOIN_ERROR_INPUT, unless `flags` has SSJOIN_IF_PRESENT. A failure removes none.
+ * `removed` may be NULL. */
+SSJOIN_API ssjoin_status ssjoin_index_remove(ssjoin_index *index, const ssjoin_input *ids,
+                                             uint64_t flags, uint64_t *removed,
+                                             ssjoin_error *error);
 
 /* As ssjoin_run with the index's records on the right, except that SSJOIN_TFIDF and SSJOIN_LINK
  * take their frequencies from those alone, and `empty_keys` counts only the queries. */
@@ -450,11 +483,28 @@ SSJOIN_API ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_ind
                                              const ssjoin_input *queries,
                                              const ssjoin_options *options, ssjoin_error *error);
 
-/* Writes a file, whole or not at all. The file that the index was last loaded from or saved to only
- * gets the records that were added since, after any that other writers have added. If that file has
- * become another index, the call fails. */
+/* Writes a file, whole or not at all. The index's *own* file, which it was last opened from or
+ * saved to, only gets the changes since, after those of other writers, which the index then has
+ * too. The call fails if one of them has added the same id, or the file has become another index.
+ */
 SSJOIN_API ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path,
                                            ssjoin_error *error);
+
+/* Saves to its own file, if it has one, so that no byte of a removed record is left there. */
+SSJOIN_API ssjoin_status ssjoin_index_compact(ssjoin_index *index, ssjoin_error *error);
+
+/* Takes in what other writers have saved to its own file. Unsaved changes then follow those. */
+SSJOIN_API ssjoin_status ssjoin_index_refresh(ssjoin_index *index, ssjoin_error *error);
+
+/* Starts a transaction: waits until no other has one on its own file, and refreshes. Other writers
+ * then wait until it is committed, saved, compacted, rolled back or freed. Readers never wait. */
+SSJOIN_API ssjoin_status ssjoin_index_begin(ssjoin_index *index, ssjoin_error *error);
+
+/* Saves to its own file. */
+SSJOIN_API ssjoin_status ssjoin_index_commit(ssjoin_index *index, ssjoin_error *error);
+
+/* Ends any transaction, and drops the changes that its own file lacks. */
+SSJOIN_API ssjoin_status ssjoin_index_roll_back(ssjoin_index *index, ssjoin_error *error);
 
 /* Fails if saving `index` (NULL: a new one) to `path` would destroy what a rerun cannot make again:
  * a file that is no index, or another index that has changed since it was first saved. */
@@ -475,7 +525,23 @@ typedef struct ssjoin_index_info {
     const char *unicode; /* the version whose folding it was made with */
 } ssjoin_index_info;
 
-/* Valid, with all that it points to, until the index is added to or freed. */
+/* With no `records`. Valid until the index is freed. */
+SSJOIN_API const ssjoin_index_info *ssjoin_index_settings(const ssjoin_index *index);
+
+SSJOIN_API uint64_t ssjoin_index_count(const ssjoin_index *index);
+
+/* A record's text, for `column` 0, or else its value `column` - 1. Valid until the index is
+ * changed, saved or freed. */
+SSJOIN_API ssjoin_status ssjoin_index_get(const ssjoin_index *index, uint64_t row, uint32_t column,
+                                          const char **bytes, size_t *size, ssjoin_error *error);
+
+/* An index that stays as this one is now, to search and then read its rows while others change it.
+ * It costs no copy, and may outlive the original. On failure *snapshot is NULL. */
+SSJOIN_API ssjoin_status ssjoin_index_snapshot(const ssjoin_index *index, ssjoin_index **snapshot,
+                                               ssjoin_error *error);
+
+/* With all records, which it may have to read or copy; NULL if that fails. Valid, with all that it
+ * points to, until the index is changed or freed. */
 SSJOIN_API const ssjoin_index_info *ssjoin_index_describe(const ssjoin_index *index);
 
 /* Frees its memory on the host and the device. `index` may be NULL, and may outlive any context. */
@@ -560,13 +626,15 @@ typedef enum ssjoin_option_type {
 #define SSJOIN_ASKS_HISTOGRAM 0x80U
 #define SSJOIN_ASKS_SETS 0x100U
 #define SSJOIN_ASKS_COUNT 0x200U
-#define SSJOIN_ASKS_SEARCH 0x400U /* of an index, in place of the right table */
-#define SSJOIN_ASKS_SAVE 0x800U   /* a new index gets rows */
-#define SSJOIN_ASKS_ADD 0x1000U   /* an older one does */
+#define SSJOIN_ASKS_SEARCH 0x400U  /* of an index, in place of the right table */
+#define SSJOIN_ASKS_SAVE 0x800U    /* a new index gets rows */
+#define SSJOIN_ASKS_ADD 0x1000U    /* an older one does */
+#define SSJOIN_ASKS_REMOVE 0x2000U /* or loses some */
 /* These follow from the others. */
 #define SSJOIN_ASKS_OWN_ROWS 0x10000U /* some of the left table's rows, and no other table */
 #define SSJOIN_ASKS_NO_JOIN 0x20000U  /* only a change to an index */
 #define SSJOIN_ASKS_RIGHT 0x40000U    /* it has a right table */
+#define SSJOIN_ASKS_CHANGE 0x80000U   /* any change to an index, which takes a commit */
 
 typedef enum ssjoin_option_scope {
     SSJOIN_SCOPE_QUERY = 0,
@@ -592,6 +660,7 @@ typedef struct ssjoin_option {
     uint32_t refuses;
     uint32_t needs;
     const char *otherwise; /* its default, in words for the help, or NULL */
+    bool is_remembered;    /* a new index keeps it, as the default of later queries */
 } ssjoin_option;
 
 /* Every option, in the order of the help; NULL past the last. */
@@ -638,10 +707,12 @@ typedef struct ssjoin_request {
     ssjoin_context_options devices; /* to open the context with */
     uint64_t max_memory;            /* 0 if it is not given */
     const char *temp_dir;           /* likewise NULL */
+    const char *index_path;         /* of the index that it searches or changes, or NULL */
 } ssjoin_request;
 
 /* Checks the options against each other, for 1 or 2 tables, or for 0 only as far as a command that
- * joins nothing needs. No option can be set afterwards. `request` may be NULL. */
+ * joins nothing needs. Opens any index, and adds the options that it remembers. No option can be
+ * set afterwards. `request` may be NULL. */
 SSJOIN_API ssjoin_status ssjoin_query_check(ssjoin_query *query, uint32_t tables,
                                             const ssjoin_request **request, ssjoin_error *error);
 
@@ -655,7 +726,7 @@ typedef struct ssjoin_columns {
     bool may_be_lines; /* the names can be meant for the other side alone */
 } ssjoin_columns;
 
-/* `side` is 0 or 1. Opens any index, whose columns are the default. Valid until the query is freed.
+/* `side` is 0 or 1. An index's columns are the default. Valid until the query is freed.
  */
 SSJOIN_API ssjoin_status ssjoin_query_columns(ssjoin_query *query, uint32_t side,
                                               const ssjoin_columns **columns, ssjoin_error *error);
@@ -674,7 +745,8 @@ typedef enum ssjoin_table_kind {
 typedef struct ssjoin_table {
     size_t struct_size;
     /* Of structs, with a child for each column. The query moves it, even if binding fails. One
-     * batch of large strings is read in place. */
+     * batch of large strings is read in place. A column that is named by its number may have its
+     * own name, with a NUL, as "ssjoin.name" in its metadata, for an index to remember. */
     struct ArrowArrayStream *stream;
     const char *name;        /* for messages; NULL is "left" or "right" */
     const char *all_columns; /* likewise, if the stream has only some; may be NULL */
@@ -748,7 +820,9 @@ SSJOIN_API ssjoin_status ssjoin_query_outcome(const ssjoin_query *query,
                                               const ssjoin_outcome **outcome, ssjoin_error *error);
 
 /* Makes the change to an index that the options ask for, if any, and then gives the outcome of
- * that. It comes after the result is safely delivered, so that a run that fails can be repeated. */
+ * that. It comes after the result is safely delivered, so that a run that fails can be repeated.
+ * From its run until this call, or a failure, other queries wait to change the same file. After
+ * ssjoin_query_cancel it only ends that wait. Removing records needs no context. */
 SSJOIN_API ssjoin_status ssjoin_query_commit(ssjoin_query *query, ssjoin_context *context,
                                              ssjoin_error *error);
 

@@ -16,7 +16,7 @@ programs = {
   'unspaced': ['corpus/unspaced.cl'],
   'tags': ['corpus/tags.cl'],
   'probe': ['corpus/probe.cl'],
-  'sketch': ['corpus/sketch.cl'],
+  'sketch': ['search/scan_sketches.cl'],
   'fingerprints': ['corpus/fingerprints.cl'],
   'connect': ['partition/connect.cl'],
   'accumulate': [

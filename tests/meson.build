@@ -4,6 +4,7 @@ test_env = environment({'SSJOIN_CL_CACHE': kernel_cache})
 support_library = static_library('test-support',
   'support/brute_force.c', 'support/texts.c', 'support/support.c', 'support/trial.c',
   'support/scratch.c', 'support/twin_scores.c', 'support/twin_tokens.c', 'kernels/rig.c',
+  'index/indexes.c',
   c_args: '-Wno-missing-field-initializers',
   dependencies: [internals_dep, cmocka_dep, dependency('libutf8proc')])
 support_dep = declare_dependency(
@@ -18,7 +19,8 @@ foreach path : [
   'kernels/test_filter', 'kernels/test_primitives', 'kernels/test_sets',
   'join/test_answers', 'join/test_api', 'join/test_dedup', 'join/test_edits', 'join/test_extremes',
   'join/test_components',
-  'join/test_index', 'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
+  'index/test_search', 'index/test_changes', 'index/test_file',
+  'join/test_keys', 'join/test_link', 'join/test_long_text', 'join/test_nearest',
   'join/test_pruning', 'join/test_query', 'join/test_random', 'join/test_steps', 'join/test_units',
 ]
   library_tests += {
@@ -34,6 +36,11 @@ foreach name : ['answers', 'api', 'dedup', 'extremes', 'keys', 'link', 'nearest'
   test(name, library_tests[name], suite: 'join', env: test_env, timeout: 600)
 endforeach
 
+foreach name : ['changes', 'file']
+  test('index-' + name, library_tests[name], suite: 'join', env: test_env, timeout: 600,
+    workdir: meson.current_source_dir())
+endforeach
+
 # A GPU cuts a run up in ways of its own.
 test('units-gpu', library_tests['units'], suite: ['join', 'tiny'], timeout: 600,
   env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64'})
@@ -42,7 +49,7 @@ test('pruning-gpu', library_tests['pruning'], suite: ['join', 'tiny'], timeout: 
 
 # The kernels as the device gets them, and in both shapes with tiny blocks and queues, so that small
 # inputs cross every boundary. See src/device/README.md for these settings.
-kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'index', 'components']
+kernel_tests = ['filter', 'primitives', 'sets', 'long_text', 'random', 'edits', 'search', 'components']
 foreach shape, tune : {'': '', '-tiny-cpu': 'group=1,tiny=1', '-tiny-gpu': 'group=64,tiny=1'}
   foreach name : kernel_tests
     test(name + shape, library_tests[name], suite: tune == '' ? 'join' : ['join', 'tiny'],

@@ -14,9 +14,6 @@
 
 #define LONG_WALK_RECORDS 8 /* see segments.cl */
 
-#define SKETCH_RECIPE 2 /* see sketch.cl */
-#define SKETCH_BYTES 32 /* of its signature */
-
 /* Words of the zeroed `status` array, where kernels leave numbers for the host. */
 enum {
     STATUS_BAD_TEXT,    /* the complement of the first record that is not UTF-8 */

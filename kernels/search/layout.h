@@ -6,7 +6,8 @@
 #include "measure/bounds.h"
 
 #define WIDTHS 4          /* signatures have 1, 2, 4 or 8 words of 64 bits */
-#define SKETCH_WIDTH 2    /* that of SKETCH_BYTES */
+#define SKETCH_WIDTH 2    /* that of an index's signatures */
+#define SCAN_ROOM 1024    /* see scan_sketches.cl */
 #define COMMON_TOKENS 256 /* see verify.cl */
 #define TILE_COST 32      /* the work of starting a tile, in columns */
 #define MAX_FRAGMENTS 8   /* see fragments.cl */

@@ -1,47 +1,39 @@
-/* The public functions that concern indexes. */
+/* The public functions that make, open, read and save an index. */
+#include "api/index.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/context.h"
 #include "api/request.h"
-#include "corpus/blocks.h"
-#include "index/file.h"
-#include "index/format.h"
-#include "index/narrow.h"
 
-struct ssjoin_index {
-    struct catalog catalog;
-    struct origin origin;
-    struct narrower narrower;
-    char *temp_dir;
-    ssjoin_input records;
-    ssjoin_index_info info;
-};
+static ssjoin_index *new_handle(struct shared_index *shared, ssjoin_error *error)
+{
+    ssjoin_index *index = calloc(1, sizeof *index);
+    if (!index) {
+        error_no_memory(error);
+        return NULL;
+    }
+    index->shared = shared;
+    shared->users++;
+    mutex_init(&index->describing);
+    return index;
+}
 
 void ssjoin_index_free(ssjoin_index *index)
 {
     if (!index)
         return;
-    narrower_free(&index->narrower);
-    catalog_close(&index->catalog);
-    free(index->catalog.settings.bytes.bytes);
-    free(index->origin.path);
-    free(index->temp_dir);
+    struct shared_index *shared = index->shared;
+    version_release(index->pinned);
+    version_release(index->described);
+    mutex_destroy(&index->describing);
     free(index);
-}
-
-const ssjoin_index_info *ssjoin_index_describe(const ssjoin_index *index)
-{
-    return index ? &index->info : NULL;
-}
-
-static void describe(ssjoin_index *index)
-{
-    struct catalog *catalog = &index->catalog;
-    const struct settings *settings = &catalog->settings;
-    index->records = columns_as_input(catalog->sheet.columns, catalog->sheet.count,
-                                      settings->layout.keys.count, &catalog->store);
-    index->info = (ssjoin_index_info){&settings->layout, &settings->options, &index->records,
-                                      settings->unicode};
+    if (--shared->users)
+        return;
+    narrower_free(&shared->narrower);
+    catalog_close(&shared->catalog);
+    free(shared->temp_dir);
+    free(shared);
 }
 
 static bool read_given(ssjoin_options *given, const ssjoin_options *options, ssjoin_error *error)
@@ -52,8 +44,21 @@ static bool read_given(ssjoin_options *given, const ssjoin_options *options, ssj
     return read;
 }
 
-/* The question of a call that asks none: only the limits and the progress count. */
-static bool read_limits(struct question *question, const ssjoin_options *given, ssjoin_error *error)
+static bool is_given(const ssjoin_index *index, ssjoin_error *error)
+{
+    if (!index)
+        error_misuse(error, "there is no index");
+    return index != NULL;
+}
+
+bool read_index_options(const ssjoin_index *index, ssjoin_options *given,
+                        const ssjoin_options *options, ssjoin_error *error)
+{
+    return is_given(index, error) && read_given(given, options, error) &&
+           settings_apply(&index->shared->catalog.settings, given, error);
+}
+
+bool read_limits(struct question *question, const ssjoin_options *given, ssjoin_error *error)
 {
     ssjoin_options limits = {.struct_size = sizeof limits,
                              .max_memory = given->max_memory,
@@ -64,24 +69,53 @@ static bool read_limits(struct question *question, const ssjoin_options *given, 
     return read_options(question, &limits, false, error);
 }
 
+bool read_index_input(const struct catalog *catalog, struct source *source,
+                      const ssjoin_input *input, u32 values, struct pool *pool, ssjoin_error *error)
+{
+    u32 keys = catalog->settings.layout.keys.count;
+    return read_inputs(source, input, NULL, values, pool, error) &&
+           (source->inputs[0].key_count == keys ||
+            error_misuse(error, "the index has %u block keys, and the input %u", keys,
+                         source->inputs[0].key_count));
+}
+
 static ssjoin_index *allocate(const ssjoin_options *given, ssjoin_error *error)
 {
     struct question question;
     if (!read_limits(&question, given, error))
         return NULL;
     size_t size = strlen(question.options.temp_dir) + 1;
-    ssjoin_index *index = calloc(1, sizeof *index);
+    struct shared_index *shared = calloc(1, sizeof *shared);
     char *temp_dir = malloc(size);
-    if (!index || !temp_dir) {
-        free(index);
+    ssjoin_index *index = shared && temp_dir ? new_handle(shared, error) : NULL;
+    if (!index) {
+        free(shared);
         free(temp_dir);
         error_no_memory(error);
         return NULL;
     }
-    question.options.temp_dir = index->temp_dir = memcpy(temp_dir, question.options.temp_dir, size);
-    index->catalog.store = store_for(&question.options);
-    index->narrower.shortlist.store = &index->catalog.store;
+    question.options.temp_dir = shared->temp_dir =
+        memcpy(temp_dir, question.options.temp_dir, size);
+    catalog_init(&shared->catalog);
+    narrower_init(&shared->narrower);
+    shared->catalog.allowance.limits = store_for(&question.options);
     return index;
+}
+
+/* Works out what follows from its settings. */
+static bool take_shape(struct shared_index *shared, ssjoin_error *error)
+{
+    const struct settings *settings = &shared->catalog.settings;
+    const ssjoin_layout *layout = &settings->layout;
+    struct question question;
+    if (!read_options(&question, &settings->options, false, error))
+        return false;
+    u32 first_value = 1 + layout->keys.count;
+    shared->catalog.shape =
+        (struct record_shape){first_value + layout->values.count, layout->has_id ? first_value : 0,
+                              question.tokenization};
+    shared->settings = (ssjoin_index_info){layout, &settings->options, NULL, settings->unicode};
+    return true;
 }
 
 static ssjoin_status hand_over(ssjoin_index *made, ssjoin_index **index, ssjoin_error *outcome,
@@ -93,8 +127,6 @@ static ssjoin_status hand_over(ssjoin_index *made, ssjoin_index **index, ssjoin_
         ssjoin_index_free(made);
         made = NULL;
     }
-    if (made)
-        describe(made);
     if (index)
         *index = made;
     return conclude(outcome, error);
@@ -111,16 +143,15 @@ ssjoin_status ssjoin_index_new(const ssjoin_layout *layout, const ssjoin_options
         read_sized_struct(&names, sizeof names, END_OF(ssjoin_layout, has_id), layout,
                           "ssjoin_layout", &outcome))
         made = allocate(&given, &outcome);
-    struct catalog *catalog = made ? &made->catalog : NULL;
+    struct catalog *catalog = made ? &made->shared->catalog : NULL;
     if (catalog && settings_make(&catalog->settings, &names, &given, &outcome) &&
-        read_options(&catalog->question, &catalog->settings.options, false, &outcome) &&
-        settings_apply(&catalog->settings, &given, &outcome))
-        catalog_open(catalog, &outcome);
+        take_shape(made->shared, &outcome) && settings_apply(&catalog->settings, &given, &outcome))
+        catalog_publish(catalog, version_new(0, catalog->shape, NULL, 0, &outcome));
     return hand_over(made, index, &outcome, error);
 }
 
-ssjoin_status ssjoin_index_load(const char *path, const ssjoin_options *options,
-                                ssjoin_index **index, ssjoin_error *error)
+static ssjoin_status open_file(const char *path, const ssjoin_options *options, bool whole,
+                               ssjoin_index **index, ssjoin_error *error)
 {
     ssjoin_error outcome = {0};
     ssjoin_options given;
@@ -129,35 +160,198 @@ ssjoin_status ssjoin_index_load(const char *path, const ssjoin_options *options,
         error_misuse(&outcome, "there is no path");
     else if (read_given(&given, options, &outcome))
         made = allocate(&given, &outcome);
-    struct catalog *catalog = made ? &made->catalog : NULL;
-    if (catalog && catalog_load(catalog, &made->origin, path, &outcome)) {
-        if (read_options(&catalog->question, &catalog->settings.options, false, &(ssjoin_error){0}))
-            settings_apply(&catalog->settings, &given, &outcome);
-        else
-            fail_damaged(path, &outcome);
-    }
+    struct catalog *catalog = made ? &made->shared->catalog : NULL;
+    if (catalog && catalog_read_settings(catalog, path, &outcome) &&
+        (take_shape(made->shared, &(ssjoin_error){0}) || fail_damaged(path, &outcome)) &&
+        catalog_read_records(catalog, whole, &outcome))
+        settings_apply(&catalog->settings, &given, &outcome);
     return hand_over(made, index, &outcome, error);
+}
+
+ssjoin_status ssjoin_index_open(const char *path, const ssjoin_options *options,
+                                ssjoin_index **index, ssjoin_error *error)
+{
+    return open_file(path, options, false, index, error);
+}
+
+ssjoin_status ssjoin_index_load(const char *path, const ssjoin_options *options,
+                                ssjoin_index **index, ssjoin_error *error)
+{
+    return open_file(path, options, true, index, error);
+}
+
+static struct version *take_version(const ssjoin_index *index)
+{
+    return index->pinned ? version_share(index->pinned) : catalog_version(&index->shared->catalog);
+}
+
+struct version *index_version(const ssjoin_index *index, ssjoin_error *error)
+{
+    struct version *version = is_given(index, error) ? take_version(index) : NULL;
+    if (version && version_prepare(version, error))
+        return version;
+    version_release(version);
+    return NULL;
+}
+
+ssjoin_status ssjoin_index_snapshot(const ssjoin_index *index, ssjoin_index **snapshot,
+                                    ssjoin_error *error)
+{
+    ssjoin_error outcome = {0};
+    ssjoin_index *made = is_given(index, &outcome) ? new_handle(index->shared, &outcome) : NULL;
+    if (made)
+        made->pinned = take_version(index);
+    return hand_over(made, snapshot, &outcome, error);
+}
+
+const ssjoin_index_info *ssjoin_index_settings(const ssjoin_index *index)
+{
+    return index ? &index->shared->settings : NULL;
+}
+
+uint64_t ssjoin_index_count(const ssjoin_index *index)
+{
+    struct version *version = index ? take_version(index) : NULL;
+    u32 rows = version ? version_rows(version) : 0;
+    version_release(version);
+    return rows;
+}
+
+static bool get(const struct version *version, u32 first_value, u64 row, u32 column,
+                struct excerpt *string, ssjoin_error *error)
+{
+    if (row >= version_rows(version) || column > version->shape.width - first_value)
+        return error_misuse(error, "the index has no record %" PRIu64 " with a column %u", row,
+                            column);
+    return version_string(version, column ? first_value + column - 1 : 0,
+                          version_record(version, (u32)row), string, error);
+}
+
+ssjoin_status ssjoin_index_get(const ssjoin_index *index, uint64_t row, uint32_t column,
+                               const char **bytes, size_t *size, ssjoin_error *error)
+{
+    /* Many threads call it for each cell of an answer, so it clears no message, and counts no use
+     * of a snapshot's version. */
+    ssjoin_error outcome;
+    outcome.status = SSJOIN_OK;
+    outcome.input = 0;
+    outcome.record = 0;
+    struct excerpt string = {(const u8 *)"", 0};
+    if (!index || !bytes || !size) {
+        error_misuse(&outcome, "ssjoin_index_get needs an index, and a place for the string");
+        return conclude(&outcome, error);
+    }
+    struct version *version = index->pinned ? index->pinned : take_version(index);
+    bool found = version_prepare(version, &outcome) &&
+                 get(version, 1 + index->shared->catalog.settings.layout.keys.count, row, column,
+                     &string, &outcome);
+    if (!index->pinned)
+        version_release(version);
+    *bytes = (const char *)string.bytes;
+    *size = string.length;
+    return found ? SSJOIN_OK : conclude(&outcome, error);
+}
+
+const ssjoin_index_info *ssjoin_index_describe(const ssjoin_index *index)
+{
+    ssjoin_error error = {0};
+    ssjoin_index *handle = (ssjoin_index *)index; /* what it hands out is not the index's state */
+    struct version *version = index_version(index, &error);
+    if (!version)
+        return NULL;
+    struct work work = catalog_work(&index->shared->catalog, &error);
+    struct segment *flat = version_flat(version, &work);
+    mutex_lock(&handle->describing);
+    if (flat && handle->described != version) {
+        version_release(handle->described);
+        handle->described = version_share(version);
+        handle->info = index->shared->settings;
+        handle->info.records = &handle->records;
+        handle->records = segment_input(flat, handle->info.layout->keys.count);
+    }
+    mutex_unlock(&handle->describing);
+    version_release(version);
+    return flat ? &index->info : NULL;
+}
+
+struct catalog *start_writing(ssjoin_index *index, ssjoin_error *outcome)
+{
+    if (!is_given(index, outcome))
+        return NULL;
+    if (index->pinned) {
+        error_misuse(outcome, "a snapshot of an index cannot be changed or saved");
+        return NULL;
+    }
+    mutex_lock(&index->shared->catalog.writing);
+    return &index->shared->catalog;
+}
+
+ssjoin_status conclude_writing(struct catalog *catalog, const ssjoin_error *outcome,
+                               ssjoin_error *error)
+{
+    if (catalog)
+        mutex_unlock(&catalog->writing);
+    return conclude(outcome, error);
+}
+
+static ssjoin_status in_turn(ssjoin_index *index, bool step(struct catalog *, ssjoin_error *),
+                             ssjoin_error *error)
+{
+    ssjoin_error outcome = {0};
+    struct catalog *catalog = start_writing(index, &outcome);
+    if (catalog)
+        step(catalog, &outcome);
+    return conclude_writing(catalog, &outcome, error);
+}
+
+ssjoin_status ssjoin_index_refresh(ssjoin_index *index, ssjoin_error *error)
+{
+    return in_turn(index, catalog_refresh, error);
+}
+
+ssjoin_status ssjoin_index_begin(ssjoin_index *index, ssjoin_error *error)
+{
+    return in_turn(index, catalog_begin, error);
+}
+
+ssjoin_status ssjoin_index_commit(ssjoin_index *index, ssjoin_error *error)
+{
+    return in_turn(index, catalog_commit, error);
+}
+
+ssjoin_status ssjoin_index_roll_back(ssjoin_index *index, ssjoin_error *error)
+{
+    return in_turn(index, catalog_roll_back, error);
+}
+
+ssjoin_status ssjoin_index_compact(ssjoin_index *index, ssjoin_error *error)
+{
+    return in_turn(index, catalog_compact, error);
 }
 
 ssjoin_status ssjoin_index_save(ssjoin_index *index, const char *path, ssjoin_error *error)
 {
     ssjoin_error outcome = {0};
-    if (!index || !path)
-        error_misuse(&outcome, "ssjoin_index_save needs an index and a path");
-    else
-        catalog_save(&index->catalog, &index->origin, path, &outcome);
-    return conclude(&outcome, error);
+    struct catalog *catalog = start_writing(index, &outcome);
+    if (!path)
+        error_misuse(&outcome, "there is no path");
+    else if (catalog)
+        catalog_save(catalog, path, &outcome);
+    return conclude_writing(catalog, &outcome, error);
 }
 
 ssjoin_status ssjoin_index_check_overwrite(const ssjoin_index *index, const char *path,
                                            ssjoin_error *error)
 {
     ssjoin_error outcome = {0};
+    struct catalog *catalog = index ? &index->shared->catalog : NULL;
+    if (catalog)
+        mutex_lock(&catalog->writing);
     if (!path)
         error_misuse(&outcome, "there is no path");
     else
-        origin_may_overwrite(index ? &index->origin : &(struct origin){0}, path, &outcome);
-    return conclude(&outcome, error);
+        origin_may_overwrite(catalog ? &catalog->origin : NULL, path, &outcome);
+    return conclude_writing(catalog, &outcome, error);
 }
 
 bool ssjoin_is_index_file(const char *path)
@@ -168,153 +362,5 @@ bool ssjoin_is_index_file(const char *path)
 void ssjoin_index_deny(ssjoin_index *index, uint32_t permissions)
 {
     if (index)
-        index->origin.denied |= permissions;
-}
-
-/* One call's arguments. */
-struct index_call {
-    ssjoin_index *index;
-    const ssjoin_input *input;
-    const ssjoin_options *options;
-    const u8 *chosen;
-};
-
-/* Once the question is read: reads the call's records, which have so many values. */
-static bool start_visit(struct run *run, const struct index_call *call,
-                        const struct question *question, u32 values, struct source *source,
-                        struct visitor *visitor)
-{
-    struct catalog *catalog = &call->index->catalog;
-    ssjoin_error *error = &run->monitor.error;
-    u32 keys = catalog->settings.layout.keys.count;
-    *source = (struct source){.lock = &run->monitor.lock};
-    *visitor = (struct visitor){
-        catalog, run->workers, {question, source, &run->monitor, .store = &run->store}};
-    run_prepare(run, &question->options);
-    if (!read_inputs(source, call->input, NULL, values, run->workers->device->pool, error))
-        return false;
-    if (source->inputs[0].key_count != keys)
-        return error_misuse(error, "the index has %u block keys, and the input %u", keys,
-                            source->inputs[0].key_count);
-    if (source->records > SSJOIN_MAX_RECORDS - catalog->sheet.count)
-        return error_misuse(error, "an index and an input can have at most %u records together",
-                            SSJOIN_MAX_RECORDS);
-    narrower_settle(&call->index->narrower, visitor);
-    return true;
-}
-
-static bool read_call(const struct index_call *call, ssjoin_options *given, ssjoin_error *error)
-{
-    if (!call->index)
-        return error_misuse(error, "there is no index");
-    return read_given(given, call->options, error) &&
-           settings_apply(&call->index->catalog.settings, given, error);
-}
-
-static void add(struct run *run, const void *context)
-{
-    const struct index_call *call = context;
-    ssjoin_options given;
-    struct question question;
-    struct source source;
-    struct visitor visitor;
-    if (!read_call(call, &given, &run->monitor.error) ||
-        !read_limits(&question, &given, &run->monitor.error))
-        return;
-    const struct catalog *catalog = &call->index->catalog;
-    ssjoin_summary *summary = &run->report->summary;
-    u32 before = catalog->sheet.count;
-    /* A key that no join could read must not get in. */
-    if (start_visit(run, call, &question, catalog->settings.layout.values.count, &source,
-                    &visitor) &&
-        number_blocks(&source, fold_variant(&given), &run->store, run->workers->device->pool,
-                      &run->monitor, &summary->empty_keys))
-        catalog_add(&visitor, call->chosen);
-    summary->records = catalog->sheet.count;
-    summary->rows = catalog->sheet.count - before;
-}
-
-/* The index's columns that a question reads. */
-static bool list_columns(const struct catalog *catalog, const ssjoin_options *options,
-                         ssjoin_column columns[MAX_INDEX_COLUMNS], ssjoin_error *error)
-{
-    const ssjoin_layout *layout = &catalog->settings.layout;
-    u32 own = 1 + layout->keys.count;
-    memcpy(columns, catalog->sheet.columns, own * sizeof *columns);
-    for (u32 i = 0; i < options->requirement_count; i++) {
-        u32 value = options->requirements[i].value;
-        if (value >= layout->values.count)
-            return error_misuse(error, "requirement %u: the index has no value %u (from 0)", i + 1,
-                                value);
-        columns[own + i] = catalog->sheet.columns[own + value];
-    }
-    return true;
-}
-
-static void join_rows(struct run *run, const struct visitor *visitor, const ssjoin_column *columns,
-                      struct records rows)
-{
-    struct catalog *catalog = visitor->catalog;
-    const struct question *question = visitor->base.question;
-    struct source source = *visitor->base.source;
-    u32 keys = source.inputs[0].key_count;
-    struct sheet sheet = {0};
-    source.two_inputs = source.indexed = true;
-    source.records += rows.count;
-    source.right_rows = rows.ids;
-    source.inputs[1] = columns_as_input(columns, rows.count, keys, &catalog->store);
-    if (rows.ids &&
-        sheet_open(&sheet, &run->store, 1 + keys + question->options.requirement_count,
-                   &run->monitor.error) &&
-        sheet_copy(&sheet, columns, rows, &source, &run->monitor.error)) {
-        sheet_settle(&sheet, rows.count);
-        source.inputs[1] = columns_as_input(sheet.columns, rows.count, keys, &run->store);
-    }
-    if (monitor_ok(&run->monitor))
-        run_question(run, question, &source, &catalog->vocabulary);
-    run->report->summary.records = left_records(&source) + (u64)catalog->sheet.count;
-    run->report->shortlist = rows.ids ? rows.count + (u64)1 : 0;
-    sheet_close(&sheet);
-}
-
-static void search(struct run *run, const void *context)
-{
-    const struct index_call *call = context;
-    ssjoin_error *error = &run->monitor.error;
-    ssjoin_options given;
-    struct question question;
-    struct source source;
-    struct visitor visitor;
-    ssjoin_column columns[MAX_INDEX_COLUMNS];
-    if (!read_call(call, &given, error) || !read_options(&question, &given, true, error))
-        return;
-    question.has_frequencies = true;
-    if (!joins(&question.options))
-        error_misuse(error, "an index gives only the answers of a join");
-    else if (list_columns(&call->index->catalog, &question.options, columns, error) &&
-             start_visit(run, call, &question, question.options.requirement_count, &source,
-                         &visitor) &&
-             (!question.tokenization.weighted || catalog_count(&visitor)))
-        join_rows(run, &visitor, columns, narrow(&call->index->narrower, &visitor));
-}
-
-ssjoin_status ssjoin_index_add(ssjoin_context *context, ssjoin_index *index,
-                               const ssjoin_input *records, const uint8_t *chosen,
-                               const ssjoin_options *options, ssjoin_error *error)
-{
-    u32 before = index ? index->catalog.sheet.count : 0;
-    ssjoin_status status =
-        context_run(context, add, &(struct index_call){index, records, options, chosen}, error);
-    if (index && status != SSJOIN_OK) /* even if only in writing the summary */
-        catalog_cut(&index->catalog, before);
-    if (index)
-        describe(index);
-    return status;
-}
-
-ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_index *index,
-                                  const ssjoin_input *queries, const ssjoin_options *options,
-                                  ssjoin_error *error)
-{
-    return context_run(context, search, &(struct index_call){index, queries, options, NULL}, error);
+        index->shared->catalog.origin.denied |= permissions;
 }

@@ -6,7 +6,6 @@
 
 #include "api/known_sample.h"
 #include "api/run.h"
-#include "corpus/build.h"
 #include "device/embedded.h"
 #include "device/primitives.h"
 #include "search/filter.h"
@@ -27,7 +26,7 @@ enum {
     MULTISET = 32,
     NAMES = 64,
     REQUIRING = 128, /* the text by three more measures, where either of two keys agrees */
-    SKETCHES = 256   /* no join; what is known is a hash of them */
+    SKETCHES = 256   /* no join, but a scan of made-up ones */
 };
 
 struct check {
@@ -79,8 +78,7 @@ static const struct check checks[] = {
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
      {"a b", "a", "a", "b"}, "11 23 32 00 03"},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
-    {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC},
-     {"a bc a", "", "defg +h", "+i \xD0\xB0 a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7"}, ""},
+    {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC}, {"", "", "", ""}, ""},
     {PROGRAM_fingerprints, "components by tokens", SSJOIN_JACCARD, 55, PAIRS, 0,
      .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = 1}},
     {PROGRAM_fingerprints, "components by parts", SSJOIN_DICE, 90, PAIRS, BLOCKED,
@@ -230,18 +228,26 @@ static bool join_sample(struct device *device, const struct sample *sample,
     return ran;
 }
 
-static bool sketch_sample(struct device *device, const struct sample *sample, struct digest *found,
-                          ssjoin_error *error)
+/* Signature i has its first i bits set and the query its first 100, so 74 to 126 are within 26. */
+static bool scan_sample(struct device *device, struct digest *found, ssjoin_error *error)
 {
-    struct source source = {{{.count = 4, .text = {sample->text.bytes, sample->offsets, 0}}},
-                            .records = 4};
-    struct corpus_request request = {&source, .records = {NULL, 0, 4},
-                                     .tokenization.grammar = {0, SPLIT_WORDS, 1, 1, 0}};
-    u32 words[4 + SKETCH_BYTES] = {0};
+    u64 words[256][4] = {{0}};
+    uint2 pairs[256] = {{0, 0}};
+    for (u32 i = 0; i < COUNT_OF(words); i++)
+        for (u32 bit = 0; bit < i; bit++)
+            words[i][bit % 4] |= (u64)1 << bit / 4;
     device_begin(device, memory_budget(&device->limits, 0), 0);
-    corpus_sketch(device, &request, words, words + 4);
+    struct buffer *signatures = buffer_from(device, words, COUNT_OF(words), sizeof *words);
+    struct buffer *out = words_zeroed(device, 2 * (u64)SCAN_ROOM);
+    FOR_RANGE(device, scan_sketches, 3, COUNT_OF(words), 1, .signatures = signatures,
+              .word0 = words[100][0], .word1 = words[100][1], .word2 = words[100][2],
+              .word3 = words[100][3], .most = 26, .query = 7, .found = out);
+    buffer_read(device, out, 0, sizeof pairs, pairs);
     device_reset(device, false);
-    found->pairs = hash_bytes(words, sizeof words, 1) % 1000000 != 258136;
+    u64 seen = 0;
+    for (u32 i = 1; i <= pairs[0].x && i < COUNT_OF(pairs); i++)
+        seen |= pairs[i].x == 7 && pairs[i].y - 74 <= 52 ? (u64)1 << (pairs[i].y - 74) : ~(u64)0;
+    found->pairs = bit_count(seen) != 53;
     return device_ok(device) || error_copy(error, &device->error);
 }
 
@@ -268,7 +274,7 @@ static bool run_check(struct device *device, const struct check *check, u32 reco
     bool ran = sample_make(&sample, records, check->ways & LONG_RECORD, error) &&
                (check->known ? write_records(check, &sample, error)
                              : sample_answer(&sample, join, &known, error)) &&
-               (check->ways & SKETCHES ? sketch_sample(device, &sample, &found, error)
+               (check->ways & SKETCHES ? scan_sample(device, &found, error)
                                        : join_sample(device, &sample, check, split, &found, error));
     sample_free(&sample);
     *pairs = known.pairs;

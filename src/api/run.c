@@ -31,8 +31,8 @@ void run_prepare(struct run *run, const ssjoin_options *options)
     run->monitor.user = options->user;
 }
 
-void run_question(struct run *run, const struct question *question, struct source *source,
-                  struct vocabulary *vocabulary)
+void run_answer(struct run *run, const struct question *question, struct source *source,
+                answer_fn *answer, const void *context)
 {
     const ssjoin_options *options = &question->options;
     ssjoin_summary *summary = &run->report->summary;
@@ -48,16 +48,33 @@ void run_question(struct run *run, const struct question *question, struct sourc
         normalize_values(source, &base, run->workers->device->pool, values) &&
         (any_key ? number_each_key : number_blocks)(source, fold_variant(options), base.store,
                                                     run->workers->device->pool, base.monitor,
-                                                    &summary->empty_keys)) {
-        if (is_link(question))
-            link_run(run->workers, run->count, base, vocabulary, summary);
-        else if (deduplicates(options))
-            ask_dedup(run->workers, run->count, base, vocabulary, summary);
-        else
-            ask(run->workers, run->count, base, vocabulary, summary);
-    }
+                                                    &summary->empty_keys))
+        answer(context, &base, summary);
     summary->join_ms -= output.callback_ms;
     output_close(&output);
+}
+
+struct asking {
+    struct run *run;
+    struct vocabulary *vocabulary;
+};
+
+static void ask_devices(const void *context, const struct answer *base, ssjoin_summary *summary)
+{
+    struct run *run = ((const struct asking *)context)->run;
+    struct vocabulary *vocabulary = ((const struct asking *)context)->vocabulary;
+    if (is_link(base->question))
+        link_run(run->workers, run->count, *base, vocabulary, summary);
+    else if (deduplicates(&base->question->options))
+        ask_dedup(run->workers, run->count, *base, vocabulary, summary);
+    else
+        ask(run->workers, run->count, *base, vocabulary, summary);
+}
+
+void run_question(struct run *run, const struct question *question, struct source *source,
+                  struct vocabulary *vocabulary)
+{
+    run_answer(run, question, source, ask_devices, &(struct asking){run, vocabulary});
 }
 
 bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *arguments,

@@ -43,6 +43,11 @@ void run_prepare(struct run *run, const ssjoin_options *options);
 void run_question(struct run *run, const struct question *question, struct source *source,
                   struct vocabulary *vocabulary);
 
+/* The same, where the rows come from `answer` and not from the devices. */
+typedef void answer_fn(const void *context, const struct answer *base, ssjoin_summary *summary);
+void run_answer(struct run *run, const struct question *question, struct source *source,
+                answer_fn *answer, const void *context);
+
 /* As ssjoin_run. */
 bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left,
               const ssjoin_input *right, const ssjoin_options *options, struct report *report,

@@ -6,6 +6,7 @@
 #include "base/span.h"
 
 #define ARROW_COLUMN_KEY "ssjoin.column"
+#define ARROW_NAME_KEY "ssjoin.name"
 #define ARROW_ROLE_KEY "ssjoin.role"
 #define ARROW_SIDE_KEY "ssjoin.side"
 #define ARROW_TYPE_KEY "ssjoin.type"

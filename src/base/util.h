@@ -65,6 +65,27 @@ static inline u64 hash_bytes(const void *bytes, size_t size, u64 seed)
     return mix64(hash ^ tail);
 }
 
+/* How many of some rising numbers are at most `most`. */
+static inline size_t count_up_to(const u32 *numbers, size_t count, u32 most)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (numbers[middle] <= most)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* For a loop that counts bits, since x86-64 does not promise the instruction. */
+#ifdef __x86_64__
+#define COUNTS_BITS __attribute__((target("popcnt"), flatten))
+#else
+#define COUNTS_BITS
+#endif
+
 /* memcpy that returns the end of the copy. */
 static inline char *copy_bytes(char *to, const void *from, size_t size)
 {

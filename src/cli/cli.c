@@ -3,7 +3,7 @@
 #include "benchmark.h"
 #include "console.h"
 #include "help.h"
-#include "index_info.h"
+#include "index_commands.h"
 #include "invocation.h"
 #include "platform/console.h"
 
@@ -35,7 +35,11 @@ static bool act(struct invocation *invocation)
         printf("ssjoin-cl %s\n", ssjoin_version());
         return true;
     case ACTION_INDEX_INFO:
-        return index_info_print(command_line_get(line, "index_info"), &invocation->io);
+        return index_info_print(command_line_get(line, "index_info"), line->request,
+                                &invocation->io);
+    case ACTION_COMPACT_INDEX:
+        return index_compact(command_line_get(line, "compact_index"), line->request,
+                             &invocation->io);
     case ACTION_LIST_DEVICES:
         return opener_print_devices(&invocation->io.error);
     case ACTION_SELF_TEST:

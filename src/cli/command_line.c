@@ -10,13 +10,6 @@ const char *command_line_get(const struct command_line *line, const char *name)
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
-const char *command_line_index(const struct command_line *line)
-{
-    return command_line_get(line, ASKS_FOR(line, SEARCH) ? "index"
-                                  : ASKS_FOR(line, ADD)  ? "add_to_index"
-                                                         : "save_index");
-}
-
 /* How many bytes of a flag, without its dashes, agree with an option's name. */
 static size_t shared_start(const char *flag, const char *name)
 {
@@ -145,6 +138,7 @@ static bool choose_action(struct command_line *line, ssjoin_error *error)
 {
     static const char *const names[] = {[ACTION_JOIN] = "output",
                                         [ACTION_INDEX_INFO] = "index_info",
+                                        [ACTION_COMPACT_INDEX] = "compact_index",
                                         [ACTION_LIST_DEVICES] = "list_devices",
                                         [ACTION_SELF_TEST] = "self_test",
                                         [ACTION_BENCHMARK] = "benchmark"};

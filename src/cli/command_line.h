@@ -7,6 +7,7 @@
 enum action {
     ACTION_JOIN,
     ACTION_INDEX_INFO,
+    ACTION_COMPACT_INDEX,
     ACTION_LIST_DEVICES,
     ACTION_SELF_TEST,
     ACTION_BENCHMARK,
@@ -37,8 +38,5 @@ static inline bool copies_rows(const struct command_line *line)
 {
     return (ASKS_FOR(line, DEDUP) || ASKS_FOR(line, UNMATCHED)) && !ASKS_FOR(line, COUNT);
 }
-
-/* NULL if there is no index. */
-const char *command_line_index(const struct command_line *line);
 
 #endif

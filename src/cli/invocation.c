@@ -199,9 +199,10 @@ static bool store(struct invocation *invocation)
     if (!check_unchanged(invocation) ||
         !succeeded(invocation, ssjoin_query_commit(line->query, invocation->opener.context, &error),
                    &error))
-        return ASKS_FOR(line, DEDUP) &&
-               error_append(&invocation->io.error,
-                            "; the output is complete, but no row of it is in the index");
+        return ASKS_FOR(line, DEDUP) && !command_line_get(line, "replay") &&
+               error_append(
+                   &invocation->io.error,
+                   "; the output is complete, but no row of it is in the index, so run this again");
     console_remark(outcome_of(invocation)->summary);
     if (ASKS_FOR(line, NO_JOIN))
         print_stats(invocation);
@@ -222,12 +223,14 @@ bool invocation_run(struct invocation *invocation)
     signals_watch(invocation->inputs, outputs);
     bool ok = outputs_check_names(outputs, line, io) && list_inputs(invocation) &&
               outputs_open(outputs, line, invocation->inputs, io);
-    if (ok)
+    bool has_device = !ASKS_FOR(line, REMOVE);
+    if (ok && has_device)
         opener_start(&invocation->opener, &line->request->devices);
-    ok = ok && read_inputs(invocation) && opener_wait(&invocation->opener, &io->error) &&
+    ok = ok && read_inputs(invocation) &&
+         (!has_device || opener_wait(&invocation->opener, &io->error)) &&
          (ASKS_FOR(line, NO_JOIN) || join(invocation));
     outputs_close(outputs, !ok);
-    return ok && (!(ASKS_FOR(line, SAVE) || ASKS_FOR(line, ADD)) || store(invocation));
+    return ok && (!ASKS_FOR(line, CHANGE) || store(invocation));
 }
 
 void invocation_free(struct invocation *invocation)

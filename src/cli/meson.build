@@ -1,5 +1,5 @@
 cli_sources = files(
-  'bands.c', 'benchmark.c', 'cli.c', 'command_line.c', 'console.c', 'help.c', 'index_info.c',
+  'bands.c', 'benchmark.c', 'cli.c', 'command_line.c', 'console.c', 'help.c', 'index_commands.c',
   'invocation.c', 'opener.c', 'outputs.c', 'printer.c', 'signals.c', 'titles.c',
 )
 

@@ -71,7 +71,7 @@ static bool open_output(struct outputs *outputs, const struct command_line *line
                         const struct dataset *inputs, enum output_kind kind, struct io *io)
 {
     const char *path = path_of(line, kind);
-    const char *index = command_line_index(line);
+    const char *index = line->request->index_path;
     bool is_folder = kind == OUTPUT_ANSWER && copies_rows(line) && outfolder_is_meant(path);
     outputs->has_folder |= is_folder;
     if (is_folder ? !outfolder_open(&outputs->folder, io, path, inputs, line->input_count)
@@ -96,11 +96,9 @@ static bool open_output(struct outputs *outputs, const struct command_line *line
 bool outputs_open(struct outputs *outputs, const struct command_line *line,
                   const struct dataset *inputs, struct io *io)
 {
-    const char *index = command_line_index(line);
+    const char *index = line->request->index_path;
     struct file_status status;
-    if (index && strcmp(index, "-") == 0)
-        return error_misuse(&io->error, "an index is a file, so it cannot be -");
-    if ((ASKS_FOR(line, SAVE) || ASKS_FOR(line, ADD)) && !check_inputs(line, inputs, index, io))
+    if (ASKS_FOR(line, CHANGE) && !check_inputs(line, inputs, index, io))
         return false;
     if (index && !ASKS_FOR(line, SAVE) && path_status_of(index, &status))
         io->denied |= status.denied;

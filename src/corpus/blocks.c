@@ -32,18 +32,13 @@ struct numbering {
     struct key_lane lanes[POOL_MAX_THREADS];
 };
 
-static bool same_bytes(const u8 *x, u64 x_length, const u8 *y, u64 y_length)
-{
-    return x_length == y_length && !memcmp(x, y, x_length);
-}
-
 /* The usual way for two records to have the same keys. */
 static bool spelled_alike(const struct numbering *n, u32 x, u32 y)
 {
     for (u32 k = 0; k < n->source->inputs[0].key_count + n->keying.with_text; k++) {
         struct excerpt a = key_text(n->source, x, k);
         struct excerpt b = key_text(n->source, y, k);
-        if (!same_bytes(a.bytes, a.length, b.bytes, b.length))
+        if (!same_excerpt(a, b))
             return false;
     }
     return true;
@@ -62,7 +57,8 @@ static u32 find_holder(struct numbering *n, struct key_lane *lane, u32 record,
         if (held >> 32 == mine >> 32 &&
             (spelled_alike(n, record, holder) ||
              (key_read(&lane->other, n->source, holder, n->keying, &lane->error) &&
-              same_bytes(key->bytes, key->length, lane->other.bytes, lane->other.length))))
+              same_excerpt((struct excerpt){key->bytes, key->length},
+                           (struct excerpt){lane->other.bytes, lane->other.length}))))
             return holder;
     }
 }

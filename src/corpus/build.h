@@ -10,10 +10,6 @@ struct corpus corpus_build(struct device *device, const struct corpus_request *r
 /* Writes each record's set size, and adds its tokens to any vocabulary. */
 void corpus_measure(struct device *device, const struct corpus_request *request, u32 *sizes);
 
-/* Writes each record's set size, and the SKETCH_BYTES of its signature. */
-void corpus_sketch(struct device *device, const struct corpus_request *request, u32 *sizes,
-                   void *signatures);
-
 struct fingerprint_request {
     struct fingerprint_rule rule;
     const u16 *counts; /* of the keys in a sample; if NULL, every element is a fingerprint */

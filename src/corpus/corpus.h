@@ -20,6 +20,12 @@ struct tokenization {
     bool texts;    /* there are no tokens, and the grammar has single characters */
 };
 
+static inline bool same_tokenization(struct tokenization x, struct tokenization y)
+{
+    return x.multiset == y.multiset && x.weighted == y.weighted && x.texts == y.texts &&
+           !memcmp(&x.grammar, &y.grammar, sizeof x.grammar);
+}
+
 /* From a token's text to its id, for a multiset on to the id of each repeat, and then to a rank. */
 struct dictionary {
     struct spellings spellings;

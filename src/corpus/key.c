@@ -4,30 +4,32 @@
 #include "corpus/unicode.h"
 #include "device/embedded.h"
 
-#define MAX_EXPANSION 11   /* folded bytes for a byte */
 #define NUMBER_ROOM 32     /* for a number's mark, sign and exponent */
 #define NUMBER_MARK 0xFE   /* never occurs in UTF-8 */
 #define NEGATIVE_MARK 0xFD /* nor does this */
 
-/* Appends the folded text. False if it is not UTF-8. */
-static bool add_folded(struct excerpt text, u32 fold, struct key *out)
+bool key_add_folded(struct key *out, struct excerpt text, u32 fold)
 {
     u8 *start = out->bytes + out->length;
     u8 *end = start;
-    for (u64 at = 0; at < text.length; at += sequence_length(text.bytes[at])) {
-        u32 folded = fold_ascii(fold_table, fold, text.bytes[at] & 0x7FU);
-        u8 ascii = (u8)folded;
-        const u8 *bytes = &ascii;
-        u32 length = folded != NONE;
-        if (text.bytes[at] >= 0x80) {
-            u32 code = decode_utf8(text.bytes + at, (u32)min64(text.length - at, 4));
-            if (code == NONE)
-                return false;
-            bytes = fold_code(fold_table, fold, code, text.bytes + at, &length);
+    u32 last = ' ';
+    for (u64 at = 0; at < text.length;) {
+        if (text.bytes[at] < 0x80) {
+            u32 folded = fold_ascii(fold_table, fold, text.bytes[at++]);
+            *end = (u8)folded;
+            end += (folded != NONE) & ((folded != ' ') | (last != ' '));
+            last = folded == NONE ? last : folded;
+            continue;
         }
-        for (u32 i = 0; i < length; i++)
-            if (bytes[i] != ' ' || (end > start && end[-1] != ' '))
+        u32 length;
+        u32 code = decode_utf8(text.bytes + at, (u32)min64(text.length - at, 4));
+        if (code == NONE)
+            return false;
+        const u8 *bytes = fold_code(fold_table, fold, code, text.bytes + at, &length);
+        for (u32 i = 0; i < length; last = bytes[i++])
+            if (bytes[i] != ' ' || last != ' ')
                 *end++ = bytes[i];
+        at += sequence_length(text.bytes[at]);
     }
     out->length += (u64)(end - start) - (end > start && end[-1] == ' ');
     return true;
@@ -89,7 +91,7 @@ static bool add_key(struct excerpt text, u32 fold, struct key *out)
     text.length = timestamp_length(text, &zone);
     u64 start = out->length;
     out->length += NUMBER_ROOM / 2;
-    if (!add_folded(text, fold, out) || !add_folded(zone, fold, out))
+    if (!key_add_folded(out, text, fold) || !key_add_folded(out, zone, fold))
         return false;
     /* What folds to a number is one, such as (2001), or that in full-width digits. */
     struct excerpt folded = {out->bytes + start + NUMBER_ROOM / 2,
@@ -119,7 +121,7 @@ bool key_read(struct key *key, const struct source *source, u32 record, struct k
         u64 room = before + text.length * MAX_EXPANSION + NUMBER_ROOM;
         if (room > key->capacity && !array_reserve(&key->bytes, &key->capacity, room, 1))
             return error_no_memory(error);
-        if (k == keys && !add_folded(text, keying.fold, key))
+        if (k == keys && !key_add_folded(key, text, keying.fold))
             return record_error(source, record, error, "the text is not valid UTF-8");
         if (k < keys && !add_key(text, keying.fold, key))
             return record_error(source, record, error, "the block key is not valid UTF-8");

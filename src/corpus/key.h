@@ -19,6 +19,11 @@ static inline struct excerpt key_text(const struct source *source, u32 record, u
                           row_of(source, record));
 }
 
+#define MAX_EXPANSION 11 /* folded bytes for a byte */
+
+/* Appends the folded text, with single spaces between its words. False if it is not UTF-8. */
+bool key_add_folded(struct key *out, struct excerpt text, u32 fold);
+
 struct keying {
     u32 fold;       /* a variant of kernels/corpus/unicode.h */
     bool with_text; /* the record's text is its last key, and is never a number */

@@ -57,6 +57,21 @@ struct excerpt {
     u64 length;
 };
 
+/* Takes `size` bytes off the front, if there are so many. */
+static inline bool excerpt_take(struct excerpt *from, u64 size, struct excerpt *taken)
+{
+    if (size > from->length)
+        return false;
+    *taken = (struct excerpt){from->bytes, size};
+    *from = (struct excerpt){from->bytes + size, from->length - size};
+    return true;
+}
+
+static inline bool same_excerpt(struct excerpt x, struct excerpt y)
+{
+    return x.length == y.length && !memcmp(x.bytes, y.bytes, x.length);
+}
+
 static inline struct excerpt column_excerpt(const ssjoin_column *column, u64 row)
 {
     u64 length = column->offsets[row + 1] - column->offsets[row] - column->gap;

@@ -1,14 +1,11 @@
 /* Gives each token an id, and a probe's tokens the reference's ids too; see
  * kernels/corpus/tokenize.cl, tags.cl and probe.cl. */
-#include <ctype.h>
-#include <stdio.h>
-
 #include "corpus/steps.h"
+#include "corpus/tokenizer.h"
 
 #define FIRST_TABLE (1U << 17)
 #define TABLE_GROWTH 8
 #define MAX_PROBES 24
-#define QUOTED_BYTES 40
 #define LONG_TOKEN_WEIGHT 256 /* leaves about one for each group in a launch */
 
 /* A table starts small, since most inputs have few distinct tokens, and grows until they all fit.
@@ -41,39 +38,14 @@ static bool table_grew(const struct builder *builder, struct table *table, u32 s
     return true;
 }
 
-static bool is_integer(const u8 *word, u64 length)
-{
-    u64 value = 0;
-    for (u64 i = length > 1 && word[0] == '+'; i < length; i++)
-        if (!isdigit(word[i]) || __builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, (u64)(word[i] - '0'), &value))
-            return false;
-    return true;
-}
-
 /* The device found the record. This finds the word in it to quote. */
 void report_bad_integer(const struct builder *builder, u32 status)
 {
     if (status == 0)
         return;
     u32 record = record_at(builder->request->records, ~status);
-    struct excerpt text = record_text(builder->request->source, record);
-    u64 start = 0;
-    u64 end = 0;
-    for (; start < text.length; start = end + 1) {
-        end = start;
-        while (end < text.length && !(text.bytes[end] < 0x80 && isspace(text.bytes[end])))
-            end++;
-        if (!is_integer(text.bytes + start, end - start))
-            break;
-    }
-    start = min64(start, end);
-    u64 length = min64(end - start, QUOTED_BYTES);
-    while (start + length < end && (text.bytes[start + length] & 0xC0) == 0x80)
-        length--;
-    char what[128];
-    (void)snprintf(what, sizeof what, "'%.*s%s' is not an unsigned 64-bit integer", (int)length,
-                   (const char *)text.bytes + start, start + length < end ? "..." : "");
+    char what[BAD_INTEGER_SIZE];
+    describe_bad_integer(record_text(builder->request->source, record), what);
     record_error(builder->request->source, record, &builder->device->error, what);
 }
 

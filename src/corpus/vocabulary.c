@@ -1,5 +1,9 @@
 #include "corpus/vocabulary.h"
 
+#include <math.h>
+
+#include "measure/weighted.h"
+
 #define FIRST_SIZE 4096
 #define MAX_RECORDS ((u64)1 << 44) /* keeps a weight below 2^13 */
 
@@ -90,6 +94,12 @@ u64 vocabulary_frequency(const struct vocabulary *vocabulary, struct excerpt tok
     return frequency;
 }
 
+u32 weight_for(u64 frequency, u64 records)
+{
+    double ratio = (double)(1 + records) / (double)(1 + min64(frequency, records));
+    return (u32)nearbyint(WEIGHT_UNIT * (log(ratio) + 1));
+}
+
 static u64 check_of(struct grammar grammar, u64 records, struct excerpt entries)
 {
     u64 seed = hash_bytes(SSJOIN_VERSION, sizeof SSJOIN_VERSION, records);
@@ -106,33 +116,23 @@ void vocabulary_write(const struct vocabulary *vocabulary, struct grammar gramma
         text_add(out, entries.bytes, entries.length);
 }
 
-/* Takes `size` bytes off the front, if there are so many. */
-static bool take(struct excerpt *from, u64 size, struct excerpt *taken)
-{
-    if (size > from->length)
-        return false;
-    *taken = (struct excerpt){from->bytes, size};
-    *from = (struct excerpt){from->bytes + size, from->length - size};
-    return true;
-}
-
 static bool read_one(struct vocabulary *vocabulary, struct grammar grammar, struct excerpt *bytes,
                      ssjoin_error *error)
 {
     struct vocabulary_preface preface;
     struct excerpt entries;
-    if (!take(bytes, sizeof preface, &entries))
+    if (!excerpt_take(bytes, sizeof preface, &entries))
         return false;
     memcpy(&preface, entries.bytes, sizeof preface);
-    if (!take(bytes, preface.size, &entries) ||
+    if (!excerpt_take(bytes, preface.size, &entries) ||
         preface.check != check_of(grammar, preface.records, entries) ||
         preface.records > MAX_RECORDS - vocabulary->records)
         return false;
     vocabulary->records += preface.records;
     for (struct excerpt token; entries.length;) {
         u64 frequency;
-        if (!take(&entries, sizeof(struct entry), &token) ||
-            !take(&entries, token_at(token.bytes, &frequency).length, &token) ||
+        if (!excerpt_take(&entries, sizeof(struct entry), &token) ||
+            !excerpt_take(&entries, token_at(token.bytes, &frequency).length, &token) ||
             !vocabulary_add(vocabulary, token, frequency, error))
             return false;
     }

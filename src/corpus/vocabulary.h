@@ -18,10 +18,14 @@ struct vocabulary {
     u64 size;
 };
 
+/* A frequency that has wrapped round below 0 takes away. */
 bool vocabulary_add(struct vocabulary *vocabulary, struct excerpt token, u64 frequency,
                     ssjoin_error *error);
 
 u64 vocabulary_frequency(const struct vocabulary *vocabulary, struct excerpt token);
+
+/* TF-IDF's factor for a token that `frequency` of so many records have. */
+u32 weight_for(u64 frequency, u64 records);
 
 void vocabulary_write(const struct vocabulary *vocabulary, struct grammar grammar,
                       struct text *out);

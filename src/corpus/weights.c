@@ -1,11 +1,8 @@
 /* The weights of TF-IDF. The host takes the logarithms, so that they are the same for every device.
  * Frequencies are a corpus's own, or else pass through a vocabulary by their tokens' spellings. */
-#include <math.h>
-
 #include "base/chunks.h"
 #include "corpus/spelling.h"
 #include "corpus/steps.h"
-#include "measure/weighted.h"
 #include "platform/memory.h"
 
 #define CHUNK_IDS 4096
@@ -52,12 +49,6 @@ static struct excerpt spelling_of(const struct listed_ids *ids, u64 id, u8 room[
     for (u32 i = 0; i < 3; i++)
         room[i] = (u8)(name >> 8 * i);
     return (struct excerpt){room, name >> 24 & 3};
-}
-
-static u32 weight_for(u64 frequency, u64 records)
-{
-    double ratio = (double)(1 + records) / (double)(1 + min64(frequency, records));
-    return (u32)nearbyint(WEIGHT_UNIT * (log(ratio) + 1));
 }
 
 static u64 weigh_chunk(void *context, struct chunk chunk)

@@ -33,5 +33,6 @@ extern const struct kernel_info kernel_infos[KERNEL_COUNT];
 extern const char unicode_version[];
 extern const u32 fold_table[];
 extern const u32 fold_table_words;
+extern const u64 fold_table_hash;
 
 #endif

@@ -20,11 +20,12 @@ static const struct {
     const char *name;
     size_t offset;
 } override_names[] = {
-    OVERRIDE(group),        OVERRIDE(local), OVERRIDE(units),   OVERRIDE(allocation),
-    OVERRIDE(tiny),         OVERRIDE(plan),  OVERRIDE(bits),    OVERRIDE(filter),
-    OVERRIDE(survivors),    OVERRIDE(rows),  OVERRIDE(table),   OVERRIDE(slice),
-    OVERRIDE(profile),      OVERRIDE(seed),  OVERRIDE(commons), OVERRIDE(narrow),
-    OVERRIDE(fingerprints), OVERRIDE(hash),  OVERRIDE(spool),   OVERRIDE(skip),
+    OVERRIDE(group),     OVERRIDE(local),        OVERRIDE(units),   OVERRIDE(allocation),
+    OVERRIDE(tiny),      OVERRIDE(plan),         OVERRIDE(bits),    OVERRIDE(filter),
+    OVERRIDE(survivors), OVERRIDE(rows),         OVERRIDE(table),   OVERRIDE(slice),
+    OVERRIDE(profile),   OVERRIDE(seed),         OVERRIDE(commons), OVERRIDE(narrow),
+    OVERRIDE(host),      OVERRIDE(fingerprints), OVERRIDE(hash),    OVERRIDE(spool),
+    OVERRIDE(skip),
 };
 
 bool overrides_parse(const char *text, struct overrides *overrides, ssjoin_error *error)

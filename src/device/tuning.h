@@ -44,6 +44,7 @@ struct overrides {
     u64 seed;
     u64 commons;
     u64 narrow;
+    u64 host; /* whether the host does the steps of a search in an index: FORCE_ON or FORCE_OFF */
     u64 fingerprints;
     u64 hash;
     u64 spool;

@@ -56,16 +56,6 @@ enum outcome unit_measure(struct worker *worker, const struct unit *unit, void *
     return unit_finish(worker);
 }
 
-enum outcome unit_sketch(struct worker *worker, const struct unit *unit, void *context)
-{
-    struct corpus_request request = request_for(worker, unit->sides[0]);
-    const struct measures *measures = context;
-    size_t first = unit->sides[0].first;
-    corpus_sketch(worker->device, &request, measures->sizes + first,
-                  measures->signatures + first * SKETCH_BYTES);
-    return unit_finish(worker);
-}
-
 enum outcome unit_export(struct worker *worker, const struct unit *unit, void *context)
 {
     (void)context;

@@ -19,11 +19,9 @@ unit_fn unit_export; /* SSJOIN_ANSWER_SETS */
 struct measures {
     u32 *sizes;
     struct vocabulary *vocabulary; /* may be NULL; else unit_measure adds the records to it */
-    u8 *signatures;                /* for unit_sketch */
 };
 
 unit_fn unit_measure;
-unit_fn unit_sketch;
 
 /* How each ends. */
 enum outcome unit_finish(struct worker *worker);

@@ -1,174 +1,160 @@
 #include "index/catalog.h"
 
-#include "exec/attempt.h"
+#include <stdlib.h>
 
-bool catalog_open(struct catalog *catalog, ssjoin_error *error)
-{
-    const ssjoin_layout *layout = &catalog->settings.layout;
-    catalog->vocabulary.store = &catalog->store;
-    return sheet_open(&catalog->sheet, &catalog->store,
-                      1 + layout->keys.count + layout->values.count, error);
-}
+#include "index/change.h"
+#include "platform/file.h"
+#include "platform/path.h"
 
-void sketches_free(struct store *store, struct sketches *sketches)
-{
-    area_free(store, &sketches->sizes);
-    area_free(store, &sketches->signatures);
-}
+#define SMALL_FILE FILE_STEP /* one read checks it whole, so opening does */
 
-static void forget_frequencies(struct catalog *catalog)
+void catalog_init(struct catalog *catalog)
 {
-    store_release(&catalog->store, catalog->vocabulary.places);
-    area_free(&catalog->store, &catalog->vocabulary.entries);
-    catalog->vocabulary = (struct vocabulary){.store = &catalog->store};
-    catalog->counted = 0;
+    mutex_init(&catalog->publishing);
+    mutex_init(&catalog->writing);
+    catalog->origin.lock = -1;
 }
 
 void catalog_close(struct catalog *catalog)
 {
-    forget_frequencies(catalog);
-    sketches_free(&catalog->store, &catalog->sketches);
-    sheet_close(&catalog->sheet);
-    store_clear(&catalog->store);
+    struct origin *origin = &catalog->origin;
+    if (origin->lock >= 0)
+        file_close(origin->lock);
+    version_release(catalog->latest);
+    version_release(origin->base);
+    stored_close(&origin->stored);
+    free(origin->path);
+    free(catalog->settings.bytes.bytes);
+    mutex_destroy(&catalog->publishing);
+    mutex_destroy(&catalog->writing);
 }
 
-struct source catalog_source(const struct visitor *visitor, u32 first)
+struct version *catalog_version(struct catalog *catalog)
 {
-    struct catalog *catalog = visitor->catalog;
-    u32 count = catalog->sheet.count - first;
-    struct source source = {{columns_as_input(catalog->sheet.columns, count, 0, &catalog->store)},
-                            .records = count,
-                            .lock = visitor->base.source->lock};
-    source.inputs[0].text.offsets += first;
-    return source;
+    mutex_lock(&catalog->publishing);
+    struct version *version = version_share(catalog->latest);
+    mutex_unlock(&catalog->publishing);
+    return version;
 }
 
-static bool take_pass(const struct visitor *visitor, const struct source *source,
-                      struct tokenization tokenization, struct step step)
+bool catalog_publish(struct catalog *catalog, struct version *version)
 {
-    struct question question = visitor->catalog->question;
-    struct answer answer = {&question, source, visitor->base.monitor, .store = visitor->base.store};
-    question.tokenization = tokenization;
-    struct worker worker = {visitor->worker->device, .answer = &answer};
-    worker.budget = worker_budget(visitor->worker, &visitor->base.question->options);
-    return run_pass(&worker, (struct pass){{NULL, 0, source->records}, .step = step});
-}
-
-static void cut_sketches(struct sketches *sketches, u64 count)
-{
-    sketches->sizes.size = count * sizeof(u32);
-    sketches->signatures.size = count * SKETCH_BYTES;
-}
-
-static bool sketch(const struct visitor *visitor, const struct source *source, struct store *store,
-                   struct sketches *sketches)
-{
-    ssjoin_error *error = &visitor->base.monitor->error;
-    u64 first = sketch_count(sketches);
-    if (source->records == 0)
-        return true;
-    if (!area_reserve(store, &sketches->sizes, source->records * sizeof(u32), error) ||
-        !area_reserve(store, &sketches->signatures, source->records * (u64)SKETCH_BYTES, error))
+    if (!version)
         return false;
-    struct measures measures = {.sizes = (u32 *)(void *)sketches->sizes.bytes + first,
-                                .signatures =
-                                    (u8 *)sketches->signatures.bytes + first * SKETCH_BYTES};
-    if (!take_pass(visitor, source, visitor->catalog->question.tokenization,
-                   (struct step){unit_sketch, .context = &measures}))
-        return false;
-    cut_sketches(sketches, first + source->records);
+    mutex_lock(&catalog->publishing);
+    struct version *older = catalog->latest;
+    catalog->latest = version;
+    mutex_unlock(&catalog->publishing);
+    version_release(older);
     return true;
 }
 
-bool sketch_input(const struct visitor *visitor, struct store *store, struct sketches *sketches)
+bool catalog_read_settings(struct catalog *catalog, const char *path, ssjoin_error *error)
 {
-    return sketch(visitor, visitor->base.source, store, sketches);
-}
-
-/* For a pass over its own records from `first`. Returns false. */
-static bool blame_index(const struct visitor *visitor, u32 first)
-{
-    ssjoin_error *error = &visitor->base.monitor->error;
-    error->input = 1;
-    error->record += first;
-    return false;
-}
-
-bool catalog_sketch(const struct visitor *visitor)
-{
-    struct catalog *catalog = visitor->catalog;
-    u32 first = sketch_count(&catalog->sketches);
-    struct source rest = catalog_source(visitor, first);
-    return sketch(visitor, &rest, &catalog->store, &catalog->sketches) ||
-           blame_index(visitor, first);
-}
-
-/* Drops the last sketches that are not chosen, and returns the others' records. */
-static struct records choose(const struct visitor *visitor, const u8 *chosen)
-{
-    struct sketches *sketches = &visitor->catalog->sketches;
-    struct answer base = visitor->base;
-    u32 *ids = answer_array(&base, base.source->records, sizeof(u32));
-    u64 first = visitor->catalog->sheet.count;
-    u32 *sizes = (u32 *)(void *)sketches->sizes.bytes;
-    char *signatures = sketches->signatures.bytes;
-    u32 count = 0;
-    for (u32 i = 0; ids && i < base.source->records; i++) {
-        if (!(chosen[i / 8] >> i % 8 & 1))
-            continue;
-        sizes[first + count] = sizes[first + i];
-        memmove(signatures + (first + count) * SKETCH_BYTES,
-                signatures + (first + i) * SKETCH_BYTES, SKETCH_BYTES);
-        ids[count++] = i;
-    }
-    return (struct records){ids, 0, count};
-}
-
-bool catalog_add(const struct visitor *visitor, const u8 *chosen)
-{
-    struct catalog *catalog = visitor->catalog;
-    struct sheet *sheet = &catalog->sheet;
-    const struct source *source = visitor->base.source;
-    const ssjoin_input *input = &source->inputs[0];
-    struct monitor *monitor = visitor->base.monitor;
-    if (!catalog_sketch(visitor) || !sketch_input(visitor, &catalog->store, &catalog->sketches))
+    struct origin *origin = &catalog->origin;
+    struct file_status status;
+    if (!stored_open(&origin->stored, path, error) || !stored_read(&origin->stored, error))
         return false;
-    ssjoin_column columns[MAX_INDEX_COLUMNS] = {input->text};
-    for (u32 i = 0; i + 1 < sheet->width; i++)
-        columns[i + 1] =
-            i < input->key_count ? input->keys[i] : input->values[i - input->key_count];
-    struct records rows =
-        chosen ? choose(visitor, chosen) : (struct records){NULL, 0, source->records};
-    bool added = monitor_ok(monitor) && sheet_copy(sheet, columns, rows, source, &monitor->error);
-    catalog_cut(catalog, sheet->count + (added ? rows.count : 0));
-    return added;
+    origin->path = malloc(PATH_SIZE);
+    if (!origin->path)
+        return error_no_memory(error);
+    if (!path_resolve(path, origin->path) ||
+        !file_status_of(origin->stored.file->descriptor, &status))
+        return fail_system("read", path, error);
+    origin->denied = status.denied;
+    text_add(&catalog->settings.bytes, origin->stored.settings.bytes,
+             origin->stored.settings.length);
+    if (catalog->settings.bytes.failed)
+        return error_no_memory(error);
+    return settings_parse(&catalog->settings) || fail_damaged(path, error);
 }
 
-void catalog_cut(struct catalog *catalog, u32 count)
+static bool check_whole(struct catalog *catalog, ssjoin_error *error)
 {
-    sheet_settle(&catalog->sheet, count);
-    cut_sketches(&catalog->sketches, min64(count, sketch_count(&catalog->sketches)));
+    const struct stored *stored = &catalog->origin.stored;
+    const struct version *version = catalog->latest;
+    struct record_list removed = {0};
+    bool ok =
+        stored->header.version == 1 || body_read(stored->file, &stored->header, NULL, NULL, error);
+    for (u32 i = 0; ok && i < version->count; i++)
+        ok = segment_fetch_parts(version->segments[i], SEGMENT_WHOLE, error);
+    ok = ok && version_prepare(version, error) &&
+         version_list_removed(version, 0, &removed, error) &&
+         (removed.count == version->removed || segment_fail(version->segments[0], error));
+    free(removed.ids);
+    return ok;
 }
 
-bool catalog_count(const struct visitor *visitor)
+bool catalog_read_records(struct catalog *catalog, bool whole, ssjoin_error *error)
 {
-    struct catalog *catalog = visitor->catalog;
-    struct answer base = visitor->base;
-    struct tokenization tokenization = base.question->tokenization;
-    if (memcmp(&catalog->grammar, &tokenization.grammar, sizeof catalog->grammar) != 0)
-        forget_frequencies(catalog);
-    catalog->grammar = tokenization.grammar;
-    u32 first = catalog->counted;
-    struct source rest = catalog_source(visitor, first);
-    if (rest.records == 0)
+    struct origin *origin = &catalog->origin;
+    struct work work = catalog_work(catalog, error);
+    origin->base = stored_version(&origin->stored, NULL, 0, catalog->shape, &work);
+    return origin->base && catalog_publish(catalog, version_share(origin->base)) &&
+           ((!whole && origin->stored.header.length > SMALL_FILE) || check_whole(catalog, error));
+}
+
+/* Whether `now` has only had bytes appended since it was `old`. */
+static bool extends(const struct stored *now, const struct stored *old)
+{
+    struct trailer trailer;
+    return !stored_is_stale(old) && !stored_is_stale(now) &&
+           now->header.length >= old->header.length &&
+           index_file_read(now->file, &trailer, sizeof trailer, old->header.length - sizeof trailer,
+                           &(ssjoin_error){0}) &&
+           trailer.check == old->trailer.check;
+}
+
+static bool is_same_index(const struct stored *now, const struct stored *old, ssjoin_error *error)
+{
+    return (now->header.birth == old->header.birth &&
+            now->settings.length == old->settings.length &&
+            !memcmp(now->settings.bytes, old->settings.bytes, old->settings.length)) ||
+           error_set(error, SSJOIN_ERROR_IO,
+                     "the index %s was replaced by another after it was read, so nothing was "
+                     "written to it",
+                     now->file->path);
+}
+
+/* Makes what the file has now the base, and makes the unsaved changes again on top of it. */
+static bool catch_up(struct catalog *catalog, const struct stored *now, ssjoin_error *error)
+{
+    struct origin *origin = &catalog->origin;
+    struct work work = catalog_work(catalog, error);
+    bool changed = catalog->latest != origin->base;
+    u64 numbering =
+        !changed && extends(now, &origin->stored) ? origin->base->numbering : ++catalog->numberings;
+    struct version *theirs = stored_version(now, origin, numbering, catalog->shape, &work);
+    struct version *next = NULL;
+    if (theirs && !changed)
+        next = version_share(theirs);
+    else if (theirs && version_prepare(theirs, error))
+        next = version_rebase(origin->base, catalog->latest, theirs, &work);
+    if (error->status == SSJOIN_ERROR_INPUT) {
+        error->status = SSJOIN_ERROR_IO;
+        error_append(error, ", which another writer has added to %s meanwhile", origin->path);
+    }
+    version_release(next ? origin->base : theirs);
+    origin->base = next ? theirs : origin->base;
+    return catalog_publish(catalog, next);
+}
+
+bool catalog_refresh(struct catalog *catalog, ssjoin_error *error)
+{
+    struct origin *origin = &catalog->origin;
+    struct stored now = {0};
+    if (!origin->path)
         return true;
-    struct measures measures = {.sizes = answer_array(&base, rest.records, sizeof(u32)),
-                                .vocabulary = &catalog->vocabulary};
-    bool counted = measures.sizes && take_pass(visitor, &rest, tokenization,
-                                               (struct step){unit_measure, .context = &measures});
-    store_release(base.store, measures.sizes);
-    catalog->counted = catalog->sheet.count;
-    if (!counted)
-        forget_frequencies(catalog);
-    return counted || blame_index(visitor, first);
+    bool ok = stored_open(&now, origin->path, error);
+    if (ok && now.header.check != origin->stored.header.check) {
+        ok = stored_read(&now, error) && is_same_index(&now, &origin->stored, error) &&
+             catch_up(catalog, &now, error);
+        if (ok) {
+            stored_close(&origin->stored);
+            origin->stored = now;
+            return true;
+        }
+    }
+    stored_close(&now);
+    return ok;
 }

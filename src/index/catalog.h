@@ -1,65 +1,59 @@
-/* An index on the host: its settings, its records, and what has been worked out from them. */
+/* An open index: its settings, its latest version, and its file. Any thread may take a version to
+ * read. All other functions here need the turn to write. */
 #ifndef SSJOIN_INDEX_CATALOG_H
 #define SSJOIN_INDEX_CATALOG_H
 
-#include "exec/worker.h"
-#include "index/settings.h"
-#include "index/sheet.h"
+#include "index/file.h"
+#include "platform/thread.h"
 
-#define MAX_INDEX_COLUMNS (1 + 2 * SSJOIN_MAX_NAMES)
-
-/* By record; see kernels/corpus/sketch.cl. */
-struct sketches {
-    struct area sizes;
-    struct area signatures;
-};
-
-static inline u32 sketch_count(const struct sketches *sketches)
-{
-    return (u32)(sketches->sizes.size / sizeof(u32));
-}
-
-/* Start it zeroed. It must not be moved. */
+/* It must not be moved. */
 struct catalog {
-    struct store store;
+    struct allowance allowance;
     struct settings settings;
-    struct question question; /* of its tokenization */
-    struct sheet sheet;       /* the text, the keys and the values */
-    struct sketches sketches; /* of the first records, and nearly always of all */
+    struct record_shape shape;
 
-    struct vocabulary vocabulary; /* of the first `counted` records, under `grammar` */
-    struct grammar grammar;
-    u32 counted;
+    struct mutex publishing; /* for `latest` alone, and never held for long */
+    struct version *latest;
+
+    struct mutex writing; /* the turn, among this process's threads */
+    u64 numberings;
+    struct origin origin;
 };
 
-/* A call at work on an index. These functions leave failures in its monitor. */
-struct visitor {
-    struct catalog *catalog;
-    struct worker *worker;
-    struct answer base; /* with the call's question, and its own records as the only input */
-};
-
-/* Once it has its settings. */
-bool catalog_open(struct catalog *catalog, ssjoin_error *error);
+/* For a zeroed one. */
+void catalog_init(struct catalog *catalog);
 void catalog_close(struct catalog *catalog);
 
-/* Its records from `first` on, as the only input. */
-struct source catalog_source(const struct visitor *visitor, u32 first);
+/* The caller releases it. */
+struct version *catalog_version(struct catalog *catalog);
 
-/* Appends the sketches of the call's records. `store` has the areas. */
-bool sketch_input(const struct visitor *visitor, struct store *store, struct sketches *sketches);
-void sketches_free(struct store *store, struct sketches *sketches);
+/* Takes over the caller's use of `version`. Returns whether there is one. */
+bool catalog_publish(struct catalog *catalog, struct version *version);
 
-/* Makes the sketches that a file lacked, or had from another recipe. */
-bool catalog_sketch(const struct visitor *visitor);
+/* For a call that has no context. */
+static inline struct work catalog_work(struct catalog *catalog, ssjoin_error *error)
+{
+    return (struct work){&catalog->allowance, .error = error};
+}
 
-/* Adds the call's records, or those with a bit in `chosen`, or after a failure none. */
-bool catalog_add(const struct visitor *visitor, const u8 *chosen);
+/* The first step of opening a file: it gives the catalog its settings. The second needs a shape. */
+bool catalog_read_settings(struct catalog *catalog, const char *path, ssjoin_error *error);
+bool catalog_read_records(struct catalog *catalog, bool whole, ssjoin_error *error);
 
-/* Takes back an addition, which came after `count` records. */
-void catalog_cut(struct catalog *catalog, u32 count);
+/* As the public function of the same name. */
+bool catalog_refresh(struct catalog *catalog, ssjoin_error *error);
 
-/* Brings the vocabulary up to date, for the question's tokens. */
-bool catalog_count(const struct visitor *visitor);
+/* ---- save.c: likewise ---- */
+
+bool catalog_begin(struct catalog *catalog, ssjoin_error *error);
+bool catalog_roll_back(struct catalog *catalog, ssjoin_error *error);
+bool catalog_save(struct catalog *catalog, const char *path, ssjoin_error *error);
+bool catalog_commit(struct catalog *catalog, ssjoin_error *error);
+bool catalog_compact(struct catalog *catalog, ssjoin_error *error);
+
+/* As ssjoin_index_check_overwrite. `origin` may be NULL. */
+bool origin_may_overwrite(const struct origin *origin, const char *path, ssjoin_error *error);
+
+bool is_index_file(const char *path);
 
 #endif

@@ -1,186 +1,125 @@
-/* Reads an index's file. Nothing in it is trusted before the end, where the checksum is compared.
- */
-#include <errno.h>
+/* Opens an index's file. Only the header and the manifest are read, whatever its size. */
 #include <stdlib.h>
 
+#include "index/change.h"
 #include "index/file.h"
-#include "index/format.h"
-#include "platform/file.h"
-#include "platform/path.h"
 
-#define WORDS_AT_ONCE 8192
-
-struct reader {
-    struct catalog *catalog;
-    const char *path;
-    ssjoin_error *error;
-    int file;
-    u64 at;
-    u64 end; /* of the section */
-    u64 check;
-};
-
-static bool damaged(const struct reader *reader)
+bool stored_open(struct stored *stored, const char *path, ssjoin_error *error)
 {
-    return fail_damaged(reader->path, reader->error);
+    stored->file = index_file_open(path, error);
+    return stored->file && header_read(stored->file, &stored->header, error);
 }
 
-static bool has(const struct reader *reader, u64 size)
+void stored_close(struct stored *stored)
 {
-    return size <= reader->end - reader->at || damaged(reader);
+    index_file_release(stored->file);
+    free(stored->settings.bytes);
+    *stored = (struct stored){0};
 }
 
-static bool take(struct reader *reader, void *out, u64 size)
+bool stored_is_stale(const struct stored *stored)
 {
-    if (!has(reader, size))
+    return stored->header.version < INDEX_VERSION || stored->trailer.stamp != sketch_stamp();
+}
+
+bool stored_read(struct stored *stored, ssjoin_error *error)
+{
+    if (stored->header.version == 1)
+        return format1_read_settings(stored, error);
+    struct trailer *trailer = &stored->trailer;
+    u64 room = stored->header.length - sizeof stored->header;
+    if (room < sizeof *trailer)
+        return fail_damaged(stored->file->path, error);
+    u64 end = stored->header.length - sizeof *trailer;
+    if (!index_file_read(stored->file, trailer, sizeof *trailer, end, error))
         return false;
-    for (u64 done = 0; done < size;) {
-        u8 *to = (u8 *)out + done;
-        int64_t got = file_read_at(reader->file, to, min64(size - done, FILE_STEP), reader->at);
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got <= 0)
-            return got ? fail_system("read", reader->path, reader->error) : damaged(reader);
-        reader->check = checksum(to, (size_t)got, reader->check);
-        reader->at += (u64)got;
-        done += (u64)got;
-        store_trim(&reader->catalog->store);
+    u64 entries = trailer->segments * sizeof *stored->entries;
+    u64 size = entries + trailer->settings_bytes;
+    if (trailer->segments >= MAX_SEGMENTS || trailer->settings_bytes > MAX_SETTINGS_BYTES ||
+        size > room - sizeof *trailer)
+        return fail_damaged(stored->file->path, error);
+    char *bytes = malloc(size + 1);
+    if (!bytes)
+        return error_no_memory(error);
+    bool read = index_file_read(stored->file, bytes, size, end - size, error) &&
+                (trailer->check ==
+                     checksum(trailer, offsetof(struct trailer, check), checksum(bytes, size, 0)) ||
+                 fail_damaged(stored->file->path, error));
+    if (read) {
+        memcpy(stored->entries, bytes, entries);
+        text_add(&stored->settings, bytes + entries, trailer->settings_bytes);
     }
-    return true;
+    free(bytes);
+    return read && (!stored->settings.failed || error_no_memory(error));
 }
 
-static bool take_into(struct reader *reader, struct area *area, u64 size)
+/* The segments must lie in the file one after another, and add up to the header's rows. */
+static bool are_sound(const struct stored *stored, struct record_shape shape)
 {
-    if (size == 0)
-        return true;
-    if (!has(reader, size) || !area_reserve(&reader->catalog->store, area, size, reader->error) ||
-        !take(reader, area->bytes + area->size, size))
-        return false;
-    area->size += size;
-    return true;
-}
-
-/* Takes the rest of the section, and adds it to `text` unless that is NULL. */
-static bool take_rest(struct reader *reader, struct text *text)
-{
-    while (reader->at < reader->end) {
-        u32 words[WORDS_AT_ONCE];
-        u64 size = min64(reader->end - reader->at, sizeof words);
-        if (!take(reader, words, size))
+    u64 length = stored->header.length;
+    u64 end = sizeof stored->header;
+    u64 records = 0;
+    u64 removed = 0;
+    for (u32 i = 0; i < stored->trailer.segments; i++) {
+        struct segment_entry entry = stored->entries[i];
+        records += entry.count;
+        removed += entry.removed;
+        if (entry.offset < end || entry.offset > length || entry.string_bytes > length ||
+            entry.batch_bytes > length || entry.batch_bytes % sizeof(u64) || entry.classes == 0 ||
+            entry.classes > LARGEST_CLASS + 1)
             return false;
-        if (text)
-            text_add(text, words, size);
+        end = entry.offset + segment_lay_out(entry, shape).size;
     }
-    return true;
+    return end <= length && records <= SSJOIN_MAX_RECORDS &&
+           records == removed + stored->header.rows;
 }
 
-static bool read_settings(struct reader *reader)
+static struct segment *open_segment(const struct stored *stored, u32 i, const struct origin *known,
+                                    struct record_shape shape, const struct work *work)
 {
-    struct settings *settings = &reader->catalog->settings;
-    if (reader->end - reader->at > MAX_SETTINGS_BYTES)
-        return damaged(reader);
-    if (!take_rest(reader, &settings->bytes))
-        return false;
-    if (settings->bytes.failed)
-        return error_no_memory(reader->error);
-    return settings_parse(settings) ? catalog_open(reader->catalog, reader->error)
-                                    : damaged(reader);
+    if (known && i < known->stored.trailer.segments && !stored_is_stale(&known->stored) &&
+        !memcmp(&known->stored.entries[i], &stored->entries[i], sizeof stored->entries[i]))
+        return segment_share(known->base->segments[i]);
+    return segment_new(stored->entries[i], shape, stored->file, work->allowance, work->error);
 }
 
-static bool read_column(struct reader *reader, struct stored_strings *strings, u64 count)
+static struct version *read_version(const struct stored *stored, const struct origin *known,
+                                    u64 numbering, struct record_shape shape,
+                                    const struct work *work)
 {
-    if (!has(reader, count * sizeof(u32)) ||
-        !area_reserve(&reader->catalog->store, &strings->offsets, count * sizeof(u64),
-                      reader->error))
-        return false;
-    u64 end = strings->bytes.size;
-    for (u64 done = 0; done < count; done += WORDS_AT_ONCE) {
-        u32 lengths[WORDS_AT_ONCE] = {0};
-        u64 some = min64(count - done, WORDS_AT_ONCE);
-        u64 *offsets = area_numbers(&strings->offsets) + strings->offsets.size / sizeof(u64);
-        if (!take(reader, lengths, some * sizeof(u32)))
-            return false;
-        for (u64 i = 0; i < some; i++) {
-            if (lengths[i] > SSJOIN_MAX_RECORD_BYTES)
-                return damaged(reader);
-            offsets[i] = end += lengths[i];
+    bool is_first = stored->header.version == 1;
+    if (!is_first && !are_sound(stored, shape)) {
+        fail_damaged(stored->file->path, work->error);
+        return NULL;
+    }
+    struct version *version = version_new(numbering, shape, NULL, 0, work->error);
+    for (u32 i = 0; version && i < (is_first ? 1 : stored->trailer.segments); i++) {
+        struct segment *segment = is_first ? format1_read_records(stored, shape, work)
+                                           : open_segment(stored, i, known, shape, work);
+        if (!segment) {
+            version_release(version);
+            return NULL;
         }
-        strings->offsets.size += some * sizeof(u64);
+        version_append(version, segment);
     }
-    return take_into(reader, &strings->bytes, end - strings->bytes.size);
+    if (!version || is_first || !stored_is_stale(stored))
+        return version;
+    struct version *renewed =
+        version_prepare(version, work->error) ? version_compact(version, numbering, work) : NULL;
+    version_release(version);
+    return renewed;
 }
 
-static bool read_records(struct reader *reader, u64 *count)
+struct version *stored_version(const struct stored *stored, const struct origin *known,
+                               u64 numbering, struct record_shape shape, const struct work *work)
 {
-    struct sheet *sheet = &reader->catalog->sheet;
-    if (!take(reader, count, sizeof *count))
-        return false;
-    if (*count > SSJOIN_MAX_RECORDS - sheet->count)
-        return damaged(reader);
-    for (u32 i = 0; i < sheet->width; i++)
-        if (!read_column(reader, &sheet->strings[i], *count))
-            return false;
-    sheet_settle(sheet, sheet->count + (u32)*count);
-    return true;
-}
-
-/* Of the last `count` records. They are of use only if all earlier ones were too. */
-static bool read_sketches(struct reader *reader, u64 count, u64 own_stamp)
-{
-    struct catalog *catalog = reader->catalog;
-    struct sketches *sketches = &catalog->sketches;
-    u64 stamp = 0;
-    if (!take(reader, &stamp, sizeof stamp))
-        return false;
-    if (stamp != own_stamp || sketch_count(sketches) + count != catalog->sheet.count)
-        return take_rest(reader, NULL);
-    return take_into(reader, &sketches->sizes, count * sizeof(u32)) &&
-           take_into(reader, &sketches->signatures, count * SKETCH_BYTES);
-}
-
-static bool read_body(struct reader *reader, const struct header *header)
-{
-    u64 stamp = sketch_stamp();
-    u64 count = 0;
-    for (bool first = true; first || reader->at < header->length; first = false) {
-        struct section section = {0};
-        reader->end = header->length;
-        if (!take(reader, &section, sizeof section) || !has(reader, section.size))
-            return false;
-        reader->end = reader->at + section.size;
-        bool read = first != (section.kind == SECTION_SETTINGS) ? damaged(reader)
-                    : first                                     ? read_settings(reader)
-                    : section.kind == SECTION_RECORDS           ? read_records(reader, &count)
-                    : section.kind == SECTION_SKETCHES
-                        ? read_sketches(reader, count, stamp)
-                        : section.kind >= FIRST_CACHE && take_rest(reader, NULL);
-        if (!read || reader->at != reader->end)
-            return damaged(reader);
-    }
-    return (reader->check == header->body_check &&
-            reader->catalog->sheet.count == header->records) ||
-           damaged(reader);
-}
-
-bool catalog_load(struct catalog *catalog, struct origin *origin, const char *path,
-                  ssjoin_error *error)
-{
-    struct header header;
-    /* A pipe is refused by the first read, and must not be waited for here. */
-    struct reader reader = {catalog, path, error, file_open(path, ACCESS_READ_FILE),
-                            .at = sizeof header};
-    if (reader.file < 0)
-        return fail_system("read", path, error);
-    bool read = header_read(reader.file, path, &header, error) && read_body(&reader, &header);
-    file_close(reader.file);
-    if (!read)
-        return false;
-    *origin = (struct origin){malloc(PATH_SIZE), header.birth, header.records,
-                              sketch_count(&catalog->sketches) < header.records, 0};
-    struct file_status status;
-    if (!origin->path || !path_resolve(path, origin->path) ||
-        !path_status_of(origin->path, &status))
-        return fail_system("read", path, error);
-    origin->denied = status.denied;
-    return true;
+    ssjoin_error error = {0};
+    struct version *version = read_version(
+        stored, known, numbering, shape, &(struct work){work->allowance, work->pool, NULL, &error});
+    /* No writer lets a bad text in. */
+    if (error.status == SSJOIN_ERROR_INPUT)
+        fail_damaged(stored->file->path, work->error);
+    else if (!version)
+        error_copy(work->error, &error);
+    return version;
 }

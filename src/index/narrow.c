@@ -1,151 +1,124 @@
-/* Sketches come with the records, but serve only high thresholds. Postings serve any threshold,
- * and cost more than one whole join to build. So they are built once searches have wasted
- * that much without them, which a program that asks just once never does. */
+/* Sketches come with the records, but serve only high thresholds. Postings serve any threshold. On
+ * a CPU the host builds them faster than the device joins. Otherwise they are built once searches
+ * have wasted as much as they cost, which a program that asks just once never does. */
 #include "index/narrow.h"
 
 #include "link/link.h"
-#include "measure/threshold.h"
 
 #define LARGEST_SHARE 8    /* a shortlist of more than one record in so many saves too little */
-#define SHORT_LIST 256     /* a search by postings takes as long as a join of so many, */
-#define SHORT_PER_QUERY 64 /* and of so many more for each query */
-#define QUERY_BYTES 64     /* on the device, for each byte of their text */
-#define MATCH_BYTES (64 * MIB)
+#define SHORT_LIST 2048    /* a search by postings takes as long as verifying so many, */
+#define SHORT_PER_QUERY 64 /* and so many more for each query */
+#define QUICK_SCAN_MS 5.0  /* no join is faster */
 
-static u64 device_budget(const struct visitor *visitor)
+void narrower_init(struct narrower *narrower)
 {
-    return memory_budget(&visitor->worker->device->limits,
-                         visitor->base.question->options.max_device_memory);
-}
-
-static bool may_stay(const struct keep *keep, const struct visitor *visitor, u64 most)
-{
-    return keep->device == visitor->worker->device->serial && keep->bytes <= most;
-}
-
-static u64 sketch_filter_room(const struct visitor *visitor)
-{
-    return device_budget(visitor) / 4;
-}
-
-static u64 posted_room(const struct visitor *visitor)
-{
-    return device_budget(visitor) / 3;
-}
-
-void narrower_settle(struct narrower *narrower, const struct visitor *visitor)
-{
-    struct store *store = narrower->shortlist.store;
-    if (!may_stay(&narrower->sketch_filter.keep, visitor, sketch_filter_room(visitor)))
-        sketch_filter_free(&narrower->sketch_filter, store);
-    if (!may_stay(&narrower->posted.keep, visitor, posted_room(visitor)) ||
-        narrower->posted.count != visitor->catalog->sheet.count)
-        posted_free(&narrower->posted, store);
-    visitor->worker->kept = narrower->sketch_filter.keep.bytes + narrower->posted.keep.bytes;
+    rwlock_init(&narrower->lock);
+    mutex_init(&narrower->resident.lock);
 }
 
 void narrower_free(struct narrower *narrower)
 {
-    sketch_filter_free(&narrower->sketch_filter, narrower->shortlist.store);
-    posted_free(&narrower->posted, narrower->shortlist.store);
-    shortlist_free(&narrower->shortlist);
+    frequencies_release(narrower->frequencies);
+    host_postings_free(&narrower->postings);
+    resident_free(&narrower->resident);
+    rwlock_destroy(&narrower->lock);
+    mutex_destroy(&narrower->resident.lock);
 }
 
-static void begin(const struct visitor *visitor, u64 set_aside, u64 expected)
+static bool goes_on(const struct lookup *lookup, const struct shortlist *list)
 {
-    struct device *device = visitor->worker->device;
-    device_begin(device,
-                 worker_budget(visitor->worker, &visitor->base.question->options) - set_aside,
-                 expected);
-    device->meter.share = device->meter.done = 0;
+    return monitor_ok(lookup->base.monitor) && !list->rows;
 }
 
-/* Whether the step went well. Too little memory is no failure, since a whole join needs none of
- * this. */
-static bool end(struct narrower *narrower, const struct visitor *visitor)
+static void finish(const struct lookup *lookup, struct shortlist *list)
 {
-    struct worker *worker = visitor->worker;
-    struct device *device = worker->device;
-    worker->tally.peak_bytes = max64(worker->tally.peak_bytes, device_peak_bytes(device));
-    device_reset(device, !device->too_large);
-    meter_enter(&device->meter, PHASE_PARTITION);
-    bool ok = device_ok(device);
-    if (!ok && !device->too_large)
-        error_copy(&visitor->base.monitor->error, &device->error);
-    if (!ok && device->error.status != SSJOIN_ERROR_INPUT) {
-        sketch_filter_free(&narrower->sketch_filter, narrower->shortlist.store);
-        posted_free(&narrower->posted, narrower->shortlist.store);
+    if (monitor_ok(lookup->base.monitor))
+        shortlist_finish(list, lookup->version, lookup->work.pool);
+}
+
+static void by_sketches(struct narrower *narrower, const struct lookup *lookup, u64 most,
+                        struct shortlist *list)
+{
+    const struct version *version = lookup->version;
+    struct meter *meter = &lookup->worker->device->meter;
+    struct query_sketches queries = {0};
+    shortlist_start(list, most);
+    meter_enter(meter, PHASE_TOKENIZE);
+    bool ok = sketch_queries(&queries, lookup);
+    for (u32 i = 0; ok && !list->overflowed && i < version->count; i++) {
+        if (version->segments[i]->entry.count == 0)
+            continue;
+        meter_enter(meter, PHASE_FILTER);
+        ok = segment_fetch_parts(version->segments[i], SEGMENT_CLASSES, lookup->work.error) &&
+             (resident_filter(&narrower->resident, &queries, lookup, i, list) ||
+              (monitor_ok(lookup->base.monitor) && scan_segment(&queries, lookup, i, list)));
     }
-    device_recover(device);
-    narrower_settle(narrower, visitor);
-    return ok;
+    query_sketches_free(&queries, lookup);
+    meter_enter(meter, PHASE_PARTITION);
+    if (ok)
+        finish(lookup, list);
 }
 
-static u64 query_bytes(const struct visitor *visitor)
+static bool has_frequencies(const struct narrower *narrower, const struct lookup *lookup)
 {
-    const struct source *source = visitor->base.source;
-    return QUERY_BYTES *
-           (run_length(source, (struct records){NULL, 0, source->records}) + source->records);
+    struct tokenization tokenization = lookup->base.question->tokenization;
+    return !tokenization.weighted ||
+           frequencies_serve(narrower->frequencies, lookup->version, tokenization.grammar);
 }
 
-static bool finish(struct narrower *narrower, const struct visitor *visitor, struct records *rows)
+static bool has_host_postings(const struct narrower *narrower, const struct lookup *lookup)
 {
-    bool complete = end(narrower, visitor) && shortlist_has_room(&narrower->shortlist);
-    return shortlist_finish(&narrower->shortlist, complete ? rows : NULL,
-                            &visitor->base.monitor->error);
+    return narrower->postings.version == lookup->version &&
+           host_postings_related(&narrower->postings, lookup);
 }
 
-static bool by_sketches(struct narrower *narrower, const struct visitor *visitor, u64 most,
-                        struct records *rows)
+/* Takes the lock, and makes the frequencies, and the postings if they are wanted, those of the
+ * search. */
+static bool hold(struct narrower *narrower, struct lookup *lookup, bool with_postings)
 {
-    u64 bytes = (visitor->catalog->sheet.count + (u64)PADDING) * SKETCH_FILTER_BYTES;
-    struct sketches queries = {0};
-    bool narrowed = bytes <= sketch_filter_room(visitor) && catalog_sketch(visitor) &&
-                    sketch_input(visitor, visitor->base.store, &queries) &&
-                    shortlist_start(&narrower->shortlist, visitor->catalog->sheet.count, most,
-                                    &visitor->base.monitor->error);
-    if (narrowed) {
-        begin(visitor, bytes - narrower->sketch_filter.keep.bytes, query_bytes(visitor));
-        sketch_filter_search(&narrower->sketch_filter, visitor, &queries, &narrower->shortlist);
-        narrowed = finish(narrower, visitor, rows);
+    struct tokenization tokenization = lookup->base.question->tokenization;
+    rwlock_read(&narrower->lock);
+    if (!has_frequencies(narrower, lookup) ||
+        (with_postings && !has_host_postings(narrower, lookup))) {
+        rwlock_unlock(&narrower->lock);
+        rwlock_write(&narrower->lock);
     }
-    sketches_free(visitor->base.store, &queries);
-    return narrowed;
+    meter_enter(&lookup->worker->device->meter, PHASE_INDEX);
+    if (!has_frequencies(narrower, lookup) &&
+        !frequencies_update(&narrower->frequencies, lookup->version, tokenization.grammar,
+                            &narrower->postings.changes, &lookup->work))
+        return false;
+    lookup->vocabulary = tokenization.weighted ? &narrower->frequencies->vocabulary : NULL;
+    return !with_postings || has_host_postings(narrower, lookup) ||
+           host_postings_update(&narrower->postings, narrower->frequencies, lookup);
 }
 
-static bool build_postings(struct narrower *narrower, const struct visitor *visitor)
+/* Returns a weighted search's frequencies. With a `wish`, it also searches the host's postings. */
+static struct frequencies *on_host(struct narrower *narrower, struct lookup *lookup,
+                                   const struct wish *wish, u64 most, struct shortlist *list)
 {
-    u64 bytes = posted_bytes(visitor->catalog, visitor->base.question);
-    narrower->waste = 0;
-    if (bytes > posted_room(visitor))
-        return false;
-    posted_free(&narrower->posted, narrower->shortlist.store);
-    narrower_settle(narrower, visitor);
-    begin(visitor, bytes, bytes);
-    posted_build(&narrower->posted, visitor);
-    return end(narrower, visitor) && posted_serves(&narrower->posted, visitor);
-}
-
-static bool by_postings(struct narrower *narrower, const struct visitor *visitor, struct wish wish,
-                        u64 most, struct records *rows)
-{
-    /* See choose_cut. */
-    if ((wish.with_copies && narrower->posted.corpus.sets.count < visitor->base.source->records) ||
-        !shortlist_start(&narrower->shortlist, visitor->catalog->sheet.count, most,
-                         &visitor->base.monitor->error))
-        return false;
-    begin(visitor, 0, query_bytes(visitor) + MATCH_BYTES);
-    posted_search(&narrower->posted, visitor, wish, &narrower->shortlist);
-    return finish(narrower, visitor, rows);
+    bool held = hold(narrower, lookup, wish != NULL);
+    struct frequencies *frequencies = held && lookup->vocabulary ? narrower->frequencies : NULL;
+    if (frequencies)
+        frequencies->users++;
+    meter_enter(&lookup->worker->device->meter, PHASE_FILTER);
+    if (held && wish) {
+        shortlist_start(list, most);
+        if (host_postings_search(&narrower->postings, lookup, *wish, list))
+            finish(lookup, list);
+    }
+    rwlock_unlock(&narrower->lock);
+    meter_enter(&lookup->worker->device->meter, PHASE_PARTITION);
+    return frequencies;
 }
 
 /* False if postings cannot tell which records matter. */
-static bool make_wish(const struct visitor *visitor, struct wish *wish)
+static bool make_wish(const struct lookup *lookup, struct wish *wish)
 {
-    const struct question *question = visitor->base.question;
+    const struct question *question = lookup->base.question;
     const ssjoin_options *options = &question->options;
     /* The best of all may lie in another block, or fail a requirement. */
-    bool all_count = visitor->base.source->inputs[0].key_count + options->requirement_count == 0;
+    bool all_count = lookup->base.source->inputs[0].key_count + options->requirement_count == 0;
     bool wants_best =
         options->answer == SSJOIN_ANSWER_TOP && (may_skip(question) || question->no_threshold);
     *wish = (struct wish){question->rule, wants_best && all_count ? options->top : 0, false};
@@ -155,35 +128,77 @@ static bool make_wish(const struct visitor *visitor, struct wish *wish)
            (all_count || !(question->no_threshold || is_link(question)));
 }
 
-struct records narrow(struct narrower *narrower, const struct visitor *visitor)
-{
-    const struct catalog *catalog = visitor->catalog;
-    const struct question *question = visitor->base.question;
-    struct planner planner = planner_of(visitor->worker->device);
-    u64 forced = planner.overrides->narrow;
-    u64 queries = visitor->base.source->records;
-    u32 count = catalog->sheet.count;
-    struct records rows = {NULL, 0, count};
-    if (queries == 0 || count == 0 || question->options.shards > 1 || forced == FORCE_WHOLE ||
-        (may_miss_short(question) && question->options.answer == SSJOIN_ANSWER_UNMATCHED))
-        return rows;
+/* The ways that a search may take, in the order in which it tries them. */
+struct narrowing {
+    bool by_sketches;
+    bool by_postings;
+    bool on_host; /* where the postings are */
+    bool builds;  /* them, if there are none */
     struct wish wish;
-    u64 most = forced ? UINT64_MAX : count / LARGEST_SHARE;
-    u64 few = SHORT_LIST + SHORT_PER_QUERY * queries;
-    bool cheap = forced || plan_should_filter_sketches(&planner, queries, count,
-                                                       catalog->sheet.columns[0].offsets[count]);
-    bool filters = cheap && forced != FORCE_POSTINGS && sketch_filter_serves(catalog, question);
-    bool posts = make_wish(visitor, &wish) && forced != FORCE_SKETCHES &&
-                 queries * max64(wish.top, 1) < most &&
-                 (cheap || question->tokenization.weighted || question->no_threshold);
-    bool posted =
-        posts && (posted_serves(&narrower->posted, visitor) ||
-                  ((narrower->waste >= count || forced) && build_postings(narrower, visitor)));
-    struct monitor *monitor = visitor->base.monitor;
-    if (filters && monitor_ok(monitor))
-        by_sketches(narrower, visitor, posted ? min64(few, most) : most, &rows);
-    if (!rows.ids && posted && monitor_ok(monitor) && posted_serves(&narrower->posted, visitor))
-        by_postings(narrower, visitor, wish, most, &rows);
-    narrower->waste += posts && !posted && rows.count > few ? rows.count : 0;
-    return rows;
+    u64 few;
+    u64 most;
+};
+
+static struct narrowing plan(struct narrower *narrower, const struct lookup *lookup)
+{
+    const struct question *question = lookup->base.question;
+    const struct version *version = lookup->version;
+    const struct overrides *forced = overrides_of(lookup);
+    struct planner planner = planner_of(lookup->worker->device);
+    u64 queries = query_count(lookup);
+    u32 count = version_records(version);
+    struct narrowing n = {.few = SHORT_LIST + SHORT_PER_QUERY * queries};
+    if (queries == 0 || count == 0 || question->options.shards > 1 ||
+        forced->narrow == FORCE_WHOLE ||
+        (may_miss_short(question) && question->options.answer == SSJOIN_ANSWER_UNMATCHED))
+        return n;
+    n.most = forced->narrow ? UINT64_MAX : max64(count / LARGEST_SHARE, SHORT_LIST);
+    bool cheap = forced->narrow || scan_ms(lookup, count) < QUICK_SCAN_MS ||
+                 plan_should_filter_sketches(&planner, queries, count, version->string_bytes);
+    n.by_sketches = cheap && forced->narrow != FORCE_POSTINGS;
+    n.by_postings = make_wish(lookup, &n.wish) && forced->narrow != FORCE_SKETCHES &&
+                    queries * max64(n.wish.top, 1) < n.most &&
+                    (cheap || question->tokenization.weighted || question->no_threshold);
+    n.on_host = !n.wish.with_copies && host_postings_suit(lookup) &&
+                (forced->host ? forced->host == FORCE_ON : queries <= FEW_QUERIES);
+    n.builds = forced->narrow || narrower->waste >= count;
+    return n;
+}
+
+static bool has_postings(struct narrower *narrower, const struct lookup *lookup,
+                         const struct narrowing *n)
+{
+    if (!n->on_host) {
+        bool has = resident_has_postings(&narrower->resident, lookup, n->builds);
+        if (n->builds)
+            narrower->waste = 0;
+        return has;
+    }
+    /* Sketches need not wait while another thread builds them. */
+    if (n->builds || !rwlock_try_read(&narrower->lock))
+        return true;
+    bool has = host_postings_related(&narrower->postings, lookup);
+    rwlock_unlock(&narrower->lock);
+    return has;
+}
+
+struct frequencies *narrow(struct narrower *narrower, struct lookup *lookup, struct shortlist *list)
+{
+    struct narrowing n = plan(narrower, lookup);
+    bool weighted = lookup->base.question->tokenization.weighted;
+    bool posted = n.by_postings && has_postings(narrower, lookup, &n);
+    if (n.by_sketches && goes_on(lookup, list))
+        by_sketches(narrower, lookup, posted ? min64(n.few, n.most) : n.most, list);
+    posted = goes_on(lookup, list) && (posted || (n.by_postings && n.on_host && on_cpu(lookup)));
+    struct frequencies *frequencies = NULL;
+    if (monitor_ok(lookup->base.monitor) && (weighted || (posted && n.on_host)))
+        frequencies = on_host(narrower, lookup, posted && n.on_host ? &n.wish : NULL, n.most, list);
+    if (posted && !n.on_host && goes_on(lookup, list)) {
+        shortlist_start(list, n.most);
+        if (resident_search(&narrower->resident, lookup, n.wish, list))
+            finish(lookup, list);
+    }
+    u64 joined = list->rows ? list->records.count : version_records(lookup->version);
+    narrower->waste += n.by_postings && !posted && joined > n.few ? joined : 0;
+    return frequencies;
 }

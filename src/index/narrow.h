@@ -3,24 +3,27 @@
 #ifndef SSJOIN_INDEX_NARROW_H
 #define SSJOIN_INDEX_NARROW_H
 
-#include "index/posted.h"
-#include "index/sketch_filter.h"
+#include "index/host_postings.h"
+#include "index/resident.h"
+#include "platform/thread.h"
 
-/* What an index keeps between searches. Set the shortlist's store, and zero the rest. */
+/* What an index works out for its searches, and keeps between them. Any threads may use it. */
 struct narrower {
-    struct shortlist shortlist;
-    struct sketch_filter sketch_filter;
-    struct posted posted;
-    u64 waste; /* records that were joined, and that postings would have spared */
+    struct rwlock lock; /* for the next two; never held while rows are delivered */
+    struct frequencies *frequencies;
+    struct host_postings postings;
+
+    struct resident resident;
+    _Atomic u64 waste; /* records that were joined, and that postings would have spared */
 };
 
-/* Drops what is on another device or takes too much of this one, and tells the worker the rest. */
-void narrower_settle(struct narrower *narrower, const struct visitor *visitor);
-
-/* Returns a list that lasts until the next call, or with no ids, all records. Leaves failures in
- * the monitor. A weighted question's frequencies have been counted. */
-struct records narrow(struct narrower *narrower, const struct visitor *visitor);
-
+/* For a zeroed one. */
+void narrower_init(struct narrower *narrower);
 void narrower_free(struct narrower *narrower);
+
+/* Gives a weighted search its vocabulary, and returns the frequencies that have it, for the caller
+ * to release. Finishes the list, unless all records should be joined. */
+struct frequencies *narrow(struct narrower *narrower, struct lookup *lookup,
+                           struct shortlist *list);
 
 #endif

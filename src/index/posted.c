@@ -6,22 +6,19 @@
 #include "search/accumulate.h"
 #include "search/invert.h"
 
-u64 posted_bytes(const struct catalog *catalog, const struct question *question)
+u64 posted_bytes(const struct lookup *lookup)
 {
-    u64 count = catalog->sheet.count;
-    u64 text = catalog->sheet.columns[0].offsets[count];
-    bool grams = question->tokenization.grammar.split == SPLIT_GRAMS;
+    u64 count = version_rows(lookup->version);
+    u64 text = lookup->version->string_bytes;
+    bool grams = lookup->base.question->tokenization.grammar.split == SPLIT_GRAMS;
     /* A token is in a set, a vector and a posting. */
     return text + 22 * (grams ? text : text / 4) + 80 * count;
 }
 
-bool posted_serves(const struct posted *posted, const struct visitor *visitor)
+bool posted_serves(const struct posted *posted, const struct lookup *lookup)
 {
-    struct tokenization own = posted->tokenization;
-    struct tokenization asked = visitor->base.question->tokenization;
-    return posted->members && posted->count == visitor->catalog->sheet.count &&
-           own.weighted == asked.weighted && own.multiset == asked.multiset &&
-           !memcmp(&own.grammar, &asked.grammar, sizeof own.grammar);
+    return posted->members && posted->version == lookup->version &&
+           same_tokenization(posted->tokenization, lookup->base.question->tokenization);
 }
 
 static void keep_all(struct device *device, struct posted *posted)
@@ -40,13 +37,18 @@ static void keep_all(struct device *device, struct posted *posted)
                  &p->starts, &p->positions, &p->places, &p->directory, &p->masks, &p->repeat_ends);
 }
 
-void posted_build(struct posted *posted, const struct visitor *visitor)
+void posted_build(struct posted *posted, const struct lookup *lookup)
 {
-    struct device *device = visitor->worker->device;
-    struct source source = catalog_source(visitor, 0);
+    struct device *device = lookup->worker->device;
+    struct segment *flat = version_flat(lookup->version, &lookup->work);
+    if (!flat || flat->entry.count == 0)
+        return;
+    struct source source = {
+        {segment_input(flat, 0)}, .records = flat->entry.count, .lock = lookup->base.source->lock};
     struct corpus *corpus = &posted->corpus;
-    posted->tokenization = visitor->base.question->tokenization;
-    posted->count = source.records;
+    posted->tokenization = lookup->base.question->tokenization;
+    posted->version = version_share(lookup->version);
+    posted->store = allowance_store(lookup->work.allowance);
     *corpus = corpus_build(device, &(struct corpus_request){&source,
                                                             {NULL, 0, source.records},
                                                             posted->tokenization,
@@ -60,7 +62,7 @@ void posted_build(struct posted *posted, const struct visitor *visitor)
         posted->postings = postings_make(device, corpus, corpus->vectors);
     keep_all(device, posted);
     if (device_ok(device))
-        posted->members = store_allocate(&visitor->catalog->store, starts + corpus->members.count,
+        posted->members = store_allocate(&posted->store, starts + corpus->members.count,
                                          sizeof(u32), &device->error);
     if (!posted->members)
         return;
@@ -84,10 +86,11 @@ static void offer_members(void *context, void *pairs, u64 bytes)
     const u32 *records = starts + g->posted->corpus.sets.count + 1;
     for (const uint2 *pair = pairs; bytes; pair++, bytes -= sizeof *pair) {
         u32 set = pair->y - g->search->bases[1];
-        if (!*g->found++ || !shortlist_has_room(g->list))
+        if (!*g->found++ || g->list->overflowed)
             continue;
         for (u32 i = 0; i < min64(starts[set + 1] - starts[set], g->most); i++)
-            shortlist_offer(g->list, records[starts[set] + i]);
+            shortlist_offer(g->list, NONE,
+                            version_record(g->posted->version, records[starts[set] + i]));
     }
 }
 
@@ -102,30 +105,28 @@ static bool take(void *user, struct matches matches)
     device_visit(device, &(struct visit){matches.pairs, 0, matches.count * sizeof(uint2),
                                          sizeof(uint2), offer_members, g});
     pages_free(overlaps, matches.count * sizeof(u32));
-    return shortlist_has_room(g->list);
+    return !g->list->overflowed;
 }
 
-void posted_search(const struct posted *posted, const struct visitor *visitor, struct wish wish,
+void posted_search(const struct posted *posted, const struct lookup *lookup, struct wish wish,
                    struct shortlist *list)
 {
-    struct device *device = visitor->worker->device;
-    const struct source *source = visitor->base.source;
-    struct corpus probe = corpus_build(
-        device, &(struct corpus_request){source,
-                                         {NULL, 0, source->records},
-                                         posted->tokenization,
-                                         .reference = &posted->corpus,
-                                         .rule = &wish.rule,
-                                         .vocabulary = posted->tokenization.weighted
-                                                           ? &visitor->catalog->vocabulary
-                                                           : NULL});
+    struct device *device = lookup->worker->device;
+    const struct source *source = lookup->base.source;
+    struct corpus probe =
+        corpus_build(device, &(struct corpus_request){source,
+                                                      {NULL, 0, source->records},
+                                                      posted->tokenization,
+                                                      .reference = &posted->corpus,
+                                                      .rule = &wish.rule,
+                                                      .vocabulary = lookup->vocabulary});
     struct gathering gathering = {posted, .list = list,
                                   .most = wish.top && !wish.with_copies ? wish.top : NONE};
     struct search search = {device,
                             {&probe, &posted->corpus},
                             {0, probe.sets.count},
                             wish.rule,
-                            &visitor->worker->tally,
+                            &lookup->worker->tally,
                             .take = take,
                             .user = &gathering,
                             .top = wish.top,
@@ -136,9 +137,10 @@ void posted_search(const struct posted *posted, const struct visitor *visitor, s
     search_accumulators(&batcher, 0, 1);
 }
 
-void posted_free(struct posted *posted, struct store *store)
+void posted_free(struct posted *posted)
 {
     keep_free(&posted->keep);
-    store_release(store, posted->members);
+    store_clear(&posted->store);
+    version_release(posted->version);
     *posted = (struct posted){0};
 }

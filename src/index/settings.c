@@ -18,13 +18,15 @@ struct preface {
 static bool is_sound(const ssjoin_layout *layout)
 {
     return (layout->types.count == 0 || layout->types.count == layout->values.count + 1) &&
-           (layout->values.count || !layout->has_id);
+           (layout->values.count || !layout->has_id) &&
+           layout->option_names.count == layout->option_values.count;
 }
 
 bool settings_make(struct settings *settings, const ssjoin_layout *layout, const ssjoin_options *o,
                    ssjoin_error *error)
 {
-    const ssjoin_names lists[] = {layout->columns, layout->keys, layout->values, layout->types};
+    const ssjoin_names lists[] = {layout->columns, layout->keys,         layout->values,
+                                  layout->types,   layout->option_names, layout->option_values};
     bool in_words = o->tokens == SSJOIN_TOKENS_WORDS;
     bool in_grams = !in_words && o->tokens != SSJOIN_TOKENS_INTS;
     struct preface preface = {o->tokens,
@@ -34,11 +36,12 @@ bool settings_make(struct settings *settings, const ssjoin_layout *layout, const
                               o->multiset,
                               o->fold,
                               layout->has_id,
-                              {lists[0].count, lists[1].count, lists[2].count, lists[3].count}};
+                              {lists[0].count, lists[1].count, lists[2].count, lists[3].count,
+                               lists[4].count, lists[5].count}};
     if (!is_sound(layout))
         return error_misuse(error,
-                            "an index's id is its first value, and it has a type for its text "
-                            "and each value, or for none");
+                            "an index's id is its first value, it has a type for its text and "
+                            "each value or for none, and each of its options has a value");
     text_add(&settings->bytes, &preface, sizeof preface);
     text_add(&settings->bytes, unicode_version, strlen(unicode_version) + 1);
     for (const ssjoin_names *list = lists; list < lists + NAME_LISTS; list++) {
@@ -79,7 +82,8 @@ bool settings_parse(struct settings *settings)
                                          .multiset = p.multiset != 0,
                                          .fold = (ssjoin_fold)p.fold};
     ssjoin_layout *layout = &settings->layout;
-    ssjoin_names *lists[] = {&layout->columns, &layout->keys, &layout->values, &layout->types};
+    ssjoin_names *lists[] = {&layout->columns, &layout->keys,         &layout->values,
+                             &layout->types,   &layout->option_names, &layout->option_values};
     *layout = (ssjoin_layout){.struct_size = sizeof *layout, .has_id = p.has_id != 0};
     settings->unicode = next_string(&settings->bytes, &at);
     for (size_t list = 0; list < NAME_LISTS; list++) {

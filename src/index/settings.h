@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/util.h"
 
-#define NAME_LISTS 4
+#define NAME_LISTS 6
 #define MAX_SETTINGS_BYTES (16 * MIB)
 
 /* Start it zeroed. It points into itself. */

@@ -1,34 +1,33 @@
-/* The records of an index that may matter to a search. */
+/* The candidates of a search: pairs of a query and a record, which include all that matter. */
 #ifndef SSJOIN_INDEX_SHORTLIST_H
 #define SSJOIN_INDEX_SHORTLIST_H
 
-#include "base/store.h"
-#include "corpus/source.h"
+#include "base/sort.h"
+#include "index/version.h"
 
-/* Start it zeroed. Its arrays serve one search after another. */
+/* Start it zeroed. */
 struct shortlist {
-    struct store *store;
-    struct area marks; /* a bit for each record; all are clear between searches */
-    struct area ids;
-    u64 offers;
-    u64 most; /* offers, beyond which it is not worth having */
+    atomic_flag busy;
+    atomic_bool overflowed; /* or memory ran out; a whole join needs none of this */
+    u64 most;               /* pairs, beyond which it is not worth having */
+    /* The record and the query, which is NONE if it is not known. Once it is finished: the query
+     * and the record's place in `records`, by both. */
+    struct keyed *pairs;
+    size_t count;
+    size_t capacity;
+
+    struct record_list records; /* once it is finished: the live ones, rising */
+    u32 *rows;                  /* and theirs; else NULL */
 };
 
-bool shortlist_start(struct shortlist *list, u32 records, u64 most, ssjoin_error *error);
+/* Forgets all pairs. */
+void shortlist_start(struct shortlist *list, u64 most);
 
-static inline void shortlist_offer(struct shortlist *list, u32 record)
-{
-    area_numbers(&list->marks)[record / 64] |= (u64)1 << record % 64;
-    list->offers++;
-}
+/* Any threads may offer at once, but each pair only once. */
+void shortlist_offer(struct shortlist *list, u32 query, u32 record);
 
-static inline bool shortlist_has_room(const struct shortlist *list)
-{
-    return list->offers <= list->most;
-}
-
-/* Ends the search. Gives the records that were offered, rising, or with NULL forgets them. */
-bool shortlist_finish(struct shortlist *list, struct records *records, ssjoin_error *error);
+/* False if it has overflowed. */
+bool shortlist_finish(struct shortlist *list, const struct version *version, struct pool *pool);
 
 void shortlist_free(struct shortlist *list);
 

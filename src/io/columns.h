@@ -18,6 +18,7 @@ struct text_column {
     struct cell cell;
     size_t position;
 
+    char own_name[256]; /* in the header, if it is wanted by number and that is unique */
     char name[];
 };
 

@@ -162,6 +162,8 @@ static bool match_columns(struct input *all, const struct input *input, struct s
             !columns_add(&all->columns, all->io, span_of(own->name), all->count))
             return false;
         result->sources[target] = own;
+        if (!*all->columns.items[target]->own_name)
+            memcpy(all->columns.items[target]->own_name, own->own_name, sizeof own->own_name);
         all->columns.items[target]->is_found |= own->is_found;
         all->columns.items[target]->is_needed |= own->is_needed;
     }

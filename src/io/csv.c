@@ -111,6 +111,16 @@ static bool add_own_columns(const struct csv_reader *reader)
     return true;
 }
 
+static void note_own_name(const struct csv_reader *reader, struct text_column *column)
+{
+    char buffer[NAME_MAX_SIZE];
+    const struct cell *names = reader->parser.cells;
+    struct span name = span_trim(name_of_cell(&names[column->position], buffer));
+    if (name.size < sizeof column->own_name &&
+        name_find(names, reader->table->input->width, name, &(size_t){0}) == 1)
+        memcpy(column->own_name, name.bytes, name.size);
+}
+
 /* Finds a wanted column by its name, or else by its number. */
 static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
 {
@@ -131,6 +141,8 @@ static bool add_wanted_column(const struct csv_reader *reader, size_t wanted)
     if (column) {
         column->position = position;
         column->is_found |= position != COLUMN_NOWHERE;
+        if (matches == 0 && position != COLUMN_NOWHERE && !input->spec->no_header)
+            note_own_name(reader, column);
     }
     return column != NULL;
 }

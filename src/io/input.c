@@ -104,8 +104,12 @@ static bool make_schema(void *user, struct ArrowSchema *schema)
 {
     const struct column_list *columns = user;
     bool ok = arrow_schema_init(schema, "+s", "", columns->count);
-    for (size_t i = 0; i < columns->count && ok; i++)
-        ok = arrow_schema_init(schema->children[i], "U", columns->items[i]->name, 0);
+    for (size_t i = 0; i < columns->count && ok; i++) {
+        const char *own = columns->items[i]->own_name;
+        ok = arrow_schema_init(schema->children[i], "U", columns->items[i]->name, 0) &&
+             (!*own || arrow_add_metadata(schema->children[i], ARROW_NAME_KEY,
+                                          (struct span){own, strlen(own) + 1}));
+    }
     return ok;
 }
 

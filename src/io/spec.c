@@ -21,8 +21,7 @@ bool input_spec_init(struct input_spec *spec, const char *path, enum input_side 
                      input_option_fn *get, void *user, ssjoin_error *error)
 {
     /* The rows that these give or store are taken as checked. */
-    uint32_t checks =
-        SSJOIN_ASKS_DEDUP | SSJOIN_ASKS_UNMATCHED | SSJOIN_ASKS_SAVE | SSJOIN_ASKS_ADD;
+    uint32_t checks = SSJOIN_ASKS_DEDUP | SSJOIN_ASKS_UNMATCHED | SSJOIN_ASKS_CHANGE;
     const char *encoding = side == INPUT_RIGHT ? get(user, "right_encoding") : NULL;
     const char *sheet = side == INPUT_RIGHT ? get(user, "right_sheet") : NULL;
     *spec =

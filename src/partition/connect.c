@@ -9,12 +9,6 @@
 #define AHEAD 16     /* sketches that are fetched before they are needed */
 #define STEPS 32     /* in which progress is shown */
 
-#ifdef __x86_64__
-#define COUNTS_BITS __attribute__((target("popcnt"), flatten))
-#else
-#define COUNTS_BITS
-#endif
-
 /* A sketch that leads, at hand. */
 struct lead {
     struct sketch sketch;

@@ -147,10 +147,12 @@ static size_t make_string(const void *context, u64 row, char *out)
     if (field->kind == FIELD_FILE)
         return put_string(span_of(table->files[file_of(table, position_of(field->side, record))]),
                           out);
-    const struct query_column *column = is_indexed(c, record) ? field->indexed : field->column;
-    record -= is_indexed(c, record) ? field->side->count : 0;
+    bool is_other = is_indexed(c, record);
+    const struct query_column *column = is_other ? field->indexed : field->column;
+    record -= is_other ? field->side->count : 0;
     if (column)
-        return put_string(column_string(&column->strings, record), out);
+        return put_string(side_string(is_other ? c->query->sides + 1 : field->side, column, record),
+                          out);
     char digits[DIGITS_MAX]; /* a position among ids */
     char *end = digits_integer(digits, record + c->query->client.spells_flags);
     return put_string((struct span){digits, (size_t)(end - digits)}, out);

@@ -214,8 +214,7 @@ static void use_labels(struct binder binder, const struct column_names *names)
     u32 has_id = plan_stores(plan) && names->id;
     side->stored = new_list(side, has_id + names->stored.count);
     for (u32 i = 0; i < side->stored.count; i++)
-        side->stored.items[i] =
-            use_label(binder, i < has_id ? names->id : names->stored.items[i - has_id], true, true);
+        side->stored.items[i] = use_label(binder, stored_name(names, i), true, true);
 }
 
 static void use_preferences(struct binder binder)
@@ -259,7 +258,10 @@ static void use_compared(struct binder binder, ssjoin_names names)
                            : find_only_column(binder, &column)) {
         bool is_set = column.type->kind == ARROW_LIST && !query->client.all_text;
         side->compared = new_list(side, 1);
-        side->compared.items[0] = use(binder, column, is_set ? FORM_TOKENS : FORM_TEXT);
+        side->compared.items[0] = use(binder, column,
+                                      ASKED(&query->plan, REMOVE) ? label_text(&column)
+                                      : is_set                    ? FORM_TOKENS
+                                                                  : FORM_TEXT);
         if (is_set && given(&query->plan.arguments, OPTION_TEXT))
             side->token_sets = use(binder, column, FORM_TYPED);
     }
@@ -397,5 +399,6 @@ bool bind_tables(ssjoin_query *query)
     for (u32 side = 0; side < query->plan.tables; side++)
         if (!bind_side(query, side))
             return false;
-    return indexing_bind(query) && check_shown(query) && bind_token_sets(query);
+    return indexing_bind(query) && check_shown(query) &&
+           (ASKED(&query->plan, REMOVE) || bind_token_sets(query));
 }

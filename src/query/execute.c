@@ -6,6 +6,7 @@
 #include "query/indexing.h"
 #include "query/outcome.h"
 #include "query/result.h"
+#include "query/storing.h"
 
 #define CLUSTER_ROWS 65536 /* at a time, where they have waited for their sizes */
 
@@ -19,7 +20,9 @@ struct execution {
 
 static bool hand_over(struct execution *e, bool is_made, struct ArrowArray *batch)
 {
+    const struct side *right = &e->query->sides[1];
     bool ok = (is_made || error_no_memory(&e->error)) &&
+              (!right->is_damaged || error_copy(&e->error, &right->damage)) &&
               (!e->sink.take || !e->sink.take(e->sink.user, batch) ||
                error_set(&e->error, SSJOIN_CANCELLED, "cancelled"));
     ARROW_RELEASE(batch);
@@ -118,29 +121,26 @@ static bool fail_join(ssjoin_query *query, const ssjoin_error *error)
     return error_copy(&query->error, error);
 }
 
-bool execute_join(ssjoin_query *query, ssjoin_context *context, struct row_sink sink)
+static bool join(ssjoin_query *query, ssjoin_context *context, struct row_sink sink)
 {
     const struct query_plan *plan = &query->plan;
     const ssjoin_call *call = &query->call;
     struct execution e = {query, .sink = sink};
     u64 count = query->sides[0].count;
-    if (ASKED(plan, NO_JOIN))
-        return true;
     if (plan_selects(plan) && !ASKED(plan, COUNT))
         query->selection = store_allocate(&query->store, count / 8 + 1, 1, &query->error);
     if (given(&plan->arguments, OPTION_SIZES) && query->result->count) {
         e.clusters = store_allocate(&query->store, count, sizeof(u32), &query->error);
         e.sizes = store_allocate(&query->store, count, sizeof(u32), &query->error);
     }
-    if (!query_ok(query))
+    if (!query_ok(query) || !indexing_read(query))
         return false;
-    indexing_read(query);
     ssjoin_options options = with_limits(&e, call->options);
     options.on_batch =
         query->selection || (query->result->count && !ASKED(plan, HISTOGRAM)) ? on_batch : NULL;
     ssjoin_error error;
     if ((ASKED(plan, SEARCH)
-             ? ssjoin_index_search(context, *query->index, call->inputs, &options, &error)
+             ? ssjoin_index_search(context, query->sides[1].index, call->inputs, &options, &error)
              : ssjoin_run(context, call->inputs, call->input_count == 2 ? &call->inputs[1] : NULL,
                           &options, &error)) != SSJOIN_OK)
         return fail_join(query, e.error.status ? &e.error : &error);
@@ -154,10 +154,22 @@ bool execute_join(ssjoin_query *query, ssjoin_context *context, struct row_sink 
     return describe_join(query, summary);
 }
 
+bool execute_join(ssjoin_query *query, ssjoin_context *context, struct row_sink sink)
+{
+    if (!storing_begin(query))
+        return false;
+    if (given(&query->plan.arguments, OPTION_REPLAY))
+        return describe_replay(query);
+    if (!ASKED(&query->plan, NO_JOIN) && !join(query, context, sink))
+        return false;
+    struct execution e = {.query = query};
+    ssjoin_options limits = with_limits(&e, (ssjoin_options){0});
+    return storing_stage(query, context, &limits);
+}
+
 bool execute_commit(ssjoin_query *query, ssjoin_context *context)
 {
     struct execution e = {.query = query};
     ssjoin_options limits = with_limits(&e, (ssjoin_options){0});
-    return indexing_store(query, context, &limits) &&
-           describe_addition(query, ssjoin_last_summary(context));
+    return storing_commit(query, context, &limits);
 }

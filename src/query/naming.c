@@ -18,11 +18,30 @@ static struct column_names given_names(const struct query_plan *plan, u32 side)
                                  values_of(arguments, OPTION_SHOW),
                                  .id = ids.count ? ids.items[0] : NULL,
                                  .must_show = !plan_has_right(plan)};
-    if (ASKED(plan, SAVE))
-        names.stored = names.shown;
     for (u32 i = 0; i < plan->options.requirement_count; i++)
         names.required[i] = side ? plan->rules[i].right_column : plan->rules[i].column;
     return names;
+}
+
+/* Unless the list, whose items are in `room`, has it. */
+static void add_name(ssjoin_names *list, const char **room, const char *name)
+{
+    u32 place = 0;
+    while (place < list->count && strcmp(room[place], name) != 0)
+        place++;
+    room[place] = name;
+    list->count += place == list->count;
+}
+
+/* A new index keeps the shown columns, and those that its rules will need. */
+static void name_stored(const struct query_plan *plan, struct side *side)
+{
+    struct column_names *names = &side->names;
+    names->stored = (ssjoin_names){side->stored_names, names->shown.count};
+    for (u32 i = 0; i < names->shown.count; i++)
+        side->stored_names[i] = names->shown.items[i];
+    for (u32 i = 0; i < plan->options.requirement_count; i++)
+        add_name(&names->stored, side->stored_names, names->required[i]);
 }
 
 /* So that a plain list can be joined with a table, whose names are then not meant for it. */
@@ -43,14 +62,8 @@ static bool may_be_lines(const ssjoin_query *query, u32 side)
 
 static void want(struct side *side, const char *const *names, u32 count)
 {
-    ssjoin_names *wanted = &side->wanted.names;
-    for (u32 i = 0; i < count; i++) {
-        u32 place = 0;
-        while (place < wanted->count && strcmp(wanted->items[place], names[i]) != 0)
-            place++;
-        side->wanted_names[place] = names[i];
-        wanted->count += place == wanted->count;
-    }
+    for (u32 i = 0; i < count; i++)
+        add_name(&side->wanted.names, side->wanted_names, names[i]);
 }
 
 static void list_wanted(ssjoin_query *query, u32 number)
@@ -79,7 +92,9 @@ bool name_columns(ssjoin_query *query)
 {
     for (u32 side = 0; side < query->plan.tables; side++)
         query->sides[side].names = given_names(&query->plan, side);
-    if (!indexing_open(query))
+    if (ASKED(&query->plan, SAVE))
+        name_stored(&query->plan, query->sides);
+    if (!indexing_name(query))
         return false;
     for (u32 side = 0; side < query->plan.tables; side++)
         list_wanted(query, side);

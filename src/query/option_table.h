@@ -23,7 +23,7 @@ OPTION(DEDUP, "dedup", NULL,
 OPTION(PREFER, "prefer", "COL[:lowest]",
        "of duplicates, keep the row with the highest or the lowest value here, or for the word "
        "fullest the one with most values",
-       TYPE(RULE), .is_list = true, .needs = ASKS(DEDUP), .otherwise = "the first")
+       TYPE(RULE), .is_list = true, .needs = ASKS(DEDUP), .otherwise = "the first", REMEMBERED)
 OPTION(DROPPED, "dropped", "FILE",
        "list each dropped row with the kept row that it went to, and their score",
        TYPE(TABLE), .needs = ASKS(DEDUP))
@@ -45,16 +45,16 @@ OPTION(THRESHOLD, "threshold", "T",
        "the least similarity, above 0 and at most 1; for overlap, a number of tokens; for a link, "
        "the least confidence; top and link also take 0",
        .section = "Matching", .letter = 't', TYPE(NUMBER), .refuses = ASKS(NO_JOIN),
-       .otherwise = "0.8")
+       .otherwise = "0.8", REMEMBERED)
 OPTION(MEASURE, "measure", "NAME",
        "covers is the share of the right record in the left one, tfidf counts rare tokens more, "
        "and the last three suit typos",
        CHOICE("jaccard", "cosine", "dice", "containment", "overlap", "covers", "tfidf",
               "levenshtein", "osa", "indel"),
-       .refuses = ASKS(LINK) | ASKS(NO_JOIN), .otherwise = "jaccard")
+       .refuses = ASKS(LINK) | ASKS(NO_JOIN), .otherwise = "jaccard", REMEMBERED)
 OPTION(MAX_EDITS, "max_edits", "K",
        "at most K edits apart: by levenshtein and with no threshold, unless those are given",
-       INTEGER(0, UINT32_MAX), .refuses = ASKS(LINK) | ASKS(SETS) | ASKS(NO_JOIN))
+       INTEGER(0, UINT32_MAX), .refuses = ASKS(LINK) | ASKS(SETS) | ASKS(NO_JOIN), REMEMBERED)
 OPTION(TOKENS, "tokens", "KIND", "what a record is a set of",
        CHOICE("qgrams", "words", "ints", "pg_trgm", "py_stringmatching"),
        .refuses = ASKS(LINK), .otherwise = "qgrams")
@@ -70,14 +70,14 @@ OPTION(FOLD, "fold", "KIND", "fold more: I.B.M. meets IBM, and O'Brien meets OBr
 OPTION(REQUIRE, "require", "COL:MEASURE:T",
        "a pair must also reach T on this column, as in born:edits:1 or name:jaro-winkler:0.9; "
        "with :or-missing at the end, a missing value passes",
-       TYPE(RULE), .is_list = true, .refuses = ASKS(SETS) | ASKS(NO_JOIN))
+       TYPE(RULE), .is_list = true, .refuses = ASKS(SETS) | ASKS(NO_JOIN), REMEMBERED)
 
 OPTION(COLUMN, "column", "COL", "compare this column, by name or number",
-       .section = "Columns", TYPE(COLUMN), .is_list = true)
+       .section = "Columns", TYPE(COLUMN), .is_list = true, .refuses = ASKS(REMOVE))
 OPTION(BLOCK, "block", "COL", "compare only rows that agree on this column",
-       TYPE(COLUMN), .is_list = true, .refuses = ASKS(SETS))
+       TYPE(COLUMN), .is_list = true, .refuses = ASKS(SETS) | ASKS(REMOVE))
 OPTION(BLOCK_ANY, "block_any", NULL, "it is enough that one block column agrees",
-       .refuses = ASKS(NO_JOIN))
+       .refuses = ASKS(NO_JOIN), REMEMBERED)
 OPTION(ID, "id", "COL", "name records by this column, in place of their numbers", TYPE(COLUMN))
 OPTION(RIGHT_COLUMN, "right_column", "COL", "the right input's column, where the names differ",
        TYPE(COLUMN), .is_list = true, RIGHT_ONLY)
@@ -88,31 +88,33 @@ OPTION(RIGHT_REQUIRE, "right_require", "COL", "likewise its column for each rule
 OPTION(RIGHT_ID, "right_id", "COL", "likewise its id", TYPE(COLUMN), RIGHT_ONLY)
 OPTION(NA, "na", "TEXT", "a value that is just this is missing, in block columns too",
        TYPE(TEXT), .is_list = true,
-       .otherwise = "NULL, NA and their like, in a table's compared and required columns")
+       .otherwise = "NULL, NA and their like, in a table's compared and required columns",
+       REMEMBERED)
 
 OPTION(FORMAT, "format", "NAME", "of the inputs",
        .section = "Files", CHOICE("lines", "csv", "tsv", "jsonl", "parquet", "xlsx"), SCOPE(FILES),
        .otherwise = "by extension")
 OPTION(DELIMITER, "delimiter", "CHAR", "what separates cells: one character, or tab",
-       TYPE(TEXT), SCOPE(FILES), .otherwise = "by content")
+       TYPE(TEXT), SCOPE(FILES), .otherwise = "by content", REMEMBERED)
 OPTION(NO_HEADER, "no_header", NULL, "the first row is data, and columns go by number",
-       SCOPE(FILES))
-OPTION(NO_QUOTES, "no_quotes", NULL, "a quote in CSV or TSV is text like any other", SCOPE(FILES))
+       SCOPE(FILES), REMEMBERED)
+OPTION(NO_QUOTES, "no_quotes", NULL, "a quote in CSV or TSV is text like any other", SCOPE(FILES),
+       REMEMBERED)
 OPTION(BACKSLASH_QUOTES, "backslash_quotes", NULL,
-       "in a quoted cell, a backslash escapes a quote", SCOPE(FILES))
+       "in a quoted cell, a backslash escapes a quote", SCOPE(FILES), REMEMBERED)
 OPTION(ALLOW_MISSING_COLUMNS, "allow_missing_columns", NULL,
-       "a column that a shard lacks is empty there", SCOPE(FILES))
+       "a column that a shard lacks is empty there", SCOPE(FILES), REMEMBERED)
 OPTION(ENCODING, "encoding", "NAME", "such as windows-1252 or cp932",
-       TYPE(TEXT), SCOPE(FILES), .otherwise = "UTF-8")
+       TYPE(TEXT), SCOPE(FILES), .otherwise = "UTF-8", REMEMBERED)
 OPTION(RIGHT_ENCODING, "right_encoding", "NAME", "that of the right input",
        TYPE(TEXT), SCOPE(FILES), RIGHT_ONLY)
-OPTION(SHEET, "sheet", "NAME", "the sheet of a workbook", TYPE(TEXT), SCOPE(FILES))
+OPTION(SHEET, "sheet", "NAME", "the sheet of a workbook", TYPE(TEXT), SCOPE(FILES), REMEMBERED)
 OPTION(RIGHT_SHEET, "right_sheet", "NAME", "that of the right input",
        TYPE(TEXT), SCOPE(FILES), RIGHT_ONLY)
 
 OPTION(SAVE_INDEX, "save_index", "PATH",
-       "keep the input's text, keys, ids and shown columns in an index; with dedup, of the rows "
-       "that stay",
+       "keep the input's text, keys, ids and shown columns in an index, which remembers this run's "
+       "options; with dedup, of the rows that stay",
        .section = "Indexes", TYPE(PATH), .asks = ASKS(SAVE),
        .refuses = ASKS(RIGHT) | ASKS(SEARCH))
 OPTION(INDEX, "index", "PATH",
@@ -121,6 +123,22 @@ OPTION(INDEX, "index", "PATH",
 OPTION(ADD_TO_INDEX, "add_to_index", "PATH",
        "add the input's rows; with index and dedup, those that stay",
        TYPE(PATH), .asks = ASKS(ADD), .refuses = ASKS(RIGHT) | ASKS(SAVE))
+OPTION(REPLACE, "replace", NULL, "a row whose id the index holds takes the place of that record",
+       .needs = ASKS(ADD))
+OPTION(REPLAY, "replay", NULL,
+       "for a batch that the index already took, give that run's rows again and change nothing",
+       .needs = ASKS(ADD))
+OPTION(REMOVE_FROM_INDEX, "remove_from_index", "PATH", "remove the records whose ids the input has",
+       TYPE(PATH), .asks = ASKS(REMOVE),
+       .refuses = ASKS(RIGHT) | ASKS(DEDUP) | ASKS(SEARCH) | ASKS(SAVE) | ASKS(ADD))
+OPTION(IF_PRESENT, "if_present", NULL, "pass over ids that the index does not hold",
+       .needs = ASKS(REMOVE))
+OPTION(FORGET, "forget", "OPTION",
+       "in this run, leave out an option that the index remembers from its first, or all",
+       TYPE(TEXT), .is_list = true, .needs = ASKS(SEARCH) | ASKS(ADD) | ASKS(REMOVE))
+OPTION(COMPACT_INDEX, "compact_index", "PATH",
+       "rewrite an index, so that no byte of a removed record is left in it",
+       TYPE(PATH), SCOPE(COMMAND), .refuses = ASKS(SEARCH) | STORES)
 OPTION(INDEX_INFO, "index_info", "PATH", "check an index, and print its settings and size",
        TYPE(PATH), SCOPE(COMMAND), .refuses = ASKS(SEARCH) | STORES)
 
@@ -132,11 +150,12 @@ OPTION(OUTPUT, "output", "FILE",
 OPTION(OUTPUT_FORMAT, "output_format", "NAME", "of a table of results",
        CHOICE("csv", "tsv", "jsonl", "parquet", "xlsx"), SCOPE(COMMAND), .refuses = NO_TABLE,
        .otherwise = "by extension, or tsv")
-OPTION(FORCE, "force", NULL, "let an output replace an index, and a new index any file",
+OPTION(FORCE, "force", NULL,
+       "let an output replace an index, a new index any file, and an index take a batch again",
        TYPE(FLAG))
 OPTION(TEXT, "text", NULL, "add the text that was compared", .refuses = NO_TABLE)
 OPTION(SHOW, "show", "COL", "add this column, from each input that has it",
-       TYPE(COLUMN), .is_list = true, .refuses = ASKS(SETS) | ASKS(OWN_ROWS))
+       TYPE(COLUMN), .is_list = true, .refuses = ASKS(SETS) | ASKS(OWN_ROWS) | ASKS(REMOVE))
 OPTION(ORIGIN, "origin", NULL, "add each record's file, and its row there", .refuses = NO_TABLE)
 OPTION(UNSORTED, "unsorted", NULL, "give pairs as they are found, in any order",
        .refuses = ASKS(NO_JOIN))

@@ -10,7 +10,8 @@
 #define CHOICE(...) TYPE(CHOICE), .choices = (const char *const[]){__VA_ARGS__, NULL}
 /* clang-format on */
 
-#define STORES (ASKS(SAVE) | ASKS(ADD))
+#define STORES (ASKS(SAVE) | ASKS(ADD) | ASKS(REMOVE))
+#define REMEMBERED .is_remembered = true
 #define SOME_PAIRS (ASKS(TOP) | ASKS(ONE_TO_ONE) | ASKS(ALL_LEFT))
 #define NO_PAIRS (ASKS(CLUSTERS) | ASKS(DEDUP) | ASKS(UNMATCHED))
 #define NO_TABLE (ASKS(OWN_ROWS) | ASKS(SETS) | ASKS(NO_JOIN))

@@ -1,6 +1,7 @@
 #include "query/outcome.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "arrow/value_text.h"
 #include "base/digits.h"
@@ -167,14 +168,44 @@ bool describe_join(ssjoin_query *query, const ssjoin_summary *summary)
     if (!query->plan.options.threshold)
         (ASKED(&query->plan, LINK) ? report_cut : hint_at_no_threshold)(query, summary,
                                                                         &query->words[ADVICE]);
+    if (query->supplied.length)
+        text_format(&query->words[SUMMARY], ", with the index's%s", query->supplied.bytes);
     return end(query);
 }
 
-bool describe_addition(ssjoin_query *query, const ssjoin_summary *summary)
+/* For a step that used no device. */
+static ssjoin_summary summary_without_device(const ssjoin_query *query, u64 rows, char json[80])
 {
-    begin(query, summary);
-    query->outcome.count = summary->rows;
-    add(&query->words[SUMMARY], "", summary->rows, "record", " added; the index has");
-    add(&query->words[SUMMARY], " ", summary->records, "record", "");
+    (void)snprintf(json, 80, "{\"records\":%" PRIu64 ",\"rows\":%" PRIu64 "}",
+                   ssjoin_index_count(*query->index), rows);
+    return (ssjoin_summary){.device = "the host", .json = json};
+}
+
+bool describe_replay(ssjoin_query *query)
+{
+    char json[80];
+    u64 rows = 0;
+    for (u64 i = 0; i <= query->sides[0].count / 8; i++)
+        rows += bit_count(query->selection[i]);
+    ssjoin_summary summary = summary_without_device(query, rows, json);
+    begin(query, &summary);
+    query->outcome.count = rows;
+    add(&query->words[SUMMARY], "", rows, "row", " given again");
+    return end(query);
+}
+
+bool describe_change(ssjoin_query *query, const ssjoin_summary *summary)
+{
+    char json[80];
+    ssjoin_summary own = summary_without_device(query, query->changed, json);
+    bool removes = ASKED(&query->plan, REMOVE);
+    begin(query, summary ? summary : &own);
+    query->outcome.count = query->changed;
+    add(&query->words[SUMMARY], "", query->changed, "record", removes ? " removed" : " added");
+    add(&query->words[SUMMARY], "; the index has ", ssjoin_index_count(*query->index), "record",
+        "");
+    if (removes && query->changed)
+        text_format(&query->words[SUMMARY], "; %s erases their bytes",
+                    SPELLED(&query->plan.arguments, OPTION_COMPACT_INDEX));
     return end(query);
 }

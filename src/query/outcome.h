@@ -7,6 +7,9 @@
 bool describe_join(ssjoin_query *query, const ssjoin_summary *summary);
 
 /* After rows were added to an index. */
-bool describe_addition(ssjoin_query *query, const ssjoin_summary *summary);
+bool describe_replay(ssjoin_query *query);
+
+/* To an index. `summary` is NULL if it took no device. */
+bool describe_change(ssjoin_query *query, const ssjoin_summary *summary);
 
 #endif

@@ -13,9 +13,10 @@ static const char *const usual_missing[] = {"NA",   "\\N", "NULL", "null", "(nul
 
 const char *plan_index_path(const struct query_plan *plan)
 {
-    return value_of(&plan->arguments, ASKED(plan, SEARCH) ? OPTION_INDEX
-                                      : ASKED(plan, ADD)  ? OPTION_ADD_TO_INDEX
-                                                          : OPTION_SAVE_INDEX);
+    return value_of(&plan->arguments, ASKED(plan, SEARCH)   ? OPTION_INDEX
+                                      : ASKED(plan, ADD)    ? OPTION_ADD_TO_INDEX
+                                      : ASKED(plan, REMOVE) ? OPTION_REMOVE_FROM_INDEX
+                                                            : OPTION_SAVE_INDEX);
 }
 
 /* ---- Which options go together ---- */
@@ -28,8 +29,8 @@ static u32 gather_asks(const struct arguments *arguments, u32 tables)
     if (asks & SSJOIN_ASKS_UNMATCHED ||
         (asks & SSJOIN_ASKS_DEDUP && !given(arguments, OPTION_DROPPED)))
         asks |= SSJOIN_ASKS_OWN_ROWS;
-    if (asks & (SSJOIN_ASKS_SAVE | SSJOIN_ASKS_ADD) && !(asks & SSJOIN_ASKS_DEDUP))
-        asks |= SSJOIN_ASKS_NO_JOIN;
+    if (asks & (SSJOIN_ASKS_SAVE | SSJOIN_ASKS_ADD | SSJOIN_ASKS_REMOVE))
+        asks |= SSJOIN_ASKS_CHANGE | (asks & SSJOIN_ASKS_DEDUP ? 0 : SSJOIN_ASKS_NO_JOIN);
     return asks;
 }
 
@@ -50,7 +51,7 @@ static bool refuse(const struct query_plan *plan, enum option_id option, u32 cau
     if (cause == SSJOIN_ASKS_RIGHT)
         return error_append(error, "takes one input, not two");
     if (cause == SSJOIN_ASKS_NO_JOIN)
-        return error_append(error, "is for a search, and is not kept in an index");
+        return error_append(error, "is for a search, not for this change to an index");
     if (cause == SSJOIN_ASKS_OWN_ROWS)
         cause = plan->request.asks & (SSJOIN_ASKS_DEDUP | SSJOIN_ASKS_UNMATCHED);
     error_append(error, "cannot go with %s", SPELLED(arguments, asker(cause)));
@@ -65,6 +66,8 @@ static bool check_row(const struct query_plan *plan, enum option_id option, ssjo
     u32 conflicts = row->refuses & plan->request.asks;
     if (option == OPTION_SHOW && plan_stores(plan)) /* an index keeps those columns */
         conflicts &= ~SSJOIN_ASKS_OWN_ROWS;
+    if (row->is_remembered && ASKED(plan, SAVE))
+        conflicts &= ~SSJOIN_ASKS_NO_JOIN;
     if (conflicts)
         return refuse(plan, option, conflicts & (0 - conflicts), error);
     if (!row->needs || row->needs & plan->request.asks)
@@ -107,6 +110,12 @@ static bool check_combinations(const struct query_plan *plan, ssjoin_error *erro
         return error_misuse(error, "%s adds every row, or with both %s and %s, those that are new",
                             SPELLED(a, OPTION_ADD_TO_INDEX), SPELLED(a, OPTION_INDEX),
                             SPELLED(a, OPTION_DEDUP));
+    if (given(a, OPTION_REPLAY) && !ASKED(plan, DEDUP))
+        return error_misuse(error, "%s needs %s", SPELLED(a, OPTION_REPLAY),
+                            SPELLED(a, OPTION_DEDUP));
+    if (given(a, OPTION_REPLAY) && given(a, OPTION_DROPPED))
+        return error_misuse(error, "%s gives only the rows that were kept, so leave %s out",
+                            SPELLED(a, OPTION_REPLAY), SPELLED(a, OPTION_DROPPED));
     if (ASKED(plan, ADD) && strcmp(value_of(a, OPTION_ADD_TO_INDEX), plan_index_path(plan)) != 0)
         return error_misuse(error, "%s and %s must name the same file", SPELLED(a, OPTION_INDEX),
                             SPELLED(a, OPTION_ADD_TO_INDEX));
@@ -299,7 +308,9 @@ bool plan_make(struct query_plan *plan, u32 tables, ssjoin_error *error)
          .all_devices = given(arguments, OPTION_DEVICE) && arguments->device_count == 0,
          .portable = given(arguments, OPTION_PORTABLE)},
         arguments->of[OPTION_MAX_MEMORY].number,
-        value_of(arguments, OPTION_TEMP_DIR)};
+        value_of(arguments, OPTION_TEMP_DIR),
+        NULL};
+    plan->request.index_path = plan_index_path(plan);
     for (enum option_id option = 0; option < OPTION_END; option++)
         if (given(arguments, option) && !check_row(plan, option, error))
             return false;

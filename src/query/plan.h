@@ -46,9 +46,14 @@ static inline bool plan_stores(const struct query_plan *plan)
     return ASKED(plan, SAVE) || ASKED(plan, ADD);
 }
 
+static inline bool plan_changes(const struct query_plan *plan)
+{
+    return ASKED(plan, CHANGE);
+}
+
 static inline bool plan_loads(const struct query_plan *plan)
 {
-    return ASKED(plan, SEARCH) || ASKED(plan, ADD);
+    return ASKED(plan, SEARCH) || ASKED(plan, ADD) || ASKED(plan, REMOVE);
 }
 
 /* Whether pairs have their right records from another table, or from an index. */

@@ -3,9 +3,11 @@
 
 #include "api/request.h"
 #include "query/bind.h"
+#include "query/indexing.h"
 #include "query/naming.h"
 #include "query/read.h"
 #include "query/result.h"
+#include "query/storing.h"
 #include "query/stream.h"
 
 ssjoin_status ssjoin_query_new(const ssjoin_client *client, ssjoin_query **query,
@@ -39,6 +41,7 @@ void ssjoin_query_free(ssjoin_query *query)
     arguments_free(&query->plan.arguments);
     for (size_t i = 0; i < COUNT_OF(query->words); i++)
         free(query->words[i].bytes);
+    free(query->supplied.bytes);
     free(query->result);
     free(query);
 }
@@ -97,8 +100,9 @@ static bool check(ssjoin_query *query, u32 tables)
 {
     if (tables > 2 || (query->stage > QUERY_NEW && tables != query->plan.tables))
         return error_misuse(&query->error, "the query cannot have %u tables", tables);
-    return leaves(query, QUERY_NEW) ? plan_make(&query->plan, tables, &query->error)
-                                    : query_ok(query);
+    return leaves(query, QUERY_NEW)
+               ? plan_make(&query->plan, tables, &query->error) && indexing_open(query)
+               : query_ok(query);
 }
 
 ssjoin_status ssjoin_query_check(ssjoin_query *query, uint32_t tables,
@@ -201,6 +205,8 @@ static void produce(ssjoin_query *query, ssjoin_context *context, struct row_sin
     if (read_once(query) &&
         (leaves(query, QUERY_READ) || error_misuse(&query->error, "a query runs once")))
         execute_join(query, context, sink);
+    if (!query_ok(query))
+        storing_abandon(query);
 }
 
 ssjoin_status ssjoin_query_visit(ssjoin_query *query, ssjoin_context *context,
@@ -236,9 +242,13 @@ ssjoin_status ssjoin_query_outcome(const ssjoin_query *query, const ssjoin_outco
 
 ssjoin_status ssjoin_query_commit(ssjoin_query *query, ssjoin_context *context, ssjoin_error *error)
 {
+    if (query->is_cancelled)
+        error_set(&query->error, SSJOIN_CANCELLED, "cancelled");
     if (ASKED(&query->plan, NO_JOIN) && query->stage < QUERY_ENDED)
         produce(query, context, (struct row_sink){0});
-    if (leaves(query, QUERY_ENDED) && plan_stores(&query->plan))
+    if (leaves(query, QUERY_ENDED) && plan_changes(&query->plan))
         execute_commit(query, context);
+    if (!query_ok(query))
+        storing_abandon(query);
     return conclude(&query->error, error);
 }

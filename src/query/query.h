@@ -1,12 +1,13 @@
 /* A query, as its steps share it:
  *
  *     arguments.c   each option's values
- *     plan.c        what they come to together
+ *     plan.c        what they come to together; remembered.c adds an index's
  *     naming.c      the columns that each side is asked for; indexing.c adds an index's
  *     bind.c        those columns in the tables' schemas
  *     read.c        their values as strings; prefer.c orders the rows
  *     execute.c     the join, whose rows batch.c gives the columns of result.c; outcome.c sums up
- *     stream.c      the same on a thread */
+ *     stream.c      the same on a thread
+ *     storing.c     the change to an index */
 #ifndef SSJOIN_QUERY_QUERY_H
 #define SSJOIN_QUERY_QUERY_H
 
@@ -35,6 +36,8 @@ struct ssjoin_query {
 
     ssjoin_index **index; /* the caller's, or `own_index` */
     ssjoin_index *own_index;
+    struct text supplied; /* the options that it has added, for people */
+    u64 changed;          /* records that it was given, or lost */
 
     struct side sides[2];
     bool has_parts; /* see ssjoin_query_as_parts */

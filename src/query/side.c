@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/names.h"
+
 struct arrow_value batch_value(const struct side *side, const struct ArrowArray *batch,
                                const struct query_column *column, u64 row)
 {
@@ -28,8 +30,42 @@ struct arrow_value side_value(const struct side *side, const struct query_column
     return batch_value(side, &side->batches[low], column, row - side->batch_starts[low]);
 }
 
+struct span side_string(const struct side *side, const struct query_column *column, u64 row)
+{
+    if (!side->index)
+        return column_string(&column->strings, row);
+    struct side *shared = (struct side *)side;
+    struct span string = {"", 0};
+    ssjoin_error error;
+    if (ssjoin_index_get(side->index, row, column->stored_number, &string.bytes, &string.size,
+                         &error) != SSJOIN_OK &&
+        !atomic_exchange(&shared->is_damaged, true))
+        shared->damage = error;
+    return string;
+}
+
+const char *lasting_name(const struct side *side, const struct query_column *column,
+                         const char *given_name)
+{
+    if (!name_as_number(span_of(given_name)) || column->steps != 1)
+        return given_name;
+    const struct ArrowSchema *field = side->schema.children[column->path[0]];
+    for (int64_t i = 0; field->name && i < side->schema.n_children; i++) {
+        const struct ArrowSchema *other = side->schema.children[i];
+        if (other != field && other->name &&
+            name_compare(span_of(other->name), span_of(field->name)) != NAME_DIFFERENT)
+            return given_name;
+    }
+    /* It is stored with its NUL. */
+    struct span own = arrow_metadata(field, ARROW_NAME_KEY);
+    if (own.size > 1 && own.bytes[own.size - 1] == '\0')
+        return own.bytes;
+    return field->name && *field->name ? field->name : given_name;
+}
+
 void side_free(struct side *side, struct store *store)
 {
+    ssjoin_index_free(side->index);
     for (u32 i = 0; i < side->column_count; i++) {
         area_free(store, &side->columns[i].bytes);
         area_free(store, &side->columns[i].offsets);

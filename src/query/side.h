@@ -3,6 +3,8 @@
 #ifndef SSJOIN_QUERY_SIDE_H
 #define SSJOIN_QUERY_SIDE_H
 
+#include <stdatomic.h>
+
 #include "arrow/type.h"
 #include "base/strings.h"
 #include "query/plan.h"
@@ -21,6 +23,12 @@ struct column_names {
     bool must_show; /* it is the only side that could have the shown columns */
 };
 
+/* The name of what an index keeps as its value `i`. */
+static inline const char *stored_name(const struct column_names *names, u32 i)
+{
+    return names->id && i == 0 ? names->id : names->stored.items[i - (names->id != NULL)];
+}
+
 /* What is made of a column's values. */
 enum form {
     FORM_TEXT,
@@ -37,6 +45,7 @@ struct query_column {
     u32 steps;
     const struct arrow_type *type;
     const char *stored_type; /* in an index: what it was before it became text, or NULL */
+    u32 stored_number;       /* and which column of ssjoin_index_get it is */
     enum form form;
     ssjoin_column strings; /* once it is read */
     struct area bytes;     /* unless those lie in a batch */
@@ -53,6 +62,7 @@ struct side {
     struct column_names names;
     ssjoin_columns wanted;
     const char *wanted_names[MAX_WANTED];
+    const char *stored_names[MAX_USES + SSJOIN_MAX_REQUIREMENTS];
 
     ssjoin_table table;
     const u64 *positions; /* of its rows in the input, if it is a part of that */
@@ -80,6 +90,10 @@ struct side {
     size_t batch_capacity;
     size_t start_capacity;
     struct query_column text; /* what is compared */
+
+    ssjoin_index *index; /* a snapshot, which has the strings in place of the columns */
+    atomic_bool is_damaged;
+    ssjoin_error damage; /* that reading it has met */
 };
 
 struct arrow_value batch_value(const struct side *side, const struct ArrowArray *batch,
@@ -87,6 +101,13 @@ struct arrow_value batch_value(const struct side *side, const struct ArrowArray 
 
 /* Of a column in FORM_TYPED. */
 struct arrow_value side_value(const struct side *side, const struct query_column *column, u64 row);
+
+/* Of a column in another form, for any threads. It is empty if the side turns out `is_damaged`. */
+struct span side_string(const struct side *side, const struct query_column *column, u64 row);
+
+/* What finds the column in a table with another order: its own name, if it was given by number. */
+const char *lasting_name(const struct side *side, const struct query_column *column,
+                         const char *given_name);
 
 void side_free(struct side *side, struct store *store);
 

@@ -6,7 +6,7 @@
 #include "query/options.h"
 
 #define ASKS(name) SSJOIN_ASKS_##name
-#define STORES (ASKS(SAVE) | ASKS(ADD))
+#define STORES (ASKS(SAVE) | ASKS(ADD) | ASKS(REMOVE))
 #define INDEXES (ASKS(SEARCH) | STORES)
 /* These decide the type that a function returns, so its overloads name them. */
 #define FORMS (ASKS(CLUSTERS) | ASKS(DEDUP) | ASKS(UNMATCHED) | ASKS(HISTOGRAM) | ASKS(COUNT))
@@ -24,7 +24,8 @@ static const struct function functions[] = {
     {"ClusterKeywords", ASKS(CLUSTERS), 0, FORMS},
     {"DedupKeywords", ASKS(DEDUP), INDEXES, FORMS},
     {"BuildKeywords", ASKS(SAVE) | ASKS(NO_JOIN), 0, FORMS | INDEXES},
-    {"AddKeywords", ASKS(ADD) | ASKS(NO_JOIN), 0, FORMS | INDEXES},
+    {"AddKeywords", ASKS(ADD), ASKS(DEDUP), FORMS | INDEXES},
+    {"RemoveKeywords", ASKS(REMOVE) | ASKS(NO_JOIN), 0, FORMS | INDEXES},
     {"SearchKeywords", ASKS(SEARCH), ASKS(DEDUP) | ASKS(LINK), INDEXES},
 };
 
@@ -56,9 +57,11 @@ static bool takes(const struct function *function, const ssjoin_option *option)
 {
     /* A further table changes what is returned too, but a search has no overloads. */
     bool names_tables = function->asks == ASKS(SEARCH) || option->type != SSJOIN_OPTION_TABLE;
+    uint32_t asks = function->asks == (ASKS(SAVE) | ASKS(NO_JOIN)) && option->is_remembered
+                        ? ASKS(SAVE)
+                        : function->asks;
     return option->scope != SSJOIN_SCOPE_COMMAND && option != &option_table[OPTION_STATS] &&
-           names_tables && !(option->asks & function->left_out) &&
-           !(option->refuses & function->asks) &&
+           names_tables && !(option->asks & function->left_out) && !(option->refuses & asks) &&
            (!option->needs || option->needs & (function->asks | function->may_ask));
 }
 
@@ -77,6 +80,7 @@ static void write_asks(void)
     WRITE(COUNT);
     WRITE(SAVE);
     WRITE(ADD);
+    WRITE(CHANGE);
     WRITE(OWN_ROWS);
     WRITE(NO_JOIN);
     WRITE(RIGHT);

@@ -279,6 +279,8 @@ int main(int argc, char **argv)
     (void)fprintf(out, "#include <stdint.h>\n");
     (void)fprintf(out, "const char unicode_version[] = \"%s\";\n", utf8proc_unicode_version());
     (void)fprintf(out, "const uint32_t fold_table_words = %u;\n", table.used);
+    (void)fprintf(out, "const uint64_t fold_table_hash = %lluU;\n",
+                  (unsigned long long)hash_bytes(table.words, table.used * sizeof(u32), 0));
     (void)fprintf(out, "const uint32_t fold_table[] = {\n");
     for (u32 i = 0; i < table.used; i++)
         (void)fprintf(out, "%u,%s", table.words[i], i % 16 == 15 ? "\n" : "");

@@ -1,7 +1,6 @@
 """--save-index, --add-to-index and --index, and the file that they share."""
 
 import fcntl
-import itertools
 import lzma
 import os
 import random
@@ -142,7 +141,6 @@ def test_dedup_with_an_index_is_that_of_the_unmatched(ssjoin, saved):
     assert records(ssjoin) == 300
     assert ssjoin(*daily).splitlines() == expected
     assert records(ssjoin) == 300 + len(expected) - 1
-    assert ssjoin(*daily).splitlines()[1:] == [row for row in expected if ",," in row]
 
 
 def test_an_index_larger_than_the_host_and_the_device(ssjoin):
@@ -183,46 +181,29 @@ def crc64(data):
     return packed[-20 - index_size : -12 - index_size]
 
 
-def sections(data):
-    at = HEADER
-    while at < len(data):
-        kind, size = struct.unpack_from("<QQ", data, at)
-        yield kind, data[at + 16 : at + 16 + size]
-        at += 16 + size
+def sealed(data):
+    """With the checks that docs/index.md describes, after a change to the manifest."""
+    segments, settings = struct.unpack("<II", data[-16:-8])
+    data = data[:-8] + crc64(data[-24 - settings - 48 * segments : -8])
+    head = data[:24] + crc64(data[HEADER:]) + data[32:40]
+    return head + crc64(head) + data[HEADER:]
 
 
-def rewritten(data, change):
-    """As docs/index.md describes the format."""
-    changed = filter(None, itertools.starmap(change, sections(data)))
-    body = b"".join(struct.pack("<QQ", kind, len(part)) + part for kind, part in changed)
-    head = data[:16] + struct.pack("<Q", HEADER + len(body)) + crc64(body) + data[32:40]
-    return head + crc64(head) + body
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda kind, part: (kind, part) if kind < 256 else None,
-        lambda kind, part: (kind, part) if kind < 256 else (999, part),
-        lambda kind, part: (kind, part) if kind < 256 else (kind, bytes(len(part))),
-    ],
-    ids=["none", "of an unknown kind", "of another release"],
-)
-def test_caches_are_made_again(ssjoin, saved, change):
+def test_sketches_of_another_release_are_made_again(ssjoin, saved):
     search = ("q.csv", "--index", "ix", "-t", "0.6")
     expected, whole = ssjoin(*search), Path("ix").read_bytes()
-    assert rewritten(whole, lambda *section: section) == whole
-    Path("ix").write_bytes(rewritten(whole, change))
-    assert ssjoin(*search, env={"SSJOIN_CL_TUNE": "narrow=1"}) == expected
+    assert sealed(whole) == whole
+    Path("ix").write_bytes(sealed(whole[:-24] + bytes(8) + whole[-16:]))
+    assert ssjoin(*search) == expected
     ssjoin("q.csv", "--add-to-index", "ix")
-    assert [kind for kind, _ in sections(Path("ix").read_bytes())] == [1, 2, 256]
+    assert Path("ix").read_bytes()[-24:-12] == whole[-24:-16] + struct.pack("<I", 1)
 
 
 def test_a_bad_file_is_refused_with_its_cause(ssjoin, saved):
     whole = Path("ix").read_bytes()
     cases = [(b"", "empty"), (b"id,name\n1,oak\n" * 9, "not an index")]
     cases += [(whole[:size], "cut off") for size in (5, 20, HEADER, 999, len(whole) - 1)]
-    cases += [(whole[:8] + b"\2" + whole[9:], "format 2, from a newer release")]
+    cases += [(whole[:8] + b"\3" + whole[9:], "format 3, from a newer release")]
     for at in [*range(12, 140, 3), *range(140, len(whole), 211)]:
         cases += [(whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :], "damaged")]
     for i, (data, cause) in enumerate(cases):
@@ -263,7 +244,7 @@ def test_what_a_killed_writer_left_is_ignored_and_then_replaced(ssjoin, saved):
 def test_writers_at_once_lose_nothing_and_readers_see_whole_additions(ssjoin, saved):
     writers = [ssjoin.start("-", "--format", "csv", "--add-to-index", "ix") for _ in range(4)]
     for i, writer in enumerate(writers):
-        rows = "".join(f"w{i},unlike any {i * 1111},A\n" for _ in range(1000))
+        rows = "".join(f"w{i}-{k},unlike any {i * 1111},A\n" for k in range(1000))
         writer.stdin.write(f"id,name,town\n{rows}".encode())
     for writer in writers:
         writer.stdin.close()
@@ -272,7 +253,7 @@ def test_writers_at_once_lose_nothing_and_readers_see_whole_additions(ssjoin, sa
     assert [writer.wait() for writer in writers] == [0] * 4
     Path("q.txt").write_text("".join(f"unlike any {i * 1111}\n" for i in range(4)))
     found = ssjoin("q.txt", "--index", "ix", "-t", "1").splitlines()
-    assert found == [f"{i + 1}\tw{i}\t1.000000" for i in range(4) for _ in range(1000)]
+    assert found == [f"{i + 1}\tw{i}-{k}\t1.000000" for i in range(4) for k in range(1000)]
 
 
 def test_a_writer_waits_for_a_byte_that_no_reader_needs(ssjoin, saved):

@@ -13,6 +13,7 @@ enum step {
     LOAD,
     ADD_MORE,
     APPEND,
+    COMPACT,
     SEARCH,
     SEARCH_AGAIN,
     STEPS
@@ -51,6 +52,8 @@ static ssjoin_status take_step(struct life *life, enum step step, ssjoin_error *
     case SAVE:
     case APPEND:
         return ssjoin_index_save(life->index, life->path, error);
+    case COMPACT:
+        return ssjoin_index_compact(life->index, error);
     case LOAD:
         ssjoin_index_free(life->index);
         return ssjoin_index_load(life->path, NULL, &life->index, error);
@@ -88,7 +91,10 @@ static void sweep(ssjoin_context *context, unsigned kinds, int code, long stride
     struct life life = {context, NULL, texts_input(&texts), texts_input(&texts), .path = path};
     close(mkstemp(path));
     life.queries.count = 5;
-    for (u32 way = FORCE_SKETCHES; way <= FORCE_POSTINGS; way++) {
+    /* On the host, a search makes no call to the driver. */
+    for (u32 turn = 0; turn < (kinds == FAULT_HOST ? 4U : 2U); turn++) {
+        u32 way = FORCE_SKETCHES + turn % 2;
+        context->devices[0]->overrides.host = turn < 2 ? FORCE_OFF : FORCE_ON;
         u64 expected = 0;
         context->devices[0]->overrides.narrow = way;
         life.measure = way == FORCE_SKETCHES ? SSJOIN_JACCARD : SSJOIN_TFIDF;

@@ -25,7 +25,7 @@ foreach name, sources : {
   run_command('mkdir', '-p', corpus, check: true)
   test('fuzz-' + name, target,
     args: ['-max_total_time=10', '-dict=' + meson.current_source_dir() / 'words.dict', corpus,
-           meson.current_source_dir() / (name == 'index' ? '../cli/fixtures' : 'seeds' / name)],
+           meson.current_source_dir() / 'seeds' / name, name == 'index' ? [meson.current_source_dir() / '../cli/fixtures'] : []],
     suite: 'fuzz',
     timeout: 120)
 endforeach

@@ -1,8 +1,28 @@
 /* The kernels from text to distinct sets, against plain C. */
 #include <utf8proc.h>
 
+#include "corpus/tokenizer.h"
 #include "kernels/rig.h"
 #include "partition/spool.h"
+
+/* The host's tokenizer lists a record's distinct tokens as they come. `spellings` has a token for
+ * each of the twin's ids so far. */
+static void check_host_tokens(struct rig *rig, u32 record, struct ids twin, struct bag *spellings)
+{
+    struct tokenizer host = {0};
+    ssjoin_column column = strings_column(&rig->texts.records);
+    assert_true(tokenizer_split(&host, rig->request.tokenization.grammar,
+                                column_excerpt(&column, record), &(ssjoin_error){0}));
+    assert_int_equal(host.occurrences, twin.count);
+    for (u32 i = 0; i < host.bag.count; i++)
+        bag_add(spellings, bag_spelling(&host.bag, i), 1);
+    for (u32 i = 0; i < twin.count; i++) {
+        assert_true(twin.at[i] < spellings->count);
+        u32 own = bag_find(&host.bag, bag_spelling(spellings, twin.at[i]));
+        assert_true(own != NONE && host.bag.tokens[own].count-- > 0);
+    }
+    tokenizer_free(&host);
+}
 
 /* The device's ids and the twin's must pair off one to one. */
 static void check_tokens(struct rig *rig)
@@ -14,6 +34,7 @@ static void check_tokens(struct rig *rig)
     u32 *twin_of = allocate(ids, sizeof(u32));
     u32 *id_of = allocate(slots.count, sizeof(u32));
     struct twin_dictionary dictionary = {0};
+    struct bag spellings = {0};
     assert_int_equal(starts[rig->records], slots.count);
     for (u32 r = 0; r < rig->records; r++) {
         struct ids twin = twin_tokens(&dictionary, &rig->options, &rig->texts.records, r);
@@ -32,9 +53,11 @@ static void check_tokens(struct rig *rig)
                 fail_msg("token %u of record %u differs", seen - 1, r);
         }
         assert_int_equal(seen, twin.count);
+        check_host_tokens(rig, r, twin, &spellings);
         free(twin.at);
     }
     twin_dictionary_free(&dictionary);
+    bag_free(&spellings);
     free(tokens);
     free(starts);
     free(twin_of);

@@ -115,6 +115,73 @@ def test_threads_search_while_another_adds():
     assert len(index) == len(NAMES) + 3000
 
 
+def people(*rows):
+    return pa.table(list(zip(*rows, strict=True)), ["id", "name", "born"])
+
+
+def test_records_are_replaced_removed_and_erased(tmp_path):
+    index = Index.build(RECORDS, **STORED)
+    index.save(path := tmp_path / "ix")
+    changed = RECORDS[10:12].assign(name=["Quill and Ink", "Zebra crossing"])
+    with pytest.raises(ValueError, match="holds the id '1010'; replace"):
+        index.add(changed)
+    index.add(changed, replace=True)
+    with pytest.raises(ValueError, match="ids, record 1: the index does not hold the id '5'"):
+        index.remove([1000, 5])
+    assert index.remove([1011, 5], if_present=True) == 1
+    assert index.remove(RECORDS[:3]) == 3
+    live = pd.concat([RECORDS[3:10], RECORDS[12:], changed[:1]])
+    expected = ssjoin_cl.join(QUERIES, live, column="name", id="code", threshold=0.5, text=True)
+    index.compact()
+    assert b"Quill" in path.read_bytes() and b"Zebra" not in path.read_bytes()
+    for each in (index, Index.load(path)):
+        assert each.search(QUERIES, id="code", threshold=0.5, text=True) == expected
+
+
+@pytest.mark.parametrize("kind", ["frame", "csv", "parquet"])
+def test_it_remembers_its_rules_and_its_batches(kind, tmp_path):
+    first = people((1, "John Smith", 1970), (2, "Mary Jones", 1980))
+    if kind != "frame":
+        frame, first = first.to_pandas(), tmp_path / f"first.{kind}"
+        getattr(frame, f"to_{kind}")(first, index=False)
+    index = Index.build(first, column=2, id=1, require="3:edits:0", threshold=0.5)
+    batch = people((3, "John Smith", 1999), (4, "Mary Joness", 1980)).select([2, 0, 1])
+    assert index.search(batch, dedup=True, forget="require").num_rows == 0
+    assert index.add(batch, dedup=True) == batch[:1]
+    with pytest.raises(ValueError, match=r"already took the rows of data.*add replay"):
+        index.add(batch, dedup=True)
+    assert (index.add(batch, dedup=True, replay=True), len(index)) == (batch[:1], 3)
+
+
+def test_transactions_take_turns_and_a_failed_one_leaves_nothing(tmp_path):
+    Index.build(["oak tree"]).save(path := tmp_path / "ix")
+
+    def day(number):
+        index = Index.load(path)
+        with index.transaction():
+            return index.add(["elm wood", f"{number} " * 9], dedup=True)
+
+    reader = Index.load(path)
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(map(len, pool.map(day, range(6)))) == 7
+    with pytest.raises(ZeroDivisionError), reader.transaction():
+        reader.add(["ash"])
+        print(1 / 0)
+    assert len(reader) == 8
+    day(7)
+    reader.refresh()
+    assert len(reader) == len(Index.load(path)) == 9
+
+
+def test_a_failed_call_leaves_no_lock_on_a_file(tmp_path):
+    Index.build(["oak tree"]).save(path := tmp_path / "ix")
+    assert ssjoin_cl.dedup(["elm", "oak tree"], index=path, add_to_index=path) == ["elm"]
+    with pytest.raises(ValueError, match="already took") as still_held:
+        ssjoin_cl.dedup(["elm", "oak tree"], index=path, add_to_index=path)
+    assert ssjoin_cl.dedup(["ash"], index=path, add_to_index=path) == ["ash"]
+    assert still_held.traceback
+
+
 def test_the_command_and_the_package_read_each_others_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Index.build(pa.table({"n": [5], "t": ["oak tree"]}), column="t", id="n").save("trees")
@@ -138,7 +205,6 @@ def test_the_command_and_the_package_read_each_others_files(tmp_path, monkeypatc
         (lambda i: i.add(RECORDS, show="name"), ValueError, "show name contradicts"),
         (lambda i: i.save("no/such/folder"), OSError, "cannot write the index no/such"),
         (lambda i: Index.load(__file__), OSError, "not an index"),
-        (lambda i: Index.build(["a"], measure="dice"), ValueError, "measure is for a search"),
         (lambda i: Index.build(["1", "x"], tokens="ints"), ValueError, "data, record 1"),
     ],
 )

@@ -87,7 +87,8 @@ static PyObject *columns_to_python(const struct input *input)
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < input->columns.count; i++) {
         const struct text_column *column = input->columns.items[i];
-        append(&list, Py_BuildValue("NN((Kn)(Kn)(Kn))", text_to_python(column->name),
+        append(&list, Py_BuildValue("NNN((Kn)(Kn)(Kn))", text_to_python(column->name),
+                                    text_to_python(column->own_name),
                                     PyBool_FromLong(column->is_found || input->is_blank),
                                     (wide)(uintptr_t)column->validity.bytes, column->validity.size,
                                     (wide)(uintptr_t)column->offsets.bytes, column->offsets.size,

@@ -38,7 +38,7 @@ static PyObject *index_load(PyObject *Py_UNUSED(module), PyObject *args)
     const ssjoin_options options = {.struct_size = sizeof options,
                                     .max_memory = held->request->max_memory,
                                     .temp_dir = held->request->temp_dir};
-    return CALL_LIBRARY(&held->state, ssjoin_index_load(path, &options, slot, &held->state.error))
+    return CALL_LIBRARY(&held->state, ssjoin_index_open(path, &options, slot, &held->state.error))
                ? Py_NewRef(Py_None)
                : NULL;
 }
@@ -52,7 +52,11 @@ static PyObject *index_save(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "O&yp", index_from_python, &slot, &path, &force)) {
         return NULL;
     }
-    if (!force && ssjoin_index_check_overwrite(*slot, path, &state.error) != SSJOIN_OK) {
+    /* An interrupted change may still have the turn, and need the GIL to end. */
+    PyThreadState *thread = PyEval_SaveThread();
+    const bool may = force || ssjoin_index_check_overwrite(*slot, path, &state.error) == SSJOIN_OK;
+    PyEval_RestoreThread(thread);
+    if (!may) {
         return PyErr_Format(PyExc_FileExistsError, "%s; choose another name, or add force=True",
                             state.error.message);
     }
@@ -64,14 +68,40 @@ static PyObject *index_count(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
     ssjoin_index **slot = NULL;
     return index_from_python(capsule, &slot)
-               ? PyLong_FromUnsignedLongLong(ssjoin_index_describe(*slot)->records->count)
+               ? PyLong_FromUnsignedLongLong(ssjoin_index_count(*slot))
                : NULL;
 }
+
+static PyObject *take_step(PyObject *capsule, ssjoin_status step(ssjoin_index *, ssjoin_error *))
+{
+    ssjoin_index **slot = NULL;
+    struct callbacks state = {0};
+    return index_from_python(capsule, &slot) && CALL_LIBRARY(&state, step(*slot, &state.error))
+               ? Py_NewRef(Py_None)
+               : NULL;
+}
+
+#define STEP(name)                                                                                 \
+    static PyObject *index_##name(PyObject *Py_UNUSED(module), PyObject *capsule)                  \
+    {                                                                                              \
+        return take_step(capsule, ssjoin_index_##name);                                            \
+    }
+
+STEP(begin)
+STEP(commit)
+STEP(roll_back)
+STEP(refresh)
+STEP(compact)
 
 PyMethodDef index_methods[] = {
     {"index_new", index_new, METH_NOARGS, NULL},
     {"index_load", index_load, METH_VARARGS, NULL},
     {"index_save", index_save, METH_VARARGS, NULL},
     {"index_count", index_count, METH_O, NULL},
+    {"index_begin", index_begin, METH_O, NULL},
+    {"index_commit", index_commit, METH_O, NULL},
+    {"index_roll_back", index_roll_back, METH_O, NULL},
+    {"index_refresh", index_refresh, METH_O, NULL},
+    {"index_compact", index_compact, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -205,8 +205,19 @@ static PyObject *query_commit(PyObject *Py_UNUSED(module), PyObject *args)
                             &context) &&
                    CALL_LIBRARY(&held->state,
                                 ssjoin_query_commit(held->query, context, &held->state.error))
-               ? Py_NewRef(Py_None)
+               ? outcome_to_python(held)
                : NULL;
+}
+
+static PyObject *query_abandon(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    struct held_query *held = NULL;
+    if (!query_from_python(capsule, &held)) {
+        return NULL;
+    }
+    ssjoin_query_cancel(held->query);
+    ssjoin_query_commit(held->query, NULL, NULL);
+    return Py_NewRef(Py_None);
 }
 
 PyMethodDef query_methods[] = {
@@ -216,6 +227,7 @@ PyMethodDef query_methods[] = {
     {"query_project", query_project, METH_VARARGS, NULL},
     {"query_bind", query_bind, METH_VARARGS, NULL},
     {"query_visit", query_visit, METH_VARARGS, NULL},
+    {"query_abandon", query_abandon, METH_O, NULL},
     {"query_commit", query_commit, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -1,7 +1,6 @@
 """One call on one machine, from its inputs and keywords to what it returns."""
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import pyarrow as pa
@@ -24,15 +23,11 @@ class Call:
         self._arguments = to_arguments(function, options)
         self._inputs = inputs
         self._stats = options.get("stats")
+        self.changed = 0  # records that an index gained or lost
 
-    def result(self, index: object = None, turn: AbstractContextManager[Any] | None = None) -> Any:
-        """`turn` is held while the open `index` is in use, which may outlast an interrupt."""
-
-        def work() -> Any:
-            with turn or nullcontext():
-                return self._answer(*self._bind(index))
-
-        return self._relay.call(work)
+    def result(self, index: object = None, *, is_quick: bool = False) -> Any:
+        call = self._relay.call_here if is_quick else self._relay.call
+        return call(lambda: self._answer(*self._bind(index)))
 
     def batches(self) -> pa.RecordBatchReader:
         query, _ = self._relay.call(self._bind)
@@ -55,11 +50,15 @@ class Call:
         return query, frames[0]
 
     def _answer(self, query: Query, left: Frame) -> Any:
-        rows, outcome = query.run()
-        self._report(outcome)
-        kept = None if outcome.selection is None else left.take(outcome.selection)
-        answer = shape_answer(query.asks, outcome.total, kept, finish(rows))
-        query.commit()
+        try:
+            rows, outcome = query.run()
+            self._report(outcome)
+            kept = None if outcome.selection is None else left.take(outcome.selection)
+            answer = shape_answer(query.asks, outcome.total, kept, finish(rows))
+        except BaseException:
+            query.abandon()  # a traceback keeps it alive, and with it its lock
+            raise
+        self.changed = query.commit()
         return answer
 
     def _report(self, outcome: Outcome) -> None:

@@ -4,8 +4,9 @@ from typing import TypeAlias
 # A failure of src/io is a RuntimeError with the message and the ssjoin_status.
 _Spec: TypeAlias = tuple[bytes, dict[str, str], int, int]
 
-# Its name; whether the file has it; and the address and size of each buffer of its large strings.
-_Column: TypeAlias = tuple[str, bool, tuple[tuple[int, int], ...]]
+# Its name; its own one, if that is a number; whether the file has it; and the address and size of
+# each buffer of its large strings.
+_Column: TypeAlias = tuple[str, str, bool, tuple[tuple[int, int], ...]]
 
 # Its path, the end of that which names it among shards, its format, and its size.
 _File: TypeAlias = tuple[bytes, bytes, str | None, int]

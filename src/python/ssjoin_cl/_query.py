@@ -134,12 +134,21 @@ class Query:
 
     def run(self) -> tuple[pa.Table, Outcome]:
         batches: list[pa.RecordBatch] = []
-        outcome = self.visit(batches.append)
+        outcome = self.visit(batches.append, self._waits_for_others())
         return pa.Table.from_batches(batches, self.schema), outcome
 
-    def commit(self) -> None:
-        if self.asks & (Asks.SAVE | Asks.ADD):
-            self.call(native.query_commit)
+    def _waits_for_others(self) -> bool:
+        """A change to an index has a context of its own, so that searches go on meanwhile."""
+        return not self.asks & Asks.CHANGE or Asks.SAVE in self.asks
+
+    def commit(self) -> int:
+        """Returns how many records an index gained or lost."""
+        if not self.asks & Asks.CHANGE:
+            return 0
+        return int(self.call(native.query_commit, take_turn=self._waits_for_others())[0])
+
+    def abandon(self) -> None:
+        native.query_abandon(self.handle)
 
     def call(self, function: Callable[..., Any], *arguments: Any, take_turn: bool = True) -> Any:
         """Of a native function that takes the query and a context first."""

@@ -48,6 +48,17 @@ class Relay(Listener):
         [result] = self._items(lambda: self._events.put(_Item(work())))
         return result
 
+    def call_here(self, work: Callable[[], Result]) -> Result:
+        """For work that may take less than starting a thread. Ctrl-C waits for its next report."""
+        if self._shows_progress:
+            return self.call(work)
+        claim_driver()
+        try:
+            return work()
+        finally:
+            while not self._events.empty():
+                warn(str(self._events.get()))
+
     def stream(self, work: Callable[[Callable[[Any], None]], object]) -> Iterator[Any]:
         """Yields what `work` gives to its argument. It starts at the first item that is read."""
         room = self._room = threading.Semaphore(_ITEMS_AHEAD)

@@ -40,7 +40,8 @@ class ParquetReader:
             for _, first, group in self._groups()
         )
         schema = self._wanted_columns(self._stored.empty_table(), 0).schema
-        self.facts = Facts(shard.path, rows, schema, own_names, lacks)
+        numbered = {name: ".".join(path) for name, path in self._paths if name.isdigit()}
+        self.facts = Facts(shard.path, rows, schema, own_names, lacks, numbered=numbered)
 
     @contextmanager
     def open_bytes(self) -> Iterator[Any]:

@@ -89,6 +89,7 @@ class Facts(NamedTuple):
     lacks: Sequence[str] = ()  # the needed columns that it does not have
     warnings: Sequence[str] = ()
     is_lines: bool = False
+    numbered: Mapping[str, str] = {}  # the own names of the columns that are wanted by number
 
 
 class Piece(NamedTuple):

@@ -101,7 +101,11 @@ def wanted_schema(shards: Sequence[Facts], wanted: Wanted) -> pa.Schema:
     for name in dict.fromkeys(name for each in shards for name in each.lacks):
         if not best_matches(schema.names, name):
             schema = schema.append(pa.field(name, TEXT))
-    return schema.remove_metadata()
+    own = {name: own for each in reversed(shards) for name, own in each.numbered.items()}
+    return pa.schema(
+        field.with_metadata({"ssjoin.name": f"{own[field.name]}\0"}) if field.name in own else field
+        for field in schema
+    )
 
 
 def _read_ahead(pieces: Iterable[Piece], count: int) -> Iterator[pa.Table]:

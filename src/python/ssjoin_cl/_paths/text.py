@@ -59,12 +59,15 @@ class TextReader:
             borrowed = [pa.foreign_buffer(at, size, owner) if at else None for at, size in buffers]
             return pa.Array.from_buffers(TEXT, rows, borrowed)
 
-        found = [(name, array(at)) for name, is_found, at in columns if is_found and not is_blank]
+        found = [
+            (name, array(at)) for name, _, is_found, at in columns if is_found and not is_blank
+        ]
         table = table_of(found, rows)
-        lacks = [name for name, is_found, _ in columns if name and not is_found]
+        lacks = [name for name, _, is_found, _ in columns if name and not is_found]
         warnings = list(map(options.word, said))
         facts = Facts(shard.path, rows, table.schema, own_names, lacks, warnings, kind == "lines")
-        return _Parsed(kind, table, facts)
+        numbered = {name: own for name, own, _, _ in columns if own}
+        return _Parsed(kind, table, facts._replace(numbered=numbered))
 
     def pieces(self) -> list[Piece]:
         return [Piece(0, lambda: iter([self._table]))]

@@ -1,24 +1,13 @@
 /* Searches of an index against fresh joins, which the other tests hold to the brute force. */
-#include <unistd.h>
-
-#include "api/context.h"
-#include "support/trial.h"
-
-#define OK(call)                                                                                   \
-    do {                                                                                           \
-        ssjoin_error error = {0};                                                                  \
-        if ((call) != SSJOIN_OK)                                                                   \
-            fail_msg("%s", error.message);                                                         \
-    } while (0)
+#include "index/indexes.h"
 
 static ssjoin_index *reopened(ssjoin_index *index)
 {
-    char path[] = "/tmp/ssjoin-test-XXXXXX";
-    close(mkstemp(path));
-    OK(ssjoin_index_save(index, path, &error));
+    char path[PATH_SIZE];
+    OK(ssjoin_index_save(index, temporary_path(path), &error));
     ssjoin_index_free(index);
-    OK(ssjoin_index_load(path, NULL, &index, &error));
-    unlink(path);
+    OK(ssjoin_index_open(path, NULL, &index, &error));
+    discard(path);
     return index;
 }
 
@@ -44,67 +33,6 @@ static void add_rows(ssjoin_context *context, ssjoin_index *index, struct texts 
     free(chosen);
 }
 
-/* The rows, and as further rows, all that the summary says of them. */
-static struct rows outcome(ssjoin_context *context, ssjoin_index *index, struct texts *left,
-                           struct texts *right, ssjoin_options options)
-{
-    struct rows rows = {.requirements = options.requirement_count};
-    ssjoin_input inputs[] = {texts_input(left), texts_input(right ? right : left)};
-    options.on_batch = rows_take;
-    options.user = &rows;
-    options.unsorted = false;
-    OK(index ? ssjoin_index_search(context, index, inputs, &options, &error)
-             : ssjoin_run(context, inputs, right ? inputs + 1 : NULL, &options, &error));
-    const ssjoin_summary *summary = ssjoin_last_summary(context);
-    rows.requirements = 0;
-    rows_take(&rows, &(ssjoin_batch){1, &summary->pairs, &summary->records, &summary->cut});
-    for (size_t i = 0; i < summary->band_count; i++) {
-        const ssjoin_band *band = &summary->bands[i];
-        rows_take(&rows, &(ssjoin_batch){1, &band->pairs, &band->pairs, &band->low});
-        rows_take(&rows, band->examples);
-    }
-    return rows;
-}
-
-static struct rows fresh_outcome(ssjoin_context *context, struct texts *left, struct texts *right,
-                                 ssjoin_options options)
-{
-    void *frequencies = NULL;
-    if (options.measure == SSJOIN_TFIDF) {
-        ssjoin_options counting = options;
-        ssjoin_input input = texts_input(right);
-        counting.answer = SSJOIN_ANSWER_FREQUENCIES;
-        counting.threshold = NULL;
-        counting.flags = 0;
-        OK(ssjoin_run(context, &input, NULL, &counting, &error));
-        const ssjoin_summary *summary = ssjoin_last_summary(context);
-        options.frequencies_size = summary->frequencies_size;
-        options.frequencies = frequencies = memcpy(allocate(summary->frequencies_size, 1),
-                                                   summary->frequencies, summary->frequencies_size);
-    }
-    struct rows rows = outcome(context, NULL, left, right, options);
-    free(frequencies);
-    return rows;
-}
-
-/* -1 if the last search had none. */
-static long shortlist(const ssjoin_context *context)
-{
-    const char *member = strstr(ssjoin_last_summary(context)->json, "\"shortlist\":");
-    return member ? strtol(strchr(member, ':') + 1, NULL, 10) : -1;
-}
-
-static void expect(ssjoin_context *context, ssjoin_index *index, struct texts *queries,
-                   ssjoin_options options, const struct rows *expected)
-{
-    struct rows rows = outcome(context, index, queries, NULL, options);
-    if (!rows_equal(&rows, expected))
-        print_error("answer %d, measure %d, flags %d: %s\n", options.answer, options.measure,
-                    (int)options.flags, ssjoin_last_summary(context)->json);
-    assert_rows_equal(&rows, expected);
-    free(rows.at);
-}
-
 static void give_values(struct texts *texts, u64 *seed)
 {
     static const char *const some[] = {"jon", "john", "jan", "", "joan smith"};
@@ -123,6 +51,11 @@ static void vary_question(ssjoin_options *options, u64 *seed)
         options->flags |= SSJOIN_LIMIT_EDITS;
         options->max_edits = random_below(seed, 5);
         options->threshold = NULL;
+        if (random_below(seed, 3) == 0) {
+            options->flags &= ~(u64)SSJOIN_LIMIT_EDITS;
+            options->max_edits = 0;
+            options->threshold = "0.85";
+        }
         options->qgram = options->multiset = 0;
     }
     options->requirements = requirements;
@@ -138,7 +71,7 @@ static void vary_question(ssjoin_options *options, u64 *seed)
 /* Some queries are records, and the others share their words. */
 static struct texts queries_for(const struct texts *records, struct recipe recipe, u64 *seed)
 {
-    recipe.count = random_below(seed, 30);
+    recipe.count = random_below(seed, 2) ? random_below(seed, 7) : 30;
     struct texts queries = random_texts(seed, recipe);
     for (u32 i = 0; i < 10; i++) {
         u32 r = random_below(seed, records->records.count);
@@ -157,7 +90,7 @@ static void every_way_gives_the_answer_of_a_fresh_join(void **state)
     ssjoin_context *context = *state;
     struct device *device = context->devices[0];
     u64 seed = 1;
-    u32 narrowed[FORCE_WHOLE + 1] = {0};
+    u32 narrowed[5] = {0};
     for (u32 round = 0; round < 120; round++) {
         char threshold[16];
         ssjoin_options options = random_options(&seed, true, threshold);
@@ -176,12 +109,14 @@ static void every_way_gives_the_answer_of_a_fresh_join(void **state)
         add_rows(context, index, &records, 0, first);
         /* What this search leaves on the device is then out of date. */
         device->overrides.narrow = 1 + round % 2;
+        device->overrides.host = 1 + round / 2 % 2;
         free(outcome(context, index, &queries, NULL, options).at);
         add_rows(context, index, &records, first, recipe.count);
         index = round % 4 ? index : reopened(index);
         struct rows expected = fresh_outcome(context, &queries, &records, options);
-        for (u32 way = FORCE_SKETCHES; way <= FORCE_WHOLE; way++) {
-            device->overrides.narrow = way;
+        for (u32 way = 0; way < COUNT_OF(narrowed); way++) {
+            device->overrides.narrow = FORCE_SKETCHES + way / 2;
+            device->overrides.host = FORCE_ON + way % 2;
             expect(context, index, &queries, options, &expected);
             narrowed[way] += shortlist(context) >= 0 && shortlist(context) < (long)recipe.count / 2;
         }
@@ -190,8 +125,8 @@ static void every_way_gives_the_answer_of_a_fresh_join(void **state)
         texts_free(&records);
         texts_free(&queries);
     }
-    assert_true(narrowed[FORCE_SKETCHES] > 20 && narrowed[FORCE_POSTINGS] > 20);
-    assert_int_equal(narrowed[FORCE_WHOLE], 0);
+    for (u32 way = 0; way < COUNT_OF(narrowed); way++)
+        assert_true(FORCE_SKETCHES + way / 2 == FORCE_WHOLE ? !narrowed[way] : narrowed[way] > 20);
 }
 
 static void a_shortlist_changes_no_link(void **state)
@@ -225,7 +160,7 @@ static void left_to_itself_it_builds_postings_for_the_second_search(void **state
     u64 seed = 3;
     struct recipe recipe = {20000, 8, 5000};
     struct texts records = random_texts(&seed, recipe);
-    struct texts queries = queries_for(&records, recipe, &seed);
+    struct texts queries = random_texts(&seed, (struct recipe){30, 8, 5000});
     ssjoin_options options = {sizeof options, "0", SSJOIN_TFIDF, .answer = SSJOIN_ANSWER_TOP,
                               .top = 3};
     context->devices[0]->overrides =
@@ -245,8 +180,41 @@ static void left_to_itself_it_builds_postings_for_the_second_search(void **state
     texts_free(&queries);
 }
 
-/* Their sizes are on both sides of the largest that a lineup tells apart. */
-static void huge_sets_are_not_sifted_out(void **state)
+/* Old norms then bound the scores ever more loosely, until they are renewed. */
+static void a_few_queries_stay_exact_as_the_weights_move(void **state)
+{
+    ssjoin_context *context = *state;
+    u64 seed = 4;
+    struct recipe recipe = {20600, 6, 3000};
+    struct texts all = random_texts(&seed, recipe);
+    struct texts records = all;
+    ssjoin_options options = {sizeof options,
+                              .measure = SSJOIN_TFIDF,
+                              .tokens = SSJOIN_TOKENS_WORDS,
+                              .answer = SSJOIN_ANSWER_TOP,
+                              .top = 5,
+                              .flags = SSJOIN_MAY_SKIP};
+    struct overrides *forced = &context->devices[0]->overrides;
+    *forced = (struct overrides){.tiny = forced->tiny, .narrow = FORCE_POSTINGS};
+    ssjoin_index *index = empty_index(&all, &options);
+    for (u32 count = 20000, added = 0, step = 1; count <= recipe.count; count += step *= 2) {
+        add_rows(context, index, &all, added, count);
+        records.records.count = added = count;
+        struct texts queries = queries_for(&records, (struct recipe){0, 6, 3000}, &seed);
+        queries.records.count = (u32)min64(queries.records.count, 16);
+        options.threshold = step % 3 == 1 ? "0" : "0.5";
+        struct rows expected = fresh_outcome(context, &queries, &records, options);
+        expect(context, index, &queries, options, &expected);
+        assert_true(expected.count > 10 && shortlist(context) > 0 && shortlist(context) < 5000);
+        free(expected.at);
+        texts_free(&queries);
+    }
+    ssjoin_index_free(index);
+    texts_free(&all);
+}
+
+/* Their sizes are on both sides of the largest that sketches tell apart. */
+static void huge_sets_are_not_filtered_out(void **state)
 {
     ssjoin_context *context = *state;
     struct texts records = {0};
@@ -305,7 +273,8 @@ int main(void)
         cmocka_unit_test(every_way_gives_the_answer_of_a_fresh_join),
         cmocka_unit_test(a_shortlist_changes_no_link),
         cmocka_unit_test(left_to_itself_it_builds_postings_for_the_second_search),
-        cmocka_unit_test(huge_sets_are_not_sifted_out),
+        cmocka_unit_test(a_few_queries_stay_exact_as_the_weights_move),
+        cmocka_unit_test(huge_sets_are_not_filtered_out),
         cmocka_unit_test(a_failure_adds_nothing_and_the_index_outlives_a_context),
     };
     return cmocka_run_group_tests(tests, set_up_context, tear_down_context);
