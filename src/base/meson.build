@@ -2,7 +2,7 @@ utf8proc_dep = dependency('libutf8proc',
   not_found_message: 'On Debian or Ubuntu: apt install libutf8proc-dev')
 
 base_sources = files('../arrow/builder.c', '../arrow/export.c', '../arrow/type.c',
-  '../arrow/value_text.c', 'decimal.c', 'strings.c', 'chunks.c', 'error.c', 'machine.c', 'monitor.c', 'names.c',
+  '../arrow/value_text.c', 'decimal.c', 'instant.c', 'strings.c', 'chunks.c', 'error.c', 'machine.c', 'monitor.c', 'names.c',
   'pool.c', 'sort.c', 'store.c', 'text.c', 'temp_file.c') + platform_sources
 
 # The library, the command and the Python modules all link this.

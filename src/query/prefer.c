@@ -3,6 +3,7 @@
 #include "query/prefer.h"
 
 #include "base/decimal.h"
+#include "base/instant.h"
 #include "base/sort.h"
 
 #define WORD_DIGITS 9
@@ -10,11 +11,20 @@
 #define ONE_RANK (1U << 28) /* a number's distance from that, less its power of ten */
 #define QUOTED_BYTES 80
 
+enum value_kind {
+    KIND_NONE,
+    KIND_NUMBER,
+    KIND_DATE,
+    KIND_TIME,
+    KIND_WORD,
+    KIND_CODE
+};
+
 struct ranking {
     const ssjoin_query *query;
     const struct preference *preference;
     const struct query_column *column; /* NULL for the fullest */
-    bool has_numbers;
+    enum value_kind kind;
     size_t word;
     struct keyed *rows;
     struct paging paging;
@@ -28,51 +38,84 @@ static struct span value_at(const ssjoin_query *query, const struct query_column
     return value;
 }
 
-static bool has_shape(struct span text, const char *shape)
+static bool is_digit(char byte)
 {
-    for (size_t i = 0; shape[i]; i++)
-        if (i == text.size || (shape[i] == '0' ? text.bytes[i] < '0' || text.bytes[i] > '9'
-                                               : text.bytes[i] != shape[i]))
-            return false;
-    return true;
+    return byte >= '0' && byte <= '9';
 }
 
 /* Not 04/03/2020, 1,200 or $5, whose bytes are in another order than their values. */
-static bool sorts_as_text(struct span text)
+static enum value_kind kind_of(struct span text)
 {
-    bool has_digit = false;
-    for (size_t i = 0; i < text.size; i++)
-        has_digit |= text.bytes[i] >= '0' && text.bytes[i] <= '9';
-    bool is_code = (text.bytes[0] | ' ') >= 'a' && (text.bytes[0] | ' ') <= 'z' &&
-                   !memchr(text.bytes, ' ', text.size);
-    return !has_digit || is_code || has_shape(text, "0000-00") || has_shape(text, "00:00");
+    struct instant instant;
+    if (decimal_read(text, &(struct decimal){0}))
+        return KIND_NUMBER;
+    if (instant_read(text, &instant))
+        return instant.has_date ? KIND_DATE : KIND_TIME;
+    size_t letters = 0;
+    while (letters < text.size && !is_digit(text.bytes[letters]))
+        letters++;
+    if (letters == text.size)
+        return KIND_WORD;
+    for (size_t i = letters; i < text.size; i++)
+        if (!is_digit(text.bytes[i]))
+            return KIND_NONE;
+    return (text.bytes[0] | ' ') >= 'a' && (text.bytes[0] | ' ') <= 'z' ? KIND_CODE : KIND_NONE;
 }
 
-/* Finds whether the column has numbers, and returns the words of its longest value. */
+/* So that their digits alone order them, which is not so for v9 and v10, or Mar-20 and Jan-21. */
+static bool are_like_codes(struct span a, struct span b)
+{
+    for (size_t i = 0; a.size == b.size && i < a.size; i++)
+        if (a.bytes[i] != b.bytes[i] && !(is_digit(a.bytes[i]) && is_digit(b.bytes[i])))
+            return false;
+    return a.size == b.size;
+}
+
+static size_t words_in(enum value_kind kind, struct span value)
+{
+    struct decimal number;
+    if (kind == KIND_NUMBER && decimal_read(value, &number))
+        return divide_up(decimal_digits(&number), WORD_DIGITS);
+    return kind == KIND_DATE || kind == KIND_TIME ? 2 : divide_up(value.size, sizeof(u32));
+}
+
+/* Finds the kind of the column's values, and returns the words of the longest. */
 static size_t count_words(ssjoin_query *query, struct ranking *ranking)
 {
     size_t longest = 0;
-    bool is_first = true;
+    struct span first = {0};
     for (u64 row = 0, since_trim = 0; row < query->sides[0].count; row++) {
         struct span value = value_at(query, ranking->column, row);
-        struct decimal number;
         paging_step(&ranking->paging, &since_trim, value.size);
         if (value.size == 0)
             continue;
-        bool is_number = decimal_read(value, &number);
-        ranking->has_numbers = is_first ? is_number : ranking->has_numbers;
-        is_first = false;
-        if (is_number != ranking->has_numbers || !(is_number || sorts_as_text(value)))
+        enum value_kind kind = kind_of(value);
+        if (!first.bytes) {
+            first = value;
+            ranking->kind = kind;
+        }
+        if (kind == KIND_NONE || kind != ranking->kind ||
+            (kind == KIND_CODE && !are_like_codes(first, value)))
             return refuse_record(
                 SSJOIN_ERROR_INPUT, 0, row, &query->error,
-                "%s cannot order '%.*s': the column '%s' must have only plain numbers, "
-                "only dates such as 2020-03-04, or only words",
+                "%s cannot order '%.*s'%s%.*s%s: the column '%s' must have only plain numbers, "
+                "only dates such as 2020-03-04, only words, or only codes such as A007 and A012",
                 SPELLED(&query->plan.arguments, OPTION_PREFER),
-                (int)min64(value.size, QUOTED_BYTES), value.bytes, ranking->column->name);
-        longest = max64(longest, is_number ? divide_up(decimal_digits(&number), WORD_DIGITS)
-                                           : divide_up(value.size, sizeof(u32)));
+                (int)min64(value.size, QUOTED_BYTES), value.bytes, kind ? " beside '" : "",
+                kind ? (int)min64(first.size, QUOTED_BYTES) : 0, first.bytes, kind ? "'" : "",
+                ranking->column->name);
+        longest = max64(longest, words_in(kind, value));
     }
     return 1 + longest;
+}
+
+static u32 instant_word(struct span value, size_t word)
+{
+    struct instant instant;
+    instant_read(value, &instant);
+    return word == 0   ? (u32)(instant.seconds >> 32)
+           : word == 1 ? (u32)instant.seconds
+                       : instant.nanoseconds;
 }
 
 static u32 number_word(struct span value, size_t word)
@@ -107,7 +150,9 @@ static u32 word_of(const struct ranking *ranking, u32 row)
     struct span value = value_at(ranking->query, ranking->column, row);
     if (value.size == 0)
         return UINT32_MAX;
-    rank = (ranking->has_numbers ? number_word : text_word)(value, ranking->word);
+    rank = (ranking->kind == KIND_NUMBER ? number_word
+            : ranking->kind >= KIND_WORD ? text_word
+                                         : instant_word)(value, ranking->word);
     return ranking->preference->is_lowest ? rank : UINT32_MAX - (ranking->word == 0) - rank;
 }
 

@@ -71,8 +71,26 @@ def test_a_row_can_be_preferred(ssjoin, preferences, ids):
     assert kept(ssjoin, *(f"--prefer={each}" for each in preferences)) == ids
 
 
-def test_numbers_are_preferred_by_value(ssjoin):
-    values = ["-1e+3", "-12.5", "-12.25", "-.5", "0", "1e-9", "0.5", "2", "007", "10", "2.5e1"]
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["-1e+3", "-12.5", "-12.25", "-.5", "0", "1e-9", "0.5", "2", "007", "10", "2.5e1"],
+        [
+            "0001-01-01",
+            "2020-02",
+            "2020-03-01T00:30+01:00",
+            "2020-02-29 23:45:00Z",
+            "2020-02-29 23:45:00.5Z",
+            "2020-02-29T23:45:00.55 UTC",
+            "2020-03-01",
+            "2020-02-29 19:00:01-05",
+            "2020-03-01 05:31:00 +0530",
+        ],
+        ["09:59", "10:00:00", "10:00:00.000000001"],
+        ["A-009", "A-010", "A-100"],
+    ],
+)
+def test_values_are_preferred_by_what_they_mean(ssjoin, values):
     Path("in.csv").write_text(
         "name,v\n" + "".join(f"{link(i)},{v}\n" for i, v in list(enumerate(values))[::-1])
     )
@@ -81,12 +99,26 @@ def test_numbers_are_preferred_by_value(ssjoin):
         assert {row.split(",")[1] for row in found.splitlines()[1:]} == set(values[first % 2 :: 2])
 
 
-@pytest.mark.parametrize("value", ["04/03/2020", '"1,200"', "$5", "Mar 4 2020", "oak"])
-def test_a_value_with_no_clear_order_is_named(ssjoin, value):
-    first = "7" if value == "oak" else value
-    Path("in.csv").write_text(f"name,v\noak,\noak,{first}\noak,{value}\n")
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["04/03/2020"],
+        ['"1,200"'],
+        ["$5"],
+        ["Mar 4 2020"],
+        ["2020-03-04 10:00 PM"],
+        ["7", "oak"],
+        ["2020-03-04", "unknown"],
+        ["2020-03-04", "10:30"],
+        ["v9", "v10"],
+        ["Mar-20", "Jan-21"],
+    ],
+)
+def test_a_value_with_no_clear_order_is_named(ssjoin, values):
+    Path("in.csv").write_text("name,v\noak,\n" + "".join(f"oak,{v}\n" for v in values))
     said = ssjoin.fails(1, "in.csv", "--column=name", "--dedup", "--prefer=v")
-    assert f"in.csv, line {4 if value == 'oak' else 3}: --prefer cannot order" in said
+    named = values[-1].strip('"')
+    assert f"in.csv, line {2 + len(values)}: --prefer cannot order '{named}'" in said
 
 
 def test_the_dropped_rows_can_be_shown(ssjoin):
