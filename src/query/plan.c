@@ -8,8 +8,9 @@
 #define OR_MISSING ":or-missing"
 
 /* Those of R, PostgreSQL and MySQL, spreadsheets, pandas and Python. */
-static const char *const usual_missing[] = {"NA",   "\\N", "NULL", "null", "(null)", "N/A", "n/a",
-                                            "#N/A", "NaN", "nan",  "<NA>", "NaT",    "None"};
+static const char *const usual_missing[] = {
+    "NA",   "\\N", "NULL", "null",   "(null)",  "N/A",   "n/a",    "#N/A",  "NaN",    "nan",
+    "<NA>", "NaT", "None", "#NULL!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#DIV/0!"};
 
 const char *plan_index_path(const struct query_plan *plan)
 {

@@ -177,6 +177,7 @@ def test_the_list_overwrites_nothing(ssjoin, options, message):
 
 
 WORDS = ["NA", "\\N", "NULL", "null", "(null)", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "None"]
+WORDS += ["#NULL!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#DIV/0!"]
 
 
 def test_rows_with_a_missing_word_are_not_duplicates(ssjoin):
