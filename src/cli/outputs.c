@@ -82,6 +82,12 @@ static bool open_output(struct outputs *outputs, const struct command_line *line
     for (enum output_kind earlier = 0; earlier < kind; earlier++)
         if (is_wanted(line, earlier) && would_write(outputs, line, inputs, earlier, path))
             return refuse(io, path, "the output");
+    if (kind == OUTPUT_DROPPED && outputs->has_folder && !inputs->listing.is_lone &&
+        !is_standard(path) && outfolder_would_list(&outputs->folder, path))
+        return error_misuse(&io->error,
+                            "%s would later be read as a shard of %s; write it elsewhere, or start "
+                            "its name with _",
+                            path, outputs->folder.path);
     if (!command_line_get(line, "force") && ssjoin_is_index_file(path))
         return error_misuse(
             &io->error,

@@ -163,6 +163,21 @@ bool outfolder_holds(const struct outfolder *folder, const struct listing *writt
     return paths_name_one_file(folder->path, path);
 }
 
+bool outfolder_would_list(const struct outfolder *folder, const char *path)
+{
+    char rest[PATH_SIZE];
+    (void)snprintf(rest, sizeof rest, "%s", path);
+    path_use_slashes(rest);
+    for (char *slash; (slash = strrchr(rest, '/'));) {
+        *slash = '\0';
+        if (listing_leaves_out(slash + 1))
+            return false;
+        if (is_same(rest, folder->path))
+            return true;
+    }
+    return !listing_leaves_out(rest) && is_same(".", folder->path) && *path != '/';
+}
+
 bool outfolder_open(struct outfolder *folder, struct io *io, const char *path,
                     const struct dataset *inputs, size_t count)
 {

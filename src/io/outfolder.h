@@ -29,6 +29,9 @@ bool outfolder_place(const struct outfolder *folder, struct io *io, const struct
 bool outfolder_holds(const struct outfolder *folder, const struct listing *written,
                      const char *path);
 
+/* Whether whoever reads the folder would take a file at `path` for one of its shards. */
+bool outfolder_would_list(const struct outfolder *folder, const char *path);
+
 /* Removes a new folder that stayed empty. */
 void outfolder_close(struct outfolder *folder);
 

@@ -185,6 +185,15 @@ def test_stale_shards_in_the_output_folder_are_refused(ssjoin):
     assert contents("out") == before
 
 
+def test_the_dropped_rows_do_not_become_a_shard(ssjoin):
+    make({"in/1.txt": "oak\noak\n"})
+    said = ssjoin.fails(2, "in", "--dedup", "-o", "out/", "--dropped=./out/gone.txt", "--text")
+    assert "./out/gone.txt would later be read as a shard of out/" in said
+    assert not Path("out").exists()
+    ssjoin("in", "--dedup", "-o", "out/", "--dropped=out/_gone.txt", "--text")
+    assert ssjoin("out", "--dedup", "--count", "--quiet") == "1\n"
+
+
 def test_files_that_are_left_out_are_named(ssjoin):
     make({f"in/{name}": "oak" for name in ("1.txt", "_2.txt", "3.md", ".4.txt", "_old/5.txt")})
     result = ssjoin.run("in", "--count")
