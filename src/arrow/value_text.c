@@ -68,8 +68,6 @@ static double read_float(struct span bytes)
     return half >> 15 ? -value : value;
 }
 
-/* The fewest digits that read back as it. pandas turns integers into floats when one is missing,
- * and they must still read the same. */
 /* The fewest digits that read back as the value, which is above 0. Returns how many. */
 static size_t shortest_digits(double value, bool is_double, char digits[40], int32_t *exponent)
 {
@@ -90,6 +88,7 @@ static size_t shortest_digits(double value, bool is_double, char digits[40], int
     return count;
 }
 
+/* pandas turns integers into floats when one is missing, and they must still read the same. */
 static void add_float(struct text *out, struct span bytes, bool is_key)
 {
     double value = read_float(bytes);
@@ -224,18 +223,45 @@ static bool add_binary(struct text *out, struct arrow_value value, bool is_key)
     return true;
 }
 
+/* ---- Lists and structs ---- */
+
+static struct arrow_range parts_of(struct arrow_value value)
+{
+    return value.type->kind == ARROW_LIST ? arrow_list_range(value)
+                                          : (struct arrow_range){0, value.type->child_count};
+}
+
+static struct arrow_value part_at(struct arrow_value value, u64 i)
+{
+    return value.type->kind == ARROW_LIST ? arrow_item(value, i) : arrow_member(value, (u32)i);
+}
+
+bool arrow_is_empty(struct arrow_value value)
+{
+    if (!value.type)
+        return true;
+    if (value.type->kind == ARROW_FLOAT)
+        return isnan(read_float(arrow_bytes(value)));
+    if (value.type->kind == ARROW_STRING || value.type->kind == ARROW_BINARY)
+        return arrow_bytes(value).size == 0;
+    if (value.type->kind != ARROW_LIST && value.type->kind != ARROW_STRUCT)
+        return false;
+    struct arrow_range parts = parts_of(value);
+    for (u64 i = parts.first; i < parts.first + parts.size; i++)
+        if (!arrow_is_empty(part_at(value, i)))
+            return false;
+    return true;
+}
+
 static bool add_parts(struct text *out, struct arrow_value value, bool is_key)
 {
-    bool is_list = value.type->kind == ARROW_LIST;
-    struct arrow_range parts =
-        is_list ? arrow_list_range(value) : (struct arrow_range){0, value.type->child_count};
+    struct arrow_range parts = parts_of(value);
     size_t start = out->length;
     for (u64 i = parts.first; i < parts.first + parts.size; i++) {
         size_t before = out->length;
         text_add(out, " ", before > start);
         size_t after = out->length;
-        if (!arrow_add_text(out, is_list ? arrow_item(value, i) : arrow_member(value, (u32)i),
-                            is_key))
+        if (!arrow_add_text(out, part_at(value, i), is_key))
             return false;
         out->length = out->length > after ? out->length : before;
     }

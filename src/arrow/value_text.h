@@ -16,6 +16,9 @@ static inline bool arrow_has_text(const struct arrow_type *type)
  * UTF-8 nor a key. */
 bool arrow_add_text(struct text *out, struct arrow_value value, bool is_key);
 
+/* Whether its text would be empty, without the cost of making it. */
+bool arrow_is_empty(struct arrow_value value);
+
 void add_hex(struct text *out, struct span bytes);
 
 #endif

@@ -217,16 +217,29 @@ static void use_labels(struct binder binder, const struct column_names *names)
         side->stored.items[i] = use_label(binder, stored_name(names, i), true, true);
 }
 
+/* Their order is no property of the values, and may differ from one batch to the next. */
+static bool has_ordered_words(const struct side *side, const struct query_column *column)
+{
+    const struct arrow_type *type = &side->type.children[column->path[0]];
+    return type->kind == ARROW_DICTIONARY && type->schema->flags & ARROW_FLAG_DICTIONARY_ORDERED &&
+           column->type->kind == ARROW_STRING;
+}
+
 static void use_preferences(struct binder binder)
 {
     const struct query_plan *plan = &binder.query->plan;
     struct side *side = binder.side;
     struct query_column column;
     side->preferred = new_list(side, plan->preference_count);
-    for (u32 i = 0; i < plan->preference_count && query_ok(binder.query); i++)
-        if (!plan->preferences[i].is_fullest &&
-            find_column(side, plan->preferences[i].column, true, &column, &binder.query->error))
-            side->preferred.items[i] = use(binder, column, FORM_TEXT);
+    for (u32 i = 0; i < plan->preference_count && query_ok(binder.query); i++) {
+        if (plan->preferences[i].is_fullest ||
+            !find_column(side, plan->preferences[i].column, true, &column, &binder.query->error))
+            continue;
+        if (has_ordered_words(side, &column))
+            refuse_type(binder, &column,
+                        "cannot prefer by ordered categories; use a column of their codes");
+        side->preferred.items[i] = use(binder, column, FORM_TEXT);
+    }
     side->every = new_list(side, side->wanted.needs_all ? side->type.child_count : 0);
     for (u32 i = 0; i < side->every.count; i++)
         side->every.items[i] = use(binder, whole_column(&side->type, i), FORM_PRESENCE);

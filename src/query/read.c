@@ -45,12 +45,11 @@ static bool convert_value(const ssjoin_query *query, const struct query_column *
         add_tokens(out, value, query->tokens_are_ids);
         return true;
     }
-    bool is_presence = column->form == FORM_PRESENCE;
-    if (is_presence && value.type && value.type->kind != ARROW_FLOAT) /* which may be NaN */
-        text_add(out, "1", 1);
-    else
-        return arrow_add_text(out, value, column->form == FORM_KEY);
-    return true;
+    if (column->form == FORM_PRESENCE) {
+        text_add(out, "1", !arrow_is_empty(value));
+        return true;
+    }
+    return arrow_add_text(out, value, column->form == FORM_KEY);
 }
 
 static bool convert(ssjoin_query *query, u32 number, const struct ArrowArray *batch,

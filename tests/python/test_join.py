@@ -195,6 +195,22 @@ def test_dedup_prefers_rows_and_lists_those_that_it_drops():
     assert ssjoin_cl.dedup(table, prefer=("year", "lowest"), **keywords)[0] == table.take([0, 2])
 
 
+@pytest.mark.parametrize(
+    "values", [[[], [0]], [{"a": None}, {"a": 0}], [b"", b"\xff"], [float("nan"), 0.0]]
+)
+def test_an_empty_value_makes_no_row_fuller(values):
+    table = pa.table({"name": ["oak", "oak"], "value": values})
+    assert ssjoin_cl.dedup(table, column="name", prefer="fullest") == table[1:]
+
+
+def test_ordered_categories_are_not_preferred_by_their_spelling():
+    grades = pa.DictionaryArray.from_arrays([0, 1], ["low", "high"], ordered=True)
+    with pytest.raises(TypeError, match="column 'grade': cannot prefer by ordered categories"):
+        ssjoin_cl.dedup(
+            pa.table({"name": ["a", "a"], "grade": grades}), column="name", prefer="grade"
+        )
+
+
 def test_columns_blocks_and_labels():
     left = pa.table(
         {

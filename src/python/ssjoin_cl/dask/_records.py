@@ -39,8 +39,11 @@ class Traits(NamedTuple):
 
 def read(task: Settings, side: int, partition: Any, name: str) -> Table:
     """The columns that the query reads, in types whose rows can be taken and sent."""
-    rows, about = open_frame(partition, name).table(task.check(task.tables), side)
+    query = task.check(task.tables)
+    rows, about = open_frame(partition, name).table(query, side)
     rows = pa.Table.from_batches(rows.batches, rows.schema) if isinstance(rows, Batches) else rows
+    if task.has("prefer") and any(getattr(each, "ordered", False) for each in rows.schema.types):
+        query.bind(Table(rows[:0], about))  # the library must see that they were ordered
     name += f" ({about.files[0]})" if about.files else ""
     return Table(
         pa.table(list(map(_plain, rows.columns)), rows.column_names), about._replace(name=name)
