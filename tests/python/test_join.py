@@ -211,6 +211,11 @@ def test_ordered_categories_are_not_preferred_by_their_spelling():
         )
 
 
+def test_a_flag_takes_no_text():
+    with pytest.raises(ValueError, match=r"dropped takes True or False, not 'gone\.csv'"):
+        ssjoin_cl.dedup(["oak", "oak"], dropped="gone.csv")
+
+
 def test_columns_blocks_and_labels():
     left = pa.table(
         {

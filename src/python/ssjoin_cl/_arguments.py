@@ -49,6 +49,8 @@ def to_arguments(function: str, keywords: Mapping[str, Any]) -> tuple[Argument, 
                 raise TypeError("stats takes a dict, which the call fills in")
             value = value is not None
         if option.type == "Flag":
+            if isinstance(value, str | bytes | os.PathLike):  # as the command's dropped takes
+                raise ValueError(f"{name} takes True or False, not {value!r}")
             arguments += [Argument(name)] * bool(value)
         elif value is not None:
             arguments += [Argument(name, _spell(option, each)) for each in _items(option, value)]
