@@ -101,3 +101,14 @@ def test_a_cover_sheet_is_passed():
     book.save("in.xlsx")
     assert ssjoin("in.xlsx --column name --count") == "1\n"
     assert "sheets 'Cover', 'Ours', 'Theirs'; choose" in ssjoin("in.xlsx --column nom", 2)
+
+
+@pytest.mark.parametrize("title", ["Ours", "Theirs"])
+def test_a_formula_with_no_result_is_not_lost(title):
+    book = openpyxl.load_workbook("in.xlsx")
+    book[title]["C4"] = "=B4*2"
+    book.save("in.xlsx")
+    said = ssjoin("in.xlsx --column name --dedup -o out.xlsx", status=1)
+    assert f"sheet '{title}', cell C4: a formula has no saved result, and the copy" in said
+    assert ("so it is read as empty" in said) == (title == "Ours")
+    assert not Path("out.xlsx").exists()

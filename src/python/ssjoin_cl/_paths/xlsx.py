@@ -4,14 +4,16 @@ import csv
 import datetime
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import get_column_letter
 
 from .. import _files
@@ -25,6 +27,7 @@ _EXACT_INTEGERS = 10**15
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 _ESCAPES = re.compile("_x(00[01][0-9A-F]|FFF[EF])_", re.IGNORECASE)
 _CODE_FORMAT = re.compile(r"0[-0 /]*0")  # as for postal codes, which shows leading zeros
+_CALCULATE = "open the workbook in a spreadsheet program, and save it"
 
 
 class XlsxReader(TextReader):
@@ -51,7 +54,10 @@ class XlsxReader(TextReader):
             self.facts = self.facts._replace(warnings=[said, *self.facts.warnings])
 
     def _read_sheet(self, sheet: Any, options: FileOptions, wanted: Wanted) -> None:
-        rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
+        rows, blanks = [], set()
+        for cells in sheet.iter_rows():
+            rows.append(list(map(_cell_text, cells)))
+            blanks |= _blanks(cells)
         for row in rows:
             while row and not row[-1].strip(" \t\r"):
                 row.pop()
@@ -66,13 +72,26 @@ class XlsxReader(TextReader):
         filled = [number for number, row in enumerate(rows, 1) if row]
         self._numbers = filled[len(filled) - self.facts.rows :]  # in the sheet, of the records
         self._title = sheet.title
+        if blanks and (place := self._formula_among({sheet.title: blanks})):
+            said = f"{place}, so it is read as empty; {_CALCULATE}"
+            self.facts = self.facts._replace(warnings=[*self.facts.warnings, said])
+
+    def _formula_among(self, blanks: dict[str, set[tuple[int, int]]]) -> str | None:
+        """Programs that write formulas often leave it to Excel to calculate them."""
+        with self._opened(read_only=True, as_results=False) as book:
+            for title, places in blanks.items():
+                book[title].reset_dimensions()
+                for cell in chain.from_iterable(book[title].iter_rows() if places else ()):
+                    if cell.data_type == "f" and (cell.row, cell.column) in places:
+                        place = f"{self._shard.path}, sheet '{title}', cell {cell.coordinate}"
+                        return f"{place}: a formula has no saved result"
+        return None
 
     @contextmanager
-    def _opened(self, read_only: bool) -> Iterator[Any]:
-        """A formula is its last result."""
+    def _opened(self, read_only: bool, as_results: bool = True) -> Iterator[Any]:
         with open(self._shard.location, "rb") as file:
             try:
-                yield openpyxl.load_workbook(file, read_only, data_only=True)
+                yield openpyxl.load_workbook(file, read_only, data_only=as_results)
             except (OptionError, MemoryError):
                 raise
             except Exception as error:  # those of zipfile, of XML and of every part's parser
@@ -83,6 +102,9 @@ class XlsxReader(TextReader):
         """Writes the workbook with the other rows gone from its sheet."""
         with self._opened(read_only=False) as book:
             sheet = book[self._title]
+        blanks = {each.title: _blanks(chain.from_iterable(each.rows)) for each in book.worksheets}
+        if any(blanks.values()) and (place := self._formula_among(blanks)):
+            raise ValueError(f"{place}, and the copy would lose it; {_CALCULATE}")
         gone = [
             number
             for number, stays in zip(self._numbers, keep.to_pylist(), strict=True)
@@ -111,6 +133,15 @@ def _candidates(book: Any, path: str, options: FileOptions) -> list[Any]:
     if not found:
         raise OptionError(f"{path} has no sheet '{name}'; its sheets are {_titles(sheets)}")
     return [sheets[found[0]]]
+
+
+def _blanks(cells: Iterable[Any]) -> set[tuple[int, int]]:
+    """Where a formula with no result could be. One whose result is empty text has another type."""
+    return {
+        (cell.row, cell.column)
+        for cell in cells
+        if cell.value is None and cell.data_type == "n" and cell is not EMPTY_CELL
+    }
 
 
 def _cell_text(cell: Any) -> str:
