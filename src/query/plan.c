@@ -53,8 +53,11 @@ static bool refuse(const struct query_plan *plan, enum option_id option, u32 cau
         return error_append(error, "takes one input, not two");
     if (cause == SSJOIN_ASKS_NO_JOIN)
         return error_append(error, "is for a search, not for this change to an index");
+    if (cause == SSJOIN_ASKS_OWN_ROWS && ASKED(plan, DEDUP))
+        return error_append(error, "cannot go with %s, except to shape the table of %s",
+                            SPELLED(arguments, OPTION_DEDUP), SPELLED(arguments, OPTION_DROPPED));
     if (cause == SSJOIN_ASKS_OWN_ROWS)
-        cause = plan->request.asks & (SSJOIN_ASKS_DEDUP | SSJOIN_ASKS_UNMATCHED);
+        cause = SSJOIN_ASKS_UNMATCHED;
     error_append(error, "cannot go with %s", SPELLED(arguments, asker(cause)));
     return cause == SSJOIN_ASKS_LINK && option >= OPTION_MEASURE && option <= OPTION_FOLD &&
            error_append(error, ", which chooses its own measure, tokens and folding");

@@ -37,7 +37,10 @@ import pytest
         ("a --output-format lines", "give csv, tsv, jsonl"),
         ("a --format lines --column x", "is for tables"),
         ("a --top 1 --clusters", "--clusters cannot go with --top"),
-        ("a --dedup --text", "--text cannot go with --dedup"),
+        (
+            "a --dedup --text",
+            "--text cannot go with --dedup, except to shape the table of --dropped",
+        ),
         ("a --one-to-one --shard 1/2", "--shard cannot go with --one-to-one"),
         ("a --link", "--link needs two inputs"),
         ("a b --link --measure tfidf", "--measure cannot go with --link, which chooses"),
