@@ -13,7 +13,7 @@
 #define EXAMPLES 2
 #define OWN_COLUMNS 4 /* of the table, before those of a band's first example */
 
-struct histogram {
+struct chart {
     size_t count;
     const double *lows;
     const double *highs;
@@ -24,7 +24,7 @@ struct histogram {
     int64_t first_label; /* their columns are the records, the scores, and from here the labels */
 };
 
-static uint64_t at_or_above(const struct histogram *h, size_t band)
+static uint64_t at_or_above(const struct chart *h, size_t band)
 {
     uint64_t pairs = 0;
     for (; band < h->count; band++)
@@ -34,7 +34,7 @@ static uint64_t at_or_above(const struct histogram *h, size_t band)
 
 /* ---- Drawn ---- */
 
-static void draw_record(struct writer *writer, const struct histogram *h, int32_t example,
+static void draw_record(struct writer *writer, const struct chart *h, int32_t example,
                         const char *prefix)
 {
     const char *between = "";
@@ -60,8 +60,7 @@ static void draw_record(struct writer *writer, const struct histogram *h, int32_
     writer_put_byte(writer, '\n');
 }
 
-static void draw_examples(struct writer *writer, const struct histogram *h, size_t band,
-                          int decimals)
+static void draw_examples(struct writer *writer, const struct chart *h, size_t band, int decimals)
 {
     const double *scores = h->examples->children[h->first_label - 1]->buffers[1];
     for (int32_t i = h->starts[band]; i < h->starts[band + 1] && i < h->starts[band] + EXAMPLES;
@@ -75,7 +74,7 @@ static void draw_examples(struct writer *writer, const struct histogram *h, size
     }
 }
 
-static void draw_bar(struct writer *writer, const struct histogram *h, size_t band, int decimals)
+static void draw_bar(struct writer *writer, const struct chart *h, size_t band, int decimals)
 {
     char range[2 * DIGITS_MAX];
     char line[256];
@@ -109,7 +108,7 @@ static int decimals_for(double low)
     return decimals;
 }
 
-static void draw(struct writer *writer, const struct histogram *h, const struct command_line *line,
+static void draw(struct writer *writer, const struct chart *h, const struct command_line *line,
                  double cut)
 {
     const char *measure = command_line_get(line, "measure");
@@ -131,8 +130,8 @@ static void draw(struct writer *writer, const struct histogram *h, const struct 
 
 /* ---- As a table ---- */
 
-static bool take_first_examples(const struct histogram *h, int64_t label,
-                                struct ArrowSchema *schema, struct ArrowArray *array)
+static bool take_first_examples(const struct chart *h, int64_t label, struct ArrowSchema *schema,
+                                struct ArrowArray *array)
 {
     const struct ArrowSchema *field = h->fields->children[label];
     int64_t place = label - h->first_label;
@@ -158,7 +157,7 @@ static bool take_first_examples(const struct histogram *h, int64_t label,
     return ok;
 }
 
-static bool flatten(const struct histogram *h, struct ArrowSchema *schema, struct ArrowArray *batch)
+static bool flatten(const struct chart *h, struct ArrowSchema *schema, struct ArrowArray *batch)
 {
     static const char *const names[OWN_COLUMNS] = {"low", "high", "pairs", "at_or_above"};
     const void *values[OWN_COLUMNS] = {h->lows, h->highs, h->pairs};
@@ -182,7 +181,7 @@ static bool flatten(const struct histogram *h, struct ArrowSchema *schema, struc
     return sums && ok;
 }
 
-static bool tabulate(const struct histogram *h, struct outfile *output, enum file_format format)
+static bool tabulate(const struct chart *h, struct outfile *output, enum file_format format)
 {
     struct ArrowSchema schema = {0};
     struct ArrowArray batch = {0};
@@ -201,10 +200,10 @@ bool bands_write(const struct command_line *line, const ssjoin_outcome *outcome,
                  struct outfile *output, enum file_format format)
 {
     struct ArrowArray *const *columns = batch->children;
-    struct histogram h = {(size_t)batch->length,   columns[0]->buffers[1],
-                          columns[1]->buffers[1],  columns[2]->buffers[1],
-                          columns[3]->buffers[1],  schema->children[3]->children[0],
-                          columns[3]->children[0], 0};
+    struct chart h = {(size_t)batch->length,   columns[0]->buffers[1],
+                      columns[1]->buffers[1],  columns[2]->buffers[1],
+                      columns[3]->buffers[1],  schema->children[3]->children[0],
+                      columns[3]->children[0], 0};
     while (strcmp(h.fields->children[h.first_label]->name, "left_text") != 0)
         h.first_label++;
     if (format)

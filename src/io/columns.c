@@ -24,7 +24,7 @@ bool column_set_null(struct text_column *column, struct io *io, uint64_t row)
     return true;
 }
 
-struct text_column *columns_add(struct column_list *list, struct io *io, struct span name,
+struct text_column *columns_add(struct text_columns *list, struct io *io, struct span name,
                                 uint64_t rows)
 {
     struct text_column *column = NULL;
@@ -43,7 +43,7 @@ struct text_column *columns_add(struct column_list *list, struct io *io, struct 
     return ok ? column : NULL;
 }
 
-size_t columns_find(const struct column_list *list, size_t first, struct span name,
+size_t columns_find(const struct text_columns *list, size_t first, struct span name,
                     enum name_match least)
 {
     while (first < list->count && name_compare(span_of(list->items[first]->name), name) < least)
@@ -51,7 +51,7 @@ size_t columns_find(const struct column_list *list, size_t first, struct span na
     return first;
 }
 
-void columns_remove(struct column_list *list, struct io *io, size_t index)
+void columns_remove(struct text_columns *list, struct io *io, size_t index)
 {
     struct text_column *column = list->items[index];
     area_free(&io->store, &column->bytes);
@@ -61,7 +61,7 @@ void columns_remove(struct column_list *list, struct io *io, size_t index)
     memmove(list->items + index, list->items + index + 1, (--list->count - index) * sizeof(void *));
 }
 
-bool columns_imitate(struct column_list *list, struct io *io, const struct column_list *model)
+bool columns_imitate(struct text_columns *list, struct io *io, const struct text_columns *model)
 {
     for (size_t i = 0; i < model->count; i++) {
         const struct text_column *like = model->items[i];
@@ -82,7 +82,7 @@ bool columns_imitate(struct column_list *list, struct io *io, const struct colum
     return true;
 }
 
-bool columns_seal(struct column_list *list, struct io *io, uint64_t rows)
+bool columns_seal(struct text_columns *list, struct io *io, uint64_t rows)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct text_column *column = list->items[i];
@@ -95,7 +95,7 @@ bool columns_seal(struct column_list *list, struct io *io, uint64_t rows)
     return true;
 }
 
-bool columns_finish(struct column_list *list, struct io *io, uint64_t rows)
+bool columns_finish(struct text_columns *list, struct io *io, uint64_t rows)
 {
     for (size_t i = 0; i < list->count; i++) {
         area_fit(&io->store, &list->items[i]->bytes);
@@ -104,12 +104,12 @@ bool columns_finish(struct column_list *list, struct io *io, uint64_t rows)
     return columns_seal(list, io, rows);
 }
 
-void columns_free(struct column_list *list, struct io *io)
+void columns_free(struct text_columns *list, struct io *io)
 {
     while (list->count > 0)
         columns_remove(list, io, list->count - 1);
     free(list->items);
-    *list = (struct column_list){0};
+    *list = (struct text_columns){0};
 }
 
 bool column_extend(struct text_column *whole, struct io *io, const struct text_column *part,

@@ -25,32 +25,32 @@ struct text_column {
 #define COLUMN_NOWHERE SIZE_MAX /* as a position: the cell is the same in every row */
 
 /* Starts zeroed. */
-struct column_list {
+struct text_columns {
     struct text_column **items;
     size_t count;
     size_t capacity;
 };
 
 /* Adds a column that starts with `rows` nulls. NULL on failure. */
-struct text_column *columns_add(struct column_list *list, struct io *io, struct span name,
+struct text_column *columns_add(struct text_columns *list, struct io *io, struct span name,
                                 uint64_t rows);
 
 /* The first column from `first` on whose name is at least as close as `least`, or the count. */
-size_t columns_find(const struct column_list *list, size_t first, struct span name,
+size_t columns_find(const struct text_columns *list, size_t first, struct span name,
                     enum name_match least);
 
-void columns_remove(struct column_list *list, struct io *io, size_t index);
+void columns_remove(struct text_columns *list, struct io *io, size_t index);
 
 /* Makes the list one of the model's columns without their rows, in the memory that it has. */
-bool columns_imitate(struct column_list *list, struct io *io, const struct column_list *model);
+bool columns_imitate(struct text_columns *list, struct io *io, const struct text_columns *model);
 
 /* Sets each column's `strings`, unless they are set. */
-bool columns_seal(struct column_list *list, struct io *io, uint64_t rows);
+bool columns_seal(struct text_columns *list, struct io *io, uint64_t rows);
 
 /* The same, after giving spare memory back. */
-bool columns_finish(struct column_list *list, struct io *io, uint64_t rows);
+bool columns_finish(struct text_columns *list, struct io *io, uint64_t rows);
 
-void columns_free(struct column_list *list, struct io *io);
+void columns_free(struct text_columns *list, struct io *io);
 
 /* Rows must come in rising order. */
 bool column_set_null(struct text_column *column, struct io *io, uint64_t row);

@@ -136,7 +136,7 @@ static void note_missing(struct concat *concat, const struct shard *shard,
 static size_t find_target(const struct input *all, const struct text_column *const *sources,
                           const struct input *input, size_t column)
 {
-    const struct column_list *list = &all->columns;
+    const struct text_columns *list = &all->columns;
     if (column == 0 && input->columns.count == 1 &&
         (input->format == FORMAT_LINES || input->spec->columns.needs_only))
         return 0;

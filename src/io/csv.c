@@ -203,7 +203,7 @@ static bool read_until(struct csv_reader *reader, const char *until)
 {
     struct csv_parser *parser = &reader->parser;
     struct table_reader *table = reader->table;
-    const struct column_list *columns = &table->input->columns;
+    const struct text_columns *columns = &table->input->columns;
     while (parser->at < until) {
         const char *start = parser->at;
         if (!next_row(reader))

@@ -86,7 +86,7 @@ bool input_fail_column(const struct input *input, const char *column)
 
 bool input_finish_columns(struct input *input)
 {
-    struct column_list *columns = &input->columns;
+    struct text_columns *columns = &input->columns;
     const ssjoin_names *wanted = &input->spec->columns.names;
     if (input->is_blank)
         columns_free(columns, input->io);
@@ -102,7 +102,7 @@ bool input_finish_columns(struct input *input)
 
 static bool make_schema(void *user, struct ArrowSchema *schema)
 {
-    const struct column_list *columns = user;
+    const struct text_columns *columns = user;
     bool ok = arrow_schema_init(schema, "+s", "", columns->count);
     for (size_t i = 0; i < columns->count && ok; i++) {
         const char *own = columns->items[i]->own_name;
@@ -115,7 +115,7 @@ static bool make_schema(void *user, struct ArrowSchema *schema)
 
 bool input_export(const struct input *input, struct ArrowArrayStream *stream)
 {
-    const struct column_list *columns = &input->columns;
+    const struct text_columns *columns = &input->columns;
     struct ArrowArray batch;
     bool ok = arrow_array_init(&batch, input->count, 1, columns->count);
     for (size_t i = 0; i < columns->count && ok; i++) {

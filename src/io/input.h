@@ -45,7 +45,7 @@ struct input {
     struct area starts; /* of each record's row in `text`; for lines, one more */
     struct area ends;   /* tables with keep_rows; a row includes its line break */
 
-    struct column_list columns;
+    struct text_columns columns;
     struct folder_keys folder_keys;   /* but for those that the file has itself */
     char own_names[MESSAGE_SIZE / 2]; /* the file's columns, for messages */
 };

@@ -37,7 +37,7 @@ static bool take_own(struct jsonl_reader *reader, const struct cell *key, struct
                      const struct cell *value)
 {
     struct input *input = reader->table->input;
-    struct column_list *columns = &input->columns;
+    struct text_columns *columns = &input->columns;
     size_t found = reader->next_own;
     if (found >= columns->count || !span_is(name, columns->items[found]->name))
         found = columns_find(columns, reader->wanted, name, NAME_ALIKE);
@@ -71,7 +71,7 @@ static void take_member(void *user, const struct cell *key, const struct cell *v
 
 static bool read_object(struct jsonl_reader *reader, struct json_parser *parser)
 {
-    const struct column_list *columns = &reader->table->input->columns;
+    const struct text_columns *columns = &reader->table->input->columns;
     for (size_t i = 0; i < reader->wanted; i++)
         reader->lookups[i] = (struct json_lookup){.name = reader->lookups[i].name};
     for (size_t i = reader->wanted; i < columns->count; i++)
@@ -250,7 +250,7 @@ static bool read_objects(struct jsonl_reader *reader, struct input *input)
                         : !table_read_rows(reader->table, input->text.bytes, read_rows, reader))
         return false;
     table_note_names(reader->table, reader->keys, reader->key_count);
-    struct column_list *columns = &input->columns;
+    struct text_columns *columns = &input->columns;
     for (size_t i = reader->wanted; i-- > 0;) {
         struct span name = span_of(columns->items[i]->name);
         if (columns_find(columns, reader->wanted, name, NAME_ALIKE) < columns->count) {
