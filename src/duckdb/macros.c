@@ -7,7 +7,7 @@
 
 #define ASKS(name) SSJOIN_ASKS_##name
 /* SQL counts and groups by itself, and a SELECT changes no index. */
-#define NOT_IN_SQL (ASKS(COUNT) | ASKS(HISTOGRAM) | ASKS(SAVE) | ASKS(ADD))
+#define NOT_IN_SQL (ASKS(COUNT) | ASKS(HISTOGRAM) | ASKS(SAVE) | ASKS(ADD) | ASKS(REMOVE))
 
 /* All but the first set the flag of their name. */
 static const char *const macros[] = {"pairs", "link", "clusters", "dedup", "unmatched"};
@@ -23,7 +23,7 @@ static void write_parameters(struct text *sql, const char *macro, bool as_argume
     const ssjoin_option *option = NULL;
     for (size_t i = 0; (option = ssjoin_option_at(i)); i++) {
         if (option->scope != SSJOIN_SCOPE_QUERY || option->asks & NOT_IN_SQL ||
-            strcmp(option->name, macro) == 0)
+            (option->needs && !(option->needs & ~NOT_IN_SQL)) || strcmp(option->name, macro) == 0)
             continue;
         for (int plural = 0; plural <= has_plural(option); plural++) {
             text_format(sql, ", \"%s%.*s\" := ", option->name, plural, "s");
