@@ -166,7 +166,7 @@ KERNEL verify_copies(RANGE, struct sets sets, OPTIONAL GLOBAL const struct amoun
             matches.pairs[k] = (uint2)(first_set + k);
             matches.overlaps[k] = pairs ? own_overlap(rule.measure, set.size) : 0;
         }
-        if (squares && matches.dots) {
+        if (squares && matches.overlaps) {
             matches.dots[k] = squares[first_set + k];
             matches.dots[k].value = 1;
         }

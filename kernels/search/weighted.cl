@@ -188,41 +188,50 @@ INLINE struct amount first_dot(struct vectors x, struct vectors y, uint2 sets, u
     return dot;
 }
 
-/* As verify. With the entries' positions, a pair counts only at its first common token. */
+/* As verify, but writes only the pairs and their dot products, which are 0 for most that miss. With
+ * the entries' positions, a pair counts only at its first common token. */
 KERNEL verify_vectors(RANGE, struct verify_side x, struct vectors x_vectors, struct verify_side y,
                       struct vectors y_vectors, OPTIONAL GLOBAL const u32 *x_positions,
                       GLOBAL const u32 *y_positions, u32 turned, struct rule rule,
-                      struct skips skips, struct matches matches, GLOBAL u32 *counters)
+                      struct skips skips, struct matches matches)
+{
+    FOR_EACH (k) {
+        uint2 entries = matches.pairs[k];
+        uint2 pair = 0;
+        struct amount dot = {0, 0, 0};
+        if (entries.x != NONE) {
+            uint2 sets = (uint2)(x.entry_sets[entries.x], y.entry_sets[entries.y]);
+            pair = sets + (uint2)(x.base, y.base);
+            if (!is_skipped(skips, pair)) {
+                float norms = x_vectors.squares[sets.x].value * y_vectors.squares[sets.y].value;
+                uint2 positions =
+                    x_positions ? (uint2)(x_positions[entries.x], y_positions[entries.y]) : 0;
+                dot = first_dot(x_vectors, y_vectors, sets, positions, least_cosine(rule) * norms);
+                dot.value /= norms;
+            }
+        }
+        matches.pairs[k] = turned ? pair.yx : pair;
+        matches.dots[k] = dot;
+    }
+}
+
+/* Decides those exactly. Its long numbers would take the merge's registers. */
+KERNEL settle_dots(RANGE, struct matches matches, struct candidates x, struct candidates y,
+                   struct rule rule, GLOBAL u32 *counters)
 {
     LOCAL u32 sum[2];
     struct score threshold = {rule.num, rule.den};
     u64 total = 0;
     FOR_EACH (k) {
-        uint2 entries = matches.pairs[k];
-        uint2 pair = 0;
-        bool reaches = false;
-        if (entries.x != NONE) {
-            uint2 sets = (uint2)(x.entry_sets[entries.x], y.entry_sets[entries.y]);
-            pair = sets + (uint2)(x.base, y.base);
-            if (!is_skipped(skips, pair)) {
-                struct weighted_score score = {
-                    {0, 0, 0}, x_vectors.squares[sets.x], y_vectors.squares[sets.y]};
-                float norms = score.left.value * score.right.value;
-                uint2 positions =
-                    x_positions ? (uint2)(x_positions[entries.x], y_positions[entries.y]) : 0;
-                score.dot =
-                    first_dot(x_vectors, y_vectors, sets, positions, least_cosine(rule) * norms);
-                score.dot.value /= norms;
-                reaches = score.dot.value > 0 && estimate_reaches(score, threshold);
-                total += reaches ? (u64)x.sets[sets.x].records * y.sets[sets.y].records : 0;
-                if (matches.dots)
-                    matches.dots[k] = score.dot;
-            }
+        bool reaches = matches.dots[k].value > 0;
+        if (reaches) {
+            uint2 sets = matches.pairs[k] - (uint2)(x.base, y.base);
+            struct weighted_score score = {matches.dots[k], x.squares[sets.x], y.squares[sets.y]};
+            reaches = estimate_reaches(score, threshold);
+            total += reaches ? (u64)x.sets[sets.x].records * y.sets[sets.y].records : 0;
         }
-        if (matches.overlaps) {
-            matches.pairs[k] = turned ? pair.yx : pair;
+        if (matches.overlaps)
             matches.overlaps[k] = reaches;
-        }
     }
     add_for_group(counters + COUNT_PAIRS, total, sum);
 }

@@ -10,7 +10,7 @@ static u32 reserve_matches(struct sweeper *sweeper, u64 wanted)
 {
     const struct search *search = sweeper->batcher->search;
     return batcher_reserve(sweeper->batcher, wanted, search->device->tuning.tile_rows,
-                           search->rule.measure == MEASURE_TFIDF && keeps_matches(search));
+                           search->rule.measure == MEASURE_TFIDF);
 }
 
 static void list_commons(struct sweeper *sweeper)
@@ -75,6 +75,22 @@ static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count,
     buffer_free(search->device, &room.scratch.words);
 }
 
+static void verify_vectors(struct sweeper *sweeper, struct sweep sweep, u32 count, bool once)
+{
+    const struct search *search = sweeper->batcher->search;
+    FOR_RANGE(search->device, verify_vectors, 0, count, set_weight(sweep.rows->corpus),
+              .x = verify_side_of(sweeper, sweep.rows, sweep.side),
+              .x_vectors = sweep.rows->corpus->vectors,
+              .y = verify_side_of(sweeper, sweep.columns, !sweep.side),
+              .y_vectors = sweep.columns->corpus->vectors,
+              .x_positions = once ? sweep.rows->entries.remaining : NULL,
+              .y_positions = sweep.columns->entries.remaining, .turned = sweep.side,
+              .rule = search->rule, .skips = search->skips, .matches = sweeper->batcher->matches);
+    FOR_ITEMS(search->device, settle_dots, count, .matches = sweeper->batcher->matches,
+              .x = candidates_of(search, 0), .y = candidates_of(search, 1), .rule = search->rule,
+              .counters = sweeper->batcher->counters);
+}
+
 /* Takes `count` pairs of entries. If `once`, each match counts only at its first common token. */
 static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool once)
 {
@@ -83,15 +99,7 @@ static void verify(struct sweeper *sweeper, struct sweep sweep, u32 count, bool 
     if (compares_texts(search->rule.measure))
         verify_texts(sweeper, sweep, count, once);
     else if (search->rule.measure == MEASURE_TFIDF)
-        FOR_RANGE(search->device, verify_vectors, 0, count, set_weight(sweep.rows->corpus),
-                  .x = verify_side_of(sweeper, sweep.rows, sweep.side),
-                  .x_vectors = sweep.rows->corpus->vectors,
-                  .y = verify_side_of(sweeper, sweep.columns, !sweep.side),
-                  .y_vectors = sweep.columns->corpus->vectors,
-                  .x_positions = once ? rows.remaining : NULL,
-                  .y_positions = sweep.columns->entries.remaining, .turned = sweep.side,
-                  .rule = search->rule, .skips = search->skips,
-                  .matches = sweeper->batcher->matches, .counters = sweeper->batcher->counters);
+        verify_vectors(sweeper, sweep, count, once);
     else
         FOR_RANGE(search->device, verify, 0, count, set_weight(sweep.rows->corpus),
                   .x = verify_side_of(sweeper, sweep.rows, sweep.side),
