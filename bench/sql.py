@@ -23,7 +23,7 @@ from harness.machine import core_count
 
 NAMES = 20_000
 CROSS_JOIN = """SELECT a.id, b.id FROM t a, t b
-                WHERE a.id < b.id AND levenshtein(a.text, b.text) <= 1 ORDER BY ALL"""
+    WHERE a.id % {} = 0 AND a.id < b.id AND levenshtein(a.text, b.text) <= 1 ORDER BY ALL"""
 
 
 def timed(call: Callable[[], pa.Table]) -> tuple[float, pa.Table]:
@@ -49,7 +49,7 @@ def report(job: str, ours: float, other: str, theirs: float, results: list[pa.Ta
     return same
 
 
-def against_python(connection: Any, texts: list[str], repeats: int) -> bool:
+def against_python(connection: Any, texts: list[str], args: argparse.Namespace) -> bool:
     table = store(connection, texts)
     calls = {
         "pairs('t', columns := 'text', id := 'id')": lambda: ssjoin_cl.join(
@@ -61,7 +61,7 @@ def against_python(connection: Any, texts: list[str], repeats: int) -> bool:
     for macro, call in calls.items():
         runs = [  # in turns, so that both meet the same noise
             (timed(lambda m=macro: pa.table(connection.sql(f"FROM ssjoin.{m}"))), timed(call))  # type: ignore[misc]
-            for _ in range(repeats + 1)
+            for _ in range(args.repeats + 1)
         ][1:]
         ours, theirs = (median(seconds for seconds, _ in side) for side in zip(*runs, strict=True))
         job = f"{macro.split('(')[0]}, {len(texts):,} rows"
@@ -69,15 +69,17 @@ def against_python(connection: Any, texts: list[str], repeats: int) -> bool:
     return same
 
 
-def against_cross_join(connection: Any, lines: list[str], repeats: int) -> bool:
+def against_cross_join(connection: Any, lines: list[str], args: argparse.Namespace) -> bool:
     """Both get folded ASCII, since DuckDB's levenshtein counts bytes."""
     texts = [text for line in lines if line.isascii() and (text := padded(line).strip())]
     store(connection, random.Random(1).sample(texts, min(NAMES, len(texts))))
     macro = "FROM ssjoin.pairs('t', columns := 'text', id := 'id', max_edits := 1, na := [])"
-    runs = [timed(lambda: pa.table(connection.sql(macro))) for _ in range(repeats + 1)][1:]
-    theirs, pairs = timed(lambda: pa.table(connection.sql(CROSS_JOIN)))
+    runs = [timed(lambda: pa.table(connection.sql(macro))) for _ in range(args.repeats + 1)][1:]
+    theirs, pairs = timed(lambda: pa.table(connection.sql(CROSS_JOIN.format(args.one_in))))
     job = f"one edit, {min(NAMES, len(texts)):,} names"
-    return report(job, median(s for s, _ in runs), "cross join", theirs, [runs[0][1], pairs])
+    ours = runs[0][1].filter([left % args.one_in == 0 for left in runs[0][1][0].to_pylist()])
+    other = "cross join" + ", scaled" * (args.one_in > 1)
+    return report(job, median(s for s, _ in runs), other, theirs * args.one_in, [ours, pairs])
 
 
 def main() -> int:
@@ -85,6 +87,7 @@ def main() -> int:
     parser.add_argument("--titles", type=Path, help="to join and deduplicate at 0.8")
     parser.add_argument("--names", type=Path, help=f"of which {NAMES:,} are joined at one edit")
     parser.add_argument("--repeats", type=int, default=5, help="default: %(default)s")
+    parser.add_argument("--one-in", type=int, default=1, help="the cross join's share of left rows")
     args = parser.parse_args()
     connection = duckdb.connect(config={"allow_unsigned_extensions": True, "threads": core_count()})
     ssjoin_cl.duckdb.load(connection)
@@ -92,7 +95,7 @@ def main() -> int:
     print(f"DuckDB {duckdb.__version__}; {device}; cores: {core_count()}\n")
     print("| job | result's rows | SQL, s | beside | s | ratio | rows |\n" + "|---" * 7 + "|")
     agreed = [
-        compare(connection, file.read_text(encoding="utf-8").split("\n")[:-1], args.repeats)
+        compare(connection, file.read_text(encoding="utf-8").split("\n")[:-1], args)
         for compare, file in ((against_python, args.titles), (against_cross_join, args.names))
         if file
     ]
