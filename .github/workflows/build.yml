@@ -37,7 +37,8 @@ jobs:
       - name: Make a wheel for Apple's framework
         run: |
           pip install delocate
-          pip wheel --no-deps --wheel-dir build-wheel .
+          # delocate rewrites each library, and DuckDB needs its footer at the extension's end.
+          pip wheel --no-deps --wheel-dir build-wheel -Csetup-args=-Dduckdb=disabled .
           delocate-wheel --wheel-dir dist build-wheel/*.whl
           pip install dist/*.whl
           ssjoin-cl --version
