@@ -55,6 +55,7 @@ class Call:
             self._report(outcome)
             kept = None if outcome.selection is None else left.take(outcome.selection)
             answer = shape_answer(query.asks, outcome.total, kept, finish(rows))
+            self._relay.advance("done", 1.0)  # after Ctrl-C, no index may take undelivered rows
         except BaseException:
             query.abandon()  # a traceback keeps it alive, and with it its lock
             raise
