@@ -6,6 +6,8 @@ project('ssjoin-cl', 'c',
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DCL_TARGET_OPENCL_VERSION=120',
+  # A link's probabilities must not depend on whether the processor can fuse two operations.
+  cc.get_supported_arguments('-ffp-contract=off'),
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
   language: 'c')
 

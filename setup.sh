@@ -14,7 +14,7 @@ build_packages='gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev po
 python_packages='ca-certificates python3-dev python3-venv'
 test_packages="$python_packages libcmocka-dev g++ git python3-pytest"
 # Not every release or processor has these. The tests that need one are skipped without it.
-optional_packages='oclgrind clang-15 rocm-device-libs intel-opencl-icd'
+optional_packages='oclgrind clang-15 rocm-device-libs intel-opencl-icd chromium'
 windows_packages='cmake dpkg-dev gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev xz-utils zip'
 intel_runtime=$PWD/build-intel
 

@@ -159,6 +159,11 @@ typedef struct ssjoin_input {
     void (*trim)(void *user);
     void *user;
     const ssjoin_column *values; /* one for each requirement, or for each value of an index */
+    /* For SSJOIN_LINK: the columns that `text` joins by spaces, in which an empty value is a
+     * missing one. With none, the text is the one column; else only its offsets count. The inputs'
+     * numbers may differ. */
+    const ssjoin_column *fields;
+    uint32_t field_count;
 } ssjoin_input;
 
 /* ---- Joins ---- */
@@ -252,7 +257,7 @@ typedef struct ssjoin_batch {
     const uint64_t *left;
     const uint64_t *right;
     const double *similarity;
-    const double *confidence; /* with SSJOIN_LINK, from 0 to 1; else NULL */
+    const double *confidence; /* with SSJOIN_LINK, the probability; else NULL */
     /* These are NULL in a band's examples, and in answers that have no pairs. */
     const uint32_t *edits;       /* with SSJOIN_LIMIT_EDITS; else NULL */
     const double *const *scores; /* a column for each requirement */
@@ -280,10 +285,11 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 /* For a top of 1 and for links: no rows are delivered, and the summary has their `bands`. */
 #define SSJOIN_BANDS 4U
 
-/* Two inputs only. The matches are each left record's best partner, if its confidence reaches a
- * cut: `threshold`, which may be 0, or if that is NULL one chosen from the data. For pairs,
- * one-to-one and unmatched. The link chooses the measure, tokens and folding, so leave those 0; its
- * choices may improve between releases. Bands are of the confidence, and `pairs` is uncounted. */
+/* The matches are *links*: pairs whose probability of being the same thing reaches `threshold`,
+ * which may be 0, and is a half if NULL. With two inputs, a left record has at most one. For every
+ * answer of a join but top and the histogram. The link chooses the measure, tokens and folding, so
+ * leave those 0; its choices may improve between releases. Bands are of the probability, `pairs` is
+ * uncounted, and a cluster needs more than one weak link to take in another. */
 #define SSJOIN_LINK 8U
 
 /* Under a measure of texts, a match has at most `max_edits`. A NULL threshold is then none. */
@@ -297,9 +303,16 @@ typedef int ssjoin_progress_fn(void *user, const ssjoin_progress *progress);
 #define SSJOIN_DEDUP_LEFT 64U
 
 /* For either kind of dedup: the rows are the dropped records in place of the kept ones. Each one's
- * right is the first kept record that it matches. Those of a right input come first, and are
- * numbered on from the left input's. */
+ * right is the first kept record that it matches, or the likeliest that it links to. Those of a
+ * right input come first, and are numbered on from the left input's. */
 #define SSJOIN_DROPPED 128U
+
+/* What someone knows of a pair. With one input, both are its records. */
+typedef struct ssjoin_label {
+    uint64_t left;
+    uint64_t right;
+    bool is_match;
+} ssjoin_label;
 
 typedef struct ssjoin_options {
     size_t struct_size;
@@ -343,17 +356,22 @@ typedef struct ssjoin_options {
     ssjoin_fold fold;
     uint32_t max_edits; /* with SSJOIN_LIMIT_EDITS */
 
-    /* Only the pairs that meet all of these are matches, for every answer. Not with SSJOIN_LINK. */
+    /* Only the pairs that meet all of these are matches, for every answer. */
     const ssjoin_requirement *requirements;
     uint32_t requirement_count;
 
     /* For a dedup: each left record once, in the order of their turns. NULL is their own order. */
     const uint32_t *order;
 
-    /* A required value that is one of these words, but for blanks around it, is empty. */
+    /* A required value or a field that is one of these words, but for blanks around it, is empty.
+     */
     ssjoin_names missing;
     /* With bit i, a pair meets requirement i if either value is empty, and that score is NaN. */
     uint64_t may_be_missing;
+
+    /* SSJOIN_LINK obeys these, and learns from them. Of two for one pair, the later counts. */
+    const ssjoin_label *labels;
+    size_t label_count;
 } ssjoin_options;
 
 /* Half of the machine's memory, or of the limit of this process's container or batch job. */
@@ -383,6 +401,33 @@ typedef struct ssjoin_band {
     const ssjoin_batch *examples; /* its first few pairs; the count may be 0 */
 } ssjoin_band;
 
+#define SSJOIN_REVIEW_BINS 100U
+
+/* A sample of pairs for people to look at, from equal bins of score between 0 and 1. */
+typedef struct ssjoin_review {
+    uint64_t pairs[SSJOIN_REVIEW_BINS];     /* all of them, not only the examples */
+    double false_links[SSJOIN_REVIEW_BINS]; /* how many of those are expected to be wrong */
+    ssjoin_batch examples;                  /* a few from each bin, by rising bin */
+} ssjoin_review;
+
+/* The evidence of one of a link's columns, in bits: each doubles or halves the odds. */
+typedef struct ssjoin_weight {
+    double agreement; /* on a typical value */
+    double disagreement;
+} ssjoin_weight;
+
+typedef struct ssjoin_link_summary {
+    uint64_t links;     /* that the answer rests on */
+    double false_links; /* how many of those are expected to be wrong */
+    uint32_t column_count;
+    const ssjoin_weight *weights;
+    /* For each input, the column that each of its fields is compared in, or UINT32_MAX if it
+     * only numbers the rows, or the other input has nothing like it. */
+    const uint32_t *field_columns[2];
+    const ssjoin_review *review; /* by probability, on both sides of the cut */
+    const double *evidence;      /* for each of its examples, that of each column */
+} ssjoin_link_summary;
+
 typedef struct ssjoin_summary {
     const char *device;  /* the name, or the names between commas */
     uint64_t records;    /* both inputs together */
@@ -401,7 +446,8 @@ typedef struct ssjoin_summary {
     const void *frequencies; /* SSJOIN_ANSWER_FREQUENCIES */
     size_t frequencies_size;
     double cut; /* SSJOIN_LINK: as a threshold in six decimals, it gives the same rows */
-    uint64_t largest_cluster_first; /* the first record of the earliest such cluster */
+    uint64_t largest_cluster_first;  /* the first record of the earliest such cluster */
+    const ssjoin_link_summary *link; /* SSJOIN_LINK; else NULL */
 } ssjoin_summary;
 
 /* Describes the last run, or is NULL if that failed. Valid until the context's next call. */
@@ -477,8 +523,9 @@ SSJOIN_API ssjoin_status ssjoin_index_remove(ssjoin_index *index, const ssjoin_i
                                              uint64_t flags, uint64_t *removed,
                                              ssjoin_error *error);
 
-/* As ssjoin_run with the index's records on the right, except that SSJOIN_TFIDF and SSJOIN_LINK
- * take their frequencies from those alone, and `empty_keys` counts only the queries. */
+/* As ssjoin_run with the index's records on the right, except that SSJOIN_TFIDF takes its
+ * frequencies from those alone, and `empty_keys` counts only the queries. The `fields` of a link
+ * are the values that the layout's `columns` name, if it has them all. */
 SSJOIN_API ssjoin_status ssjoin_index_search(ssjoin_context *context, ssjoin_index *index,
                                              const ssjoin_input *queries,
                                              const ssjoin_options *options, ssjoin_error *error);
@@ -780,6 +827,11 @@ SSJOIN_API ssjoin_status ssjoin_query_bind(ssjoin_query *query, const ssjoin_tab
                                            const ssjoin_table *right, struct ArrowSchema *schema,
                                            ssjoin_error *error);
 
+/* Reads the table whose path `labels` is, before the query runs. Its columns are left and right,
+ * which name two records as the result does, and match. The stream is released. */
+SSJOIN_API ssjoin_status ssjoin_query_labels(ssjoin_query *query, struct ArrowArrayStream *stream,
+                                             ssjoin_error *error);
+
 /* Starts a bound query on a thread of its own, which reads the tables and stays a few batches ahead
  * of `result`. The context is in use, and the client's callbacks come from that thread, until the
  * stream has ended or is released. Releasing it cancels the run. */
@@ -813,6 +865,7 @@ typedef struct ssjoin_outcome {
     const char *hint;    /* on why nothing was found, or NULL */
     const char *json;    /* as the summary's, with the members that the answer adds */
     double cut;          /* of a link */
+    const char *report;  /* the page of HTML that `report` asks for, for the client to write */
 } ssjoin_outcome;
 
 /* Once a run has ended: its outcome, which lasts as long as the query, or its error. */

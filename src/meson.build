@@ -23,6 +23,9 @@ embedded = custom_target(output: ['kernels.h', 'kernels.c'], depfile: 'kernels.d
     kernel_root, program_recipes])
 generated = [
   embedded,
+  custom_target(output: 'page_text.c',
+    input: ['report/page.html', 'report/page.css', 'report/page.js'],
+    command: [find_program('tools/embed_page.py'), '@OUTPUT@', '@INPUT@']),
   custom_target(output: 'fold_table.c', command: [make_fold_table, '@OUTPUT@']),
 ]
 
@@ -40,14 +43,17 @@ foreach folder, names : {
   'partition': ['packet', 'spool', 'connect', 'rounds'],
   'exec': ['ask', 'attempt', 'crowd', 'dedup', 'components', 'lists', 'parts', 'spooling', 'prepare',
     'schedule', 'strata', 'subset', 'scheme', 'unit', 'values'],
-  'link': ['choose', 'cut', 'link', 'nearest', 'weigh'],
+  'link': ['answers', 'clusters', 'columns', 'compare', 'constants', 'dates', 'duplicates',
+    'frequencies', 'graph', 'identifiers', 'keys', 'labels', 'link', 'links', 'model', 'partners',
+    'postings', 'records', 'require', 'review', 'summary', 'task', 'values'],
   'index': ['batch', 'build', 'catalog', 'change', 'format', 'format1', 'frequencies',
     'host_postings', 'load', 'narrow', 'posted', 'posting_block', 'resident', 'save', 'segment',
     'settings', 'shortlist', 'sketch', 'sketch_filter', 'sketch_scan', 'verify', 'version', 'work',
     'write'],
-  'query': ['arguments', 'batch', 'bind', 'execute', 'indexing', 'naming', 'options', 'outcome',
-    'plan', 'prefer', 'public', 'query', 'read', 'remembered', 'result', 'side', 'storing',
-    'stream'],
+  'report': ['page'],
+  'query': ['arguments', 'batch', 'bind', 'execute', 'indexing', 'labels', 'link_columns', 'naming',
+    'options', 'outcome', 'plan', 'prefer', 'public', 'query', 'read', 'remembered', 'report',
+    'result', 'side', 'storing', 'stream'],
   'api': ['context', 'index', 'index_change', 'index_search',
     'known_answer', 'known_sample', 'request', 'run', 'scoring',
     'statistics', 'steps'],

@@ -39,6 +39,17 @@ void *answer_allocate(struct answer base, size_t size);
 /* A zeroed array that lives as long as the run, or NULL. */
 void *answer_array(struct answer *answer, u64 count, size_t size);
 
+/* Notes that the cluster whose first record is `first` has grown to `size`. */
+static inline void count_member(ssjoin_summary *summary, u32 first, u64 size)
+{
+    summary->clusters += size == 1;
+    if (size > summary->largest_cluster ||
+        (size == summary->largest_cluster && first < summary->largest_cluster_first)) {
+        summary->largest_cluster = size;
+        summary->largest_cluster_first = first;
+    }
+}
+
 struct answer *pairs_answer(struct answer base);
 struct answer *top_answer(struct answer base);
 struct answer *one_to_one_answer(struct answer base);

@@ -59,13 +59,7 @@ static void finish(struct answer *answer, ssjoin_summary *summary)
     answer->output->expected_rows = records;
     for (u32 record = 0; sizes && record < records; record++) {
         u32 root = parents[record] = parents[parents[record]];
-        summary->clusters += root == record;
-        u64 size = ++sizes[root];
-        if (size > summary->largest_cluster ||
-            (size == summary->largest_cluster && root < summary->largest_cluster_first)) {
-            summary->largest_cluster = size;
-            summary->largest_cluster_first = root;
-        }
+        count_member(summary, root, ++sizes[root]);
         output_row(answer->output, record, root, 0);
     }
 }

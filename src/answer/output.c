@@ -118,7 +118,7 @@ static void settle(struct output *output, u64 end)
             add_pair(output, (struct pair){output->settled, SSJOIN_NO_RECORD, 0, 0}, NULL);
 }
 
-static void add_to_left_join(struct output *output, struct pair pair, const struct row *row)
+static void note_left_row(struct output *output, struct pair pair)
 {
     output->has_row[pair.left] = true;
     /* Such a pair is also its right record's row, and comes before that record's place. */
@@ -126,7 +126,6 @@ static void add_to_left_join(struct output *output, struct pair pair, const stru
         output->has_row[pair.right] = true;
     if (!in_any_order(output->question))
         settle(output, pair.left);
-    add_pair(output, pair, row);
 }
 
 static void add_to_band(struct output *output, u32 band, struct pair pair)
@@ -136,17 +135,19 @@ static void add_to_band(struct output *output, u32 band, struct pair pair)
     bands_offer(output->bands, band, pair);
 }
 
-void output_link(struct output *output, u32 left, u32 right, double similarity,
-                 struct score confidence)
+void output_link(struct output *output, struct pair pair, struct score confidence,
+                 const double *scores)
 {
-    struct pair pair = {left, right_row(output->source, right), similarity,
-                        (double)confidence.num / (double)confidence.den};
-    if (output->bands)
+    if (output->bands) {
         add_to_band(output, band_of_score(output->bands, confidence), pair);
-    else if (output->has_row)
-        add_to_left_join(output, pair, NULL);
-    else
-        add_pair(output, pair, NULL);
+        return;
+    }
+    if (output->has_row)
+        note_left_row(output, pair);
+    for (u32 i = 0; output->scores[0] && i < output->format.column_scores; i++)
+        output->scores[i][output->count] = scores[i];
+    output->confidence[output->count] = pair.confidence;
+    output_row(output, pair.left, pair.right, pair.similarity);
 }
 
 void output_finish(struct output *output, ssjoin_summary *summary)
@@ -183,10 +184,12 @@ void output_matches(struct output *output, const struct row *rows, size_t count,
 {
     for (; count > 0 && (output->bands || output->has_row); count--, rows += output->format.limbs) {
         struct pair pair = output_convert(output, rows);
-        if (output->bands)
+        if (output->bands) {
             add_to_band(output, band_of_row(output->bands, output->format, rows), pair);
-        else
-            add_to_left_join(output, pair, rows);
+        } else {
+            note_left_row(output, pair);
+            add_pair(output, pair, rows);
+        }
     }
     while (count > 0) {
         size_t some = min64(count, output->capacity - output->count);

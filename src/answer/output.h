@@ -60,7 +60,9 @@ static inline struct pair output_convert(const struct output *output, const stru
 
 /* These come by left record, unless they are `in_any_order`. `pool` may be NULL. */
 void output_matches(struct output *output, const struct row *rows, size_t count, struct pool *pool);
-void output_link(struct output *output, u32 left, u32 right, double similarity,
-                 struct score confidence);
+
+/* `scores` has one for each requirement. */
+void output_link(struct output *output, struct pair pair, struct score confidence,
+                 const double *scores);
 
 #endif

@@ -3,6 +3,7 @@
 #include "api/index.h"
 #include "api/request.h"
 #include "index/verify.h"
+#include "link/link.h"
 
 struct search_call {
     const ssjoin_index *index;
@@ -42,6 +43,14 @@ static void join_with(struct run *run, struct shared_index *shared, const struct
     *input = segment_input(right, source.inputs[0].key_count);
     for (u32 i = 0; i < question->options.requirement_count; i++)
         values[i] = input->values[question->options.requirements[i].value];
+    ssjoin_column fields[SSJOIN_MAX_NAMES];
+    if (is_link(question)) {
+        u32 numbers[SSJOIN_MAX_NAMES];
+        input->field_count = find_stored_fields(&shared->catalog.settings.layout, numbers);
+        for (u32 i = 0; i < input->field_count; i++)
+            fields[i] = input->values[numbers[i]];
+        input->fields = fields;
+    }
     input->values = values;
     source.two_inputs = source.indexed = true;
     source.records += right->entry.count;

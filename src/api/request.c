@@ -6,7 +6,6 @@
 #include "base/chunks.h"
 #include "base/machine.h"
 #include "base/temp_file.h"
-#include "link/link.h"
 #include "measure/threshold.h"
 #include "platform/process.h"
 
@@ -62,10 +61,10 @@ static bool check_answer(const ssjoin_options *o, bool two_inputs, ssjoin_error 
 
 static bool check_flags(const ssjoin_options *o, bool two_inputs, ssjoin_error *error)
 {
-    if (o->flags & SSJOIN_DEDUP_LEFT &&
-        (!two_inputs || o->answer != SSJOIN_ANSWER_UNMATCHED || o->flags & SSJOIN_LINK))
-        return error_misuse(error, "only the unmatched of two inputs, and not those of a link, can "
-                                   "be deduplicated");
+    if (o->label_count && (!o->labels || !(o->flags & SSJOIN_LINK)))
+        return error_misuse(error, "label_count needs labels, and a link");
+    if (o->flags & SSJOIN_DEDUP_LEFT && (!two_inputs || o->answer != SSJOIN_ANSWER_UNMATCHED))
+        return error_misuse(error, "only the unmatched of two inputs can be deduplicated");
     if (!deduplicates(o) && (o->order || o->flags & SSJOIN_DROPPED))
         return error_misuse(error, "an order and dropped records are only for a dedup");
     if (deduplicates(o) && o->measure == SSJOIN_COVERS)
@@ -107,24 +106,18 @@ static const char *contradicts_link(const ssjoin_options *o)
 }
 
 /* Checks a link's options, and puts its own choices in them. */
-static bool read_link(ssjoin_options *o, bool two_inputs, ssjoin_error *error)
+static bool read_link(ssjoin_options *o, ssjoin_error *error)
 {
-    if (!two_inputs)
-        return error_misuse(error, "a link needs two inputs");
-    if (o->answer != SSJOIN_ANSWER_PAIRS && o->answer != SSJOIN_ANSWER_ONE_TO_ONE &&
-        o->answer != SSJOIN_ANSWER_UNMATCHED)
-        return error_misuse(error, "a link's answer must be pairs, one-to-one or unmatched");
+    if (!joins(o) || o->answer == SSJOIN_ANSWER_TOP || o->answer == SSJOIN_ANSWER_HISTOGRAM)
+        return error_misuse(error, "a link's answer must be pairs, one-to-one, unmatched, clusters "
+                                   "or a dedup");
     if (o->shards > 1)
         return error_misuse(error, "a link cannot go with shards, since it weighs each pair "
                                    "against all the others");
-    if (o->requirement_count || o->flags & SSJOIN_ANY_KEY)
-        return error_misuse(error,
-                            "a link cannot go with requirements or with any one of several block "
-                            "keys; name a measure, and ask for the top 1 or one-to-one");
     if (contradicts_link(o))
         return error_misuse(error, "a link chooses its own scoring, so %s cannot be set",
                             contradicts_link(o));
-    link_choose_scoring(o);
+    o->fold = SSJOIN_FOLD_NAMES; /* of its keys and requirements too */
     return true;
 }
 
@@ -157,9 +150,8 @@ bool read_options(struct question *question, const ssjoin_options *options, bool
     if (o->measure == SSJOIN_COVERS && !two_inputs && joins(o) && !is_link(question))
         return error_misuse(error, "covers needs two inputs: the long records, and then those to "
                                    "find in them; within one input, use containment");
-    return (!is_link(question) || read_link(o, two_inputs, error)) &&
-           read_scoring(question, error) && check_answer(o, two_inputs, error) &&
-           check_flags(o, two_inputs, error);
+    return (!is_link(question) || read_link(o, error)) && read_scoring(question, error) &&
+           check_answer(o, two_inputs, error) && check_flags(o, two_inputs, error);
 }
 
 static bool is_bad_row(const ssjoin_column *column, u64 row)
@@ -206,11 +198,15 @@ static bool check_columns(const struct source *source, u32 side, u32 values, str
     const ssjoin_input *input = &source->inputs[side];
     if (input->key_count && !input->keys)
         return error_misuse(error, "key_count is set but keys is NULL");
+    if (input->field_count && !input->fields)
+        return error_misuse(error, "field_count is set but fields is NULL");
     if (values && !input->values)
         return error_misuse(error, "the input needs values, but they are NULL");
     bool ok = check_column(source, side, &input->text, pool, error);
     for (u32 k = 0; ok && k < input->key_count; k++)
         ok = check_column(source, side, &input->keys[k], pool, error);
+    for (u32 i = 0; ok && i < input->field_count; i++)
+        ok = check_column(source, side, &input->fields[i], pool, error);
     for (u32 i = 0; ok && i < values; i++)
         ok = check_column(source, side, &input->values[i], pool, error);
     return ok;

@@ -14,6 +14,7 @@ void report_clear(struct report *report)
     free(report->devices.bytes);
     free(report->json.bytes);
     free(report->frequencies.bytes);
+    free(report->link);
     *report = (struct report){0};
 }
 
@@ -42,7 +43,6 @@ void run_answer(struct run *run, const struct question *question, struct source 
         options->flags & SSJOIN_ANY_KEY && source->inputs[0].key_count > 1 && joins(options);
     summary->records = source->records;
     source->untrimmed = options->max_memory / 64;
-    run->report->has_cut = is_link(question);
     ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
     if (output_open(&output, question, source, base.monitor, base.store, &run->report->bands) &&
         normalize_values(source, &base, run->workers->device->pool, values) &&
@@ -64,7 +64,7 @@ static void ask_devices(const void *context, const struct answer *base, ssjoin_s
     struct run *run = ((const struct asking *)context)->run;
     struct vocabulary *vocabulary = ((const struct asking *)context)->vocabulary;
     if (is_link(base->question))
-        link_run(run->workers, run->count, *base, vocabulary, summary);
+        run->report->link = link_run(run->workers, run->count, *base, summary);
     else if (deduplicates(&base->question->options))
         ask_dedup(run->workers, run->count, *base, vocabulary, summary);
     else

@@ -9,7 +9,7 @@
 struct report {
     bool valid;
     ssjoin_summary summary;
-    bool has_cut;
+    void *link;    /* holds the summary's */
     u64 shortlist; /* one more than its records, if an index was narrowed to one */
     struct bands bands;
     struct text devices;

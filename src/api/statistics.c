@@ -9,12 +9,10 @@ static void add_count(struct text *json, const char *name, u64 value)
     text_format(json, ",\"%s\":%" PRIu64, name, value);
 }
 
-/* printf's decimals would follow the program's locale. */
 static void add_ms(struct text *json, const char *separator, const char *name, double ms)
 {
-    u64 micro = ms > 0 ? (u64)(ms * 1000 + 0.5) : 0;
-    text_format(json, "%s\"%s\":%" PRIu64 ".%03u", separator, name, micro / 1000,
-                (unsigned)(micro % 1000));
+    text_format(json, "%s\"%s\":", separator, name);
+    text_add_decimal(json, ms > 0 ? ms : 0, 3);
 }
 
 static struct tally add_up(const struct worker *workers, u32 count)
@@ -69,6 +67,16 @@ static void add_plan(struct text *json, const struct worker *worker)
     text_format(json, "}");
 }
 
+static void add_link(struct text *json, const ssjoin_summary *summary)
+{
+    const ssjoin_link_summary *link = summary->link;
+    text_format(json, ",\"cut\":");
+    text_add_decimal(json, summary->cut, 6);
+    add_count(json, "links", link->links);
+    text_format(json, ",\"false_links\":");
+    text_add_decimal(json, link->false_links, 1);
+}
+
 static void add_kernels(struct text *json, const struct device *device)
 {
     text_format(json, ",\"kernels\":");
@@ -98,10 +106,8 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     else
         add_count(json, "pairs", summary->pairs);
     add_count(json, "rows", summary->rows);
-    if (report->has_cut) {
-        u32 millionths = (u32)(summary->cut * 1e6 + 0.5);
-        text_format(json, ",\"cut\":%u.%06u", millionths / 1000000, millionths % 1000000);
-    }
+    if (summary->link)
+        add_link(json, summary);
     add_ms(json, ",", "join_ms", summary->join_ms);
     text_format(json, ",\"phases\":");
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/store.h"
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -34,14 +35,29 @@ void text_format(struct text *text, const char *format, ...)
     text->length += length;
 }
 
-void text_add_json_string(struct text *text, const char *string)
+void text_add_json(struct text *text, const char *bytes, size_t length)
 {
     text_add(text, "\"", 1);
-    for (const char *c = string; *c; c++) {
+    for (const char *c = bytes; length > 0; c++, length--) {
         if (*c == '"' || *c == '\\' || (unsigned char)*c < ' ')
             text_format(text, "\\u%04x", (unsigned)*c);
         else
             text_add(text, c, 1);
     }
     text_add(text, "\"", 1);
+}
+
+void text_add_json_string(struct text *text, const char *string)
+{
+    text_add_json(text, string, strlen(string));
+}
+
+void text_add_decimal(struct text *text, double number, int decimals)
+{
+    uint64_t unit = 1;
+    for (int i = 0; i < decimals; i++)
+        unit *= 10;
+    uint64_t units = (uint64_t)((number < 0 ? -number : number) * (double)unit + 0.5);
+    text_format(text, "%s%" PRIu64 ".%0*" PRIu64, number < 0 && units ? "-" : "", units / unit,
+                decimals, units % unit);
 }

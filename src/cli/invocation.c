@@ -105,6 +105,27 @@ static bool read_input(struct invocation *invocation, uint32_t side)
                                "; a lower --max-memory moves more to temporary files"));
 }
 
+/* No option of the inputs holds for it: it is a table as the report saves one. */
+static bool read_labels(struct invocation *invocation)
+{
+    const struct input_spec spec = {.path = command_line_get(&invocation->line, "labels")};
+    struct dataset labels = {0};
+    struct ArrowArrayStream stream;
+    ssjoin_table table;
+    ssjoin_error error;
+    if (!spec.path)
+        return true;
+    bool ok = dataset_list(&labels, &invocation->io, &spec) &&
+              dataset_read(&labels, &(ssjoin_columns){.needs_all = true}, false);
+    if (ok) {
+        dataset_table(&labels, &table, &stream);
+        ok = succeeded(invocation, ssjoin_query_labels(invocation->line.query, &stream, &error),
+                       &error);
+    }
+    dataset_free(&labels);
+    return ok;
+}
+
 static bool read_inputs(struct invocation *invocation)
 {
     const struct command_line *line = &invocation->line;
@@ -226,7 +247,7 @@ bool invocation_run(struct invocation *invocation)
     bool has_device = !ASKS_FOR(line, REMOVE);
     if (ok && has_device)
         opener_start(&invocation->opener, &line->request->devices);
-    ok = ok && read_inputs(invocation) &&
+    ok = ok && read_labels(invocation) && read_inputs(invocation) &&
          (!has_device || opener_wait(&invocation->opener, &io->error)) &&
          (ASKS_FOR(line, NO_JOIN) || join(invocation));
     outputs_close(outputs, !ok);

@@ -4,9 +4,10 @@
 
 static const char *path_of(const struct command_line *line, enum output_kind kind)
 {
-    return command_line_get(line, kind == OUTPUT_DROPPED ? "dropped"
-                                  : ASKS_FOR(line, SETS) ? "export_sets"
-                                                         : "output");
+    return command_line_get(line, kind == OUTPUT_DROPPED  ? "dropped"
+                                  : kind == OUTPUT_REPORT ? "report"
+                                  : ASKS_FOR(line, SETS)  ? "export_sets"
+                                                          : "output");
 }
 
 static bool is_wanted(const struct command_line *line, enum output_kind kind)
@@ -77,6 +78,9 @@ static bool open_output(struct outputs *outputs, const struct command_line *line
     if (is_folder ? !outfolder_open(&outputs->folder, io, path, inputs, line->input_count)
                   : !check_inputs(line, inputs, path, io))
         return false;
+    const char *labels = command_line_get(line, "labels");
+    if (labels && would_write(outputs, line, inputs, kind, labels))
+        return refuse(io, labels, "the labels");
     if (index && would_write(outputs, line, inputs, kind, index))
         return refuse(io, is_folder ? index : path, "the index");
     for (enum output_kind earlier = 0; earlier < kind; earlier++)

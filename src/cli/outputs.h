@@ -8,6 +8,7 @@
 enum output_kind {
     OUTPUT_ANSWER,
     OUTPUT_DROPPED,
+    OUTPUT_REPORT,
     OUTPUT_KINDS
 };
 

@@ -58,6 +58,8 @@ bool printer_finish(struct printer *printer, const ssjoin_outcome *outcome)
     struct outputs *outputs = printer->outputs;
     struct outfile *answer = &outputs->files[OUTPUT_ANSWER];
     struct writer *writer = &printer->writer;
+    if (outcome->report)
+        outfile_write(&outputs->files[OUTPUT_REPORT], outcome->report, strlen(outcome->report));
     if (has_table(printer) && !table_writer_finish(&printer->table))
         return false;
     if (ASKS_FOR(line, HISTOGRAM))

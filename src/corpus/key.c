@@ -109,6 +109,15 @@ static bool add_key(struct excerpt text, u32 fold, struct key *out)
     return true;
 }
 
+bool key_fold(struct key *key, struct excerpt text, u32 fold, ssjoin_error *error)
+{
+    u64 room = text.length * MAX_EXPANSION + 1;
+    key->length = 0;
+    if (room > key->capacity && !array_reserve(&key->bytes, &key->capacity, room, 1))
+        return error_no_memory(error);
+    return key_add_folded(key, text, fold);
+}
+
 bool key_read(struct key *key, const struct source *source, u32 record, struct keying keying,
               ssjoin_error *error)
 {

@@ -33,4 +33,7 @@ struct keying {
 bool key_read(struct key *key, const struct source *source, u32 record, struct keying keying,
               ssjoin_error *error);
 
+/* Any text, folded. False with no error if it is not UTF-8. */
+bool key_fold(struct key *key, struct excerpt text, u32 fold, ssjoin_error *error);
+
 #endif

@@ -18,12 +18,19 @@ static bool has_plural(const ssjoin_option *option)
     return strcmp(option->name, "column") == 0 || strcmp(option->name, "right_column") == 0;
 }
 
+/* A client reads or writes these itself, and a SELECT does neither. */
+static bool is_clients_file(const ssjoin_option *option)
+{
+    return strcmp(option->name, "labels") == 0 || strcmp(option->name, "report") == 0;
+}
+
 static void write_parameters(struct text *sql, const char *macro, bool as_arguments)
 {
     const ssjoin_option *option = NULL;
     for (size_t i = 0; (option = ssjoin_option_at(i)); i++) {
         if (option->scope != SSJOIN_SCOPE_QUERY || option->asks & NOT_IN_SQL ||
-            (option->needs && !(option->needs & ~NOT_IN_SQL)) || strcmp(option->name, macro) == 0)
+            (option->needs && !(option->needs & ~NOT_IN_SQL)) || is_clients_file(option) ||
+            strcmp(option->name, macro) == 0)
             continue;
         for (int plural = 0; plural <= has_plural(option); plural++) {
             text_format(sql, ", \"%s%.*s\" := ", option->name, plural, "s");

@@ -369,15 +369,16 @@ static void write_dropped(struct dedup *d)
     }
 }
 
-static bool check_order(struct dedup *d)
+bool check_order(struct answer base)
 {
-    for (u32 place = 0; d->base.question->options.order && place < d->records; place++) {
-        u32 record = preferred(d, place);
-        if (record >= d->records || d->states[record]++)
-            return error_misuse(&d->base.monitor->error, "the order must have each record once");
-    }
-    memset(d->states, UNDECIDED, d->records);
-    return true;
+    const u32 *order = base.question->options.order;
+    u32 records = order ? left_records(base.source) : 0;
+    u8 *turns = answer_array(&base, records, sizeof *turns);
+    for (u32 place = 0; turns && place < records; place++)
+        if (order[place] >= records || turns[order[place]]++)
+            return error_misuse(&base.monitor->error, "the order must have each record once");
+    store_release(base.store, turns);
+    return monitor_ok(base.monitor);
 }
 
 void ask_dedup(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
@@ -395,7 +396,7 @@ void ask_dedup(struct worker *workers, u32 count, struct answer base, struct voc
     d.scores = lists_dropped ? answer_array(&base, d.records, sizeof *d.scores) : NULL;
     if (d.keepers)
         memset(d.keepers, 0xff, d.records * sizeof *d.keepers);
-    if (!monitor_ok(base.monitor) || !check_order(&d) || !find_clusters(&d, summary) ||
+    if (!monitor_ok(base.monitor) || !check_order(base) || !find_clusters(&d, summary) ||
         !list_members(&d))
         return;
     d.batch = answer_array(&base, lists_dropped ? d.records : d.member_count, sizeof *d.batch);

@@ -9,4 +9,7 @@
 void ask_dedup(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
                ssjoin_summary *summary);
 
+/* Fails if the options have an order that is none of the left records. */
+bool check_order(struct answer base);
+
 #endif

@@ -33,8 +33,7 @@ static inline bool on_cpu(const struct lookup *lookup)
 /* What to find for each query. */
 struct wish {
     struct rule rule;
-    u32 top;          /* 0: all that reach the threshold */
-    bool with_copies; /* a set counts once towards that, and all its records are wanted */
+    u32 top; /* 0: all that reach the threshold */
 };
 
 #endif

@@ -3,8 +3,6 @@
  * have wasted as much as they cost, which a program that asks just once never does. */
 #include "index/narrow.h"
 
-#include "link/link.h"
-
 #define LARGEST_SHARE 8    /* a shortlist of more than one record in so many saves too little */
 #define SHORT_LIST 2048    /* a search by postings takes as long as verifying so many, */
 #define SHORT_PER_QUERY 64 /* and so many more for each query */
@@ -121,11 +119,8 @@ static bool make_wish(const struct lookup *lookup, struct wish *wish)
     bool all_count = lookup->base.source->inputs[0].key_count + options->requirement_count == 0;
     bool wants_best =
         options->answer == SSJOIN_ANSWER_TOP && (may_skip(question) || question->no_threshold);
-    *wish = (struct wish){question->rule, wants_best && all_count ? options->top : 0, false};
-    if (is_link(question))
-        *wish = (struct wish){rule_above_zero(MEASURE_TFIDF), link_candidates, true};
-    return can_accumulate(question->rule.measure) &&
-           (all_count || !(question->no_threshold || is_link(question)));
+    *wish = (struct wish){question->rule, wants_best && all_count ? options->top : 0};
+    return can_accumulate(question->rule.measure) && (all_count || !question->no_threshold);
 }
 
 /* The ways that a search may take, in the order in which it tries them. */
@@ -148,7 +143,7 @@ static struct narrowing plan(struct narrower *narrower, const struct lookup *loo
     u64 queries = query_count(lookup);
     u32 count = version_records(version);
     struct narrowing n = {.few = SHORT_LIST + SHORT_PER_QUERY * queries};
-    if (queries == 0 || count == 0 || question->options.shards > 1 ||
+    if (queries == 0 || count == 0 || is_link(question) || question->options.shards > 1 ||
         forced->narrow == FORCE_WHOLE ||
         (may_miss_short(question) && question->options.answer == SSJOIN_ANSWER_UNMATCHED))
         return n;
@@ -159,7 +154,7 @@ static struct narrowing plan(struct narrower *narrower, const struct lookup *loo
     n.by_postings = make_wish(lookup, &n.wish) && forced->narrow != FORCE_SKETCHES &&
                     queries * max64(n.wish.top, 1) < n.most &&
                     (cheap || question->tokenization.weighted || question->no_threshold);
-    n.on_host = !n.wish.with_copies && host_postings_suit(lookup) &&
+    n.on_host = host_postings_suit(lookup) &&
                 (forced->host ? forced->host == FORCE_ON : queries <= FEW_QUERIES);
     n.builds = forced->narrow || narrower->waste >= count;
     return n;

@@ -120,8 +120,7 @@ void posted_search(const struct posted *posted, const struct lookup *lookup, str
                                                       .reference = &posted->corpus,
                                                       .rule = &wish.rule,
                                                       .vocabulary = lookup->vocabulary});
-    struct gathering gathering = {posted, .list = list,
-                                  .most = wish.top && !wish.with_copies ? wish.top : NONE};
+    struct gathering gathering = {posted, .list = list, .most = wish.top ? wish.top : NONE};
     struct search search = {device,
                             {&probe, &posted->corpus},
                             {0, probe.sets.count},
@@ -130,7 +129,6 @@ void posted_search(const struct posted *posted, const struct lookup *lookup, str
                             .take = take,
                             .user = &gathering,
                             .top = wish.top,
-                            .sets_count_once = wish.with_copies,
                             .postings = &posted->postings};
     gathering.search = &search;
     struct batcher batcher = batcher_start(&search);

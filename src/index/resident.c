@@ -154,9 +154,7 @@ bool resident_search(struct resident *resident, const struct lookup *lookup, str
 {
     mutex_lock(&resident->lock);
     settle(resident, lookup);
-    /* See choose_cut. */
-    bool used = has_postings(resident, lookup) &&
-                !(wish.with_copies && resident->posted.corpus.sets.count < query_count(lookup));
+    bool used = has_postings(resident, lookup);
     if (used) {
         begin(lookup, 0, query_bytes(lookup) + MATCH_BYTES);
         posted_search(&resident->posted, lookup, wish, list);

@@ -1,17 +1,26 @@
-/* Links two inputs with no threshold and no labels; docs/linking.md has the rule. It asks for the
- * nearest records both ways, and decides on the host. */
+/* Links two inputs, or one with itself, with no settings; docs/linking.md has the model.
+ *
+ *     columns, records    which fields belong together; their values as symbols; the copies
+ *     frequencies         how rare each token and value is
+ *     keys, postings      each record's candidates, for a fixed budget
+ *     compare, model      a pair's columns, and what a sample says that each is worth
+ *     graph               all of those steps, which leave each record's best edges
+ *     require, labels     edges that are ruled out, or known
+ *     weigh               their probabilities
+ *     links, answers      the rows
+ *
+ * All but the requirements runs on the host's threads, and gives the same bits on any number. */
 #ifndef SSJOIN_LINK_LINK_H
 #define SSJOIN_LINK_LINK_H
 
 #include "exec/worker.h"
 
-extern const u32 link_candidates; /* right originals, for a left record; no others matter */
+/* As `ask`, for a question that is a link. Returns the summary's `link` to be freed, or NULL. */
+ssjoin_link_summary *link_run(struct worker *workers, u32 count, struct answer base,
+                              ssjoin_summary *summary);
 
-/* Sets the measure, tokens and folding that a link uses. */
-void link_choose_scoring(ssjoin_options *options);
-
-/* As `ask`, for a question that is a link. */
-void link_run(struct worker *workers, u32 count, struct answer base, struct vocabulary *vocabulary,
-              ssjoin_summary *summary);
+/* If an index has each of its compared columns as a value too, those are a link's fields. Writes
+ * their numbers among the values, and returns how many there are, or else 0. */
+u32 find_stored_fields(const ssjoin_layout *layout, u32 values[SSJOIN_MAX_NAMES]);
 
 #endif

@@ -145,16 +145,19 @@ static bool refuse_type(struct binder binder, const struct query_column *column,
                          is_table ? "'" : "", what);
 }
 
+static bool can_be_text(struct binder binder, const struct arrow_type *type)
+{
+    return arrow_has_text(type) && (type->kind != ARROW_STRUCT || binder.query->client.all_text);
+}
+
 /* A column is read once in each form that it is needed in. */
 static struct query_column *use(struct binder binder, struct query_column column, enum form form)
 {
     struct side *side = binder.side;
     const struct arrow_type *type = column.type;
     column.form = type->kind == ARROW_STRING && form != FORM_TYPED ? FORM_TEXT : form;
-    bool has_text =
-        arrow_has_text(type) && (type->kind != ARROW_STRUCT || binder.query->client.all_text);
     if (form == FORM_TYPED ? arrow_type_has(type, ARROW_UNKNOWN)
-                           : form != FORM_PRESENCE && !has_text) {
+                           : form != FORM_PRESENCE && !can_be_text(binder, type)) {
         refuse_type(binder, &column, "cannot read ");
         error_append(&binder.query->error, "%s values%s", arrow_kind_name(type->kind),
                      form == FORM_TYPED ? "" : " as text");
@@ -240,7 +243,7 @@ static void use_preferences(struct binder binder)
                         "cannot prefer by ordered categories; use a column of their codes");
         side->preferred.items[i] = use(binder, column, FORM_TEXT);
     }
-    side->every = new_list(side, side->wanted.needs_all ? side->type.child_count : 0);
+    side->every = new_list(side, plan_prefers_fullest(plan) ? side->type.child_count : 0);
     for (u32 i = 0; i < side->every.count; i++)
         side->every.items[i] = use(binder, whole_column(&side->type, i), FORM_PRESENCE);
 }
@@ -260,12 +263,35 @@ static bool find_only_column(struct binder binder, struct query_column *column)
     return true;
 }
 
-static void use_compared(struct binder binder, ssjoin_names names)
+/* Bytes, such as pictures, and values that have no text are left out. */
+static void use_all_but_id(struct binder binder, const char *id_name)
 {
+    struct side *side = binder.side;
+    struct query_column id = {0};
+    if (id_name && !find_column(side, id_name, true, &id, &binder.query->error))
+        return;
+    side->compared = new_list(side, side->type.child_count);
+    side->compared.count = 0;
+    for (u32 i = 0; i < side->type.child_count; i++) {
+        struct query_column column = whole_column(&side->type, i);
+        if (column.type != id.type && can_be_text(binder, column.type) &&
+            !arrow_type_has(column.type, ARROW_BINARY))
+            side->compared.items[side->compared.count++] = use(binder, column, FORM_TEXT);
+    }
+    if (side->compared.count == 0 &&
+        !error_misuse(&binder.query->error, "%s has no column to compare", side->table.name))
+        list_columns(side, "its", &binder.query->error);
+}
+
+static void use_compared(struct binder binder, const struct column_names *all)
+{
+    ssjoin_names names = all->compared;
     ssjoin_query *query = binder.query;
     struct side *side = binder.side;
     struct query_column column = {0};
-    if (names.count > 1) {
+    if (names.count == 0 && ASKED(&query->plan, LINK) && side->type.child_count > 1) {
+        use_all_but_id(binder, all->id);
+    } else if (names.count > 1) {
         side->compared = use_all(binder, names.items, names.count, FORM_TEXT);
     } else if (names.count ? find_column(side, names.items[0], true, &column, &query->error)
                            : find_only_column(binder, &column)) {
@@ -299,7 +325,7 @@ static bool open_table(ssjoin_query *query, struct side *side)
     /* Four more are the only column, its token sets, and the id in two forms. */
     size_t most = (size_t)names->compared.count + names->keys.count + names->shown.count +
                   names->stored.count + SSJOIN_MAX_REQUIREMENTS + MAX_PREFERENCES +
-                  side->type.child_count + 4;
+                  2 * (size_t)side->type.child_count + 4;
     side->columns = calloc(most, sizeof *side->columns);
     side->listed = calloc(most, sizeof(struct query_column *));
     return (side->columns && side->listed) || error_no_memory(&query->error);
@@ -316,7 +342,7 @@ static bool bind_side(ssjoin_query *query, u32 number)
         names = (struct column_names){.shown = names.shown};
     if (!open_table(query, side))
         return false;
-    use_compared(binder, names.compared);
+    use_compared(binder, &names);
     side->keys = use_all(binder, names.keys.items, names.keys.count, FORM_KEY);
     side->required =
         use_all(binder, names.required, query->plan.options.requirement_count, FORM_TEXT);
@@ -407,11 +433,38 @@ static bool bind_token_sets(ssjoin_query *query)
                : check_token_options(query);
 }
 
+static void move_column(struct column_list list, u32 from, u32 to)
+{
+    struct query_column *moved = list.items[from];
+    memmove(list.items + to + 1, list.items + to, (from - to) * sizeof(struct query_column *));
+    list.items[to] = moved;
+}
+
+/* A link takes columns in the same place for the same, unless their values speak against it. So
+ * those that have one name come first on both sides. */
+static void align_columns(ssjoin_query *query)
+{
+    struct column_list left = query->sides[0].compared;
+    struct column_list right = query->sides[1].compared;
+    for (u32 i = 0, shared = 0; i < left.count; i++) {
+        for (u32 k = shared; k < right.count; k++) {
+            if (name_compare(span_of(left.items[i]->name), span_of(right.items[k]->name)) ==
+                NAME_DIFFERENT)
+                continue;
+            move_column(left, i, shared);
+            move_column(right, k, shared++);
+            break;
+        }
+    }
+}
+
 bool bind_tables(ssjoin_query *query)
 {
     for (u32 side = 0; side < query->plan.tables; side++)
         if (!bind_side(query, side))
             return false;
+    if (ASKED(&query->plan, LINK) && !given(&query->plan.arguments, OPTION_RIGHT_COLUMN))
+        align_columns(query);
     return indexing_bind(query) && check_shown(query) &&
            (ASKED(&query->plan, REMOVE) || bind_token_sets(query));
 }

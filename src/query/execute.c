@@ -4,7 +4,9 @@
 
 #include "query/batch.h"
 #include "query/indexing.h"
+#include "query/labels.h"
 #include "query/outcome.h"
+#include "query/report.h"
 #include "query/result.h"
 #include "query/storing.h"
 
@@ -16,6 +18,8 @@ struct execution {
     ssjoin_error error; /* of a callback */
     u32 *clusters;      /* each record's, if the rows must wait for the sizes */
     u32 *sizes;
+    ssjoin_options options; /* of the join that is running */
+    struct query_report *report;
 };
 
 static bool hand_over(struct execution *e, bool is_made, struct ArrowArray *batch)
@@ -45,7 +49,7 @@ static bool deliver(struct execution *e, const ssjoin_batch *rows)
 /* Whether the join's rows are those that the selection leaves out. */
 static bool lists_others(const struct query_plan *plan)
 {
-    return ASKED(plan, ONE_TO_ONE) || given(&plan->arguments, OPTION_DROPPED);
+    return ASKED(plan, ONE_TO_ONE) || plan->options.flags & SSJOIN_DROPPED;
 }
 
 static void select_rows(ssjoin_query *query, const ssjoin_batch *rows)
@@ -64,6 +68,8 @@ static int on_batch(void *user, const ssjoin_batch *rows)
     ssjoin_query *query = e->query;
     for (size_t i = 0; i < rows->count && !query->has_partner; i++)
         query->has_partner = rows->right[i] != SSJOIN_NO_RECORD;
+    if (e->report)
+        report_add(e->report, &e->options, rows);
     if (query->selection)
         select_rows(query, rows);
     for (size_t i = 0; e->clusters && i < rows->count; i++)
@@ -121,10 +127,39 @@ static bool fail_join(ssjoin_query *query, const ssjoin_error *error)
     return error_copy(&query->error, error);
 }
 
+static bool call_join(struct execution *e, ssjoin_context *context)
+{
+    ssjoin_query *query = e->query;
+    const ssjoin_call *call = &query->call;
+    ssjoin_error error;
+    return (ASKED(&query->plan, SEARCH)
+                ? ssjoin_index_search(context, query->sides[1].index, call->inputs, &e->options,
+                                      &error)
+                : ssjoin_run(context, call->inputs,
+                             call->input_count == 2 ? &call->inputs[1] : NULL, &e->options,
+                             &error)) == SSJOIN_OK ||
+           fail_join(query, e->error.status ? &e->error : &error);
+}
+
+static int on_reported_pairs(void *user, const ssjoin_batch *rows)
+{
+    struct execution *e = user;
+    report_add(e->report, &e->options, rows);
+    return e->query->is_cancelled;
+}
+
+/* Comes last, since a further join takes the place of the context's summary. */
+static bool finish_report(struct execution *e, ssjoin_context *context)
+{
+    ssjoin_options asked = e->options;
+    e->options.on_batch = on_reported_pairs;
+    return (!report_needs_pairs(&e->options) || call_join(e, context)) &&
+           report_finish(e->report, &asked, ssjoin_last_summary(context));
+}
+
 static bool join(ssjoin_query *query, ssjoin_context *context, struct row_sink sink)
 {
     const struct query_plan *plan = &query->plan;
-    const ssjoin_call *call = &query->call;
     struct execution e = {query, .sink = sink};
     u64 count = query->sides[0].count;
     if (plan_selects(plan) && !ASKED(plan, COUNT))
@@ -133,17 +168,15 @@ static bool join(ssjoin_query *query, ssjoin_context *context, struct row_sink s
         e.clusters = store_allocate(&query->store, count, sizeof(u32), &query->error);
         e.sizes = store_allocate(&query->store, count, sizeof(u32), &query->error);
     }
+    if (given(&plan->arguments, OPTION_REPORT))
+        e.report = report_start(query);
     if (!query_ok(query) || !indexing_read(query))
         return false;
-    ssjoin_options options = with_limits(&e, call->options);
-    options.on_batch =
-        query->selection || (query->result->count && !ASKED(plan, HISTOGRAM)) ? on_batch : NULL;
-    ssjoin_error error;
-    if ((ASKED(plan, SEARCH)
-             ? ssjoin_index_search(context, query->sides[1].index, call->inputs, &options, &error)
-             : ssjoin_run(context, call->inputs, call->input_count == 2 ? &call->inputs[1] : NULL,
-                          &options, &error)) != SSJOIN_OK)
-        return fail_join(query, e.error.status ? &e.error : &error);
+    e.options = with_limits(&e, query->call.options);
+    if (e.report || query->selection || (query->result->count && !ASKED(plan, HISTOGRAM)))
+        e.options.on_batch = on_batch;
+    if (!labels_resolve(query, &e.options) || !call_join(&e, context))
+        return false;
     const ssjoin_summary *summary = ssjoin_last_summary(context);
     struct ArrowArray bands;
     if ((e.clusters && !deliver_clusters(&e)) ||
@@ -151,7 +184,7 @@ static bool join(ssjoin_query *query, ssjoin_context *context, struct row_sink s
         return error_copy(&query->error, &e.error);
     for (u64 i = 0; query->selection && lists_others(plan) && i <= count / 8; i++)
         query->selection[i] ^= i < count / 8 ? UINT8_MAX : (u8)((1U << count % 8) - 1);
-    return describe_join(query, summary);
+    return describe_join(query, summary) && (!e.report || finish_report(&e, context));
 }
 
 bool execute_join(ssjoin_query *query, ssjoin_context *context, struct row_sink sink)

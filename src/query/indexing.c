@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "link/link.h"
 #include "query/remembered.h"
 
 bool indexing_holds_token_sets(const ssjoin_query *query)
@@ -155,7 +156,8 @@ bool indexing_bind(ssjoin_query *query)
         return contradict(query, OPTION_TEXT, "", "holds token sets");
     side->table.name = plan_index_path(&query->plan);
     side->columns = calloc(layout->values.count + (size_t)1, sizeof *side->columns);
-    side->listed = calloc(shown.count + (size_t)1, sizeof(struct query_column *));
+    side->listed =
+        calloc(shown.count + layout->columns.count + (size_t)1, sizeof(struct query_column *));
     if (!side->columns || !side->listed)
         return error_no_memory(&query->error);
     side->column_count = layout->values.count;
@@ -168,6 +170,13 @@ bool indexing_bind(ssjoin_query *query)
     for (u32 i = 0; i < shown.count; i++) {
         u32 value = find_stored_value(layout, shown.items[i]);
         side->listed[i] = value < layout->values.count ? &side->columns[value] : NULL;
+    }
+    u32 fields[SSJOIN_MAX_NAMES];
+    side->compared =
+        (struct column_list){side->listed + shown.count, find_stored_fields(layout, fields)};
+    for (u32 i = 0; i < side->compared.count; i++) {
+        side->compared.items[i] = &side->columns[fields[i]];
+        side->compared.items[i]->name = layout->columns.items[i];
     }
     return true;
 }

@@ -79,10 +79,10 @@ static void list_wanted(ssjoin_query *query, u32 number)
     want(side, names->required, plan->options.requirement_count);
     want(side, names->stored.items, names->stored.count);
     want(side, &names->id, names->id != NULL);
-    for (u32 i = 0; i < plan->preference_count; i++) {
-        side->wanted.needs_all |= plan->preferences[i].is_fullest;
+    for (u32 i = 0; i < plan->preference_count; i++)
         want(side, &(const char *){plan->preferences[i].column}, !plan->preferences[i].is_fullest);
-    }
+    side->wanted.needs_all =
+        plan_prefers_fullest(plan) || (ASKED(plan, LINK) && names->compared.count == 0);
     u32 needed = side->wanted.names.count;
     want(side, names->shown.items, names->shown.count);
     side->wanted.needed = names->must_show ? side->wanted.names.count : needed;

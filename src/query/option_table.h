@@ -5,9 +5,12 @@
 
 /* clang-format off */
 OPTION(LINK, "link", NULL,
-       "each left record's best partner, if it is likely enough; needs no measure and no threshold",
-       .section = "Answers (default: every matching pair)",
-       .asks = ASKS(LINK), .refuses = STORES, .needs = ASKS(RIGHT) | ASKS(SEARCH))
+       "match by probability, with no measure or threshold to choose: each left record's partner, "
+       "or in one input its duplicates",
+       .section = "Answers (default: every matching pair)", .asks = ASKS(LINK), .refuses = STORES)
+OPTION(LABELS, "labels", "FILE",
+       "pairs that are known to be right or wrong, which a link obeys and learns from",
+       TYPE(PATH), .needs = ASKS(LINK))
 OPTION(TOP, "top", "K", "each left record's K best matches, best first",
        INTEGER(1, UINT32_MAX), .asks = ASKS(TOP), .refuses = ASKS(LINK) | STORES)
 OPTION(ONE_TO_ONE, "one_to_one", NULL, "the best pairs first, using no record twice",
@@ -43,9 +46,9 @@ OPTION(EXPORT_SETS, "export_sets", "FILE", "write the token sets for other joins
 
 OPTION(THRESHOLD, "threshold", "T",
        "the least similarity, above 0 and at most 1; for overlap, a number of tokens; for a link, "
-       "the least confidence; top and link also take 0",
+       "the least probability; top and link also take 0",
        .section = "Matching", .letter = 't', TYPE(NUMBER), .refuses = ASKS(NO_JOIN),
-       .otherwise = "0.8", REMEMBERED)
+       .otherwise = "0.8, or for a link 0.5", REMEMBERED)
 OPTION(MEASURE, "measure", "NAME",
        "covers is the share of the right record in the left one, tfidf counts rare tokens more, "
        "and the last three suit typos",
@@ -73,7 +76,8 @@ OPTION(REQUIRE, "require", "COL:MEASURE:T",
        TYPE(RULE), .is_list = true, .refuses = ASKS(SETS) | ASKS(NO_JOIN), REMEMBERED)
 
 OPTION(COLUMN, "column", "COL", "compare this column, by name or number",
-       .section = "Columns", TYPE(COLUMN), .is_list = true, .refuses = ASKS(REMOVE))
+       .section = "Columns", TYPE(COLUMN), .is_list = true, .refuses = ASKS(REMOVE),
+       .otherwise = "the only one, or for a link all but the id")
 OPTION(BLOCK, "block", "COL", "compare only rows that agree on this column",
        TYPE(COLUMN), .is_list = true, .refuses = ASKS(SETS) | ASKS(REMOVE))
 OPTION(BLOCK_ANY, "block_any", NULL, "it is enough that one block column agrees",
@@ -150,6 +154,9 @@ OPTION(OUTPUT, "output", "FILE",
 OPTION(OUTPUT_FORMAT, "output_format", "NAME", "of a table of results",
        CHOICE("csv", "tsv", "jsonl", "parquet", "xlsx"), SCOPE(COMMAND), .refuses = NO_TABLE,
        .otherwise = "by extension, or tsv")
+OPTION(REPORT, "report", "FILE.html",
+       "also write a page for reviewing the scores, the doubtful pairs and the largest clusters",
+       TYPE(PATH), .refuses = ASKS(HISTOGRAM) | ASKS(SETS) | ASKS(NO_JOIN))
 OPTION(FORCE, "force", NULL,
        "let an output replace an index, a new index any file, and an index take a batch again",
        TYPE(FLAG))

@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "arrow/value_text.h"
 #include "base/digits.h"
+#include "query/link_columns.h"
 
 enum {
     DEVICE,
@@ -21,7 +23,7 @@ static u64 count_of(const ssjoin_query *query, const ssjoin_summary *summary)
         return summary->clusters;
     if (ASKED(plan, UNMATCHED) && ASKED(plan, ONE_TO_ONE))
         return left - summary->rows * (plan_has_right(plan) ? 1 : 2);
-    return given(&plan->arguments, OPTION_DROPPED) ? left - summary->rows : summary->rows;
+    return plan->options.flags & SSJOIN_DROPPED ? left - summary->rows : summary->rows;
 }
 
 /* Adds `before`, a number, `noun` with its plural, and `after`. */
@@ -111,15 +113,47 @@ static void hint_at_no_threshold(const ssjoin_query *query, const ssjoin_summary
                 a->spells_flags ? "--top K -t 0" : "top=K with threshold=0");
 }
 
-static void report_cut(const ssjoin_query *query, const ssjoin_summary *summary, struct text *line)
+static void describe_link(const ssjoin_query *query, const ssjoin_link_summary *link,
+                          struct text *line)
 {
-    const struct arguments *a = &query->plan.arguments;
-    char digits[DIGITS_MAX] = {0};
-    digits_similarity(digits, summary->cut);
-    text_format(line, "chose a cut of %s on the confidence; %s sets another", digits,
-                a->spells_flags ? "-t" : "threshold");
-    if (!ASKED(&query->plan, HISTOGRAM))
-        text_format(line, ", and %s helps to pick it", SPELLED(a, OPTION_HISTOGRAM));
+    char digits[DIGITS_MAX];
+    text_format(line, "expect about %s", digits_grouped(digits, (u64)(link->false_links + 0.5)));
+    add(line, " false among ", link->links, "link", "; bits if a column agrees/differs: ");
+    for (u32 column = 0; column < link->column_count; column++) {
+        text_add(line, ", ", column ? 2 : 0);
+        add_column_name(line, query, link, column);
+        text_format(line, " +");
+        text_add_decimal(line, link->weights[column].agreement, 1);
+        text_format(line, "/");
+        text_add_decimal(line, link->weights[column].disagreement, 1);
+    }
+    for (u32 side = 0, named = 0; side < query->plan.tables; side++) {
+        const struct column_list *compared = &query->sides[side].compared;
+        for (u32 i = 0; i < compared->count; i++)
+            if (link->field_columns[side][i] == NONE)
+                text_format(line, "%s%s",
+                            named++ ? ", " : "; left out: ", compared->items[i]->name);
+    }
+}
+
+static void write_weights(const ssjoin_query *query, const ssjoin_link_summary *link,
+                          struct text *json)
+{
+    struct text name = {0};
+    for (u32 column = 0; column < link->column_count; column++) {
+        name.length = 0;
+        add_column_name(&name, query, link, column);
+        text_format(json, "%s{\"column\":", column ? "," : ",\"weights\":[");
+        text_add_json(json, name.bytes, name.length);
+        text_format(json, ",\"agreement\":");
+        text_add_decimal(json, link->weights[column].agreement, 2);
+        text_format(json, ",\"disagreement\":");
+        text_add_decimal(json, link->weights[column].disagreement, 2);
+        text_format(json, "}");
+    }
+    text_format(json, "]");
+    json->failed |= name.failed;
+    free(name.bytes);
 }
 
 static void write_json(const ssjoin_query *query, const ssjoin_summary *summary, struct text *json)
@@ -132,6 +166,8 @@ static void write_json(const ssjoin_query *query, const ssjoin_summary *summary,
                     ",\"largest_cluster_first\":%" PRIu64,
                     summary->clusters, summary->largest_cluster,
                     summary->largest_cluster_first + query->client.spells_flags);
+    if (summary->link)
+        write_weights(query, summary->link, json);
     text_format(json, "}");
 }
 
@@ -165,9 +201,10 @@ bool describe_join(ssjoin_query *query, const ssjoin_summary *summary)
     begin(query, summary);
     query->outcome.count = count_of(query, summary);
     describe_answer(query, summary, &query->words[SUMMARY]);
-    if (!query->plan.options.threshold)
-        (ASKED(&query->plan, LINK) ? report_cut : hint_at_no_threshold)(query, summary,
-                                                                        &query->words[ADVICE]);
+    if (summary->link)
+        describe_link(query, summary->link, &query->words[ADVICE]);
+    else if (!query->plan.options.threshold)
+        hint_at_no_threshold(query, summary, &query->words[ADVICE]);
     if (query->supplied.length)
         text_format(&query->words[SUMMARY], ", with the index's%s", query->supplied.bytes);
     return end(query);

@@ -235,6 +235,15 @@ static bool read_shard(struct query_plan *plan, ssjoin_error *error)
     return true;
 }
 
+/* So it can replace no table and no index. */
+static bool check_report(const struct arguments *arguments, ssjoin_error *error)
+{
+    const char *path = value_of(arguments, OPTION_REPORT);
+    struct span name = span_of(path ? path : "");
+    return !path || take_suffix(&name, ".html") || take_suffix(&name, ".htm") ||
+           refuse_value(arguments, OPTION_REPORT, path, "a name that ends in .html", error);
+}
+
 /* ---- The join ---- */
 
 static ssjoin_answer choose_answer(const struct query_plan *plan)
@@ -256,6 +265,8 @@ static ssjoin_answer choose_answer(const struct query_plan *plan)
 static u64 choose_flags(const struct query_plan *plan, ssjoin_answer answer)
 {
     const struct arguments *arguments = &plan->arguments;
+    bool lists_dropped =
+        given(arguments, OPTION_DROPPED) || (ASKED(plan, DEDUP) && given(arguments, OPTION_REPORT));
     return (given(arguments, OPTION_STATS) ? 0 : SSJOIN_MAY_SKIP) |
            (ASKED(plan, ALL_LEFT) ? SSJOIN_ALL_LEFT : 0) |
            (ASKED(plan, HISTOGRAM) && answer != SSJOIN_ANSWER_HISTOGRAM ? SSJOIN_BANDS : 0) |
@@ -263,7 +274,7 @@ static u64 choose_flags(const struct query_plan *plan, ssjoin_answer answer)
            (given(arguments, OPTION_MAX_EDITS) ? SSJOIN_LIMIT_EDITS : 0) |
            (given(arguments, OPTION_BLOCK_ANY) ? SSJOIN_ANY_KEY : 0) |
            (ASKED(plan, DEDUP) && ASKED(plan, SEARCH) ? SSJOIN_DEDUP_LEFT : 0) |
-           (given(arguments, OPTION_DROPPED) ? SSJOIN_DROPPED : 0);
+           (lists_dropped ? SSJOIN_DROPPED : 0);
 }
 
 /* The choices of measure, tokens and keep are in the order of their values in ssjoin.h. */
@@ -322,6 +333,6 @@ bool plan_make(struct query_plan *plan, u32 tables, ssjoin_error *error)
     return check_combinations(plan, error) &&
            read_each(plan, OPTION_REQUIRE, SSJOIN_MAX_REQUIREMENTS, read_rule, error) &&
            read_each(plan, OPTION_PREFER, MAX_PREFERENCES, read_preference, error) &&
-           read_shard(plan, error) &&
+           read_shard(plan, error) && check_report(arguments, error) &&
            ssjoin_check_options(&plan->options, 1 + plan_has_right(plan), error) == SSJOIN_OK;
 }

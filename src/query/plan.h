@@ -68,6 +68,14 @@ static inline bool plan_selects(const struct query_plan *plan)
     return ASKED(plan, DEDUP) || ASKED(plan, UNMATCHED);
 }
 
+static inline bool plan_prefers_fullest(const struct query_plan *plan)
+{
+    for (u32 i = 0; i < plan->preference_count; i++)
+        if (plan->preferences[i].is_fullest)
+            return true;
+    return false;
+}
+
 static inline u64 plan_memory(const struct query_plan *plan)
 {
     return plan->request.max_memory ? plan->request.max_memory : ssjoin_default_max_memory();

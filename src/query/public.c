@@ -4,6 +4,7 @@
 #include "api/request.h"
 #include "query/bind.h"
 #include "query/indexing.h"
+#include "query/labels.h"
 #include "query/naming.h"
 #include "query/read.h"
 #include "query/result.h"
@@ -42,6 +43,10 @@ void ssjoin_query_free(ssjoin_query *query)
     for (size_t i = 0; i < COUNT_OF(query->words); i++)
         free(query->words[i].bytes);
     free(query->supplied.bytes);
+    free(query->labels.name.bytes);
+    free(query->labels.cells.bytes);
+    free(query->labels.ends.bytes);
+    free(query->page.bytes);
     free(query->result);
     free(query);
 }
@@ -180,6 +185,18 @@ ssjoin_status ssjoin_query_bind(ssjoin_query *query, const ssjoin_table *left,
         if (!query->result || (schema && !schema->release))
             error_no_memory(&query->error);
     }
+    return conclude(&query->error, error);
+}
+
+ssjoin_status ssjoin_query_labels(ssjoin_query *query, struct ArrowArrayStream *stream,
+                                  ssjoin_error *error)
+{
+    const char *name = value_of(&query->plan.arguments, OPTION_LABELS);
+    if (!name || query->labels.name.bytes || query->stage >= QUERY_ENDED || !stream->release)
+        error_misuse(&query->error, "a query takes one stream of labels, if that option is set");
+    else if (query_ok(query))
+        labels_read(query, name, stream);
+    ARROW_RELEASE(stream);
     return conclude(&query->error, error);
 }
 

@@ -6,6 +6,7 @@
  *     bind.c        those columns in the tables' schemas
  *     read.c        their values as strings; prefer.c orders the rows
  *     execute.c     the join, whose rows batch.c gives the columns of result.c; outcome.c sums up
+ *     labels.c      what a link is told; report.c gathers what its user is shown
  *     stream.c      the same on a thread
  *     storing.c     the change to an index */
 #ifndef SSJOIN_QUERY_QUERY_H
@@ -25,6 +26,15 @@ enum query_stage {
     QUERY_READ,
     QUERY_ENDED,
     QUERY_COMMITTED
+};
+
+/* The labels as they were read. */
+struct label_table {
+    struct text name;
+    struct text cells;
+    struct text ends; /* 64-bit offsets in those */
+    u64 count;
+    bool has_numbers[2]; /* see record_number_names */
 };
 
 struct ssjoin_query {
@@ -48,12 +58,14 @@ struct ssjoin_query {
     ssjoin_column keys[2][SSJOIN_MAX_NAMES];
     ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
     ssjoin_call call;
+    struct label_table labels;
 
     struct result *result;
     u8 *selection;
     bool has_partner; /* some row so far has a right record */
     ssjoin_outcome outcome;
     struct text words[4]; /* that the outcome points to */
+    struct text page;     /* likewise */
 };
 
 static inline bool query_ok(const ssjoin_query *query)

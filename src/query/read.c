@@ -218,6 +218,18 @@ static void trim(void *query)
     paging.trim(paging.user);
 }
 
+/* The compared columns apart, or NULL. Plain lines are only a text, in which no word is missing. */
+static const ssjoin_column *list_fields(ssjoin_query *query, const struct side *side)
+{
+    if (!ASKED(&query->plan, LINK) || side->table.kind == SSJOIN_TABLE_LINES)
+        return NULL;
+    ssjoin_column *fields =
+        store_allocate(&query->store, side->compared.count, sizeof *fields, &query->error);
+    for (u32 i = 0; fields && i < side->compared.count; i++)
+        fields[i] = side->compared.items[i]->strings;
+    return fields;
+}
+
 /* The usual words are missing only in a table's values. In a key, NA is Namibia. */
 static bool make_input(ssjoin_query *query, u32 number)
 {
@@ -225,9 +237,14 @@ static bool make_input(ssjoin_query *query, u32 number)
     ssjoin_names named = values_of(&query->plan.arguments, OPTION_NA);
     ssjoin_names missing =
         side->table.kind == SSJOIN_TABLE_LINES ? named : query->plan.options.missing;
-    side->text.strings = join_columns(
-        query, side->count,
-        (struct joining){side->compared, query->has_token_sets ? (ssjoin_names){0} : missing});
+    const ssjoin_column *fields = list_fields(query, side);
+    /* A link does not need its columns joined, which would be a copy of them all. */
+    side->text.strings =
+        fields && !given(&query->plan.arguments, OPTION_TEXT) && !plan_index_path(&query->plan)
+            ? fields[0]
+            : join_columns(query, side->count,
+                           (struct joining){side->compared,
+                                            query->has_token_sets ? (ssjoin_names){0} : missing});
     for (u32 i = 0; i < side->keys.count; i++)
         query->keys[number][i] =
             join_columns(query, side->count, (struct joining){{&side->keys.items[i], 1}, named});
@@ -239,7 +256,9 @@ static bool make_input(ssjoin_query *query, u32 number)
                                                 .keys = query->keys[number],
                                                 .key_count = side->keys.count,
                                                 .user = query,
-                                                .values = query->values[number]};
+                                                .values = query->values[number],
+                                                .fields = fields,
+                                                .field_count = fields ? side->compared.count : 0};
     return query_ok(query);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "arrow/value_text.h"
 #include "base/names.h"
 
 struct arrow_value batch_value(const struct side *side, const struct ArrowArray *batch,
@@ -61,6 +62,17 @@ const char *lasting_name(const struct side *side, const struct query_column *col
     if (own.size > 1 && own.bytes[own.size - 1] == '\0')
         return own.bytes;
     return field->name && *field->name ? field->name : given_name;
+}
+
+struct span side_text(const struct side *side, const struct query_column *column, u64 row,
+                      struct text *scratch)
+{
+    if (column->form != FORM_TYPED)
+        return side_string(side, column, row);
+    scratch->length = 0;
+    arrow_add_text(scratch, side_value(side, column, row),
+                   arrow_type_has(column->type, ARROW_BINARY));
+    return (struct span){scratch->length ? scratch->bytes : "", scratch->length};
 }
 
 void side_free(struct side *side, struct store *store)

@@ -7,6 +7,7 @@
 
 #include "arrow/type.h"
 #include "base/strings.h"
+#include "base/text.h"
 #include "query/plan.h"
 
 #define MAX_PATH_STEPS 16
@@ -101,6 +102,10 @@ struct arrow_value batch_value(const struct side *side, const struct ArrowArray 
 
 /* Of a column in FORM_TYPED. */
 struct arrow_value side_value(const struct side *side, const struct query_column *column, u64 row);
+
+/* A value of any form as text. A typed one is written to the start of `scratch`. */
+struct span side_text(const struct side *side, const struct query_column *column, u64 row,
+                      struct text *scratch);
 
 /* Of a column in another form, for any threads. It is empty if the side turns out `is_damaged`. */
 struct span side_string(const struct side *side, const struct query_column *column, u64 row);

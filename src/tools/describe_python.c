@@ -21,8 +21,8 @@ struct function {
 static const struct function functions[] = {
     {"JoinKeywords", 0, ASKS(RIGHT) | ASKS(SEARCH), FORMS | ASKS(LINK) | STORES},
     {"LinkKeywords", ASKS(LINK), ASKS(RIGHT) | ASKS(SEARCH), FORMS | ASKS(LINK)},
-    {"ClusterKeywords", ASKS(CLUSTERS), 0, FORMS},
-    {"DedupKeywords", ASKS(DEDUP), INDEXES, FORMS},
+    {"ClusterKeywords", ASKS(CLUSTERS), ASKS(LINK), FORMS},
+    {"DedupKeywords", ASKS(DEDUP), INDEXES | ASKS(LINK), FORMS},
     {"BuildKeywords", ASKS(SAVE) | ASKS(NO_JOIN), 0, FORMS | INDEXES},
     {"AddKeywords", ASKS(ADD), ASKS(DEDUP), FORMS | INDEXES},
     {"RemoveKeywords", ASKS(REMOVE) | ASKS(NO_JOIN), 0, FORMS | INDEXES},

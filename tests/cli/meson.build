@@ -35,7 +35,7 @@ faulty_command = executable('ssjoin-cl-faulty', '../../src/cli/main.c', cli_sour
 
 foreach name : [
   'usage', 'drivers', 'answers', 'keys', 'files', 'output', 'terminal', 'memory', 'faults', 'docs',
-  'shards', 'dedup', 'link', 'rules', 'index', 'daily',
+  'shards', 'dedup', 'link', 'report', 'rules', 'index', 'daily',
 ]
   test('cli-' + name, find_program('run.sh'),
     args: [files('test_' + name + '.py'), '--command', ssjoin_cl, '--faulty-command', faulty_command,

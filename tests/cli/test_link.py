@@ -52,12 +52,93 @@ def test_the_confidence_follows_the_similarity(ssjoin):
     assert all(re.fullmatch(r"0\.\d{6}|1\.0{6}", row[3]) for row in rows)
 
 
-def test_the_chosen_cut_is_reported_and_repeats_the_run(ssjoin):
-    result = ssjoin.run(*TABLES, "--link", "--stats")
-    notice, stats = result.stderr.decode().splitlines()
-    cut = re.fullmatch(r"ssjoin-cl: chose a cut of ([\d.]{8}) .*", notice)[1]
-    assert (json.loads(stats)["cut"], json.loads(stats)["pairs"]) == (float(cut), None)
-    assert ssjoin(*TABLES, "--link", "-t", cut) == result.stdout.decode() == ssjoin(*LINK)
+def test_the_summary_has_the_false_links_and_the_weights(ssjoin):
+    result = ssjoin.run("ours.csv", "theirs.csv", "--id", "id", "--link", "--stats")
+    notice, text = result.stderr.decode().splitlines()
+    stats, rows = json.loads(text), cells(result.stdout.decode())
+    assert (stats["cut"], stats["pairs"], stats["links"]) == (0.5, None, len(rows))
+    assert stats["false_links"] == pytest.approx(sum(1 - float(row[3]) for row in rows), abs=0.05)
+    assert [weight["column"] for weight in stats["weights"]] == ["name", "town"]
+    assert all(w["agreement"] > 0 > w["disagreement"] for w in stats["weights"])
+    assert re.fullmatch(
+        r"ssjoin-cl: expect about \d false among \d links; .*name \+.*town \+.*", notice
+    )
+
+
+def test_columns_meet_by_name_and_missing_words_count_for_nothing(ssjoin):
+    Path("a.csv").write_text("id,start,end,who\n1,1990,2004,Ann Lee\n2,2004,1990,NULL\n")
+    Path("b.csv").write_text("end,who,id,start\n2004,Ann Lee,8,1990\n1990,NULL,9,2004\n")
+    tables = ("a.csv", "b.csv", "--id", "id", "--link", "--quiet", "-t", "0")
+    stats = json.loads(ssjoin.run(*tables, "--stats").stderr)
+    assert [weight["column"] for weight in stats["weights"]] == ["start", "end", "who"]
+    with_words = ssjoin(*tables)
+    for name in "a.csv", "b.csv":
+        Path(name).write_text(Path(name).read_text().replace("NULL", ""))
+    assert ssjoin(*tables) == with_words
+
+
+def test_a_rule_applies_and_gives_its_score(ssjoin):
+    rows = cells(ssjoin(*LINK, "--id", "id", "--require", "town:edits:1"))
+    assert [(*row[:2], row[4]) for row in rows] == [("a", "z", "0"), ("c", "x", "0")]
+
+
+def test_one_table_has_every_answer(ssjoin):
+    def run(*options):
+        return cells(ssjoin("ours.csv", "--column=name", "--id=id", "--link", "--quiet", *options))
+
+    assert [row[:2] for row in run()] == [row[:2] for row in run("--one-to-one")] == [["c", "e"]]
+    assert [row[1] for row in run("--clusters")] == [*"abcdc"]
+    assert [row[0][0] for row in run("--unmatched")[1:]] == [*"abd"]
+    assert [row[0] for row in run("--all-left")] == [*"abcd"]
+    assert [row[0][0] for row in run("--dedup")[1:]] == [*"abcd"]
+    assert [row[0][0] for row in run("--dedup", "--prefer=id", "--dropped=gone")[1:]] == [*"abde"]
+    assert cells(Path("gone").read_text()) == [["c", "e", *run()[0][2:]]]
+    assert run("--block", "town") == []
+
+
+@pytest.mark.parametrize("saved", [[], ["--show=name", "--show=town"]])
+def test_an_index_stands_for_the_right_table(ssjoin, saved):
+    columns = ("--column=name", "--column=town", "--id=id", "--quiet")
+    ssjoin("theirs.csv", *columns, *saved, "--save-index", "index")
+    search = ("ours.csv", "--index", "index", "--link", *columns)
+    rows = cells(ssjoin(*search))
+    assert {row[0] + row[1] for row in rows} - {"dx"} == {"az", "cx", "ex"}
+    assert not saved or rows == cells(ssjoin("ours.csv", "theirs.csv", "--link", *columns))
+    Path("ours.csv").write_text(Path("ours.csv").read_text() + "f,Quill Ltd.,Ely\n")
+    kept = ssjoin(*search, "--dedup", "--dropped=gone", "--report=page.html").splitlines()
+    gone = [row[0] + row[1] for row in cells(Path("gone").read_text())]
+    assert set(gone) - {"dx"} == {"az", "cx", "ex", "fb"}
+    assert sorted(row[0] for row in kept[1:] + gone) == [*"abcdef"]
+
+
+def test_labels_are_obeyed_as_a_spreadsheet_saves_them(ssjoin):
+    Path("labels.csv").write_text("\ufeffMatch;left;right\r\nTRUE;b;w\r\nno;a;z\r\n;c;x\r\n")
+    assert linked(ssjoin, "--labels", "labels.csv")[:2] == ["bw", "cx"]
+    assert "also the labels" in ssjoin.fails(2, *LINK, "--labels=labels.csv", "-o", "labels.csv")
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ("left,right\na,z", [], "has no column 'match'"),
+        (
+            "left,right,match\na,z,1\na,q,1",
+            ["--id=id"],
+            "label 2: 'q' is the id of no record of theirs",
+        ),
+        (
+            "left,right,match\nEly,Ely,1",
+            ["--id=town"],
+            "'Ely' is the id of several records of ours",
+        ),
+        ("left,right,match\na,z,maybe", ["--id=id"], "label 1: 'maybe' is neither"),
+        ("left,right,match\na,z,1", [], "if it is an id, give --id"),
+        ("left,right,match\n1,5,1", [], "'5' is not the number of a record of theirs"),
+    ],
+)
+def test_a_bad_label_is_named(ssjoin, labels, options, message):
+    Path("labels.csv").write_text(labels)
+    assert message in ssjoin.fails(2, *LINK, "--labels", "labels.csv", *options)
 
 
 def test_the_histogram_of_links_marks_the_cut(ssjoin):

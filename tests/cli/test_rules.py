@@ -125,7 +125,6 @@ def test_a_text_that_is_too_long_is_named(ssjoin):
         (["--require=born:osa:2"], "requirement 1: the threshold must be above 0 and at most 1"),
         (["--require=born:edits:1"] * 17, "16 times"),
         (["--block-any"], "needs --block"),
-        (["people.csv", "--link", "--require=born:edits:1"], "a link cannot go with requirements"),
     ],
 )
 def test_what_is_refused(ssjoin, options, message):

@@ -42,7 +42,7 @@ import pytest
             "--text cannot go with --dedup, except to shape the table of --dropped",
         ),
         ("a --one-to-one --shard 1/2", "--shard cannot go with --one-to-one"),
-        ("a --link", "--link needs two inputs"),
+        ("a --labels b", "--labels needs --link"),
         ("a b --link --measure tfidf", "--measure cannot go with --link, which chooses"),
         ("a b --link --keep case", "--keep cannot go with --link"),
         ("a b --link --top 2", "--top cannot go with --link"),

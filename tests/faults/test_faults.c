@@ -48,6 +48,12 @@ static long sweep(struct fault_sweep s)
     /* Programs stay once they are loaded. This run loads most, so that few faults go to builds. */
     struct report first = {0};
     assert_true(run_join(s.devices, 1, &input, NULL, &options, &first, &(ssjoin_error){0}));
+    if (options.flags & SSJOIN_LINK) {
+        expected.count = 0;
+        for (size_t i = 0; i < found->count; i++)
+            rows_add(&expected, found->at[i]);
+        pairs.count = SSJOIN_UNCOUNTED;
+    }
     report_clear(&first);
     long objects = live_objects() - live_programs();
     long survived = 0;
@@ -85,6 +91,16 @@ static void each_allocation_of_each_answer(void **state)
     for (ssjoin_answer answer = 0; answer <= SSJOIN_ANSWER_HISTOGRAM; answer++)
         sweep((struct fault_sweep){
             {*state}, small, {.answer = answer, .top = 3}, .kinds = FAULT_HOST});
+}
+
+/* A link has no brute force, so each run that survives must repeat the first. */
+static void each_allocation_of_a_link(void **state)
+{
+    const ssjoin_answer answers[] = {SSJOIN_ANSWER_PAIRS, SSJOIN_ANSWER_ONE_TO_ONE,
+                                     SSJOIN_ANSWER_CLUSTERS, SSJOIN_ANSWER_DEDUP};
+    for (size_t i = 0; i < COUNT_OF(answers); i++)
+        sweep((struct fault_sweep){
+            {*state}, small, {.answer = answers[i], .flags = SSJOIN_LINK}, .kinds = FAULT_HOST});
 }
 
 static void each_allocation_and_write_of_a_spill(void **state)
@@ -202,6 +218,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_answer),
+        cmocka_unit_test(each_allocation_of_a_link),
         cmocka_unit_test(each_allocation_and_write_of_a_spill),
         cmocka_unit_test(faults_on_the_way_to_components),
         cmocka_unit_test(each_opencl_call),

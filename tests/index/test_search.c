@@ -129,31 +129,6 @@ static void every_way_gives_the_answer_of_a_fresh_join(void **state)
         assert_true(FORCE_SKETCHES + way / 2 == FORCE_WHOLE ? !narrowed[way] : narrowed[way] > 20);
 }
 
-static void a_shortlist_changes_no_link(void **state)
-{
-    ssjoin_context *context = *state;
-    struct overrides *forced = &context->devices[0]->overrides;
-    u64 seed = 2;
-    for (u32 round = 0; round < 12; round++) {
-        struct recipe recipe = {1500, 2 + round / 2, round % 4 ? 400 : 30};
-        struct texts records = random_texts(&seed, recipe);
-        struct texts queries = queries_for(&records, recipe, &seed);
-        ssjoin_options options = {sizeof options, .flags = SSJOIN_LINK,
-                                  .answer = round % 2 ? SSJOIN_ANSWER_ONE_TO_ONE : 0};
-        ssjoin_index *index = empty_index(&records, NULL);
-        add_rows(context, index, &records, 0, recipe.count);
-        forced->narrow = FORCE_WHOLE;
-        struct rows expected = outcome(context, index, &queries, NULL, options);
-        forced->narrow = FORCE_POSTINGS;
-        expect(context, index, &queries, options, &expected);
-        assert_true(expected.count > 1 && shortlist(context) > 0);
-        free(expected.at);
-        ssjoin_index_free(index);
-        texts_free(&records);
-        texts_free(&queries);
-    }
-}
-
 static void left_to_itself_it_builds_postings_for_the_second_search(void **state)
 {
     ssjoin_context *context = *state;
@@ -271,7 +246,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_gives_the_answer_of_a_fresh_join),
-        cmocka_unit_test(a_shortlist_changes_no_link),
         cmocka_unit_test(left_to_itself_it_builds_postings_for_the_second_search),
         cmocka_unit_test(a_few_queries_stay_exact_as_the_weights_move),
         cmocka_unit_test(huge_sets_are_not_filtered_out),

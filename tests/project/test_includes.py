@@ -15,6 +15,7 @@ LIBRARY = [
     "query",
     "api",
     "index",
+    "report",
     "link",
     "exec",
     "partition",

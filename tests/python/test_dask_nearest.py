@@ -77,6 +77,14 @@ def test_link(client, keywords):
     compare("link", [LEFT, RIGHT], column="name", **keywords)
 
 
+def test_a_link_within_one_table_and_its_report(client, tmp_path):
+    compare("link", [LEFT], column="name")
+    compare("clusters", [LEFT], column="name", link=True)
+    ssjoin_cl.link(LEFT, column="name", report=tmp_path / "here.html")
+    ssjoin_cl.dask.link(spread(LEFT), column="name", report=tmp_path / "there.html")
+    assert (tmp_path / "there.html").read_text() == (tmp_path / "here.html").read_text()
+
+
 def test_link_reports_its_cut_and_warnings(client):
     here, there = {}, {}
     ssjoin_cl.link(LEFT, RIGHT, column="name", stats=here)

@@ -67,6 +67,32 @@ def test_blocks_ids_and_shown_columns():
     }
 
 
+def test_one_frame_is_compared_in_every_typed_column_but_its_id():
+    frame = pd.DataFrame(
+        {
+            "key": [7, 8, 9, 10],
+            "name": ["Martha Freiman", "Russell Dixon", "Marhta Freiman", None],
+            "born": pd.to_datetime(["1952-03-11", "1979-08-25", "1952-03-11", None]),
+            "photo": [b"\xff", b"\xfe", b"\xfd", b"\xfc"],
+        }
+    )
+    stats = {}
+    links = ssjoin_cl.link(frame, id="key", stats=stats)
+    assert links.select(["left", "right"]).to_pylist() == [{"left": 7, "right": 9}]
+    assert [weight["column"] for weight in stats["weights"]] == ["name", "born"]
+    assert ssjoin_cl.clusters(frame, id="key", link=True)["cluster"].to_pylist() == [7, 8, 7, 10]
+    assert list(ssjoin_cl.dedup(frame, id="key", link=True, prefer="key")["key"]) == [8, 9, 10]
+
+
+def test_labels_and_the_report(tmp_path):
+    labels, report = tmp_path / "labels.csv", tmp_path / "links.html"
+    for text in "left,right,match\n41,5,1\n", "left_record,right_record,match\n42,6,1\n":
+        labels.write_text(text)
+        links = ssjoin_cl.link(LEFT, RIGHT, labels=labels, report=report).to_pylist()
+        assert [(row["right"], row["confidence"]) for row in links if row["left"] == 41] == [(5, 1)]
+        assert '"labels":[{"ids":["42","6"],"is_match":true}]' in report.read_text()
+
+
 def test_empty_inputs_keep_the_columns():
     for left, right in ([], RIGHT), (LEFT, []):
         links = ssjoin_cl.link(left, right)
@@ -80,7 +106,5 @@ def test_what_is_refused():
         ssjoin_cl.link(LEFT, RIGHT, top=2)
     with pytest.raises(TypeError, match="go with text"):
         ssjoin_cl.link([{1, 2}], [{2}])
-    with pytest.raises(ValueError, match="link needs two inputs"):
-        ssjoin_cl.link(LEFT, None)
     with pytest.raises(ValueError, match="at most 1"):
         ssjoin_cl.link(LEFT, RIGHT, threshold=2)

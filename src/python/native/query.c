@@ -168,6 +168,20 @@ static PyObject *query_bind(PyObject *Py_UNUSED(module), PyObject *args)
                : NULL;
 }
 
+static PyObject *query_labels(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    struct held_query *held = NULL;
+    PyObject *capsule = NULL;
+    if (!PyArg_ParseTuple(args, "O&O", query_from_python, &held, &capsule)) {
+        return NULL;
+    }
+    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, "arrow_array_stream");
+    return stream && CALL_LIBRARY(&held->state,
+                                  ssjoin_query_labels(held->query, stream, &held->state.error))
+               ? Py_NewRef(Py_None)
+               : NULL;
+}
+
 static PyObject *outcome_to_python(struct held_query *held)
 {
     const ssjoin_outcome *outcome = NULL;
@@ -176,9 +190,9 @@ static PyObject *outcome_to_python(struct held_query *held)
     }
     const uint64_t size = outcome->selection ? (outcome->left_rows + 7) / 8 : 0;
     return Py_BuildValue(
-        "KNKNd", (wide)outcome->count,
+        "KNKNdy", (wide)outcome->count,
         PyBytes_FromStringAndSize((const void *)outcome->selection, (Py_ssize_t)size),
-        (wide)outcome->left_rows, text_to_python(outcome->json), outcome->cut);
+        (wide)outcome->left_rows, text_to_python(outcome->json), outcome->cut, outcome->report);
 }
 
 static PyObject *query_visit(PyObject *Py_UNUSED(module), PyObject *args)
@@ -226,6 +240,7 @@ PyMethodDef query_methods[] = {
     {"query_columns", query_columns, METH_VARARGS, NULL},
     {"query_project", query_project, METH_VARARGS, NULL},
     {"query_bind", query_bind, METH_VARARGS, NULL},
+    {"query_labels", query_labels, METH_VARARGS, NULL},
     {"query_visit", query_visit, METH_VARARGS, NULL},
     {"query_abandon", query_abandon, METH_O, NULL},
     {"query_commit", query_commit, METH_VARARGS, NULL},

@@ -9,7 +9,7 @@ from ._arguments import to_arguments
 from ._frames import Frame
 from ._inputs import open_inputs
 from ._keywords import Asks
-from ._query import Outcome, Query
+from ._query import Query
 from ._relay import Relay
 from ._results import finish, without_notes
 
@@ -22,7 +22,7 @@ class Call:
         self._relay = Relay(bool(options.pop("progress", False)))
         self._arguments = to_arguments(function, options)
         self._inputs = inputs
-        self._stats = options.get("stats")
+        self._keywords = options
         self.changed = 0  # records that an index gained or lost
 
     def result(self, index: object = None, *, is_quick: bool = False) -> Any:
@@ -39,7 +39,7 @@ class Call:
             def on_rows(batch: pa.RecordBatch) -> None:
                 give(pa.record_batch(batch.columns, schema=schema))
 
-            self._report(query.visit(on_rows, take_turn=False))
+            query.visit(on_rows, take_turn=False).deliver(self._keywords)
 
         return pa.RecordBatchReader.from_batches(schema, self._relay.stream(work))
 
@@ -52,7 +52,7 @@ class Call:
     def _answer(self, query: Query, left: Frame) -> Any:
         try:
             rows, outcome = query.run()
-            self._report(outcome)
+            outcome.deliver(self._keywords)
             kept = None if outcome.selection is None else left.take(outcome.selection)
             answer = shape_answer(query.asks, outcome.total, kept, finish(rows))
             self._relay.advance("done", 1.0)  # after Ctrl-C, no index may take undelivered rows
@@ -61,10 +61,6 @@ class Call:
             raise
         self.changed = query.commit()
         return answer
-
-    def _report(self, outcome: Outcome) -> None:
-        if self._stats is not None:
-            self._stats.update(outcome.stats)
 
 
 def shape_answer(asks: Asks, count: int, kept: Any, rows: Any) -> Any:

@@ -92,15 +92,16 @@ def link(
     **keywords: Unpack[LinkKeywords],
 ) -> Any: ...
 def link(left: object, right: object = None, **keywords: Any) -> Any:
-    """Finds each left record's best partner, and leaves out those that it does not believe.
+    """Finds each left record's partner in `right`, or without that the duplicates within `left`.
 
-    Returns a PyArrow table of `left`, `right`, `similarity` and `confidence`, sorted by left.
-    `threshold` is the least confidence, and 0 keeps every best partner. By default that cut is
-    chosen from the data; give `stats` a dict to find it under "cut".
+    Returns a PyArrow table of `left`, `right`, `similarity` and `confidence`, sorted by left. The
+    confidence is the probability that the two are the same thing. `threshold` is the least one, by
+    default 0.5. Give `stats` a dict for the expected "false_links" and each column's "weights".
 
-    Inputs and keywords are as for `join`, such as `column`, `block`, `id`, `one_to_one` and
-    `all_left`. The link chooses its own measure, tokens and folding, and these choices may improve
-    between releases.
+    It compares every column but the `id`, unless `column` names some. `report="links.html"` writes
+    a page for review, and `labels` takes the path of the marks that the page saves. Other keywords
+    are as for `join`, such as `block`, `require`, `one_to_one` and `all_left`. `clusters` and
+    `dedup` take `link=True`. The model may improve between releases.
     """
     return Call("link", sides(left, right), keywords | {"link": True}).result()
 

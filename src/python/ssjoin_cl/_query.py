@@ -1,10 +1,13 @@
 """An ssjoin_query, with PyArrow's types."""
 
 import json
+import os
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import partial, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -12,7 +15,7 @@ import pyarrow as pa
 from ._arguments import Argument, encode
 from ._keywords import OPTIONS, Asks
 from ._library import Listener, borrow_context, native
-from ._paths import FileOptions, Wanted
+from ._paths import FileOptions, Source, Wanted, list_shards
 
 
 class Kind(IntEnum):
@@ -57,6 +60,17 @@ class Outcome(NamedTuple):
     total: int
     selection: pa.BooleanArray | None
     stats: dict[str, Any]
+    report: bytes | None
+    denied_modes: int  # by the inputs' files
+
+    def deliver(self, keywords: Mapping[str, Any]) -> None:
+        """What a call gives besides the value that it returns."""
+        if keywords.get("stats") is not None:
+            keywords["stats"].update(self.stats)
+        if self.report is not None:
+            create = partial(os.open, mode=0o666 & ~self.denied_modes)
+            with open(keywords["report"], "wb", opener=create) as file:
+                file.write(self.report)
 
 
 class _Exported:
@@ -110,6 +124,10 @@ class Query:
 
     def bind(self, *tables: Table) -> None:
         self._abouts = [table.about for table in tables]
+        for path in native.query_get(self.handle, "labels")[-1:]:
+            labels = Source(list_shards(path, FileOptions()), FileOptions(), Wanted(needs_all=True))
+            rows = labels.stream().read_all()
+            native.query_labels(self.handle, rows.__arrow_c_stream__())
         with self._wording_errors():
             self.schema = pa.schema(
                 _Exported(
@@ -123,14 +141,16 @@ class Query:
         def hand_over(batch: object) -> None:
             on_rows(pa.record_batch(_Exported(self.schema.__arrow_c_schema__(), batch)))
 
-        total, bits, rows, text, cut = self.call(native.query_visit, hand_over, take_turn=take_turn)
+        visited = self.call(native.query_visit, hand_over, take_turn=take_turn)
+        total, bits, rows, text, cut, report = visited
         stats = json.loads(text or "{}") | (
             {"cut": round(cut, 6)} if Asks.LINK in self.asks else {}
         )
         selection = None
         if selects(self.asks):
             selection = pa.Array.from_buffers(pa.bool_(), rows, [None, pa.py_buffer(bits)])
-        return Outcome(total, selection, stats)
+        denied = reduce(or_, (about.denied_modes for about in self._abouts))
+        return Outcome(total, selection, stats, report, denied)
 
     def run(self) -> tuple[pa.Table, Outcome]:
         batches: list[pa.RecordBatch] = []

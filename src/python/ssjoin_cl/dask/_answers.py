@@ -36,8 +36,9 @@ def answer(
     job = Job(inputs, to_arguments(function, keywords), parts)
     asks = job.asks
     is_of_best_scores = (Asks.HISTOGRAM | Asks.TOP) in asks
-    if asks | _SPREAD != _SPREAD or is_of_best_scores or any(map(job.task.has, ("shard", "stats"))):
-        return _in_one_task(job, keywords.get("stats"))
+    is_of_all = any(map(job.task.has, ("shard", "stats", "report")))
+    if asks | _SPREAD != _SPREAD or is_of_best_scores or is_of_all:
+        return _in_one_task(job, keywords)
     work = job.plan()
     if Asks.HISTOGRAM in asks:
         return _histogram(job, work)
@@ -93,14 +94,13 @@ def run_whole(task: Settings, *inputs: list[pa.Table]) -> dict[str, Any]:
     return {"rows": rows, "left_out": left_out, "notes": notes}
 
 
-def _in_one_task(job: Job, stats: dict[str, Any] | None) -> Any:
+def _in_one_task(job: Job, keywords: Mapping[str, Any]) -> Any:
     done = job.submit(run_whole, job.task, *(each.placed for each in job.inputs))
     rows, left_out, notes = (job.submit(itemgetter(k), done) for k in ("rows", "left_out", "notes"))
     schema, outcome, warnings = notes.result()
     for text in warnings:
         warn(text)
-    if stats is not None:
-        stats.update(outcome.stats)
+    outcome.deliver(keywords)
     if Asks.HISTOGRAM in job.asks:
         return rows.result()
     kept = _own_rows(job, [left_out]) if selects(job.asks) else None

@@ -1,0 +1,41 @@
+/* Compares one record, the *probe*, with others, column by column. */
+#ifndef SSJOIN_LINK_COMPARE_H
+#define SSJOIN_LINK_COMPARE_H
+
+#include "link/frequencies.h"
+
+/* Of each two, the probe's comes first. */
+struct column_comparison {
+    float weights[2]; /* of the value's tokens; 0 if it is missing */
+    float shared[2];  /* of those that the other record has, in any column */
+    float rarity;     /* of the commoner value, in bits */
+    u8 edits;         /* with swaps, and without the spaces; as `length` if they were not counted */
+    u8 length;        /* of the longer value, or a limit */
+};
+
+struct comparison {
+    float digits[2]; /* the weights of the trigrams around digits */
+    float shared_digits;
+    struct column_comparison columns[MAX_COLUMNS];
+};
+
+/* The bytes of one that are used. */
+static inline size_t comparison_size(const struct link_records *records)
+{
+    return offsetof(struct comparison, columns) +
+           records->columns.count * sizeof(struct column_comparison);
+}
+
+/* One thread's memory for comparisons. */
+struct probe;
+
+struct probe *probe_new(const struct link_records *records,
+                        const struct link_frequencies *frequencies);
+
+/* Gives every original its figures, with a probe for each lane. Comes before any comparison. */
+bool write_figures(const struct link_records *records, struct probe **probes);
+
+void probe_set(struct probe *probe, u32 record);
+void probe_compare(struct probe *probe, u32 record, struct comparison *comparison);
+
+#endif

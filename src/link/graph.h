@@ -1,0 +1,38 @@
+/* Each left original's best candidates, with what their comparisons say. */
+#ifndef SSJOIN_LINK_GRAPH_H
+#define SSJOIN_LINK_GRAPH_H
+
+#include "link/model.h"
+
+#define MAX_DEGREE 16U
+
+/* Points into itself. */
+struct link_graph {
+    struct link_records records;
+    struct link_frequencies frequencies;
+    struct probe *probes[LINK_LANES];
+    struct link_model model;
+    u32 degree;
+    struct link_edge *edges; /* `degree` for each left record, by falling similarity */
+    /* The score on each requirement, for each edge and then each original with its copies. */
+    double *scores;
+};
+
+bool build_graph(const struct link_task *task, struct link_graph *graph);
+
+static inline struct link_edge *edges_of(const struct link_graph *graph, u32 record)
+{
+    return graph->edges + (size_t)record * graph->degree;
+}
+
+/* The left record's edge to that other, or NULL. */
+struct link_edge *find_edge(const struct link_graph *graph, u32 left, u32 right);
+
+/* Whether no other edge of its record that is not barred is likelier, or as likely and earlier. */
+bool is_likeliest(const struct link_graph *graph, const struct link_edge *edge);
+
+/* Compares the originals of any two records, on the caller's thread. */
+void compare_pair(const struct link_graph *graph, u32 left, u32 right,
+                  struct comparison *comparison);
+
+#endif

@@ -1,0 +1,15 @@
+/* Tells a field that only numbers its rows, such as an id that the user did not name as one. */
+#ifndef SSJOIN_LINK_IDENTIFIERS_H
+#define SSJOIN_LINK_IDENTIFIERS_H
+
+#include "link/task.h"
+
+enum identifier {
+    NO_IDENTIFIER,
+    UNIQUE_CODES, /* no two rows share one */
+    COUNTER       /* nor are there many gaps, so any number meets one by chance */
+};
+
+enum identifier find_identifier(const struct link_task *task, const ssjoin_column *field, u64 rows);
+
+#endif
