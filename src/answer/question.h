@@ -14,8 +14,9 @@ struct row_limit {
 struct question {
     ssjoin_options options; /* with all defaults filled in */
     struct rule rule;
-    bool no_threshold;           /* the rule takes every score above 0 */
-    bool has_frequencies;        /* all that count are known before the run */
+    bool no_threshold;    /* the rule takes every score above 0 */
+    bool has_frequencies; /* all that count are known before the run */
+    bool is_dedup_stage;
     struct row_limit *row_limit; /* may be NULL */
     struct tokenization tokenization;
     struct requirement requirements[SSJOIN_MAX_REQUIREMENTS];
@@ -48,11 +49,16 @@ static inline bool deduplicates(const ssjoin_options *options)
     return options->answer == SSJOIN_ANSWER_DEDUP || options->flags & SSJOIN_DEDUP_LEFT;
 }
 
-/* Whether covers can miss a right record that is shorter than a token, and so is one of its own. */
+/* Whether a search for right records within left ones can miss one that is shorter than a token,
+ * and so is one of its own. */
 static inline bool may_miss_short(const struct question *question)
 {
     const ssjoin_options *options = &question->options;
-    return question->rule.measure == MEASURE_COVERS && joins(options) &&
+    bool screens = options->answer == SSJOIN_ANSWER_UNMATCHED && !question->is_dedup_stage &&
+                   !(options->flags & SSJOIN_DEDUP_LEFT);
+    return (options->measure == SSJOIN_COVERS
+                ? joins(options)
+                : options->measure == SSJOIN_CONTAINMENT && screens) &&
            (options->shingle > 1 ||
             (options->tokens == SSJOIN_TOKENS_QGRAMS && question->tokenization.grammar.length > 3));
 }

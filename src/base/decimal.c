@@ -1,5 +1,7 @@
 #include "base/decimal.h"
 
+#include <utf8proc.h>
+
 #include "base/util.h"
 
 #define EXPONENT_DIGITS 3 /* as many as a double's */
@@ -33,7 +35,10 @@ size_t leading_minus(struct span text)
     struct span rest = text;
     bool negative = skip_sign(&rest);
     size_t size = text.size - rest.size;
-    return negative && skip_digits(&rest).size ? size : 0;
+    int32_t next = 0;
+    utf8proc_iterate((const uint8_t *)rest.bytes, (utf8proc_ssize_t)rest.size, &next);
+    bool is_money = next > 0 && utf8proc_category(next) == UTF8PROC_CATEGORY_SC;
+    return negative && (is_money || skip_digits(&rest).size) ? size : 0;
 }
 
 static bool read_exponent(struct span *rest, bool has_point, int64_t *exponent)

@@ -18,7 +18,7 @@ struct decimal {
  * exponent; without either, 12e3 is likelier a code, and is no number. */
 bool decimal_read(struct span text, struct decimal *number);
 
-/* The bytes of a minus at the start of the text, if a digit follows it; else 0. */
+/* The bytes of a minus at the start of the text, if a digit or a currency follows it; else 0. */
 size_t leading_minus(struct span text);
 
 static inline size_t decimal_digits(const struct decimal *number)

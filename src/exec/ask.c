@@ -33,7 +33,7 @@ static bool check_short_records(struct worker worker)
     u32 length = question.tokenization.grammar.length;
     u32 left = left_records(answer.source);
     struct records right = {NULL, left, answer.source->records - left};
-    if (!may_miss_short(&question))
+    if (right.count == 0 || !may_miss_short(&question))
         return true;
     question.tokenization.grammar.length = 1;
     question.tokenization.multiset = true;

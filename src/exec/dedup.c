@@ -390,6 +390,7 @@ void ask_dedup(struct worker *workers, u32 count, struct answer base, struct voc
     d.question.options.flags &= SSJOIN_MAY_SKIP;
     d.question.options.unsorted = true;
     d.question.options.user = &d;
+    d.question.is_dedup_stage = true;
     d.states = answer_array(&base, d.records, sizeof *d.states);
     d.roots = answer_array(&base, d.records, sizeof *d.roots);
     d.keepers = lists_dropped ? answer_array(&base, d.records, sizeof *d.keepers) : NULL;

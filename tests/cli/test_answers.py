@@ -237,11 +237,14 @@ def test_covers_warns_of_questions_shorter_than_the_shingle(ssjoin):
 
 @pytest.mark.parametrize("tokens", ["--tokens words --shingle 5", "-q 17"])
 @pytest.mark.parametrize("right", ["questions.txt", "--index index"])
-def test_covers_passes_no_document_for_a_question_that_it_cannot_find(ssjoin, tokens, right):
+@pytest.mark.parametrize("measure", ["covers", "containment"])
+def test_no_document_passes_for_a_question_that_cannot_be_found(ssjoin, tokens, right, measure):
     Path("corpus.txt").write_text("so who wrote it then I wonder\n")
     others = "".join(f"what is {n} times {n * n} and more\n" for n in range(500))
     Path("questions.txt").write_text(others + "who wrote it\n")
     ssjoin("questions.txt", *tokens.split(), "--save-index", "index")
-    said = ssjoin.fails(1, *f"corpus.txt {right} {tokens} --measure covers --unmatched".split())
+    said = ssjoin.fails(1, *f"corpus.txt {right} {tokens} --measure {measure} --unmatched".split())
+    kept = ssjoin(*f"corpus.txt --index index {tokens} --measure containment --dedup".split())
+    assert kept == Path("corpus.txt").read_text()
     assert " 501: this record is too short" in said
     assert ("use a shingle of 3" if "words" in tokens else "use a q of 14") in said

@@ -129,3 +129,10 @@ def test_a_text_that_is_too_long_is_named(ssjoin):
 )
 def test_what_is_refused(ssjoin, options, message):
     assert message in ssjoin.fails(2, *PEOPLE, *options)
+
+
+@pytest.mark.parametrize("rule", ["--require sum:edits:0", "--block sum"])
+def test_a_refund_is_not_its_payment(ssjoin, rule):
+    Path("in.csv").write_text("name,sum\noak,$1000\noak,-$1000\noak,-€5\noak,€5\noak,-$1000\n")
+    assert ssjoin("in.csv", "--column", "name", *rule.split()).split()[:2] == ["2", "5"]
+    assert ssjoin("in.csv", "--column", "name", *rule.split(), "--count") == "1\n"
