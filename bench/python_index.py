@@ -127,7 +127,7 @@ def changes(records: Any, queries: list[str], device: int | None) -> Iterator[Fi
         index = ssjoin_cl.Index.load(path, device=device)
 
         def saved_ms(change: Callable[..., object], *data: object, **how: Any) -> float:
-            return once_ms(lambda: (change(*data, **how), index.save(path)))
+            return once_ms(partial(change, *data, **how)) + once_ms(partial(index.save, path))
 
         def row(number: int, line: str) -> Any:
             return pa.table({"id": [number], "line": [line]})

@@ -144,7 +144,7 @@ ssjoin_status ssjoin_index_new(const ssjoin_layout *layout, const ssjoin_options
                           "ssjoin_layout", &outcome))
         made = allocate(&given, &outcome);
     struct catalog *catalog = made ? &made->shared->catalog : NULL;
-    if (catalog && settings_make(&catalog->settings, &names, &given, &outcome) &&
+    if (made && settings_make(&catalog->settings, &names, &given, &outcome) &&
         take_shape(made->shared, &outcome) && settings_apply(&catalog->settings, &given, &outcome))
         catalog_publish(catalog, version_new(0, catalog->shape, NULL, 0, &outcome));
     return hand_over(made, index, &outcome, error);
@@ -161,7 +161,7 @@ static ssjoin_status open_file(const char *path, const ssjoin_options *options, 
     else if (read_given(&given, options, &outcome))
         made = allocate(&given, &outcome);
     struct catalog *catalog = made ? &made->shared->catalog : NULL;
-    if (catalog && catalog_read_settings(catalog, path, &outcome) &&
+    if (made && catalog_read_settings(catalog, path, &outcome) &&
         (take_shape(made->shared, &(ssjoin_error){0}) || fail_damaged(path, &outcome)) &&
         catalog_read_records(catalog, whole, &outcome))
         settings_apply(&catalog->settings, &given, &outcome);

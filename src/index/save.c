@@ -92,7 +92,9 @@ static bool write_anew(struct catalog *catalog, struct draft *draft, u64 birth, 
     struct stored stored = {.header.birth = birth};
     text_add(&stored.settings, catalog->settings.bytes.bytes, catalog->settings.bytes.length);
     char *real = malloc(PATH_SIZE);
-    bool ready = version && ((real && !stored.settings.failed) || error_no_memory(error));
+    bool ready = version && real && !stored.settings.failed;
+    if (!ready)
+        error_no_memory(error);
     int file = ready ? draft_open(draft, origin->denied) : -1;
     bool whole = file >= 0 && stored_write(file, &stored, version, error);
     bool named = (whole && draft_commit(draft, file) &&
@@ -102,7 +104,7 @@ static bool write_anew(struct catalog *catalog, struct draft *draft, u64 birth, 
     if (file >= 0 && !whole)
         file_close(file);
     draft_discard(draft);
-    if (!named) {
+    if (!ready || !named) {
         version_release(version);
         stored_close(&stored);
         free(real);

@@ -55,11 +55,11 @@ struct segment *segment_new(struct segment_entry entry, struct record_shape shap
                                 .sound = file ? 0 : SEGMENT_WHOLE};
     mutex_init(&segment->reading);
     segment->fetched = file ? calloc(divide_up(segment->parts.size, FILE_BLOCK), 1) : NULL;
-    bool made = segment->columns && (segment->fetched || !file)
-                    ? area_reserve(&segment->store, &segment->area, segment->parts.size, error)
-                    : error_no_memory(error);
+    bool made = segment->columns && (segment->fetched || !file) &&
+                area_reserve(&segment->store, &segment->area, segment->parts.size, error);
     allowance->held += segment->store.held;
     if (!made) {
+        error_no_memory(error);
         segment_release(segment);
         return NULL;
     }

@@ -196,7 +196,7 @@ bool sketch_filter_search(struct sketch_filter *filter, const struct query_sketc
     struct catching catching = {queries, lookup, number, .list = list};
     if (!filter->segment)
         send_segment(filter, device, lookup->version->segments[number]);
-    if (!device_ok(device))
+    if (!device_ok(device) || !filter->segment)
         return false;
     if (queries->sketches.count <= FEW_QUERIES)
         return filter_each(filter, catching);
