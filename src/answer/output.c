@@ -19,8 +19,9 @@ bool output_open(struct output *output, const struct question *question,
 {
     size_t capacity =
         clamp64(question->options.max_memory / 32 / batch_row_bytes(question), KIB, 512 * KIB);
-    /* A small join must not pay for huge pages. */
-    capacity = clamp64((u64)source->records * source->records, KIB, capacity);
+    /* A small join must not pay for huge pages. A shortlist has about as many pairs as records. */
+    capacity =
+        clamp64((u64)source->records * (source->right_rows ? 1 : source->records), KIB, capacity);
     u32 measure = question->rule.measure;
     u32 column_scores = question->options.requirement_count;
     *output = (struct output){
