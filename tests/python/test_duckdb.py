@@ -67,6 +67,8 @@ def as_rows(result):
         ("pairs", 2, {"max_edits": 3, "require": ["born:edits:0:or-missing"], "top": 2}),
         ("pairs", 2, {"column": "tags", "measure": "tfidf", "block": "town", "one_to_one": True}),
         ("link", 2, {"id": "id", "right_id": "own"}),
+        ("link", 2, {"column": None, "id": "id", "show": "town", "all_left": True}),
+        ("dedup", 1, {"column": None, "id": "id", "link": True}),
         ("clusters", 1, {"threshold": 0.5, "sizes": True, "id": "id", "show": "tags"}),
         ("dedup", 1, {"threshold": 0.5, "prefer": ["fullest", "born:lowest"]}),
         ("dedup", 1, {"threshold": 0.5, "dropped": True, "show": "town", "prefer": "id"}),
@@ -80,7 +82,7 @@ def test_results_are_those_of_python(sql, macro, tables, keywords):
     expected = ssjoin_cl.join(*[OURS, THEIRS][:tables], **flag, **keywords)
     expected = expected[1] if "dropped" in keywords else expected
     arguments = [*map(repr, ["ours", "theirs"][:tables])]
-    arguments += [f'"{name}" := {value!r}' for name, value in keywords.items()]
+    arguments += [f'"{name}" := {value!r}' for name, value in keywords.items() if value is not None]
     found = sql.sql(f"FROM ssjoin.{macro}({', '.join(arguments)})")
     assert found.columns == expected.column_names
     assert as_rows(found) == expected.to_pylist() != []
