@@ -14,7 +14,8 @@ from harness.labelled import WAYS, One, people
 
 class Link(Case):
     def bench(self, *arguments):
-        return self.call(sys.executable, "-B", BENCH / "link.py", "--repeats=1", *arguments).stdout
+        common = [f"--build={BUILD}", "--repeats=1"]
+        return self.call(sys.executable, "-B", BENCH / "link.py", *common, *arguments).stdout
 
     def test_generated_inputs_are_timed_and_scored(self):
         for job in "titles", "people":
