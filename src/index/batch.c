@@ -18,7 +18,7 @@ struct hashed_batch {
     u32 *order; /* of the rows by rising hash, once it is needed */
 };
 
-static bool hash_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool hash_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
     const struct hashed_batch *h = context;
     (void)lane;
@@ -45,7 +45,7 @@ static bool hash_rows(struct hashed_batch *h, const struct work *work)
     h->store = allowance_store(work->allowance);
     h->hashes = store_allocate(&h->store, count, sizeof(u64), work->error);
     u64 step = step_for(count, count ? offsets[count] - offsets[0] : 0);
-    if (!h->hashes || !work_run(work, (struct loop){count, step, hash_some, h, rest, 0}))
+    if (!h->hashes || !work_run(work, (struct work_loop){count, step, hash_some, h, rest, 0}))
         return false;
     for (u32 row = 0; row < count; row++)
         h->digest += h->hashes[row];

@@ -20,16 +20,16 @@ static u64 measure(const struct row_source *source, u32 column, u64 *ends, u64 *
     return bytes;
 }
 
-struct copying {
+struct record_copying {
     const struct row_source *source;
     struct segment *segment;
     u32 column;
     const u64 *offsets; /* of the source's first row there */
 };
 
-static bool copy_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool copy_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
-    const struct copying *c = context;
+    const struct record_copying *c = context;
     char *strings = c->segment->area.bytes + c->segment->parts.strings;
     (void)lane;
     for (u64 i = first; i < last; i++) {
@@ -42,7 +42,7 @@ static bool copy_some(void *context, struct lane *lane, u64 first, u64 last)
 
 static void rest(void *context)
 {
-    const struct copying *c = context;
+    const struct record_copying *c = context;
     row_source_trim(c->source);
     store_trim(&c->segment->store);
 }
@@ -55,7 +55,7 @@ static bool copy_columns(struct segment *segment, struct segment_content content
     for (u32 column = 0; column < segment->shape.width; column++, offsets++) {
         *offsets = end;
         for (u32 i = 0; i < content.source_count; i++) {
-            struct copying c = {&content.sources[i], segment, column, offsets};
+            struct record_copying c = {&content.sources[i], segment, column, offsets};
             u32 count = c.source->rows.count;
             u64 bytes = measure(c.source, column, offsets + 1, &(u64){0});
             end += bytes;
@@ -64,7 +64,7 @@ static bool copy_columns(struct segment *segment, struct segment_content content
             if (end > segment->entry.string_bytes)
                 return error_set(work->error, SSJOIN_ERROR_IO, "the input changed as it was read");
             u64 step = clamp64(count * (128 * KIB) / (bytes + 1), 1, COPY_ROWS);
-            if (!work_run(work, (struct loop){count, step, copy_some, &c, rest, 0}))
+            if (!work_run(work, (struct work_loop){count, step, copy_some, &c, rest, 0}))
                 return false;
         }
     }

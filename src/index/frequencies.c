@@ -34,7 +34,7 @@ static bool enter(struct token_counting *c, const struct bag *counts, u64 record
     return true;
 }
 
-static bool count_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool count_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
     struct token_counting *c = context;
     struct tokenizer *tokenizer = &lane->tokenizers[0];
@@ -73,9 +73,10 @@ static bool count(struct token_counting c, const struct version *version, struct
     for (u32 i = 0; ok && i < version->count; i++) {
         struct segment_entry entry = version->segments[i]->entry;
         c.source = &sources[i];
-        ok = work_run(work, (struct loop){c.source->rows.count,
-                                          LONGER_STEPS * step_for(entry.count, entry.string_bytes),
-                                          count_some, &c, rest, 0});
+        ok = work_run(work,
+                      (struct work_loop){c.source->rows.count,
+                                         LONGER_STEPS * step_for(entry.count, entry.string_bytes),
+                                         count_some, &c, rest, 0});
     }
     mutex_destroy(&c.lock);
     return ok;

@@ -44,7 +44,7 @@ struct postings_update {
     u64 first; /* block */
 };
 
-static bool build_some(void *context, struct lane *lane, u64 item, u64 last)
+static bool build_some(void *context, struct work_lane *lane, u64 item, u64 last)
 {
     const struct postings_update *u = context;
     const struct version *version = u->lookup->version;
@@ -56,7 +56,7 @@ static bool build_some(void *context, struct lane *lane, u64 item, u64 last)
                                u->postings->tokenization, lane);
 }
 
-static bool weigh_some(void *context, struct lane *lane, u64 item, u64 last)
+static bool weigh_some(void *context, struct work_lane *lane, u64 item, u64 last)
 {
     const struct postings_update *u = context;
     double *sums = malloc(BLOCK_RECORDS * sizeof *sums);
@@ -91,7 +91,7 @@ static bool cover(struct host_postings *postings, const struct lookup *lookup)
     return version_sources(version, (struct records){NULL, first, postings->covered - first},
                            sources, lookup->work.error) &&
            work_run(&lookup->work,
-                    (struct loop){count - update.first, 1, build_some, &update, rest, 0});
+                    (struct work_loop){count - update.first, 1, build_some, &update, rest, 0});
 }
 
 static bool weigh(struct host_postings *postings, const struct frequencies *frequencies,
@@ -107,7 +107,7 @@ static bool weigh(struct host_postings *postings, const struct frequencies *freq
     postings->changes.tracked = postings->covered <= version_records(lookup->version);
     postings->drift = 1;
     return work_run(&lookup->work,
-                    (struct loop){postings->block_count, 1, weigh_some, &update, rest, 0});
+                    (struct work_loop){postings->block_count, 1, weigh_some, &update, rest, 0});
 }
 
 bool host_postings_update(struct host_postings *postings, const struct frequencies *frequencies,
@@ -197,7 +197,7 @@ static bool take(const struct postings_search *s, struct lane_findings *own,
     return true;
 }
 
-static bool search_some(void *context, struct lane *lane, u64 item, u64 last)
+static bool search_some(void *context, struct work_lane *lane, u64 item, u64 last)
 {
     struct postings_search *s = context;
     struct lane_findings *own = &s->lanes[lane->number];
@@ -248,7 +248,7 @@ static bool search_one(struct postings_search *s, const struct lookup *lookup, u
         own->count = own->best_count = 0;
     }
     bool ok = work_run(&lookup->work,
-                       (struct loop){s->postings->block_count, 1, search_some, s, NULL, 0});
+                       (struct work_loop){s->postings->block_count, 1, search_some, s, NULL, 0});
     free(s->gains);
     for (u32 i = 0; i < POOL_MAX_THREADS; i++)
         floor = fmax(floor, s->lanes[i].floor);

@@ -47,7 +47,7 @@ static bool invert(struct posting_block *block, const struct record_list *list, 
 
 bool posting_block_build(struct posting_block *block, const struct version *version,
                          struct records records, struct tokenization tokenization,
-                         struct lane *lane)
+                         struct work_lane *lane)
 {
     struct tokenizer *tokenizer = lane->tokenizers;
     struct record_list list = {0};

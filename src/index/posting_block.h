@@ -18,7 +18,7 @@ struct posting_block {
 /* Of the `count` records from `first`, whose texts have been fetched. */
 bool posting_block_build(struct posting_block *block, const struct version *version,
                          struct records records, struct tokenization tokenization,
-                         struct lane *lane);
+                         struct work_lane *lane);
 
 /* Takes the norms. `sums` has room for BLOCK_RECORDS. */
 void posting_block_weigh(struct posting_block *block, const struct vocabulary *vocabulary,

@@ -23,7 +23,7 @@ static struct signature sign(const struct bag *bag, bool multiset)
     return signature;
 }
 
-static bool sketch_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool sketch_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
     const struct sketching *s = context;
     struct tokenizer *tokenizer = lane->tokenizers;
@@ -38,7 +38,7 @@ static bool sketch_some(void *context, struct lane *lane, u64 first, u64 last)
     return true;
 }
 
-static bool sort_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool sort_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
     const struct sketching *s = context;
     const u32 *order = s->sorted->order;
@@ -89,13 +89,13 @@ bool sketches_make(struct sketches *sketches, const ssjoin_input *input,
     s.sizes = (u32 *)(s.signatures + count);
     u64 bytes = count ? input->text.offsets[count] - input->text.offsets[0] : 0;
     bool made = work_run(
-        work, (struct loop){count, step_for(count, bytes), sketch_some, &s, rest, progress});
+        work, (struct work_loop){count, step_for(count, bytes), sketch_some, &s, rest, progress});
     sketches->classes = 1;
     for (u32 i = 0; made && i < count; i++)
         sketches->classes = (u32)max64(sketches->classes, s.sizes[i] + 1);
     if (made)
         group_by_key(s.sizes, count, sketches->classes, sketches->starts, sketches->order);
-    made = made && work_run(work, (struct loop){count, 4 * KIB, sort_some, &s, rest, 0});
+    made = made && work_run(work, (struct work_loop){count, 4 * KIB, sort_some, &s, rest, 0});
     area_free(&store, &area);
     return made;
 }

@@ -148,7 +148,7 @@ static bool scan_range(const struct segment_scan *scan, u32 i, u32 at, u32 last,
     return true;
 }
 
-static bool scan_some(void *context, struct lane *lane, u64 item, u64 last_item)
+static bool scan_some(void *context, struct work_lane *lane, u64 item, u64 last_item)
 {
     const struct segment_scan *scan = context;
     const struct sketches *sketches = &scan->version->segments[scan->number]->sketches;
@@ -182,5 +182,5 @@ bool scan_segment(const struct query_sketches *queries, const struct lookup *loo
     bool is_long = segment->store.paged || queries->sketches.count > FEW_QUERIES;
     segment->scanned += queries->sketches.count;
     return work_run(&lookup->work,
-                    (struct loop){items, 1, scan_some, &scan, is_long ? rest : NULL, 0});
+                    (struct work_loop){items, 1, scan_some, &scan, is_long ? rest : NULL, 0});
 }

@@ -107,7 +107,7 @@ static u32 edit_distance(u32 measure, const struct tokenizer *texts, u32 most, u
     return cells[(size_t)(texts[0].code_count % 3) * (width + 2) + width];
 }
 
-static bool match_texts(struct rule rule, struct lane *lane, struct row *row)
+static bool match_texts(struct rule rule, struct work_lane *lane, struct row *row)
 {
     const struct tokenizer *texts = lane->tokenizers;
     struct key *room = &lane->tokenizers[1].spare;
@@ -167,7 +167,7 @@ static bool match_vectors(const struct question *question, const struct tokenize
             weighted_reaches(score, (struct score){question->rule.num, question->rule.den}));
 }
 
-static bool read_record(const struct verification *v, struct lane *lane, u32 side, u32 record)
+static bool read_record(const struct verification *v, struct work_lane *lane, u32 side, u32 record)
 {
     struct tokenization tokenization = v->question->tokenization;
     struct tokenizer *tokenizer = &lane->tokenizers[side];
@@ -182,7 +182,7 @@ static bool read_record(const struct verification *v, struct lane *lane, u32 sid
     return true;
 }
 
-static bool verify_some(void *context, struct lane *lane, u64 first, u64 last)
+static bool verify_some(void *context, struct work_lane *lane, u64 first, u64 last)
 {
     const struct verification *v = context;
     const struct question *question = v->question;
@@ -246,7 +246,8 @@ void verify_shortlist(const struct lookup *lookup, const struct answer *base,
     meter_enter(meter, PHASE_VERIFY);
     if (!results)
         error_no_memory(lookup->work.error);
-    else if (work_run(&lookup->work, (struct loop){list->count, step, verify_some, &v, NULL, 0})) {
+    else if (work_run(&lookup->work,
+                      (struct work_loop){list->count, step, verify_some, &v, NULL, 0})) {
         size_t count = 0;
         for (size_t i = 0; i < list->count; i++)
             if (results[i].format.limbs)

@@ -6,10 +6,10 @@
 #define MOST_STEP_BYTES (128 * KIB)
 #define ROUND_STEPS 8 /* for each thread */
 
-struct loop_round {
-    const struct loop *loop;
+struct work_round {
+    const struct work_loop *loop;
     u64 first;
-    struct lane *lanes;
+    struct work_lane *lanes;
 };
 
 u64 step_for(u64 items, u64 bytes)
@@ -20,9 +20,9 @@ u64 step_for(u64 items, u64 bytes)
 
 static void take_step(void *context, size_t item, size_t number)
 {
-    const struct loop_round *round = context;
-    const struct loop *loop = round->loop;
-    struct lane *lane = &round->lanes[number];
+    const struct work_round *round = context;
+    const struct work_loop *loop = round->loop;
+    struct work_lane *lane = &round->lanes[number];
     u64 first = round->first + item * loop->step;
     if (lane->error.status != SSJOIN_OK)
         return;
@@ -30,30 +30,30 @@ static void take_step(void *context, size_t item, size_t number)
     loop->run(loop->context, lane, first, min64(first + loop->step, loop->items));
 }
 
-static bool gather_errors(const struct lane *lanes, u32 count, ssjoin_error *error)
+static bool gather_errors(const struct work_lane *lanes, u32 count, ssjoin_error *error)
 {
-    const struct lane *failed = NULL;
-    for (const struct lane *lane = lanes; lane < lanes + count; lane++)
+    const struct work_lane *failed = NULL;
+    for (const struct work_lane *lane = lanes; lane < lanes + count; lane++)
         if (lane->error.status != SSJOIN_OK && (!failed || lane->failed_at < failed->failed_at))
             failed = lane;
     return !failed || error_copy(error, &failed->error);
 }
 
-bool work_run(const struct work *work, struct loop loop)
+bool work_run(const struct work *work, struct work_loop loop)
 {
     u64 steps = divide_up(loop.items, loop.step);
     struct pool *own =
         !work->pool && steps > 4 * (u64)POOL_MAX_THREADS ? pool_create(POOL_MAX_THREADS) : NULL;
     struct pool *pool = own ? own : work->pool;
     u32 count = (u32)min64(min64(pool_size(pool), POOL_MAX_THREADS), steps);
-    struct lane lanes[POOL_MAX_THREADS];
+    struct work_lane lanes[POOL_MAX_THREADS];
     for (u32 i = 0; i < count; i++)
-        lanes[i] = (struct lane){.number = i};
+        lanes[i] = (struct work_lane){.number = i};
     bool ok = true;
     for (u64 done = 0, some; ok && done < steps; done += some) {
         some = loop.rest ? min64(steps - done, (u64)ROUND_STEPS * count) : steps;
         pool_run_lanes(pool, count, some, take_step,
-                       &(struct loop_round){&loop, done * loop.step, lanes});
+                       &(struct work_round){&loop, done * loop.step, lanes});
         ok = gather_errors(lanes, count, work->error);
         if (loop.rest)
             loop.rest(loop.context);

@@ -29,7 +29,7 @@ struct work {
 };
 
 /* One thread's part in a loop. */
-struct lane {
+struct work_lane {
     struct tokenizer tokenizers[2];
     size_t number;
     u64 failed_at;
@@ -37,9 +37,9 @@ struct lane {
 };
 
 /* Takes the items from `first` up to `last`. A failure is left in the lane's error. */
-typedef bool step_fn(void *context, struct lane *lane, u64 first, u64 last);
+typedef bool step_fn(void *context, struct work_lane *lane, u64 first, u64 last);
 
-struct loop {
+struct work_loop {
     u64 items;
     u64 step; /* items for a thread at a time */
     step_fn *run;
@@ -49,7 +49,7 @@ struct loop {
 };
 
 /* Reports the earliest failure, as one thread would. */
-bool work_run(const struct work *work, struct loop loop);
+bool work_run(const struct work *work, struct work_loop loop);
 
 /* The step for items that are `bytes` of text in all. */
 u64 step_for(u64 items, u64 bytes);
