@@ -70,8 +70,7 @@ struct accumulation {
     struct rule rule;
     u32 query_base; /* as in struct verify_side; the two are equal in a self-join */
     u32 partner_base;
-    u32 top;         /* 0: all that reach the threshold */
-    u32 most_copies; /* of a partner, that count towards `top` */
+    u32 top; /* 0: all that reach the threshold */
     u32 count;
     u32 stride;
     u32 first_step;

@@ -95,7 +95,7 @@ INLINE struct scored_pair describe(const struct accumulation *a, const struct qu
     bool own = a->query_base + query->range.set == a->partner_base + partner;
     struct scored_pair found = {{0, 0, 0},
                                 a->partners.squares[partner],
-                                min(a->partner_sets[partner].records - own, a->most_copies),
+                                a->partner_sets[partner].records - own,
                                 a->top && !own ? a->members[a->member_starts[partner]] : NONE};
     return found;
 }

@@ -117,7 +117,6 @@ static void run_queries(struct batcher *batcher, const struct vectors vectors[2]
                                .query_base = search->bases[side],
                                .partner_base = search->bases[!side],
                                .top = search->top < partners->members.count ? search->top : 0,
-                               .most_copies = search->sets_count_once ? 1 : NONE,
                                .count = count,
                                /* In a single launch, the largest go first. */
                                .stride = count <= least ? count - 1 : scattering_stride(count)};

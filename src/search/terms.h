@@ -51,7 +51,6 @@ struct search {
      * `both_ways` the second's, up to this many records. The corpora have members. */
     u32 top;
     bool both_ways;
-    bool sets_count_once; /* towards `top`, however many records they have */
     /* May be NULL; else those of the second side, which then has vectors too. */
     const struct postings *postings;
     /* Hearing of a match twice does no harm, and each one tends to merge or drop groups. */
