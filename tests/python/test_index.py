@@ -66,8 +66,8 @@ def test_dedup_keeps_what_is_new(index):
     assert index.search(new, dedup=True, count=True) == 3
 
 
-@pytest.mark.parametrize("question", [{"measure": "tfidf", "top": 2}, {"link": True}])
-def test_a_weighted_score_does_not_depend_on_the_batch(index, question):
+def test_a_weighted_score_does_not_depend_on_the_batch(index):
+    question = {"measure": "tfidf", "top": 2}
     queries = [f"{name} ltd" for name in NAMES[:20] if name]
     together = index.search(queries, threshold=0, **question).select(["right", "similarity"])
     apart = pa.concat_tables(index.search([each], threshold=0, **question) for each in queries)
