@@ -30,7 +30,8 @@ KERNEL count_distinct(RANGE, struct sets sets, GLOBAL u32 *counts)
  */
 INLINE void put_word(GLOBAL u32 *words, uint4 *held, u32 place, uint2 span, u32 word)
 {
-    *held = (uint4)(word, (*held).xyz);
+    *held = (*held).xxyz; /* Oclgrind 21.10 crashes on a vector of three */
+    (*held).x = word;
     if (GROUP == 1 || (place & ~3U) < span.x || (place | 3) >= span.y)
         words[place] = word;
     else if (place % 4 == 0)
