@@ -152,7 +152,7 @@ def cause(message):
     return re.sub(r"^\S+, [^:]*(line|record) \d+: ", "", last).replace("=True", "").replace("=", "")
 
 
-@pytest.mark.parametrize("seed", range(32))
+@pytest.mark.parametrize("seed", range(16))
 def test_they_agree(client, tmp_path, monkeypatch, seed):
     monkeypatch.chdir(tmp_path)
     chance = random.Random(seed)

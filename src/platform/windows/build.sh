@@ -33,11 +33,15 @@ build_wheel() {
     python3 -m venv "$folder/tools"
     "$folder/tools/bin/pip" install --quiet --no-compile meson-python wheel
     rm -rf "$folder/wheel"
+    for option; do
+        shift
+        set -- "$@" --config-settings=setup-args="$option"
+    done
     _PYTHON_HOST_PLATFORM=win-amd64 PATH=$folder/tools/bin:$PATH \
         pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$folder/wheel" \
         --config-settings=build-dir="$folder/build-python" \
         --config-settings=setup-args=--cross-file="$here/cross.ini" \
-        --config-settings=setup-args=--cross-file="$folder/libraries/paths.ini" .
+        --config-settings=setup-args=--cross-file="$folder/libraries/paths.ini" "$@" .
     "$folder/tools/bin/wheel" unpack --dest "$folder/wheel/unpacked" "$folder"/wheel/*.whl >/dev/null
     cp -r "$folder/libraries/licences" "$(echo "$folder"/wheel/unpacked/*/*.dist-info)/licenses"
     "$folder/tools/bin/wheel" pack --dest-dir "$dist" "$folder"/wheel/unpacked/* >/dev/null
@@ -46,7 +50,7 @@ build_wheel() {
 "$here/libraries.sh" "$folder/libraries"
 build_zip "$@"
 if command -v micromamba >/dev/null; then
-    build_wheel
+    build_wheel "$@"
 else
     echo "No wheel was built: Windows' CPython comes from conda-forge, which needs micromamba"
 fi
