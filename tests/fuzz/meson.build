@@ -5,19 +5,20 @@ if not get_option('fuzz')
 endif
 
 fuzz_flags = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
-fuzzed_io = static_library('fuzzed-io', io_sources, base_sources,
-  c_args: [fuzz_flags, posix_only], include_directories: private_include, dependencies: io_deps)
+fuzzed = static_library('fuzzed', io_sources, base_sources, library_sources, generated,
+  c_args: [fuzz_flags, posix_only], include_directories: private_include,
+  dependencies: [io_deps, library_deps])
 
 foreach name, sources : {
   'tables': ['reading.c'],
   'jsonl': ['reading.c'],
-  'index': [library_sources, generated],
-  'options': [files('../../src/cli/command_line.c'), library_sources, generated],
+  'index': [],
+  'options': files('../../src/cli/command_line.c'),
 }
-  target = executable('fuzz-' + name, name + '.c', sources,
+  target = executable('fuzz-' + name, name + '.c', sources, embedded[0],
     c_args: fuzz_flags,
     link_args: fuzz_flags,
-    link_with: fuzzed_io,
+    link_with: fuzzed,
     include_directories: private_include,
     dependencies: [io_deps, library_deps])
   # libFuzzer adds to the first folder that it is given, so that must not be the seeds.
