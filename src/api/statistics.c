@@ -86,6 +86,16 @@ static void add_kernels(struct text *json, const struct device *device)
     text_format(json, "}");
 }
 
+static void add_shares(struct text *json, const struct worker *workers, u32 count)
+{
+    for (u32 i = 0; i < count; i++)
+        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",
+                    workers[i].tally.units, i + 1 == count ? "]" : "");
+    for (u32 i = 0; i < count; i++)
+        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"tokenized_bytes_by_device\":[",
+                    workers[i].tally.text_bytes, i + 1 == count ? "]" : "");
+}
+
 bool report_statistics(struct report *report, const struct worker *workers, u32 count)
 {
     ssjoin_summary *summary = &report->summary;
@@ -125,12 +135,8 @@ bool report_statistics(struct report *report, const struct worker *workers, u32 
     }
     add_count(json, "units", sum.units);
     add_count(json, "tokenized_bytes", sum.text_bytes);
-    for (u32 i = 0; count > 1 && i < count; i++)
-        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"units_by_device\":[",
-                    workers[i].tally.units, i + 1 == count ? "]" : "");
-    for (u32 i = 0; count > 1 && i < count; i++)
-        text_format(json, "%s%" PRIu64 "%s", i ? "," : ",\"tokenized_bytes_by_device\":[",
-                    workers[i].tally.text_bytes, i + 1 == count ? "]" : "");
+    if (count > 1)
+        add_shares(json, workers, count);
     add_count(json, "retries", sum.retries);
     add_count(json, "sets", sum.sets);
     add_count(json, "entries", sum.entries);

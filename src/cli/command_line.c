@@ -175,7 +175,7 @@ static bool check_join(struct command_line *line, const char *const *files, ssjo
          ssjoin_query_set(line->query, "text", NULL, error) != SSJOIN_OK) ||
         ssjoin_query_check(line->query, line->input_count, &line->request, error) != SSJOIN_OK)
         return false;
-    for (uint32_t i = 0; i < line->input_count; i++)
+    for (uint32_t i = 0; i < min64(line->input_count, COUNT_OF(line->inputs)); i++)
         if (!input_spec_init(&line->inputs[i], files[i],
                              line->input_count == 1 ? INPUT_ONLY : INPUT_LEFT + i,
                              line->request->asks, get_option, line, error))

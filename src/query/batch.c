@@ -46,6 +46,7 @@ static size_t file_of(const ssjoin_table *table, u64 record)
     return low;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): a result has a field only if its rows do. */
 static const double *fractions(const struct cells *c)
 {
     const ssjoin_batch *rows = c->range->rows;
@@ -108,6 +109,8 @@ static u64 integer_at(const struct cells *c, u64 row)
         return (u64)fractions(c)[row];
     }
 }
+
+/* NOLINTEND(clang-analyzer-core.NullDereference) */
 
 static bool make_numbers(const struct cells *c, struct ArrowArray *array)
 {
@@ -229,7 +232,7 @@ bool batch_of_rows(ssjoin_query *query, struct row_range *range, struct ArrowArr
 static bool make_examples(ssjoin_query *query, const ssjoin_summary *summary, size_t count,
                           struct ArrowArray *array)
 {
-    u64 *records = malloc(4 * (count + 1) * sizeof *records);
+    u64 *records = calloc(4 * (count + 1), sizeof *records);
     if (!records)
         return false;
     double *scores = (double *)(records + 2 * count);

@@ -16,11 +16,12 @@ static void check_host_tokens(struct rig *rig, u32 record, struct ids twin, stru
     assert_int_equal(host.occurrences, twin.count);
     for (u32 i = 0; i < host.bag.count; i++)
         bag_add(spellings, bag_spelling(&host.bag, i), 1);
-    for (u32 i = 0; i < twin.count; i++) {
-        assert_true(twin.at[i] < spellings->count);
+    u32 i = 0;
+    for (; i < twin.count && twin.at[i] < spellings->count; i++) {
         u32 own = bag_find(&host.bag, bag_spelling(spellings, twin.at[i]));
         assert_true(own != NONE && host.bag.tokens[own].count-- > 0);
     }
+    assert_int_equal(i, twin.count);
     tokenizer_free(&host);
 }
 

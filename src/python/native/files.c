@@ -142,7 +142,7 @@ static PyObject *read_file(PyObject *Py_UNUSED(module), PyObject *args)
 {
     text_file *file = PyMem_Calloc(1, sizeof *file);
     PyObject *owner = file ? PyCapsule_New(file, NULL, free_file) : PyErr_NoMemory();
-    if (!owner) {
+    if (!file || !owner) {
         PyMem_Free(file);
         return NULL;
     }
