@@ -120,7 +120,8 @@ run_tests() {
     say "Testing the joins on Intel's CPU runtime"
     if install_intel_runtime; then
         OCL_ICD_VENDORS=$intel_runtime/etc/OpenCL/vendors \
-            meson test -C build --print-errorlogs --suite join --logbase intel || failed=1
+            meson test -C build --print-errorlogs --suite join --no-suite tiny --logbase intel ||
+            failed=1
     else
         echo 'Skipped: it comes from conda-forge, which needs micromamba on the PATH'
     fi

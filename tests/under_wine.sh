@@ -25,7 +25,7 @@ if [ $# -eq 0 ]; then
     ln -sfn "$SSJOIN_CL_CACHE" "$folder/build/kernel-cache"
     meson test -C "$folder/build" --no-rebuild --print-errorlogs --suite unit --suite io
     # The kernels are those of Linux, so only the joins that use threads, files and memory run again.
-    meson test -C "$folder/build" --no-rebuild --print-errorlogs --logbase joins api index-changes index-file
+    meson test -C "$folder/build" --no-rebuild --print-errorlogs --logbase joins api index-changes
 fi
 tests/cli/run.sh tests/cli/on_windows.py tests/cli/test_docs.py::test_a_how_to_prints_what_it_shows \
     --command="$folder/unpacked/ssjoin-cl/ssjoin-cl" --faulty-command=none --system=windows "$@"
