@@ -35,15 +35,7 @@ static u64 position_of(const struct side *side, u64 record)
 
 static size_t file_of(const ssjoin_table *table, u64 record)
 {
-    size_t low = 0;
-    for (size_t high = table->file_count; high - low > 1;) {
-        size_t middle = (low + high) / 2;
-        if (table->file_starts[middle] <= record)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return range_holding(table->file_starts, table->file_count, record);
 }
 
 /* NOLINTBEGIN(clang-analyzer-core.NullDereference): a result has a field only if its rows do. */

@@ -18,17 +18,23 @@ struct arrow_value batch_value(const struct side *side, const struct ArrowArray 
     return value;
 }
 
-struct arrow_value side_value(const struct side *side, const struct query_column *column, u64 row)
+size_t range_holding(const u64 *starts, size_t count, u64 row)
 {
     size_t low = 0;
-    for (size_t high = side->batch_count; high - low > 1;) {
+    for (size_t high = count; high - low > 1;) {
         size_t middle = (low + high) / 2;
-        if (side->batch_starts[middle] <= row)
+        if (starts[middle] <= row)
             low = middle;
         else
             high = middle;
     }
-    return batch_value(side, &side->batches[low], column, row - side->batch_starts[low]);
+    return low;
+}
+
+struct arrow_value side_value(const struct side *side, const struct query_column *column, u64 row)
+{
+    size_t at = range_holding(side->batch_starts, side->batch_count, row);
+    return batch_value(side, &side->batches[at], column, row - side->batch_starts[at]);
 }
 
 struct span side_string(const struct side *side, const struct query_column *column, u64 row)

@@ -120,4 +120,7 @@ void side_free(struct side *side, struct store *store);
 bool refuse_record(ssjoin_status status, u32 side, u64 record, ssjoin_error *error,
                    const char *format, ...) PRINTF_LIKE(5);
 
+/* Which of `count` adjacent batches or files holds a row: the last that starts at or before it. */
+size_t range_holding(const u64 *starts, size_t count, u64 row);
+
 #endif
