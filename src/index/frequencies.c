@@ -41,18 +41,18 @@ static bool count_some(void *context, struct work_lane *lane, u64 first, u64 las
     struct bag *counts = &lane->tokenizers[1].bag;
     u64 records = 0;
     if (!bag_clear(counts))
-        return error_no_memory(&lane->error);
+        return error_no_memory(lane->error);
     for (u64 i = first; i < last; i++) {
         if (!tokenizer_split(tokenizer, c->frequencies->grammar, source_string(c->source, 0, i),
-                             &lane->error))
-            return blame(&lane->error, 1, record_at(c->source->rows, (u32)i));
+                             lane->error))
+            return blame(lane->error, 1, record_at(c->source->rows, (u32)i));
         records += tokenizer->bag.count > 0;
         for (u32 k = 0; k < tokenizer->bag.count; k++)
             if (bag_add(counts, bag_spelling(&tokenizer->bag, k), 1) == NONE)
-                return error_no_memory(&lane->error);
+                return error_no_memory(lane->error);
     }
     mutex_lock(&c->lock);
-    bool entered = enter(c, counts, records, &lane->error);
+    bool entered = enter(c, counts, records, lane->error);
     mutex_unlock(&c->lock);
     return entered;
 }

@@ -61,7 +61,7 @@ static bool weigh_some(void *context, struct work_lane *lane, u64 item, u64 last
     const struct postings_update *u = context;
     double *sums = malloc(BLOCK_RECORDS * sizeof *sums);
     if (!sums)
-        return error_no_memory(&lane->error);
+        return error_no_memory(lane->error);
     for (; item < last; item++)
         posting_block_weigh(&u->postings->blocks[item], u->lookup->vocabulary, sums);
     free(sums);
@@ -206,14 +206,14 @@ static bool search_some(void *context, struct work_lane *lane, u64 item, u64 las
     (void)last;
     own->sums = own->sums ? own->sums : malloc(BLOCK_RECORDS * sizeof *own->sums);
     if (!own->sums)
-        return error_no_memory(&lane->error);
+        return error_no_memory(lane->error);
     posting_block_add_up(block, s->query, s->gains, own->sums);
     for (u32 i = 0; i < block->count; i++) {
         struct scored_record scored = {estimate(measure, own->sums[i], s->norm, block->norms[i]),
                                        (u32)(item * BLOCK_RECORDS + i)};
         if (scored.score >= own->floor && version_is_live(s->version, scored.record) &&
             !take(s, own, scored))
-            return error_no_memory(&lane->error);
+            return error_no_memory(lane->error);
     }
     return true;
 }

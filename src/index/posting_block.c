@@ -54,17 +54,17 @@ bool posting_block_build(struct posting_block *block, const struct version *vers
     block->count = records.count;
     block->norms = malloc(records.count * sizeof *block->norms);
     if (!block->norms)
-        return error_no_memory(&lane->error);
+        return error_no_memory(lane->error);
     bool ok = true;
     for (u32 i = 0; ok && i < records.count; i++) {
         struct excerpt text;
-        ok = version_string(version, 0, records.first + i, &text, &lane->error) &&
-             (tokenizer_split(tokenizer, tokenization.grammar, text, &lane->error) ||
-              blame(&lane->error, 1, records.first + i)) &&
-             list_tokens(block, &tokenizer->bag, tokenization.weighted, &list, &lane->error);
+        ok = version_string(version, 0, records.first + i, &text, lane->error) &&
+             (tokenizer_split(tokenizer, tokenization.grammar, text, lane->error) ||
+              blame(lane->error, 1, records.first + i)) &&
+             list_tokens(block, &tokenizer->bag, tokenization.weighted, &list, lane->error);
         block->norms[i] = (float)tokenizer->bag.count;
     }
-    ok = ok && invert(block, &list, &lane->error);
+    ok = ok && invert(block, &list, lane->error);
     free(list.ids);
     return ok;
 }

@@ -29,8 +29,8 @@ static bool sketch_some(void *context, struct work_lane *lane, u64 first, u64 la
     struct tokenizer *tokenizer = lane->tokenizers;
     for (u64 i = first; i < last; i++) {
         if (!tokenizer_split(tokenizer, s->tokenization.grammar, column_excerpt(&s->input->text, i),
-                             &lane->error))
-            return blame(&lane->error, 0, i);
+                             lane->error))
+            return blame(lane->error, 0, i);
         s->signatures[i] = sign(&tokenizer->bag, s->tokenization.multiset);
         s->sizes[i] =
             (u32)min64(tokenizer_size(tokenizer, s->tokenization.multiset), LARGEST_CLASS);

@@ -160,7 +160,7 @@ static bool scan_some(void *context, struct work_lane *lane, u64 item, u64 last_
             u32 at = (u32)max64(range.x, from);
             u32 last = (u32)min64(range.y, from + SCAN_POSITIONS);
             if (at < last && !scan->list->overflowed &&
-                !scan_range(scan, (u32)i, at, last, &lane->error))
+                !scan_range(scan, (u32)i, at, last, lane->error))
                 return false;
         }
     }

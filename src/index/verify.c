@@ -117,7 +117,7 @@ static bool match_texts(struct rule rule, struct work_lane *lane, struct row *ro
     if (a == 0 || b == 0 || max64(a, b) - min64(a, b) > most)
         return false;
     if (!array_reserve(&room->bytes, &room->capacity, 3 * (b + (size_t)2) * sizeof(u32), 1))
-        return error_no_memory(&lane->error);
+        return error_no_memory(lane->error);
     row->overlap = edit_distance(rule.measure, texts, most, (void *)room->bytes) + 1;
     return row->overlap <= most + 1;
 }
@@ -173,9 +173,9 @@ static bool read_record(const struct verification *v, struct work_lane *lane, u3
     struct tokenizer *tokenizer = &lane->tokenizers[side];
     struct excerpt text = record_text(v->source, record);
     if (!(tokenization.texts
-              ? tokenizer_decode(tokenizer, tokenization.grammar.fold, text, &lane->error)
-              : tokenizer_split(tokenizer, tokenization.grammar, text, &lane->error)))
-        return blame(&lane->error, side,
+              ? tokenizer_decode(tokenizer, tokenization.grammar.fold, text, lane->error)
+              : tokenizer_split(tokenizer, tokenization.grammar, text, lane->error)))
+        return blame(lane->error, side,
                      side ? right_row(v->source, row_of(v->source, record)) : record);
     if (tokenization.weighted)
         weigh(&tokenizer->bag, v->vocabulary);

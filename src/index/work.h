@@ -30,10 +30,9 @@ struct work {
 
 /* One thread's part in a loop. */
 struct work_lane {
-    struct tokenizer tokenizers[2];
+    struct tokenizer *tokenizers; /* two */
     size_t number;
-    u64 failed_at;
-    ssjoin_error error;
+    ssjoin_error *error;
 };
 
 /* Takes the items from `first` up to `last`. A failure is left in the lane's error. */
@@ -48,7 +47,7 @@ struct work_loop {
     double progress;             /* its share of the call's */
 };
 
-/* Reports the earliest failure, as one thread would. */
+/* loop_run, with tokenizers for each thread. */
 bool work_run(const struct work *work, struct work_loop loop);
 
 /* The step for items that are `bytes` of text in all. */

@@ -1,5 +1,7 @@
 #include "link/task.h"
 
+#include "base/chunks.h"
+
 #define RANGES_PER_ROUND 256U /* between looks at the progress */
 
 void *link_array(const struct link_task *task, u64 count, size_t size)
@@ -9,33 +11,30 @@ void *link_array(const struct link_task *task, u64 count, size_t size)
                : NULL;
 }
 
-struct loop_round {
-    struct link_loop loop;
+struct range_call {
+    const struct link_task *task;
     link_range_fn *fn;
     void *context;
-    u64 first;
 };
 
-static void run_range(void *context, size_t item, size_t lane)
+static u64 run_range(void *context, struct chunk chunk)
 {
-    const struct loop_round *round = context;
-    u64 first = round->first + item * round->loop.grain;
-    u64 last = min64(first + round->loop.grain, round->loop.items);
-    round->fn(round->context, (struct link_range){(u32)first, (u32)last, (u32)lane});
+    const struct range_call *call = context;
+    call->fn(call->context, (struct link_range){(u32)chunk.first, (u32)chunk.last, chunk.lane});
+    return 0;
+}
+
+static void drop_pages(void *context)
+{
+    const struct range_call *call = context;
+    source_trim(call->task->source);
+    store_trim(call->task->store);
 }
 
 bool link_for(const struct link_task *task, struct link_loop loop, link_range_fn *fn, void *context)
 {
-    struct loop_round round = {loop, fn, context, 0};
-    while (round.first < loop.items && monitor_ok(task->monitor)) {
-        u64 items = min64(loop.items - round.first, (u64)RANGES_PER_ROUND * loop.grain);
-        pool_run_lanes(task->pool, pool_size(task->pool), divide_up(items, loop.grain), run_range,
-                       &round);
-        round.first += items;
-        source_trim(task->source);
-        store_trim(task->store);
-        monitor_advance(task->monitor, "link",
-                        task->share * loop.progress * (double)items / loop.items);
-    }
-    return monitor_ok(task->monitor);
+    return monitor_ok(task->monitor) &&
+           loop_run((struct loop){task->pool, loop.items, loop.grain, .round = RANGES_PER_ROUND,
+                                  drop_pages, task->monitor, "link", task->share * loop.progress},
+                    run_range, &(struct range_call){task, fn, context}, &task->monitor->error);
 }

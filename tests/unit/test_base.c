@@ -1,10 +1,11 @@
-/* The pool and the store. */
+/* The pool, its loops and the store. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 #include <cmocka.h>
 
+#include "base/chunks.h"
 #include "base/machine.h"
 #include "base/pool.h"
 #include "base/store.h"
@@ -43,6 +44,44 @@ static void items_begin_in_order_and_keep_to_their_lanes(void **state)
         assert_int_equal(pool_size(pools[i]), i < 2 ? 1 : min64(system_cores(), 16));
         pool_destroy(pools[i]);
     }
+}
+
+struct visits {
+    u8 counts[ITEMS];
+    u64 first_bad;
+    unsigned rests;
+};
+
+static u64 visit(void *context, struct chunk chunk)
+{
+    struct visits *visits = context;
+    for (u64 i = chunk.first; i < chunk.last; i++) {
+        if (i >= visits->first_bad)
+            return error_set(chunk.error, SSJOIN_ERROR_INPUT, "%u", (unsigned)i);
+        visits->counts[i]++;
+    }
+    return 0;
+}
+
+static void count_rest(void *context)
+{
+    ((struct visits *)context)->rests++;
+}
+
+static void a_loop_takes_each_item_once_up_to_the_earliest_failure(void **state)
+{
+    (void)state;
+    struct loop loop = {pool_create(16), ITEMS, 3, .round = 10, count_rest};
+    for (u64 bad = 100; bad <= ITEMS; bad += 100) {
+        struct visits visits = {.first_bad = bad};
+        ssjoin_error error = {0};
+        assert_int_equal(loop_run(loop, visit, &visits, &error), bad == ITEMS);
+        assert_string_equal(error.message, bad == ITEMS ? "" : "100");
+        assert_int_equal(visits.rests, bad / 30 + 1);
+        for (u64 i = 0; i < ITEMS; i++)
+            assert_int_equal(visits.counts[i], i < bad);
+    }
+    pool_destroy(loop.pool);
 }
 
 static void an_area_keeps_its_bytes_from_the_heap_to_a_file(void **state)
@@ -113,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(items_begin_in_order_and_keep_to_their_lanes),
+        cmocka_unit_test(a_loop_takes_each_item_once_up_to_the_earliest_failure),
         cmocka_unit_test(an_area_keeps_its_bytes_from_the_heap_to_a_file),
         cmocka_unit_test(an_area_gives_back_what_it_does_not_need),
         cmocka_unit_test(arrays_are_zeroed_within_the_budget_and_beyond),
