@@ -16,6 +16,7 @@ static const struct scalar_function {
 } functions[] = {
     {OWN "call", "ssa", 'S', false, sql_call},
     {OWN "statement", "S", 's', false, sql_statement},
+    {OWN "permitted_statement", "S", 's', false, sql_permitted_statement},
     {OWN "reads", "Sisi", 'b', false, sql_reads},
     {OWN "column", "as", 's', false, sql_column},
     {OWN "start", "Siaaaa", 'i', true, sql_start},

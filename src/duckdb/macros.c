@@ -51,7 +51,7 @@ void write_macros(struct text *sql)
         text_format(sql, "CREATE MACRO ssjoin.main.%s(left_table, right_table := NULL", macros[i]);
         write_parameters(sql, macros[i], false);
         text_format(sql,
-                    ") AS TABLE FROM query(" OWN "statement(" OWN
+                    ") AS TABLE FROM query(" OWN "permitted_statement(" OWN
                     "call(left_table, right_table, struct_pack(%s := %s",
                     macros[i], i ? "true" : "NULL");
         write_parameters(sql, macros[i], true);

@@ -213,3 +213,51 @@ bool sql_statement(struct scalar_call *scalar)
     call_free(&call);
     return scalar->error.status == SSJOIN_OK;
 }
+
+/* ---- Paths ---- */
+
+/* Lists the file that a NAME=VALUE reaches, if any, so that DuckDB takes it for no URL. */
+static void add_path(struct text *sql, struct span word)
+{
+    const ssjoin_option *option = NULL;
+    for (size_t i = 0; (option = ssjoin_option_at(i)); i++) {
+        size_t size = strlen(option->name) + 1;
+        if (option->type != SSJOIN_OPTION_PATH || word.size <= size ||
+            word.bytes[size - 1] != '=' || strncmp(word.bytes, option->name, size - 1) != 0)
+            continue;
+        struct span path = {word.bytes + size, word.size - size};
+        bool is_absolute = path.bytes[0] == '/' || path.bytes[0] == '\\' ||
+                           (path.size > 1 && path.bytes[1] == ':');
+        text_format(sql, "%s'%s' || ", sql->length ? ", " : "", is_absolute ? "" : "./");
+        add_quoted(sql, '\'', path);
+        if (strcmp(option->value, "FOLDER") == 0)
+            text_format(sql, " || '/ssjoin-cl'");
+    }
+}
+
+/* The stable API has no way to ask what DuckDB's settings allow. But glob() asks when it is bound,
+ * which is before the statement opens an index. */
+bool sql_permitted_statement(struct scalar_call *scalar)
+{
+    duckdb_list_entry list = list_at(argument(scalar, 0), scalar->row);
+    struct text paths = {0};
+    struct text sql = {0};
+    for (idx_t i = 2; i < list.length; i++)
+        add_path(&paths,
+                 string_at(duckdb_list_vector_get_child(argument(scalar, 0)), list.offset + i));
+    if (!paths.length && !paths.failed)
+        return sql_statement(scalar);
+    text_format(&sql,
+                "SELECT result.* FROM (FROM system.main.glob([%s]) LIMIT 0) "
+                "POSITIONAL JOIN query(" OWN "statement(",
+                paths.failed ? "" : paths.bytes);
+    add_call(&sql, scalar);
+    text_format(&sql, ")) result");
+    if (sql.failed || paths.failed)
+        error_no_memory(&scalar->error);
+    else
+        duckdb_vector_assign_string_element_len(scalar->result, scalar->row, sql.bytes, sql.length);
+    free(paths.bytes);
+    free(sql.bytes);
+    return scalar->error.status == SSJOIN_OK;
+}

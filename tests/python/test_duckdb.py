@@ -200,6 +200,22 @@ def test_an_index_stands_for_the_right_table(sql, tmp_path):
     assert [row[:2] for row in found] == [(row["left"], str(row["right"])) for row in expected]
 
 
+def test_paths_obey_the_settings_for_external_access(sql, tmp_path):
+    (allowed := tmp_path / "it's allowed").mkdir()
+    for folder in (tmp_path, allowed):
+        ssjoin_cl.Index.build(THEIRS, column="name").save(folder / "theirs")
+    search = "FROM ssjoin.pairs('ours', index := $${}$$, threshold := 0.2)".format
+    join = "FROM ssjoin.dedup('ours', columns := ['name'], temp_dir := $${}$$)".format
+    expected = [ask(sql, search(tmp_path / "theirs")), ask(sql, join(tmp_path))]
+    sql.execute(f"SET allowed_directories = [$${allowed}$$]; SET enable_external_access = false")
+    assert [ask(sql, search(allowed / "theirs")), ask(sql, join(allowed))] == expected
+    assert ask(sql, "FROM ssjoin.dedup('ours', columns := ['name'])") == expected[1]
+    forbidden = [tmp_path / "theirs", allowed / "../theirs", tmp_path / "missing", "theirs"]
+    for statement in [*map(search, forbidden), join(tmp_path)]:
+        with pytest.raises(duckdb.PermissionException):
+            ask(sql, statement)
+
+
 @pytest.mark.parametrize(
     "call, message",
     [
