@@ -190,28 +190,22 @@ static void add_device(void *user, const ssjoin_device *device)
     ssjoin_close(context);
 }
 
-static void count_device(void *count, const ssjoin_device *device)
+/* Only a wrong choice stops the benchmark. A device that fails to open gets its row. */
+static bool accepts_choice(const ssjoin_context_options *chosen, ssjoin_error *error)
 {
-    *(u32 *)count = device->index + 1;
-}
-
-static bool check_numbers(const ssjoin_context_options *chosen, ssjoin_error *error)
-{
-    u32 count = 0;
-    if (ssjoin_list_devices(count_device, console_message, &count, error) != SSJOIN_OK)
-        return false;
-    for (u32 i = 0; i < chosen->device_count; i++)
-        if (chosen->devices[i] >= count)
-            return error_misuse(error, "there is no device %" PRIu32 "; see --list-devices",
-                                chosen->devices[i]);
-    return true;
+    ssjoin_context *context = NULL;
+    ssjoin_error failure;
+    bool is_refused =
+        chosen->device_count && ssjoin_open(chosen, &context, &failure) == SSJOIN_ERROR_ARGUMENT;
+    ssjoin_close(context);
+    return !is_refused || error_copy(error, &failure);
 }
 
 bool benchmark_print(const ssjoin_context_options *chosen, ssjoin_error *error)
 {
     struct benchmark benchmark = {.chosen = chosen};
-    bool ok = check_numbers(chosen, error) &&
-              ssjoin_list_devices(add_device, NULL, &benchmark, error) == SSJOIN_OK &&
+    bool ok = accepts_choice(chosen, error) &&
+              ssjoin_list_devices(add_device, console_message, &benchmark, error) == SSJOIN_OK &&
               (!benchmark.rows.failed || error_no_memory(error));
     if (ok)
         printf("| device | ssjoin-cl %s%s | titles | pairs | ms | check |\n"
