@@ -51,6 +51,10 @@ typedef struct ssjoin_call {
     ssjoin_input inputs[2];
     uint32_t input_count;
     ssjoin_options options;
+    /* For each column of `prefer` that has a value, the first left row with one. Parts whose such
+     * rows can be ordered together can be ordered together. */
+    const uint64_t *preferred_rows;
+    uint32_t preferred_count;
 } ssjoin_call;
 
 /* Reads a bound query's tables. The call lasts as long as the query. Copies of it serve for steps,

@@ -93,6 +93,7 @@ static size_t count_words(ssjoin_query *query, struct ranking *ranking)
         if (!first.bytes) {
             first = value;
             ranking->kind = kind;
+            query->preferred_rows[query->call.preferred_count++] = row;
         }
         if (kind == KIND_NONE || kind != ranking->kind ||
             (kind == KIND_CODE && !are_like_codes(first, value)))
@@ -173,6 +174,7 @@ const u32 *order_by_preference(ssjoin_query *query)
     struct keyed *both =
         store_allocate(&query->store, 2 * side->count, sizeof *both, &query->error);
     struct keyed *rows = both;
+    query->call.preferred_rows = query->preferred_rows;
     for (u64 i = 0; both && i < side->count; i++)
         rows[i].value = (u32)i;
     for (u32 i = query->plan.preference_count; both && i-- > 0;) {

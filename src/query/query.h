@@ -57,6 +57,7 @@ struct ssjoin_query {
     struct pool *pool;
     ssjoin_column keys[2][SSJOIN_MAX_NAMES];
     ssjoin_column values[2][SSJOIN_MAX_REQUIREMENTS];
+    u64 preferred_rows[MAX_PREFERENCES];
     ssjoin_call call;
     struct label_table labels;
 

@@ -322,6 +322,19 @@ def test_a_folder_is_listed_as_by_the_command(client, tmp_path):
     assert rows(gathered(found)) == [("a.parquet", "b.PARQUET", 1.0)]
 
 
+@pytest.mark.parametrize("later", ["old", "2020-03-04", "A007"])
+def test_prefer_refuses_kinds_of_value_that_differ_between_partitions(client, later):
+    ranks = ["NULL", "7", "3", None, "", "NA", None, later]
+    data = pd.DataFrame({"name": [*reference.names(7), "Zyx"], "year": 2000, "rank": ranks})
+    keywords = {"column": "name", "prefer": ["year", "rank"]}
+    with pytest.raises(ValueError, match=f"record 7: prefer cannot order '{later}' beside '7'"):
+        ssjoin_cl.dedup(data, **keywords)
+    with pytest.raises(ValueError, match=f"record 7: prefer cannot order '{later}' beside '7'"):
+        ssjoin_cl.dask.dedup(spread(data), **keywords)
+    kept = ssjoin_cl.dask.dedup(spread(data[:7]), **keywords).compute()
+    assert list(kept.index) == list(ssjoin_cl.dedup(data[:7], **keywords).index)
+
+
 def test_a_large_parquet_file_is_several_partitions(client, tmp_path):
     path = tmp_path / "one.parquet"
     table(LEFT).set_index("code").to_parquet(path, row_group_size=40)

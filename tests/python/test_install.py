@@ -89,7 +89,8 @@ def test_the_lowest_stated_versions(wheel, tmp_path):
     packages = [wheel, *lowest, "pytest"]
     run(python, "-m", "pip", "install", "--no-compile", *packages, folder=tmp_path)
     chosen = ["test_duckdb.py", "test_join.py", "test_files.py", "test_xlsx.py"]
-    chosen += [f"test_dask.py::test_{n}" for n in ("clusters_and_dedup", "a_text_file")]
+    of_dask = ("clusters_and_dedup", "a_text_file", "a_large_parquet_file_is_several_partitions")
+    chosen += [f"test_dask.py::test_{name}" for name in of_dask]
     run(python, "-m", "pytest", "-pno:cacheprovider", *chosen, folder=ROOT / "tests/python")
     shutil.rmtree(tmp_path / "lowest")
 

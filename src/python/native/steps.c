@@ -68,6 +68,16 @@ static PyObject *query_traits(PyObject *Py_UNUSED(module), PyObject *args)
                          read.call->inputs[0].key_count);
 }
 
+static PyObject *query_preferred_rows(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    struct reading read;
+    if (!PyArg_ParseTuple(args, "O&", call_from_python, &read)) {
+        return NULL;
+    }
+    return PyBytes_FromStringAndSize((const void *)read.call->preferred_rows,
+                                     (Py_ssize_t)(read.call->preferred_count * sizeof(uint64_t)));
+}
+
 static PyObject *query_strings(PyObject *Py_UNUSED(module), PyObject *args)
 {
     struct reading read;
@@ -208,6 +218,7 @@ static PyObject *query_step(PyObject *Py_UNUSED(module), PyObject *args)
 PyMethodDef step_methods[] = {
     {"query_as_parts", query_as_parts, METH_VARARGS, NULL},
     {"query_traits", query_traits, METH_VARARGS, NULL},
+    {"query_preferred_rows", query_preferred_rows, METH_VARARGS, NULL},
     {"query_strings", query_strings, METH_VARARGS, NULL},
     {"query_weigh", query_weigh, METH_VARARGS, NULL},
     {"query_match_nothing", query_match_nothing, METH_VARARGS, NULL},

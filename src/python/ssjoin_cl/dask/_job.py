@@ -78,6 +78,9 @@ class Job:
         self.traits = self.submit(_records.find_traits, self.task).result()
         for each in self.inputs:
             each.measure(self.task)
+        if self.task.has("prefer"):
+            samples = self.left.each(_records.sample_preferred, repeat(self.task), self.left.placed)
+            merge(self.client, partial(_records.merge_preferred, self.task), samples).result()
         for text in self._warnings():
             warn(text)
         counts = [self._wanted or _plan.default_parts(each.censuses) for each in self.inputs]

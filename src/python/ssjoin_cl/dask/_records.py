@@ -118,6 +118,19 @@ def review_right(task: Settings, part: pa.Table, about: About) -> list[str]:
     return [f"{about.name}: {text}" for text in query.listener.warnings]
 
 
+def sample_preferred(task: Settings, part: pa.Table) -> pa.Table:
+    """Rows that show the kind of value in each column of `prefer`."""
+    query = task.bind(part)
+    with query.wording_errors():
+        rows = native.query_preferred_rows(query.handle)
+    return part.take(np.unique(np.frombuffer(rows, np.int64)))
+
+
+def merge_preferred(task: Settings, samples: list[pa.Table]) -> pa.Table:
+    """Fails as one machine would, if the kinds differ."""
+    return sample_preferred(task, pa.concat_tables(samples))
+
+
 # ---- The library's own strings ----
 
 

@@ -104,8 +104,8 @@ class Shards:
         schema = merged_schema(list(schemas))
         if any(each != schema for each in schemas):  # pandas' notes of the types would be wrong
             schema = schema.remove_metadata()
-        frames = [submit(self._client, _to_pandas, table, schema) for table in tables]
-        return collection(frames, _to_pandas(schema.empty_table(), schema))
+        meta = _to_pandas(schema.empty_table(), schema)
+        return collection([submit(self._client, _like, t, schema, meta) for t in tables], meta)
 
 
 def _file_options(task: Settings, side: int) -> FileOptions:
@@ -135,6 +135,12 @@ def _to_pandas(rows: pa.Table, schema: pa.Schema) -> Any:
     if frame.index.names in ([None], ["__null_dask_index__"]):
         return frame.rename_axis(None)
     return frame.reset_index()  # a saved index is a column to one machine
+
+
+def _like(rows: pa.Table, schema: pa.Schema, meta: Any) -> Any:
+    """pandas infers a type for objects, as in an index, only if they have rows."""
+    objects = meta.columns[meta.dtypes == "object"]
+    return _to_pandas(rows, schema).astype(dict.fromkeys(objects, object))
 
 
 def open_source(
