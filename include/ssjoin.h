@@ -561,9 +561,11 @@ SSJOIN_API ssjoin_status ssjoin_index_check_overwrite(const ssjoin_index *index,
 /* Whether the file at `path` starts as an index does. */
 SSJOIN_API bool ssjoin_is_index_file(const char *path);
 
-/* From now on, a new file of the index lacks these permission bits, as with umask: 077 suits
- * records from a private file. Loading denies what the loaded file does. */
-SSJOIN_API void ssjoin_index_deny(ssjoin_index *index, uint32_t permissions);
+/* From now on, a new file of the index lacks these permission bits, as with umask, and the file
+ * that takes its next changes loses them: 077 suits records from a private file. A file in a group
+ * other than ours keeps the group's bits, unless 02000 is set too. Loading denies what the loaded
+ * file does. Returns all that are denied. */
+SSJOIN_API uint32_t ssjoin_index_deny(ssjoin_index *index, uint32_t permissions);
 
 typedef struct ssjoin_index_info {
     const ssjoin_layout *layout;
@@ -860,12 +862,13 @@ typedef struct ssjoin_outcome {
     const uint8_t *selection;
     uint64_t left_rows;
     const char *device;
-    const char *summary; /* a line for people */
-    const char *notice;  /* part of the answer that even a log should get, or NULL */
-    const char *hint;    /* on why nothing was found, or NULL */
-    const char *json;    /* as the summary's, with the members that the answer adds */
-    double cut;          /* of a link */
-    const char *report;  /* the page of HTML that `report` asks for, for the client to write */
+    const char *summary;   /* a line for people */
+    const char *notice;    /* part of the answer that even a log should get, or NULL */
+    const char *hint;      /* on why nothing was found, or NULL */
+    const char *json;      /* as the summary's, with the members that the answer adds */
+    double cut;            /* of a link */
+    const char *report;    /* the page of HTML that `report` asks for, for the client to write */
+    uint32_t denied_modes; /* permission bits that a file of this must lack, by tables and index */
 } ssjoin_outcome;
 
 /* Once a run has ended: its outcome, which lasts as long as the query, or its error. */

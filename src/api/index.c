@@ -359,8 +359,11 @@ bool ssjoin_is_index_file(const char *path)
     return path && is_index_file(path);
 }
 
-void ssjoin_index_deny(ssjoin_index *index, uint32_t permissions)
+uint32_t ssjoin_index_deny(ssjoin_index *index, uint32_t permissions)
 {
-    if (index)
-        index->shared->catalog.origin.denied |= permissions;
+    if (!index)
+        return permissions;
+    struct origin *origin = &index->shared->catalog.origin;
+    origin->unsaved_denied |= permissions;
+    return atomic_fetch_or(&origin->denied, permissions) | permissions;
 }

@@ -215,7 +215,11 @@ static bool join(struct invocation *invocation)
 static bool store(struct invocation *invocation)
 {
     const struct command_line *line = &invocation->line;
+    const char *path = line->request->index_path;
+    struct file_status before;
+    struct file_status after;
     ssjoin_error error;
+    bool existed = path_status_of(path, &before);
     watch(invocation, invocation->inputs, 1, NULL);
     if (!check_unchanged(invocation) ||
         !succeeded(invocation, ssjoin_query_commit(line->query, invocation->opener.context, &error),
@@ -224,6 +228,8 @@ static bool store(struct invocation *invocation)
                error_append(
                    &invocation->io.error,
                    "; the output is complete, but no row of it is in the index, so run this again");
+    if (existed && path_status_of(path, &after) && after.denied & ~before.denied)
+        io_warn(&invocation->io, "%s is now as private as the input; chmod shares it again", path);
     console_remark(outcome_of(invocation)->summary);
     if (ASKS_FOR(line, NO_JOIN))
         print_stats(invocation);

@@ -29,9 +29,10 @@ bool stored_is_stale(const struct stored *stored);
 struct origin {
     char *path; /* without links; NULL if there is none */
     struct stored stored;
-    struct version *base; /* what it had; unless it is stale, a segment for each entry */
-    int lock;             /* a descriptor while it is this index's turn to write, else -1 */
-    atomic_uint denied;   /* the permissions that a new file lacks */
+    struct version *base;       /* what it had; unless it is stale, a segment for each entry */
+    int lock;                   /* a descriptor while it is this index's turn to write, else -1 */
+    atomic_uint denied;         /* the permissions that a copy lacks */
+    atomic_uint unsaved_denied; /* those that this file must lose to take the changes */
 };
 
 /* Its records, with the segments that `known` has read already. NULL on failure. */

@@ -60,6 +60,7 @@ static void set_base(struct catalog *catalog, struct version *version)
 {
     version_release(catalog->origin.base);
     catalog->origin.base = version_share(version);
+    catalog->origin.unsaved_denied = 0;
     catalog_publish(catalog, version);
 }
 
@@ -95,7 +96,7 @@ static bool write_anew(struct catalog *catalog, struct draft *draft, u64 birth, 
     bool ready = version && real && !stored.settings.failed;
     if (!ready)
         error_no_memory(error);
-    int file = ready ? draft_open(draft, origin->denied) : -1;
+    int file = ready ? draft_open(draft, birth ? 0 : origin->denied) : -1;
     bool whole = file >= 0 && stored_write(file, &stored, version, error);
     bool named = (whole && draft_commit(draft, file) &&
                   (birth ? copy_bytes(real, origin->path, strlen(origin->path) + 1) != NULL
@@ -135,6 +136,11 @@ static bool update(struct catalog *catalog, struct draft *draft, int file, bool 
         return false;
     if (!compacts && catalog->latest == origin->base)
         return true;
+    if (!file_deny(file, origin->unsaved_denied))
+        return error_set(error, SSJOIN_ERROR_IO,
+                         "cannot add to %s: more users can read it than can read the input, and "
+                         "it is another user's; to share the rows, chmod the input",
+                         path);
     u64 birth = origin->stored.header.birth;
     if (compacts || stored_is_stale(&origin->stored))
         return write_anew(catalog, draft, birth, path, error);

@@ -25,8 +25,8 @@ bool draft_is_stream(const struct draft *draft);
 /* Opens such a target to write in place. */
 int draft_open_stream(const struct draft *draft);
 
-/* Returns a descriptor to write to, or -1. It takes the mode of the file that it will replace, and
- * otherwise lacks the permission bits in `denied`. */
+/* Returns a descriptor to write to, or -1. It takes the mode of any file that it will replace, and
+ * lacks the permission bits in `denied`. */
 int draft_open(struct draft *draft, unsigned denied);
 
 /* Gives the file its name. Closes it in any case. */

@@ -32,6 +32,9 @@ struct file_status {
     unsigned denied;
 };
 
+/* Among those bits, the group's are for a copy in our own group. With this one, for any copy. */
+#define DENIED_TO_ANY_GROUP 02000U
+
 /* These zero the status if they fail. Links are followed. */
 bool file_status_of(int file, struct file_status *status);
 bool path_status_of(const char *path, struct file_status *status);
@@ -65,6 +68,10 @@ bool file_write(int file, const void *bytes, size_t size); /* a signal handler m
 /* Fewer bytes only at the end. Threads may call these at once, but not beside the two above. */
 int64_t file_read_at(int file, void *bytes, uint64_t size, uint64_t offset);
 bool file_write_at(int file, const void *bytes, uint64_t size, uint64_t offset);
+
+/* Takes the `denied` bits from a file that is to get more content. It fails only for another
+ * user's file, since some file systems have no modes. */
+bool file_deny(int file, unsigned denied);
 
 /* Whether nothing of it was read yet. */
 bool file_is_at_start(int file);

@@ -175,8 +175,12 @@ static void begin(ssjoin_query *query, const ssjoin_summary *summary)
 {
     for (size_t i = 0; i < COUNT_OF(query->words); i++)
         query->words[i].length = 0;
-    query->outcome = (ssjoin_outcome){
-        .left_rows = query->sides[0].count, .selection = query->selection, .cut = summary->cut};
+    query->outcome = (ssjoin_outcome){.left_rows = query->sides[0].count,
+                                      .selection = query->selection,
+                                      .cut = summary->cut,
+                                      .denied_modes = query->sides[0].table.denied_modes |
+                                                      query->sides[1].table.denied_modes |
+                                                      ssjoin_index_deny(*query->index, 0)};
     text_format(&query->words[DEVICE], "%s", summary->device);
     write_json(query, summary, &query->words[JSON]);
 }

@@ -167,7 +167,8 @@ static bool add_rows(ssjoin_query *query, ssjoin_context *context, ssjoin_option
                error_append(&query->error, "; %s replaces its record",
                             SPELLED(&plan->arguments, OPTION_REPLACE));
     query->changed = ssjoin_last_summary(context)->rows;
-    ssjoin_index_deny(*query->index, query->sides->table.denied_modes);
+    if (query->changed || ASKED(plan, SAVE))
+        ssjoin_index_deny(*query->index, query->sides->table.denied_modes);
     return true;
 }
 

@@ -156,6 +156,31 @@ def test_a_new_file_is_no_more_readable_than_its_inputs(faulty, twins, system, m
         assert Path(name).stat().st_mode & 0o777 == mode | 0o200
 
 
+@pytest.mark.parametrize("mode, left", [(0o600, 0o600), (0o640, 0o660), (0o644, 0o664)])
+def test_a_file_that_is_replaced_or_added_to_keeps_the_input_private(ssjoin, twins, mode, left):
+    Path("open.txt").write_text("elm\n")
+    ssjoin("open.txt", "--dedup", "-o", "clean", "--save-index", "index")
+    for name in ("clean", "index"):
+        Path(name).chmod(0o664)
+    Path("twins.txt").chmod(mode)
+    ssjoin("twins.txt", "--dedup", "-o", "clean")
+    added = ssjoin.run("twins.txt", "--add-to-index", "index")
+    assert (added.returncode, b"as private as the input" in added.stderr) == (0, mode != 0o644)
+    assert [Path(name).stat().st_mode & 0o777 for name in ("clean", "index")] == [left] * 2
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="needs a second group")
+@pytest.mark.parametrize("mode", [0o600, 0o660])
+def test_a_group_keeps_its_index_unless_the_input_is_closed_to_it(ssjoin, twins, mode):
+    ssjoin("-", "--save-index", "index", input=b"elm\n")
+    for name, own in (("index", 0o660), ("twins.txt", mode)):
+        os.chown(name, -1, 12345)
+        Path(name).chmod(own)
+    assert ssjoin.run("twins.txt", "--add-to-index", "index").returncode == 0
+    ssjoin("--compact-index", "index")
+    assert Path("index").stat().st_mode & 0o777 == mode
+
+
 def test_what_a_rerun_cannot_make_again_is_replaced_only_by_force(ssjoin, twins):
     Path("table.csv").write_text("name\noak\n")
     for name in ("fresh", "grown", "fresh"):

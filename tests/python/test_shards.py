@@ -118,6 +118,13 @@ def test_an_index_is_private_if_its_input_is_and_replaces_no_table():
     index.save("index")
     ssjoin_cl.Index.load("index").save("copy")
     assert [Path(name).stat().st_mode & 0o777 for name in ("index", "copy")] == [0o600] * 2
+    Path("page.html").touch(0o644)
+    ssjoin_cl.Index.load("index").search(["oak"], report="page.html")
+    assert Path("page.html").stat().st_mode & 0o777 == 0o600
+    Path("index").chmod(0o644)
+    (shared := ssjoin_cl.Index.load("index")).add("in")
+    shared.save("index")
+    assert Path("index").stat().st_mode & 0o777 == 0o600
     with pytest.raises(FileExistsError, match=r"not an index.*force=True"):
         index.save("in/sub/a.csv")
     index.save("in/sub/a.csv", force=True)

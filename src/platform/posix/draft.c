@@ -115,6 +115,7 @@ int draft_open(struct draft *draft, unsigned denied)
             fchown(file, (uid_t)-1, older->st_gid) != 0)
             mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
         (void)fchmod(file, mode); /* some file systems have no modes */
+        (void)file_deny(file, denied);
     }
     return file;
 }

@@ -16,9 +16,24 @@ static unsigned denied_modes(const struct stat *own)
 {
     mode_t needed = S_ISDIR(own->st_mode) ? S_IXOTH : S_IROTH;
     bool others_may = own->st_mode & needed;
+    bool own_group_may = own->st_mode & needed << 3;
     /* The copy gets our group, whose members are others to a file of any other group. */
-    bool group_may = own->st_gid == getegid() ? own->st_mode & needed << 3 : others_may;
-    return (group_may ? 0U : S_IRWXG) | (others_may ? 0U : S_IRWXO);
+    bool group_may = own->st_gid == getegid() ? own_group_may : others_may;
+    return (group_may ? 0U : S_IRWXG) | (others_may ? 0U : S_IRWXO) |
+           (others_may || own_group_may ? 0U : DENIED_TO_ANY_GROUP);
+}
+
+bool file_deny(int file, unsigned denied)
+{
+    struct stat own;
+    if (fstat(file, &own) != 0)
+        return false;
+    /* Another group was chosen for the file, and may be the input's. */
+    if (own.st_gid != getegid() && !(denied & DENIED_TO_ANY_GROUP))
+        denied &= ~(unsigned)S_IRWXG;
+    mode_t lost = own.st_mode & denied & (S_IRWXG | S_IRWXO);
+    return !lost || fchmod(file, own.st_mode & ~(mode_t)S_IFMT & ~lost) == 0 ||
+           own.st_uid == geteuid();
 }
 
 static bool convert_status(bool found, const struct stat *own, struct file_status *status)

@@ -168,6 +168,13 @@ bool file_is_at_start(int file)
            position.QuadPart == 0;
 }
 
+bool file_deny(int file, unsigned denied)
+{
+    (void)file;
+    (void)denied;
+    return true;
+}
+
 bool file_truncate(int file, uint64_t size)
 {
     FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = (LONGLONG)size};

@@ -190,9 +190,10 @@ static PyObject *outcome_to_python(struct held_query *held)
     }
     const uint64_t size = outcome->selection ? (outcome->left_rows + 7) / 8 : 0;
     return Py_BuildValue(
-        "KNKNdy", (wide)outcome->count,
+        "KNKNdyI", (wide)outcome->count,
         PyBytes_FromStringAndSize((const void *)outcome->selection, (Py_ssize_t)size),
-        (wide)outcome->left_rows, text_to_python(outcome->json), outcome->cut, outcome->report);
+        (wide)outcome->left_rows, text_to_python(outcome->json), outcome->cut, outcome->report,
+        outcome->denied_modes);
 }
 
 static PyObject *query_visit(PyObject *Py_UNUSED(module), PyObject *args)

@@ -2,12 +2,12 @@
 
 import json
 import os
+import stat
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from functools import partial, reduce
-from operator import or_
+from functools import partial
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -61,7 +61,7 @@ class Outcome(NamedTuple):
     selection: pa.BooleanArray | None
     stats: dict[str, Any]
     report: bytes | None
-    denied_modes: int  # by the inputs' files
+    denied_modes: int  # by the files of the inputs and the index
 
     def deliver(self, keywords: Mapping[str, Any]) -> None:
         """What a call gives besides the value that it returns."""
@@ -70,6 +70,9 @@ class Outcome(NamedTuple):
         if self.report is not None:
             create = partial(os.open, mode=0o666 & ~self.denied_modes)
             with open(keywords["report"], "wb", opener=create) as file:
+                mode = os.fstat(file.fileno()).st_mode
+                if stat.S_ISREG(mode) and (lost := mode & self.denied_modes & 0o077):
+                    os.chmod(file.name, stat.S_IMODE(mode) & ~lost)
                 file.write(self.report)
 
 
@@ -128,7 +131,7 @@ class Query:
             labels = Source(list_shards(path, FileOptions()), FileOptions(), Wanted(needs_all=True))
             rows = labels.stream().read_all()
             native.query_labels(self.handle, rows.__arrow_c_stream__())
-        with self._wording_errors():
+        with self.wording_errors():
             self.schema = pa.schema(
                 _Exported(
                     native.query_bind(
@@ -142,14 +145,13 @@ class Query:
             on_rows(pa.record_batch(_Exported(self.schema.__arrow_c_schema__(), batch)))
 
         visited = self.call(native.query_visit, hand_over, take_turn=take_turn)
-        total, bits, rows, text, cut, report = visited
+        total, bits, rows, text, cut, report, denied = visited
         stats = json.loads(text or "{}") | (
             {"cut": round(cut, 6)} if Asks.LINK in self.asks else {}
         )
         selection = None
         if selects(self.asks):
             selection = pa.Array.from_buffers(pa.bool_(), rows, [None, pa.py_buffer(bits)])
-        denied = reduce(or_, (about.denied_modes for about in self._abouts))
         return Outcome(total, selection, stats, report, denied)
 
     def run(self) -> tuple[pa.Table, Outcome]:
@@ -173,11 +175,11 @@ class Query:
     def call(self, function: Callable[..., Any], *arguments: Any, take_turn: bool = True) -> Any:
         """Of a native function that takes the query and a context first."""
         borrowing = borrow_context(self.handle, self._devices, self.listener, take_turn)
-        with borrowing as context, self._wording_errors():
+        with borrowing as context, self.wording_errors():
             return function(self.handle, context, *arguments)
 
     @contextmanager
-    def _wording_errors(self) -> Iterator[None]:
+    def wording_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
