@@ -3,7 +3,6 @@
 #include "base/chunks.h"
 #include "base/temp_file.h"
 #include "measure/edits.h"
-#include "platform/memory.h"
 
 #define CHUNK_ROWS 2048
 
@@ -34,9 +33,11 @@ bool output_open(struct output *output, const struct question *question,
         .capacity = capacity};
     if (output->bands)
         bands_start(bands, question);
-    output->left = pages_allocate(capacity * batch_row_bytes(question));
+    output->store.budget = UINT64_MAX;
+    output->left =
+        store_allocate(&output->store, capacity, batch_row_bytes(question), &monitor->error);
     if (!output->left)
-        return error_no_memory(&monitor->error);
+        return false;
     output->right = output->left + capacity;
     output->similarity = (double *)(output->right + capacity);
     output->confidence = is_link(question) ? output->similarity + capacity : NULL;
@@ -52,8 +53,7 @@ bool output_open(struct output *output, const struct question *question,
 
 void output_close(struct output *output)
 {
-    if (output->left)
-        pages_free(output->left, output->capacity * batch_row_bytes(output->question));
+    store_clear(&output->store);
 }
 
 void output_flush(struct output *output)

@@ -15,6 +15,7 @@ struct output {
     struct bands *bands;      /* if the question has any */
     struct row_format format; /* its limbs may fall, until there is a row */
     u32 first_right;          /* the record that the user knows as right row 0 */
+    struct store store;       /* of the batch, which stays in memory */
     u64 *left;
     u64 *right;
     double *similarity;

@@ -7,12 +7,16 @@
 #include "platform/memory.h"
 
 #define HEAP_LIMIT (MIB / 4) /* an area this small stays in memory, whatever the budget */
+/* Such an array is not worth a mapping, whose end interrupts every core that runs a thread. */
+#define SMALL_ARRAY (96 * KIB)
+#define CACHE_LINE 64
 #define LEAST_WRITTEN (32 * KIB)
 #define DROP_BYTES (16 * MIB) /* for a thread at a time */
 
 struct stored_array {
     struct stored_array *next;
     struct area area;
+    char room[]; /* for a small one */
 };
 
 bool array_reserve(void *pointer, size_t *capacity, size_t count, size_t size)
@@ -67,6 +71,12 @@ static void drop_piece(void *context, size_t piece)
     pages_drop(area->bytes + at, min64(DROP_BYTES, area->capacity - at));
 }
 
+void area_drop(const struct area *area, struct pool *pool)
+{
+    if (area->kind != AREA_HEAP)
+        pool_run(pool, divide_up(area->capacity, DROP_BYTES), drop_piece, (void *)area);
+}
+
 void store_trim_with(struct store *store, struct pool *pool)
 {
     if (!store_trims(store))
@@ -77,7 +87,7 @@ void store_trim_with(struct store *store, struct pool *pool)
         return;
     for (struct area *area = store->paged; area; area = area->next_paged) {
         if (pool && now - before >= POOL_MAX_THREADS * DROP_BYTES)
-            pool_run(pool, divide_up(area->capacity, DROP_BYTES), drop_piece, area);
+            area_drop(area, pool);
         else
             pages_drop(area->bytes, area->capacity);
     }
@@ -231,8 +241,14 @@ void area_fit(struct store *store, struct area *area)
 
 void *store_allocate(struct store *store, u64 count, size_t size, ssjoin_error *error)
 {
-    struct stored_array *array = calloc(1, sizeof *array);
-    if (!array || !move(store, &array->area, max64(count * size, 1), error)) {
+    u64 bytes = max64(count * size, 1);
+    bool is_small = bytes <= SMALL_ARRAY && fits(store, bytes);
+    struct stored_array *array = calloc(1, sizeof *array + (is_small ? CACHE_LINE + bytes : 0));
+    if (array && is_small) {
+        array->area.bytes = array->room + -(uintptr_t)array->room % CACHE_LINE;
+        array->area.capacity = bytes;
+        enter(store, &array->area, false);
+    } else if (!array || !move(store, &array->area, bytes, error)) {
         free(array);
         error_no_memory(error);
         return NULL;
@@ -253,7 +269,9 @@ void store_release(struct store *store, void *array)
         if (found->area.bytes != array)
             continue;
         *link = found->next;
-        area_free(store, &found->area);
+        leave(store, &found->area);
+        if (found->area.kind != AREA_HEAP)
+            release(&found->area);
         free(found);
         return;
     }

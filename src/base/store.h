@@ -61,7 +61,7 @@ u64 store_footprint(const struct store *store);
 
 /* ---- Arrays of a fixed size, which the store owns ---- */
 
-/* Zeroed, or NULL on failure. */
+/* Zeroed and aligned to 64 bytes, or NULL on failure. */
 void *store_allocate(struct store *store, u64 count, size_t size, ssjoin_error *error);
 void store_release(struct store *store, void *array);
 
@@ -99,6 +99,9 @@ bool area_append(struct store *store, struct area *area, const void *bytes, size
 
 /* Gives spare capacity back to the budget. `bytes` may move. */
 void area_fit(struct store *store, struct area *area);
+
+/* Takes its pages out of memory. Only a mapped file keeps its content. */
+void area_drop(const struct area *area, struct pool *pool);
 
 void area_free(struct store *store, struct area *area);
 

@@ -1,7 +1,5 @@
 #include "index/build.h"
 
-#define COPY_ROWS 1024 /* for a thread at a time */
-
 /* Returns the bytes of a column's strings, and raises `longest`. Unless `ends` is NULL, it writes
  * where each ends after ends[-1]. */
 static u64 measure(const struct row_source *source, u32 column, u64 *ends, u64 *longest)
@@ -63,7 +61,7 @@ static bool copy_columns(struct segment *segment, struct segment_content content
             /* A mapped file can change between the two walks. */
             if (end > segment->entry.string_bytes)
                 return error_set(work->error, SSJOIN_ERROR_IO, "the input changed as it was read");
-            u64 step = clamp64(count * (128 * KIB) / (bytes + 1), 1, COPY_ROWS);
+            u64 step = step_for(count, bytes);
             if (!work_run(work, (struct work_loop){count, step, copy_some, &c, rest, 0}))
                 return false;
         }

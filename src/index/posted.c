@@ -2,7 +2,6 @@
 
 #include "corpus/build.h"
 #include "corpus/vectors.h"
-#include "platform/memory.h"
 #include "search/accumulate.h"
 #include "search/invert.h"
 
@@ -37,6 +36,27 @@ static void keep_all(struct device *device, struct posted *posted)
                  &p->starts, &p->positions, &p->places, &p->directory, &p->masks, &p->repeat_ends);
 }
 
+/* Where each set's records start, and then those. NULL on failure. */
+static u32 *read_members(struct device *device, const struct corpus *corpus, struct store *store)
+{
+    u64 starts = corpus->sets.count + (u64)1;
+    u32 *members = device_ok(device) ? store_allocate(store, starts + corpus->members.count,
+                                                      sizeof(u32), &device->error)
+                                     : NULL;
+    if (members) {
+        buffer_read(device, corpus->members.starts, 0, starts * sizeof(u32), members);
+        buffer_read(device, corpus->members.records, 0, corpus->members.count * sizeof(u32),
+                    members + starts);
+    }
+    return members;
+}
+
+static struct records members_of(const u32 *members, const struct corpus *corpus, u32 set)
+{
+    return (struct records){members + corpus->sets.count + 1, members[set],
+                            members[set + 1] - members[set]};
+}
+
 void posted_build(struct posted *posted, const struct lookup *lookup)
 {
     struct device *device = lookup->worker->device;
@@ -54,43 +74,40 @@ void posted_build(struct posted *posted, const struct lookup *lookup)
                                                             posted->tokenization,
                                                             .with_members = true,
                                                             .is_reference = true});
-    u64 starts = corpus->sets.count + (u64)1;
     device_enter(device, PHASE_INDEX);
     if (!corpus->vectors.starts)
         corpus->vectors = vectors_make(device, corpus, &corpus->square_bits);
     if (corpus->sets.count)
         posted->postings = postings_make(device, corpus, corpus->vectors);
     keep_all(device, posted);
-    if (device_ok(device))
-        posted->members = store_allocate(&posted->store, starts + corpus->members.count,
-                                         sizeof(u32), &device->error);
-    if (!posted->members)
-        return;
-    buffer_read(device, corpus->members.starts, 0, starts * sizeof(u32), posted->members);
-    buffer_read(device, corpus->members.records, 0, corpus->members.count * sizeof(u32),
-                posted->members + starts);
+    posted->members = read_members(device, corpus, &posted->store);
 }
 
 struct gathering {
     const struct posted *posted;
     const struct search *search;
     struct shortlist *list;
-    u32 most;   /* records of a set */
-    u32 *found; /* the overlaps of the matches that are still to come */
+    struct store *store;
+    u32 most;     /* records of a set */
+    u32 *queries; /* the members of their sets */
+    u32 *found;   /* the overlaps of the matches that are still to come */
 };
 
 static void offer_members(void *context, void *pairs, u64 bytes)
 {
     struct gathering *g = context;
-    const u32 *starts = g->posted->members;
-    const u32 *records = starts + g->posted->corpus.sets.count + 1;
+    const struct posted *posted = g->posted;
     for (const uint2 *pair = pairs; bytes; pair++, bytes -= sizeof *pair) {
-        u32 set = pair->y - g->search->bases[1];
-        if (!*g->found++ || g->list->overflowed)
+        if (!*g->found++)
             continue;
-        for (u32 i = 0; i < min64(starts[set + 1] - starts[set], g->most); i++)
-            shortlist_offer(g->list, NONE,
-                            version_record(g->posted->version, records[starts[set] + i]));
+        struct records queries = members_of(g->queries, g->search->sides[0], pair->x);
+        struct records rows =
+            members_of(posted->members, &posted->corpus, pair->y - g->search->bases[1]);
+        for (u32 i = 0; i < min64(rows.count, g->most) && !g->list->overflowed; i++) {
+            u32 record = version_record(posted->version, record_at(rows, i));
+            for (u32 k = 0; k < queries.count; k++)
+                shortlist_offer(g->list, record_at(queries, k), record);
+        }
     }
 }
 
@@ -98,13 +115,13 @@ static bool take(void *user, struct matches matches)
 {
     struct gathering *g = user;
     struct device *device = g->search->device;
-    u32 *overlaps = g->found = pages_allocate(matches.count * sizeof(u32));
+    u32 *overlaps = g->found = store_allocate(g->store, matches.count, sizeof(u32), &device->error);
     if (!overlaps)
-        return error_no_memory(&device->error);
+        return false;
     buffer_read(device, matches.overlaps, 0, matches.count * sizeof(u32), overlaps);
     device_visit(device, &(struct visit){matches.pairs, 0, matches.count * sizeof(uint2),
                                          sizeof(uint2), offer_members, g});
-    pages_free(overlaps, matches.count * sizeof(u32));
+    store_release(g->store, overlaps);
     return !g->list->overflowed;
 }
 
@@ -117,10 +134,13 @@ void posted_search(const struct posted *posted, const struct lookup *lookup, str
         corpus_build(device, &(struct corpus_request){source,
                                                       {NULL, 0, source->records},
                                                       posted->tokenization,
+                                                      .with_members = true,
                                                       .reference = &posted->corpus,
                                                       .rule = &wish.rule,
                                                       .vocabulary = lookup->vocabulary});
-    struct gathering gathering = {posted, .list = list, .most = wish.top ? wish.top : NONE};
+    struct gathering gathering = {posted, .list = list, lookup->base.store,
+                                  wish.top ? wish.top : NONE,
+                                  read_members(device, &probe, lookup->base.store)};
     struct search search = {device,
                             {&probe, &posted->corpus},
                             {0, probe.sets.count},
@@ -133,6 +153,7 @@ void posted_search(const struct posted *posted, const struct lookup *lookup, str
     gathering.search = &search;
     struct batcher batcher = batcher_start(&search);
     search_accumulators(&batcher, 0, 1);
+    store_release(gathering.store, gathering.queries);
 }
 
 void posted_free(struct posted *posted)

@@ -54,7 +54,7 @@ bool shortlist_finish(struct shortlist *list, const struct version *version, str
         return false;
     u32 queries = 0;
     for (size_t i = 0; i < list->count; i++)
-        queries |= pairs[i].key == NONE ? 0 : pairs[i].key;
+        queries |= pairs[i].key;
     if (queries)
         pairs = sort_keyed(pool, pairs, halves[pairs == halves[0]], list->count, 0,
                            bit_length(queries));

@@ -10,8 +10,8 @@ struct shortlist {
     atomic_flag busy;
     atomic_bool overflowed; /* or memory ran out; a whole join needs none of this */
     u64 most;               /* pairs, beyond which it is not worth having */
-    /* The record and the query, which is NONE if it is not known. Once it is finished: the query
-     * and the record's place in `records`, by both. */
+    /* The record and the query. Once it is finished: the query and the record's place in `records`,
+     * by both. */
     struct keyed *pairs;
     size_t count;
     size_t capacity;

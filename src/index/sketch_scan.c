@@ -67,7 +67,10 @@ bool sketch_queries(struct query_sketches *queries, const struct lookup *lookup)
     const struct source *source = lookup->base.source;
     struct sketches *sketches = &queries->sketches;
     u64 count = source->records;
-    u64 classes = classes_for(run_length(source, (struct records){NULL, 0, source->records}));
+    u64 longest = 0;
+    for (u32 i = 0; i < count; i++)
+        longest = max64(longest, record_text(source, i).length);
+    u64 classes = classes_for(longest);
     if (!sketches_serve(lookup) ||
         !area_reserve(lookup->base.store, &queries->area,
                       count * (sizeof *sketches->signatures + sizeof *queries->queries) +

@@ -57,8 +57,7 @@ bool verify_suits(const struct lookup *lookup, const struct source *source,
                     options->answer == SSJOIN_ANSWER_TOP ||
                     (options->answer == SSJOIN_ANSWER_UNMATCHED && !deduplicates(options));
     if (!is_plain || is_link(question) || options->requirement_count || may_miss_short(question) ||
-        forced == FORCE_OFF || (list->count && list->pairs[0].key == NONE) ||
-        (question->tokenization.texts && may_be_too_long(source)))
+        forced == FORCE_OFF || (question->tokenization.texts && may_be_too_long(source)))
         return false;
     return forced || verified_bytes(question, source, list) <=
                          (on_cpu(lookup) ? CPU_BYTES : GPU_BYTES) * pool_size(lookup->work.pool);
