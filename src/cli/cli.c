@@ -70,8 +70,11 @@ int cli_main(int argc, char **argv, const struct file_plugin *plugin)
         console_error(invocation.io.error.message);
     int failure = invocation.io.error.status == SSJOIN_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
     int status = ok ? EXIT_SUCCESS : failure;
-    if (!tidy_exit)
+    if (!tidy_exit) {
+        for (size_t i = 0; ok && i < COUNT_OF(invocation.inputs); i++)
+            dataset_abandon(&invocation.inputs[i]);
         _Exit(status);
+    }
     invocation_free(&invocation);
     return status;
 }

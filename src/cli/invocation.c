@@ -1,11 +1,13 @@
 #include "invocation.h"
 
 #include "console.h"
+#include "io/selection.h"
 #include "signals.h"
 
 #include <stdio.h>
 
 #define LEAST_IO_MEMORY (4 * MIB) /* that the readers work in */
+#define LONG_COPY (256 * MIB)     /* of rows, during which a driver can end */
 
 /* ---- Callbacks ---- */
 
@@ -196,6 +198,9 @@ static bool join(struct invocation *invocation)
             &error))
         return false;
     double start = now_ms();
+    if (copies_rows(&invocation->line) && !invocation->line.request->index_path &&
+        invocation->inputs->all.text.size >= LONG_COPY)
+        opener_start_closing(&invocation->opener);
     /* Rows that go to a stream may reach the terminal. */
     watch(invocation, invocation->inputs, 1,
           outputs->files[OUTPUT_ANSWER].kind != OUTFILE_STREAM ? "write" : NULL);
@@ -253,6 +258,8 @@ bool invocation_run(struct invocation *invocation)
     bool has_device = !ASKS_FOR(line, REMOVE);
     if (ok && has_device)
         opener_start(&invocation->opener, &line->request->devices);
+    if (ok && copies_rows(line))
+        selection_expect(invocation->inputs, &outputs->files[OUTPUT_ANSWER]);
     ok = ok && read_labels(invocation) && read_inputs(invocation) &&
          (!has_device || opener_wait(&invocation->opener, &io->error)) &&
          (ASKS_FOR(line, NO_JOIN) || join(invocation));

@@ -20,28 +20,41 @@ void opener_start(struct opener *opener, const ssjoin_context_options *options)
     opener->options = *options;
     opener->options.on_message = console_message;
     /* Oclgrind 21.10's check for uninitialised values crashes if a second thread joins in. */
-    opener->starting =
+    opener->has_thread =
         !getenv("OCLGRIND_UNINITIALIZED") && thread_start(&opener->thread, open_devices, opener);
-    if (!opener->starting)
+    if (!opener->has_thread)
         open_devices(opener);
 }
 
-static void finish_starting(struct opener *opener)
+static void await_thread(struct opener *opener)
 {
-    if (opener->starting)
+    if (opener->has_thread)
         thread_join(&opener->thread);
-    opener->starting = false;
+    opener->has_thread = false;
 }
 
 bool opener_wait(struct opener *opener, ssjoin_error *error)
 {
-    finish_starting(opener);
+    await_thread(opener);
     return opener->context || error_copy(error, &opener->error);
+}
+
+static void *close_devices(void *context)
+{
+    ssjoin_close(context);
+    return NULL;
+}
+
+void opener_start_closing(struct opener *opener)
+{
+    opener->has_thread = thread_start(&opener->thread, close_devices, opener->context);
+    if (opener->has_thread)
+        opener->context = NULL;
 }
 
 void opener_close(struct opener *opener)
 {
-    finish_starting(opener);
+    await_thread(opener);
     ssjoin_close(opener->context);
     opener->context = NULL;
 }

@@ -10,7 +10,7 @@
 struct opener {
     ssjoin_context_options options;
     struct thread thread;
-    bool starting;
+    bool has_thread;
     ssjoin_context *context;
     ssjoin_error error;
     double open_ms;
@@ -21,6 +21,9 @@ void opener_start(struct opener *opener, const ssjoin_context_options *options);
 
 /* Waits until they are open. */
 bool opener_wait(struct opener *opener, ssjoin_error *error);
+
+/* Closes the open devices in the background, for a run that has other work left. */
+void opener_start_closing(struct opener *opener);
 
 void opener_close(struct opener *opener);
 

@@ -143,6 +143,17 @@ void dataset_free(struct dataset *dataset)
     free(pool);
 }
 
+void dataset_abandon(const struct dataset *dataset)
+{
+    const struct input *all = &dataset->all;
+    if (!all->io)
+        return;
+    area_drop(&all->file, all->io->pool);
+    area_drop(&all->unpacked, all->io->pool);
+    for (size_t i = 0; i < all->columns.count; i++)
+        area_drop(&all->columns.items[i]->bytes, all->io->pool);
+}
+
 bool dataset_check_unchanged(const struct dataset *dataset)
 {
     return input_check_unchanged(&dataset->all);

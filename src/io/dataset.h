@@ -32,6 +32,10 @@ void dataset_table(struct dataset *dataset, ssjoin_table *table, struct ArrowArr
 
 void dataset_free(struct dataset *dataset);
 
+/* Before the process ends: gives up the pages of its text on all threads, where the system would
+ * take one. Nothing may read it afterwards. */
+void dataset_abandon(const struct dataset *dataset);
+
 /* Makes the io's plugin read a dataset too, if it has not, so that it can give whole rows. */
 bool dataset_share(struct dataset *dataset);
 

@@ -7,7 +7,7 @@ io_deps = [
 io_sources = files(
   'cell.c', 'codec.c', 'columns.c', 'concat.c', 'csv.c', 'csv_layout.c', 'csv_row.c', 'dataset.c',
   'decode.c', 'encoding.c', 'escape.c', 'folder_keys.c', 'format.c', 'input.c', 'io.c', 'json.c',
-  'json_path.c', 'jsonl.c', 'lines.c', 'listing.c', 'outfile.c', 'outfolder.c', 'parts.c',
+  'json_path.c', 'jsonl.c', 'lines.c', 'listing.c', 'outfile.c', 'outfolder.c', 'parts.c', 'reservation.c',
   'pipeline.c', 'raw.c', 'rows.c', 'selection.c', 'shard_pool.c', 'spec.c', 'table.c',
   'table_writer.c', 'utf8_check.c', 'writer.c',
 )

@@ -118,6 +118,35 @@ bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
     return output->encoder || error_no_memory(&io->error);
 }
 
+void outfile_expect(struct outfile *output, uint64_t size)
+{
+    /* The pages would count against a limit that the user has set. */
+    const struct store *store = &output->io->store;
+    if (outfile_has_places(output) && store->is_lenient && size <= store->budget)
+        reservation_start(&output->reservation, output->fd, size);
+}
+
+void outfile_cut(struct outfile *output, uint64_t size)
+{
+    if (!file_truncate(output->fd, size))
+        fail_writing(output, errno);
+}
+
+static void drop_reservation(struct outfile *output)
+{
+    if (output->reservation.bytes) {
+        reservation_free(&output->reservation);
+        outfile_cut(output, 0);
+    }
+}
+
+char *outfile_map(struct outfile *output, uint64_t size)
+{
+    if (!reservation_complete(&output->reservation, size))
+        drop_reservation(output);
+    return output->reservation.bytes;
+}
+
 static void write_all(struct outfile *output, const char *bytes, size_t size)
 {
     if (!output->failed && !file_write(output->fd, bytes, size))
@@ -140,6 +169,8 @@ static void write_encoded(struct outfile *output, struct codec_buffers buffers)
 
 void outfile_write(struct outfile *output, const char *bytes, size_t size)
 {
+    if (size > 0 && !output->reservation.is_stopped)
+        drop_reservation(output);
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = bytes, .in_size = size});
     else
@@ -164,6 +195,9 @@ bool outfile_poll(struct outfile *output)
 
 bool outfile_commit(struct outfile *output)
 {
+    if (!output->reservation.is_stopped)
+        drop_reservation(output);
+    reservation_free(&output->reservation);
     if (output->encoder)
         write_encoded(output, (struct codec_buffers){.in = "", .last = true});
     if (output->failed)
@@ -182,6 +216,7 @@ bool outfile_commit(struct outfile *output)
 
 void outfile_close(struct outfile *output)
 {
+    reservation_free(&output->reservation);
     if (output->kind != OUTFILE_CLOSED)
         file_close(output->fd);
     draft_discard(&output->draft);

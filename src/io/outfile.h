@@ -5,6 +5,7 @@
 #include "format.h"
 #include "io.h"
 #include "platform/draft.h"
+#include "reservation.h"
 
 enum outfile_kind {
     OUTFILE_CLOSED,
@@ -23,6 +24,7 @@ struct outfile {
     atomic_size_t guarded_ids; /* see escape_id; the commit warns of them */
     struct codec *encoder;
     struct draft draft;
+    struct reservation reservation;
 };
 
 /* Fails unless a file in this format can be written, and may have this name, which may be NULL.
@@ -51,7 +53,17 @@ static inline bool outfile_has_places(const struct outfile *output)
     return output->kind == OUTFILE_DRAFT && !output->encoder;
 }
 
-/* For such an output. Several threads may call this at once. */
+/* Lets an output that is still empty prepare for up to `size` bytes in the background. */
+void outfile_expect(struct outfile *output, uint64_t size);
+
+/* Begins to write an output that has places, of exactly `size` bytes. Returns a mapping to fill, or
+ * NULL if they go through outfile_write_at. */
+char *outfile_map(struct outfile *output, uint64_t size);
+
+/* Must follow such a mapping, and may run while others fill it. */
+void outfile_cut(struct outfile *output, uint64_t size);
+
+/* For an output that has places. Several threads may call this at once. */
 void outfile_write_at(struct outfile *output, const char *bytes, size_t size, uint64_t offset);
 
 /* Fails the output if it is a pipe that nobody reads any more. Returns whether it is still good. */

@@ -25,6 +25,7 @@ struct part_round {
     struct table_part *parts;
     size_t count;
     size_t threads;
+    size_t placed;
 };
 
 static bool clear_part(struct table_part *part, const struct input *whole)
@@ -83,12 +84,8 @@ static void copy_offsets(const struct area *to, uint64_t first, const struct are
         area_numbers(to)[first + i] = area_numbers(from)[i] + shift;
 }
 
-static void copy_part(void *user, size_t index, size_t thread)
+static void copy_part(struct input *whole, struct table_part *part)
 {
-    (void)thread;
-    const struct part_round *round = user;
-    struct input *whole = round->table->input;
-    struct table_part *part = &round->parts[index];
     const struct input *input = &part->input;
     for (size_t i = 0; i < whole->columns.count && !whole->spec->skip_values; i++)
         column_copy(whole->columns.items[i], whole->io, input->columns.items[i], &part->io,
@@ -96,6 +93,16 @@ static void copy_part(void *user, size_t index, size_t thread)
     uint64_t shift = (uint64_t)(part->start - whole->text.bytes);
     copy_offsets(&whole->starts, input->first, &input->starts, shift);
     copy_offsets(&whole->ends, input->first, &input->ends, shift);
+}
+
+/* Neighbours go to one thread, since two that touch a new huge page would both clear it. */
+static void copy_parts(void *user, size_t share, size_t thread)
+{
+    (void)thread;
+    const struct part_round *round = user;
+    size_t end = min64((share + 1) * PARTS_PER_THREAD, round->placed);
+    for (size_t i = share * PARTS_PER_THREAD; i < end; i++)
+        copy_part(round->table->input, &round->parts[i]);
 }
 
 static const char *skip_bytes(const char *at, const char *end, size_t size)
@@ -123,7 +130,8 @@ static bool run_round(struct part_round *round, const char **at, bool *all)
             return false;
         *at = round->parts[placed].stop;
     }
-    io_run(whole->io, round->threads, placed, copy_part, round);
+    round->placed = placed;
+    io_run(whole->io, round->threads, divide_up(placed, PARTS_PER_THREAD), copy_parts, round);
     *all = placed == count;
     return true;
 }
@@ -154,7 +162,8 @@ bool table_read_rows(struct table_reader *table, const char *at, table_rows_fn *
     if (threads < 2 || io->is_serial)
         return read(reader, table, &at, whole->text.bytes + whole->text.size);
     size_t count = threads * PARTS_PER_THREAD;
-    struct part_round round = {table, read, calloc(count, sizeof *round.parts), count, threads};
+    struct part_round round = {table, read, calloc(count, sizeof *round.parts), count,
+                               .threads = threads};
     if (!round.parts)
         return error_no_memory(&io->error);
     for (struct table_part *part = round.parts; part < round.parts + count; part++) {

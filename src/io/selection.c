@@ -76,6 +76,13 @@ bool selection_check(struct dataset *dataset, const struct outfile *output, enum
     return dataset->pool || rows_check(all);
 }
 
+void selection_expect(const struct dataset *dataset, struct outfile *output)
+{
+    const struct listing *listing = &dataset->listing;
+    if (listing->is_lone && !listing->has_binary && !compression_of_path(listing->shards->path))
+        outfile_expect(output, listing->shards->status.size);
+}
+
 static bool append_shards(const struct dataset *dataset, const uint8_t *selection,
                           struct outfile *output)
 {

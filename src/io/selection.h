@@ -9,6 +9,9 @@
  * format `named`. */
 bool selection_check(struct dataset *dataset, const struct outfile *output, enum file_format named);
 
+/* Lets the output prepare for the rows of a dataset that is listed. */
+void selection_expect(const struct dataset *dataset, struct outfile *output);
+
 /* A lone text file keeps its bytes. Text shards become UTF-8, with one header. Only a workbook and
  * text can turn into each other. */
 bool selection_write_file(const struct dataset *dataset, const uint8_t *selection,

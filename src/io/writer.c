@@ -1,5 +1,6 @@
 #include "writer.h"
 
+#include "platform/memory.h"
 #include "platform/thread.h"
 
 #include <stdlib.h>
@@ -15,6 +16,8 @@ struct write_order {
     struct condition passed;
     size_t slice; /* the one that may write */
     const uint64_t *offsets;
+    size_t count;
+    char *mapping;
 };
 
 bool writer_open(struct writer *writer, struct outfile *output)
@@ -43,7 +46,9 @@ void writer_flush(struct writer *writer)
             condition_wait(&order->passed, &order->lock);
         mutex_unlock(&order->lock);
     }
-    if (writer->offset) {
+    if (writer->is_mapped) {
+        writer->bytes += writer->size;
+    } else if (writer->offset) {
         outfile_write_at(writer->output, writer->bytes, writer->size, *writer->offset);
         *writer->offset += writer->size;
     } else {
@@ -104,10 +109,33 @@ static void place_slice(void *user, size_t slice, size_t thread)
     writer_flush(&writer);
 }
 
+/* The first item cuts off what was reserved in vain, which takes as long as several slices. */
+static void map_slice(void *user, size_t item, size_t thread)
+{
+    (void)thread;
+    const struct write_order *order = user;
+    struct outfile *output = order->parent->output;
+    if (item == 0) {
+        outfile_cut(output, order->offsets[order->count]);
+        return;
+    }
+    order->format(
+        order->user, item - 1,
+        &(struct writer){output, order->mapping + order->offsets[item - 1], .is_mapped = true});
+    /* Unmapping would do this on one thread. */
+    uint64_t first = order->offsets[item - 1] / STORE_FAULT * STORE_FAULT;
+    pages_drop(order->mapping + first, order->offsets[item] - first);
+}
+
 void writer_run_at(struct writer *writer, size_t count, const uint64_t *offsets,
                    writer_slice_fn *format, void *user)
 {
-    struct write_order order = {
-        .parent = writer, .format = format, .user = user, .offsets = offsets};
-    io_run(writer->output->io, writer->threads, count, place_slice, &order);
+    struct io *io = writer->output->io;
+    struct write_order order = {writer, format,
+                                user,   .offsets = offsets,
+                                count,  outfile_map(writer->output, offsets[count])};
+    if (order.mapping)
+        io_run(io, IO_MAX_THREADS, count + 1, map_slice, &order);
+    else
+        io_run(io, writer->threads, count, place_slice, &order);
 }

@@ -16,6 +16,7 @@ struct writer {
     struct write_order *order; /* while several threads write */
     size_t slice;
     uint64_t *offset; /* in the file, if the slice has a place of its own */
+    bool is_mapped;   /* `bytes` is that place itself */
 };
 
 typedef void writer_slice_fn(void *user, size_t slice, struct writer *writer);
@@ -27,8 +28,8 @@ void writer_flush(struct writer *writer);
 /* Formats slices 0 to count - 1 in parallel, and writes them in order. */
 void writer_run(struct writer *writer, size_t count, writer_slice_fn *format, void *user);
 
-/* The same for an output that has places and is still empty: slice i goes to offsets[i], with no
- * wait for the others. */
+/* The same for an output that has places and is still empty: slice i goes from offsets[i] to the
+ * next, with no wait for the others. */
 void writer_run_at(struct writer *writer, size_t count, const uint64_t *offsets,
                    writer_slice_fn *format, void *user);
 

@@ -81,6 +81,9 @@ bool file_truncate(int file, uint64_t size);
 /* Lengthens a file from `size` to `new_size` with zeros that have their blocks on the disk. */
 bool file_extend(int file, uint64_t size, uint64_t new_size);
 
+/* The free bytes of its file system, if that is known to be in memory; else 0. */
+uint64_t file_room_in_memory(int file);
+
 /* Waits until a file's bytes would survive a power cut. */
 bool file_reach_disk(int file);
 

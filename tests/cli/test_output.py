@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -220,3 +221,17 @@ def test_ids_in_csv_stay_as_given_unless_a_spreadsheet_would_run_them(ssjoin):
     rows = [f"{id},{id},'{id}" for id in kept] + [f"'{id},'{id},'{id}" for id in guarded]
     assert result.stdout.decode().splitlines()[1:] == rows
     assert b"10 ids got a ' in front" in result.stderr
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="needs a file system in memory")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("distinct", [0, 1, 700, 1000])
+def test_a_large_copy_into_memory_has_just_its_rows(ssjoin, encoding, distinct):
+    """Its pages are made for the whole input, before the rows are known."""
+    rows = [f"w{i % (distinct or 1)},{'.' * (9000 + i)}\r\n" for i in range(1000)]
+    Path("in.csv").write_bytes("".join(["key,more\r\n", *rows]).encode(encoding))
+    answer = ["--dedup"] if distinct else ["--unmatched"]
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        ssjoin("in.csv", "--column", "key", "--tokens", "words", *answer, "-o", f"{folder}/out")
+        written = Path(folder, "out").read_bytes()
+    assert written == "".join(["key,more\r\n", *rows[:distinct]]).encode(encoding)

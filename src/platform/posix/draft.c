@@ -91,7 +91,7 @@ static int hide(struct draft *draft, int file, mode_t mode)
         (void)snprintf(draft->hidden, sizeof draft->hidden, "%.*s.ssjoin-cl-%ld-%d",
                        folder_length(draft), draft->target, (long)getpid(), i);
         result = file >= 0 ? system_link_unnamed(file, draft->hidden)
-                           : open(draft->hidden, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+                           : open(draft->hidden, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
     draft->is_hidden = result >= 0;
     return result;

@@ -16,9 +16,10 @@
 #include "platform/posix/variant.h"
 #include "platform/thread.h"
 
-#define PROC_FILE_SYSTEM 0x9fa0    /* from statfs(2); musl has no header for it */
-#define LEAST_HUGE_MAP (4UL << 20) /* two huge pages, so that one is aligned */
-#define WIDEST_PIPE (1 << 20)      /* what an ordinary user may ask for */
+#define PROC_FILE_SYSTEM 0x9fa0       /* from statfs(2); musl has no header for it */
+#define MEMORY_FILE_SYSTEM 0x01021994 /* likewise, of tmpfs */
+#define LEAST_HUGE_MAP (4UL << 20)    /* two huge pages, so that one is aligned */
+#define WIDEST_PIPE (1 << 20)         /* what an ordinary user may ask for */
 
 const char *const system_control_groups = "/sys/fs/cgroup";
 const char *const system_own_control_groups = "/proc/self/cgroup";
@@ -95,6 +96,14 @@ int system_link_unnamed(int file, const char *name)
     char self[64];
     (void)snprintf(self, sizeof self, "/proc/self/fd/%d", file);
     return linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+uint64_t file_room_in_memory(int file)
+{
+    struct statfs system;
+    return fstatfs(file, &system) == 0 && system.f_type == MEMORY_FILE_SYSTEM
+               ? (uint64_t)system.f_bavail * (uint64_t)system.f_bsize
+               : 0;
 }
 
 bool file_extend(int file, uint64_t size, uint64_t new_size)

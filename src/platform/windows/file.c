@@ -183,6 +183,12 @@ bool file_truncate(int file, uint64_t size)
 }
 
 /* A file that is not marked sparse gets its blocks at once. */
+uint64_t file_room_in_memory(int file)
+{
+    (void)file;
+    return 0;
+}
+
 bool file_extend(int file, uint64_t size, uint64_t new_size)
 {
     (void)size;
