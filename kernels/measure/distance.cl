@@ -13,6 +13,7 @@ typedef u64 lanes;
 #define LANES 32U
 typedef u32 lanes;
 #endif
+#define AHEAD 8    /* pairs whose texts a CPU fetches early */
 #define LOW_BITS 7 /* of a character, by which it is looked up */
 
 struct letters {
@@ -230,6 +231,14 @@ INLINE u32 edit_distance(u32 measure, struct pattern *pattern, struct letters fi
     struct letters y = {turned ? first.quads : second.quads, min(first.size, second.size)};
     if (x.size - y.size > most)
         return x.size - y.size;
+    /* A common start changes nothing, and is quicker to compare. */
+    ROLLED
+    while (x.size > LANES && y.size > 4 && all(*x.quads == *y.quads)) {
+        x.quads++;
+        y.quads++;
+        x.size -= 4;
+        y.size -= 4;
+    }
     if (x.size > LANES)
         return banded_distance(measure, pattern, x, y, most, (GLOBAL struct edge *)scratch);
     const struct edge rising = {~(lanes)0, 0, 0};
@@ -239,13 +248,19 @@ INLINE u32 edit_distance(u32 measure, struct pattern *pattern, struct letters fi
     return y.size + change_along(front.edge, x.size);
 }
 
+/* The edits with which two texts may reach `wanted`. Floats spare a division, and may allow one too
+ * many. */
+INLINE u32 most_edits(struct rule rule, float wanted, u32 a, u32 b)
+{
+    return min((u32)((float)edit_span(rule.measure, a, b) * (1 - wanted) + 0.02F),
+               rule.edit_limit - 1);
+}
+
 /* The overlap of two texts if they match and may reach `wanted`, or else 0. */
 INLINE u32 edit_overlap(struct rule rule, float wanted, struct pattern *pattern, struct letters x,
                         struct letters y, GLOBAL u64 *scratch)
 {
-    /* Floats spare a division, and may allow one edit too many. */
-    u32 most = (u32)((float)edit_span(rule.measure, x.size, y.size) * (1 - wanted) + 0.02F);
-    most = min(most, rule.edit_limit - 1);
+    u32 most = most_edits(rule, wanted, x.size, y.size);
     u32 edits = edit_distance(rule.measure, pattern, x, y, most, scratch);
     return edits <= most && is_match(rule, edits + 1, x.size, y.size) ? edits + 1 : 0;
 }

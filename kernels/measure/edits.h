@@ -15,10 +15,26 @@ INLINE u32 signed_gram(struct rule rule)
     return strict && rule.measure != MEASURE_INDEL ? 2 : 1;
 }
 
-/* For the planner: about how many entries a text has if it may have so many edits. */
-INLINE u32 fragment_entries(u32 edits)
+/* The tokens of a signature that one edit can change. A substitution or a swap changes twice the
+ * grams' length, and an insertion one less. */
+INLINE u32 edit_change(struct rule rule)
 {
-    return (edits + 1) * ((edits + 1) * (edits + 1) + 2) / 3;
+    return rule.measure == MEASURE_INDEL ? 1 : 2 * signed_gram(rule);
+}
+
+/* The greatest size that can shrink to `size`, by the edits that it may have with a text of up to
+ * `other`. */
+INLINE u32 longest_partner(struct rule rule, u32 size, u32 other)
+{
+    u32 low = size;
+    for (u32 high = MAX_TEXT_SIZE; low < high;) {
+        u32 middle = (low + high + 1) / 2;
+        if (middle <= size + allowed_edits(rule, middle, middle < other ? middle : other))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
 }
 
 /* The "overlap" of a Jaro-Winkler match packs its three counts. */

@@ -1,131 +1,199 @@
 /* The entries of texts (Li, Deng, Wang and Feng, "Pass-Join", 2011).
  *
- * A text that may have k edits is cut into k + 1 *fragments*, and a match has one of them whole,
- * near its place. Those are its entries in the first section. In the second, it has the fragments
- * that a text no longer than itself could have in common with it. A bucket is a hash of the cut
- * text's size, the fragment's number and its characters; a collision only adds tests. */
+ * A text that may have k edits is cut into k + 1 *fragments*, and a match that is no longer has one
+ * of them whole, near its place. Those are its entries in the first section. In the second, it has
+ * the fragments that a longer text could have in common with it. So a row is the shorter of a pair.
+ *
+ * Fragments are laid at a fixed *pitch* from the two ends in turn: number f is the (f / 2)th from
+ * the start if f is even, and else from the end. Sizes with the same pitch then share a probe's
+ * entries, which are k * k / 2 and not k * k * k / 3. A bucket is a hash of the pitch, the number
+ * and the characters; a collision only adds tests. */
 #include "measure/distance.cl"
 #include "search/layout.h"
 
-/* A size that needs more fragments has a count of 0, and one empty fragment. */
-INLINE u32 fragment_count(GLOBAL const struct size_rule *rules, u32 size)
+/* A pitch counts in this many parts of a character. For a few edits that is exact. */
+INLINE u32 pitch_parts(struct rule rule)
 {
-    return rules[size].index_prefix;
+    return rule.edit_limit - 1 < 4 ? rule.edit_limit : 2;
 }
 
-/* Where fragment i of `count` starts and ends. Under OSA a character lies between two, so that one
- * swap cannot change both. */
-INLINE uint2 fragment_span(u32 measure, u32 size, u32 count, u32 i)
+/* Under OSA a character lies between two fragments, so that one swap cannot change both. */
+INLINE u32 fragment_gap(struct rule rule)
 {
-    u32 gap = measure == MEASURE_OSA;
-    u32 start = count ? i * (size + gap) / count : 0;
-    return (uint2)(start, count ? max(start + gap, (i + 1) * (size + gap) / count) - gap : 0);
+    return rule.measure == MEASURE_OSA;
 }
 
-/* The least and the greatest shift of fragment i in a text of size a. The first whole fragment that
- * has i edits before it has the others after it. */
-INLINE int2 fragment_shifts(u32 a, u32 b, u32 edits, u32 i, uint2 span)
+/* It never falls as the size rises: it is at most that of the next size with one more edit. It is 0
+ * if a fragment would be empty, and NONE if there would be too many. */
+INLINE u32 pitch_of(struct rule rule, u32 size)
 {
-    int excess = (int)(a - b);
-    int after = (int)edits - (int)i;
-    return (int2)(max(-(int)min(i, span.x), excess - after),
-                  min((int)min(i, a - span.y), excess + after));
+    u32 parts = pitch_parts(rule);
+    u32 gap = fragment_gap(rule);
+    u32 count = allowed_edits(rule, size, size) + 1;
+    if (count > MAX_FRAGMENTS)
+        return NONE;
+    u64 pitch = parts * (size + gap) / count;
+    u64 rate = (rule.den - rule.num) * edit_span(rule.measure, 1, 1);
+    if (count != rule.edit_limit && rate)
+        pitch = min(pitch, (parts * count * rule.den / rate + parts * gap) / (count + 1));
+    return pitch < parts * (1 + gap) ? 0 : (u32)pitch;
+}
+
+/* One entry of a text: fragment `number` of the sizes from its own up to `longest` that have this
+ * pitch, `shift` characters nearer to the end that it is counted from. */
+struct probe {
+    u32 number;
+    int shift;
+    u32 longest;
+    u32 cut_start; /* counted from that end */
+    u32 length;
+};
+
+/* The first whole fragment with as many edits before it as there are fragments has at most
+ * number / 2 edits on the near side. Those move it, and the others make up the sizes' difference.
+ * Returns whether any size could match so. */
+INLINE bool make_probe(struct rule rule, GLOBAL const struct cut *cuts, struct cut cut, u32 size,
+                       u32 number, int shift, struct probe *probe)
+{
+    u32 parts = pitch_parts(rule);
+    u32 near = number / 2;
+    u32 rounding = number % 2 * (parts - 1);
+    u32 start = (near * cut.pitch + rounding) / parts;
+    u32 end = sub_sat(((near + 1) * cut.pitch + rounding) / parts, fragment_gap(rule));
+    if ((int)end - shift > (int)size || (int)near - shift > (int)size)
+        return false;
+    u32 longest = min(cut.last, cuts[size - near + shift].longest_partner);
+    struct probe made = {number, shift, longest, start, end - start};
+    *probe = made;
+    return longest >= max(size, cut.first) && number < cuts[longest].count;
+}
+
+/* The probe's characters in `text`, which are the fragment itself with a shift of 0. */
+INLINE GLOBAL const u32 *characters_at(struct letters text, struct probe probe, int shift)
+{
+    u32 start = probe.cut_start - shift;
+    return (GLOBAL const u32 *)text.quads +
+           (probe.number % 2 ? text.size - start - probe.length : start);
 }
 
 /* What an entry has in place of its remaining tokens. */
-INLINE u32 fragment_mark(u32 size, u32 i, int shift)
+INLINE u32 mark_of(struct probe probe)
 {
-    return size << MARK_BITS | i << 4 | (u32)(shift + MAX_FRAGMENTS);
+    return probe.longest << MARK_BITS | probe.number * MAX_FRAGMENTS |
+           (u32)(probe.shift + MAX_FRAGMENTS / 2);
 }
 
-/* The mark of the first entry of x that meets one of y, which is no longer, if they match. */
-INLINE u32 first_meeting(struct rule rule, GLOBAL const struct size_rule *rules, struct letters x,
-                         struct letters y)
+INLINE u32 marked_number(u32 mark)
 {
-    u32 count = fragment_count(rules, y.size);
-    u32 edits = allowed_edits(rule, x.size, y.size);
+    return mark / MAX_FRAGMENTS % MAX_FRAGMENTS;
+}
+
+/* The mark of the first entry of x that meets one of y, which is no shorter, or NONE. Looks at the
+ * fragments from `number` up to `end`. */
+INLINE u32 first_meeting(struct rule rule, GLOBAL const struct cut *cuts, struct letters x,
+                         struct letters y, u32 number, u32 end)
+{
+    struct cut cut = cuts[y.size];
     ROLLED
-    for (u32 i = 0; i < count; i++) {
-        uint2 span = fragment_span(rule.measure, y.size, count, i);
-        int2 shifts = fragment_shifts(x.size, y.size, edits, i, span);
+    for (; number < min(end, cut.count); number++) {
         ROLLED
-        for (int shift = shifts.x; shift <= shifts.y; shift++) {
-            u32 at = span.x;
-            while (at < span.y && character(y, at) == character(x, at + shift))
-                at++;
-            if (at == span.y)
-                return fragment_mark(y.size, i, shift);
+        for (int shift = number / 2; shift >= -(int)(number / 2); shift--) {
+            struct probe probe;
+            if (!make_probe(rule, cuts, cut, x.size, number, shift, &probe) ||
+                probe.longest < y.size)
+                break;
+            GLOBAL const u32 *mine = characters_at(x, probe, shift);
+            GLOBAL const u32 *theirs = characters_at(y, probe, 0);
+            u32 same = 0;
+            while (same < probe.length && mine[same] == theirs[same])
+                same++;
+            if (same == probe.length)
+                return mark_of(probe);
         }
     }
-    return fragment_mark(y.size, 0, 0);
+    return NONE;
 }
 
 /* Where a text's entries go. Without `keys` they are only counted. */
 struct lister {
     GLOBAL u32 *keys;
     GLOBAL u32 *marks;
-    u32 buckets;
     u32 count;
 };
 
-INLINE void list_fragment(struct lister *lister, struct letters text, u32 size, u32 i, int shift,
-                          uint2 span)
+INLINE void list_probe(struct lister *lister, u32 buckets, struct letters text, struct cut cut,
+                       struct probe probe)
 {
     if (lister->keys) {
-        u32 hash = size * MAX_FRAGMENTS + i;
+        GLOBAL const u32 *characters = characters_at(text, probe, probe.shift);
+        u32 hash = cut.pitch * MAX_FRAGMENTS + probe.number;
         ROLLED
-        for (u32 at = span.x; at < span.y; at++)
-            hash = hash * 0x9E3779B1U + character(text, at + shift);
-        bool own = size == text.size && shift == 0;
-        lister->keys[lister->count] =
-            (mix_bits(hash) & (lister->buckets - 1)) + (own ? 0 : lister->buckets);
-        lister->marks[lister->count] = fragment_mark(size, i, shift);
+        for (u32 i = 0; i < probe.length; i++)
+            hash = hash * 0x9E3779B1U + characters[i];
+        bool own = cut.first <= text.size && probe.shift == 0 && probe.number < cut.count;
+        lister->keys[lister->count] = (mix_bits(hash) & (buckets - 1)) + (own ? 0 : buckets);
+        lister->marks[lister->count] = mark_of(probe);
     }
     lister->count++;
 }
 
-INLINE void list_text(struct lister *lister, struct rule rule, GLOBAL const struct size_rule *rules,
-                      struct letters text)
+INLINE void list_text(struct lister *lister, struct rule rule, GLOBAL const struct cut *cuts,
+                      struct shape shape, struct letters text)
 {
+    u32 longest = cuts[text.size].longest_partner;
     ROLLED
-    for (u32 size = rules[text.size].smallest_partner; size <= text.size; size++) {
-        u32 count = fragment_count(rules, size);
-        u32 edits = count ? allowed_edits(rule, text.size, size) : 0;
+    for (u32 size = text.size; size <= longest; size = cuts[size].last + 1) {
+        struct cut cut = cuts[size];
+        u32 numbers = cuts[min(cut.last, longest)].count;
         ROLLED
-        for (u32 i = 0; i < max(count, 1U); i++) {
-            uint2 span = fragment_span(rule.measure, size, count, i);
-            int2 shifts = count ? fragment_shifts(text.size, size, edits, i, span) : 0;
-            if (size == text.size && i > edits)
-                shifts = 0; /* for longer texts, which may have more edits */
+        for (u32 number = shape.pass; number < numbers; number += shape.passes) {
+            struct probe probe;
             ROLLED
-            for (int shift = shifts.x; shift <= shifts.y; shift++)
-                list_fragment(lister, text, size, i, shift, span);
+            for (int shift = number / 2;
+                 shift >= -(int)(number / 2) &&
+                 make_probe(rule, cuts, cut, text.size, number, shift, &probe);
+                 shift--)
+                list_probe(lister, shape.buckets, text, cut, probe);
         }
     }
 }
 
-INLINE u32 longest_partner(struct rule rule, u32 size)
+/* The least size whose pitch is above `pitch`. */
+INLINE u32 size_above(struct rule rule, u32 pitch)
 {
-    u32 low = size;
+    u32 low = 0;
     ROLLED
-    for (u32 high = MAX_TEXT_SIZE; low < high;) {
-        u32 middle = (low + high + 1) / 2;
-        if (smallest_partner(rule, middle) <= size)
-            low = middle;
+    for (u32 high = MAX_TEXT_SIZE + 1; low < high;) {
+        u32 middle = (low + high) / 2;
+        if (pitch_of(rule, middle) > pitch)
+            high = middle;
         else
-            high = middle - 1;
+            low = middle + 1;
     }
     return low;
 }
 
-/* A substitution or a swap changes a text's grams by twice their length, and an insertion by one
- * less; at least as many edits as the sizes differ are insertions. */
-KERNEL make_text_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
+KERNEL make_cuts(RANGE, struct rule rule, GLOBAL struct cut *cuts)
+{
+    FOR_EACH (size) {
+        u32 pitch = pitch_of(rule, size);
+        bool is_cut = pitch && pitch != NONE;
+        struct cut cut = {is_cut ? pitch : 0, is_cut ? allowed_edits(rule, size, size) + 1 : 1,
+                          pitch ? size_above(rule, pitch - 1) : 0, size_above(rule, pitch) - 1,
+                          longest_partner(rule, size, MAX_TEXT_SIZE)};
+        cuts[size] = cut;
+    }
+}
+
+/* At least as many edits as the sizes differ are insertions. `cuts` is NULL for a dense index,
+ * whose rows are the longer texts. */
+KERNEL make_text_rules(RANGE, struct rule rule, OPTIONAL GLOBAL const struct cut *cuts,
+                       struct shape shape, GLOBAL struct size_rule *rules)
 {
     FOR_EACH (size) {
         u32 smallest = smallest_partner(rule, size);
-        u32 most = allowed_edits(rule, longest_partner(rule, size), size);
-        int change = rule.measure == MEASURE_INDEL ? 1 : 2 * (int)signed_gram(rule);
+        u32 most = allowed_edits(rule, longest_partner(rule, size, size), size);
+        int change = (int)edit_change(rule);
         int2 slacks = (int2)(change * (int)allowed_edits(rule, size, size) - (int)size, size);
         if (rule.measure == MEASURE_INDEL) {
             struct rule unlimited = rule;
@@ -134,24 +202,19 @@ KERNEL make_text_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
             slacks = (int2)(min(allowed_edits(unlimited, size, 0) + 1, rule.edit_limit - 1 - least),
                             allowed_edits(rule, size, size) / 2);
         }
+        struct lister lister = {0, 0, !cuts};
+        if (cuts) {
+            struct letters text = {0, size};
+            list_text(&lister, rule, cuts, shape, text);
+            slacks = slacks.yx;
+        }
         struct size_rule out = {smallest,
-                                1,
-                                most < MAX_FRAGMENTS ? most + 1 : 0,
+                                lister.count,
+                                0,
                                 (int)size - slacks.x,
                                 (int)size - slacks.y,
                                 (int)size - (change * (int)most + 1) / 2};
         rules[size] = out;
-    }
-}
-
-/* Sets each size's number of entries, for a prefix index that is not dense. */
-KERNEL count_fragments(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
-{
-    FOR_EACH (size) {
-        struct lister lister = {0, 0, 0, 0};
-        struct letters text = {0, size};
-        list_text(&lister, rule, rules, text);
-        rules[size].probe_prefix = lister.count;
     }
 }
 
@@ -162,11 +225,11 @@ KERNEL list_fragments(RANGE, struct set_listing listing, struct rule rule, GLOBA
     FOR_EACH (owner) {
         u32 start = listing.starts[owner];
         u32 count = listing.starts[owner + 1] - start;
-        struct lister lister = {keys + start, marks + start, listing.shape.buckets, 0};
+        struct lister lister = {keys + start, marks + start, 0};
         if (listing.shape.dense && count)
             keys[start] = marks[start] = 0;
         else if (count)
-            list_text(&lister, rule, listing.rules,
+            list_text(&lister, rule, listing.cuts, listing.shape,
                       letters_of(listing.sets.quads, listing.sets.at[owner]));
         for (u32 i = 0; i < count; i++)
             owners[start + i] = owner;

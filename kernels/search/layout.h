@@ -5,14 +5,16 @@
 #include "corpus/layout.h"
 #include "measure/bounds.h"
 
-#define WIDTHS 4          /* signatures have 1, 2, 4 or 8 words of 64 bits */
-#define SKETCH_WIDTH 2    /* that of an index's signatures */
-#define SCAN_ROOM 1024    /* see scan_sketches.cl */
-#define COMMON_TOKENS 256 /* see verify.cl */
-#define TILE_COST 32      /* the work of starting a tile, in columns */
-#define MAX_FRAGMENTS 8   /* see fragments.cl */
-#define MARK_BITS 8       /* of a fragment's mark, below the size of the text that it is cut from */
-#define WEIGHT_LEVELS 64  /* see weighted.cl */
+#define WIDTHS 4                /* signatures have 1, 2, 4 or 8 words of 64 bits */
+#define SKETCH_WIDTH 2          /* that of an index's signatures */
+#define SCAN_ROOM 1024          /* see scan_sketches.cl */
+#define COMMON_TOKENS 256       /* see verify.cl */
+#define TILE_COST 32            /* the work of starting a tile, in columns */
+#define MAX_FRAGMENTS 32        /* see fragments.cl */
+#define MARK_BITS 10            /* of a fragment's mark, below the size of its longest partner */
+#define GRAM_WORDS 16           /* of a text's full signature; see grams.cl */
+#define LEAST_SIZE_FOR_GRAMS 32 /* a shorter text is as quick to read as that */
+#define WEIGHT_LEVELS 64        /* see weighted.cl */
 
 /* Words of a search's `counters`. */
 enum {
@@ -34,6 +36,15 @@ struct size_rule {
     int row_need;
     int column_need;
     int either_need; /* for a pair of which either set may be the larger */
+};
+
+/* How texts of one size are cut; see fragments.cl. */
+struct cut {
+    u32 pitch; /* 0: they have one empty fragment */
+    u32 count;
+    u32 first; /* the sizes that have this pitch */
+    u32 last;
+    u32 longest_partner;
 };
 
 /* What an answer lets the search skip. The first two are by set, with the first corpus's sets
@@ -75,12 +86,15 @@ struct shape {
     u32 grouped;
     u32 buckets; /* of fragments; a power of two */
     u32 unit;    /* see weighted.cl */
+    u32 passes;  /* it has the fragments whose numbers leave `pass` when divided by this */
+    u32 pass;
 };
 
 /* The sets of a prefix index, before they have entries. */
 struct set_listing {
     struct sets sets;
     OPTIONAL ARRAY(struct size_rule) rules; /* NULL for vectors */
+    OPTIONAL ARRAY(struct cut) cuts;        /* by size, if the entries are fragments */
     OPTIONAL ARRAY(u32) groups;             /* as in struct skips */
     u32 base;                               /* where these sets start in `groups` */
     OPTIONAL ARRAY(u32) order;              /* of the sets, by block and group */
@@ -146,9 +160,16 @@ struct filtering {
 struct verify_side {
     ARRAY(struct set) sets;
     ARRAY(uint4) quads;
-    OPTIONAL ARRAY(ulong4) commons; /* see verify.cl */
+    OPTIONAL ARRAY(ulong4) commons; /* see verify.cl; of texts, their full signatures */
     ARRAY(u32) entry_sets;
     u32 base; /* where its sets start in struct skips and struct matches */
+};
+
+/* What tells where two texts' fragments first meet; see fragments.cl. */
+struct meetings {
+    OPTIONAL ARRAY(struct cut) cuts; /* the rows'; NULL: every pair of entries counts */
+    ARRAY(u32) row_marks;
+    ARRAY(u32) column_marks;
 };
 
 /* One side's sets, once they are in matches. */

@@ -63,13 +63,15 @@ KERNEL describe_entries(RANGE, struct set_listing listing, GLOBAL const u32 *ori
     FOR_EACH (e) {
         entries.sets[e] = owners[origins[e]];
         places[origins[e]] = e;
+        if (marks)
+            entries.remaining[e] = marks[origins[e]];
     }
     FOR_EACH (e) {
         u32 owner = entries.sets[e];
         u32 s = entries.sets[e] = listed_set(listing, owner);
         struct set set = listing.sets.at[s];
-        u32 position = origins[e] - listing.starts[owner];
-        u32 mark = marks ? marks[origins[e]] : 0;
+        u32 position = marks && !weighted ? 0 : origins[e] - listing.starts[owner];
+        u32 mark = marks ? entries.remaining[e] : 0;
         u32 level = weighted ? mark % WEIGHT_LEVELS : set.size;
         if (weighted) {
             entries.remaining[e] = position;

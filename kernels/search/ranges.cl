@@ -1,7 +1,8 @@
 /* Finds each row's columns, and cuts the rows into tiles.
  *
  * A row's columns are the entries of the first section with its token and block, and a fitting
- * level: one range. Fitting sizes are at most the row's own; fitting groups are below its own. */
+ * level: one range. Fitting sizes are at most the row's own; fitting groups are below its own.
+ * A fragment's are from its own size up to the one in its mark. */
 #include "measure/bounds.h"
 #include "search/layout.h"
 
@@ -31,7 +32,7 @@ INLINE u32 find_column(struct memo *memo, GLOBAL const u32 *levels, uint2 span, 
  * Between two, it is found by the sweep that has `ties`. */
 KERNEL find_ranges(RANGE, struct entries rows, struct entries columns,
                    OPTIONAL GLOBAL const struct size_rule *rules, struct rule rule, u32 grouped,
-                   u32 same, u32 ties, GLOBAL uint2 *ranges)
+                   u32 fragments, u32 same, u32 ties, GLOBAL uint2 *ranges)
 {
     struct memo memo = {{0}, {0}};
     uint2 place = NONE; /* a bucket and a block, and their span */
@@ -50,14 +51,21 @@ KERNEL find_ranges(RANGE, struct entries rows, struct entries columns,
             place = (uint2)(bucket, block);
         }
         u32 level = rows.levels[e];
+        if (fragments) {
+            u32 low = same && key < rows.rest
+                          ? e + 1
+                          : find_column(&memo, columns.levels, span, level + !(same || ties));
+            u32 high =
+                find_column(&memo, columns.levels, span, (rows.remaining[e] >> MARK_BITS) + 1);
+            ranges[e] = (uint2)(min(low, high), high);
+            continue;
+        }
         u32 high = e;
         if (key >= rows.rest && rule.measure == MEASURE_TFIDF)
             high = find_column(&memo, columns.levels, span, WEIGHT_LEVELS - level);
         else if (key >= rows.rest)
             high = find_column(&memo, columns.levels, span,
-                               1 + (compares_texts(rule.measure)
-                                        ? rows.remaining[e] >> MARK_BITS
-                                        : largest_partner(rule, level, rows.remaining[e])));
+                               1 + largest_partner(rule, level, rows.remaining[e]));
         else if (grouped || !same)
             high = find_column(&memo, columns.levels, span, level + (ties && !grouped));
         u32 low = grouped || !rules

@@ -1,5 +1,9 @@
 #include "search/planner.h"
 
+#include <math.h>
+
+#include "measure/threshold.h"
+
 /* Nanoseconds on one compute unit, fitted to an H100 and to a Zen 3 core. Only their ratios choose
  * a plan. The sum sizes the first launch; later ones are sized by the clock. */
 struct costs {
@@ -34,6 +38,7 @@ static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
 #define HOST_FINGERPRINT_NS 25
 #define HOST_TEST_NS 2
 
+#define PASS_ENTRIES 32 /* of fragments, for each text; more would only take memory */
 #define LAUNCH_MS 0.01
 #define POSTING_BYTES 32 /* with its share of the vectors, while it is sorted */
 
@@ -116,20 +121,61 @@ u32 plan_samples(const struct planner *planner, double tile_tests)
     return (u32)clamp64((u64)samples, least, 1U << 20);
 }
 
+/* Even at the highest thresholds, sizes alone leave about a twentieth of the pairs. */
+static double least_dense_ms(const struct planner *planner, u64 sets, double pairs)
+{
+    const struct costs *costs = costs_of(planner);
+    double test = planner->tensor ? TENSOR_TEST_NS : costs->test + costs->test_word;
+    return to_ms(planner, pairs / 20 * test + (double)sets * 20 * costs->entry_word);
+}
+
+double plan_drafting(const struct planner *planner, u64 entries)
+{
+    const struct costs *costs = costs_of(planner);
+    return costs->start_ms + to_ms(planner, (double)entries * costs->entry);
+}
+
 bool plan_should_try_dense(const struct planner *planner, const struct plan *best, u64 sets,
                            double pairs)
 {
-    /* Even at the highest thresholds, sizes alone leave about a twentieth of the pairs. */
-    const struct costs *costs = costs_of(planner);
-    double test = planner->tensor ? TENSOR_TEST_NS : costs->test + costs->test_word;
-    double least = pairs / 20 * test + (double)sets * 20 * costs->entry_word;
-    return best->ms > 2 * (costs->start_ms + to_ms(planner, least));
+    return best->ms * (double)max64(best->shape.passes, 1) >
+           2 * (costs_of(planner)->start_ms + least_dense_ms(planner, sets, pairs));
 }
 
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries)
 {
-    const struct costs *costs = costs_of(planner);
-    return best->ms > costs->start_ms + to_ms(planner, (double)entries * costs->entry);
+    return best->ms > plan_drafting(planner, entries);
+}
+
+bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double pairs)
+{
+    return least_dense_ms(planner, sets, pairs) < 2 * plan_drafting(planner, entries);
+}
+
+static u32 fragment_count(struct rule rule, u32 size)
+{
+    return (u32)min64(allowed_edits(rule, size, size) + 1, MAX_FRAGMENTS);
+}
+
+u32 plan_passes(struct text_load load, u64 free_bytes)
+{
+    u64 count = fragment_count(load.rule, load.mean_size);
+    u64 entries = load.sets * count * count;
+    /* Long texts may have many times the entries of the mean, and those are counted in 32 bits. */
+    double most = fragment_count(load.rule, load.largest);
+    double mean = fmin(most, 1 + 2 * load.mean_size * (1 - rule_threshold(load.rule)));
+    u64 passes = max64(divide_up(count * count, PASS_ENTRIES),
+                       divide_up((u64)(2 * most * mean * (double)load.sets), UINT32_MAX));
+    return (u32)clamp64(divide_up(entries * ENTRY_BYTES * 3, free_bytes + 1), passes,
+                        max64(passes, count));
+}
+
+u64 plan_fragments(struct text_load load)
+{
+    u64 count = allowed_edits(load.rule, load.mean_size, load.mean_size) + 1;
+    bool serves = count <= MAX_FRAGMENTS && load.mean_size >= 2 * count &&
+                  plan_passes(load, UINT64_MAX / 2) <= count;
+    return serves ? load.sets * count * count : 0;
 }
 
 bool plan_should_seed(const struct planner *planner, const struct workload *load)

@@ -6,6 +6,8 @@
 #include "device/tuning.h"
 #include "search/layout.h"
 
+#define ENTRY_BYTES 64 /* on the device, about */
+
 struct plan {
     struct shape shape;
     bool tensor;
@@ -57,6 +59,22 @@ bool plan_should_try_dense(const struct planner *planner, const struct plan *bes
 
 /* Likewise for about `entries` in buckets. */
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries);
+
+/* The ms that drafting so many takes, and whether a dense index could be done before that. */
+double plan_drafting(const struct planner *planner, u64 entries);
+bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double pairs);
+
+/* A search by edits. */
+struct text_load {
+    struct rule rule;
+    u64 sets;
+    u32 mean_size;
+    u32 largest;
+};
+
+/* About how many entries its fragments are, or 0 if they cannot serve; and in how many passes. */
+u64 plan_fragments(struct text_load load);
+u32 plan_passes(struct text_load load, u64 free_bytes);
 
 /* Whether so many pairs match that to verify a few for each entry, and draft again, costs less. */
 bool plan_should_seed(const struct planner *planner, const struct workload *load);

@@ -1,6 +1,7 @@
 #include "search/prefix_index.h"
 
 #include "device/primitives.h"
+#include "measure/edits.h"
 #include "search/filter.h"
 #include "search/weighted.h"
 
@@ -72,16 +73,22 @@ static void make_entries(struct device *device, struct prefix_index *index)
     BUFFERS_FREE(device, &owners, &origins, &marks);
 }
 
-static struct buffer *make_rules(struct device *device, struct rule rule, u64 sizes, bool dense)
+static void make_rules(struct device *device, struct rule rule, u32 largest,
+                       struct set_listing *listing)
 {
-    struct buffer *rules = buffer_new(device, sizes, sizeof(struct size_rule));
-    if (compares_texts(rule.measure))
-        FOR_ITEMS(device, make_text_rules, sizes, .rule = rule, .rules = rules);
-    else
-        FOR_ITEMS(device, make_size_rules, sizes, .rule = rule, .rules = rules);
-    if (compares_texts(rule.measure) && !dense)
-        FOR_ITEMS(device, count_fragments, sizes, .rule = rule, .rules = rules);
-    return rules;
+    u64 sizes = largest + (u64)1;
+    listing->rules = buffer_new(device, sizes, sizeof(struct size_rule));
+    if (!compares_texts(rule.measure)) {
+        FOR_ITEMS(device, make_size_rules, sizes, .rule = rule, .rules = listing->rules);
+        return;
+    }
+    if (!listing->shape.dense) {
+        u32 cuts = longest_partner(rule, largest, MAX_TEXT_SIZE) + 1;
+        listing->cuts = buffer_new(device, cuts, sizeof(struct cut));
+        FOR_ITEMS(device, make_cuts, cuts, .rule = rule, .cuts = listing->cuts);
+    }
+    FOR_ITEMS(device, make_text_rules, sizes, .rule = rule, .cuts = listing->cuts,
+              .shape = listing->shape, .rules = listing->rules);
 }
 
 struct prefix_index prefix_index_draft(struct device *device, const struct corpus *corpus,
@@ -94,7 +101,7 @@ struct prefix_index prefix_index_draft(struct device *device, const struct corpu
         (struct set_listing){.sets = corpus->sets, .groups = groups, .base = base, .shape = shape};
     bool weighted = rule.measure == MEASURE_TFIDF;
     if (!weighted)
-        listing->rules = make_rules(device, rule, corpus->largest + (u64)1, shape.dense);
+        make_rules(device, rule, corpus->largest, listing);
     listing->starts = words_new(device, corpus->sets.count + (u64)1);
     if (shape.grouped)
         listing->order = order_by_group(device, listing);
@@ -107,7 +114,7 @@ struct prefix_index prefix_index_draft(struct device *device, const struct corpu
     index.entries.count = buffer_read32(device, listing->starts, corpus->sets.count);
     u64 bytes = (index.entries.count + (u64)PADDING) * ENTRY_BYTES;
     index.too_large =
-        (weighted || compares_texts(rule.measure)) && !shape.dense &&
+        (weighted || compares_texts(rule.measure)) && !shape.dense && shape.pass == 0 &&
         bytes > min64(device_free_bytes(device) / 2, device->limits.max_allocation * 8);
     if (index.too_large)
         index.entries.count = 0;
@@ -116,7 +123,8 @@ struct prefix_index prefix_index_draft(struct device *device, const struct corpu
     return index;
 }
 
-void prefix_index_sign(struct device *device, struct prefix_index *index, const struct plan *plan)
+void prefix_index_sign(struct device *device, struct prefix_index *index, const struct plan *plan,
+                       struct buffer *grams)
 {
     u32 count = index->entries.count;
     if (count == 0)
@@ -124,8 +132,8 @@ void prefix_index_sign(struct device *device, struct prefix_index *index, const 
     index->signatures = padded_new(device, count, 2U << plan->width);
     if (compares_texts(index->rule.measure))
         FOR_RANGE(device, sign_texts, 0, index->corpus->sets.count, set_weight(index->corpus),
-                  .listing = index->listing, .rule = index->rule, .places = index->places,
-                  .width = plan->width, .signatures = index->signatures);
+                  .listing = index->listing, .rule = index->rule, .grams = grams,
+                  .places = index->places, .width = plan->width, .signatures = index->signatures);
     else if (index->rule.measure == MEASURE_TFIDF)
         FOR_RANGE(device, sign_vectors, 0, index->corpus->sets.count, set_weight(index->corpus),
                   .listing = index->listing, .vectors = index->corpus->vectors,
@@ -141,10 +149,10 @@ void prefix_index_sign(struct device *device, struct prefix_index *index, const 
 void prefix_index_free(struct device *device, struct prefix_index *index)
 {
     struct entries *entries = &index->entries;
-    BUFFERS_FREE(device, &index->listing.rules, &index->listing.order, &index->listing.starts,
-                 &entries->keys, &entries->blocks, &entries->levels, &entries->sets,
-                 &entries->remaining, &entries->slacks, &entries->bucket_starts, &index->places,
-                 &index->signatures);
+    BUFFERS_FREE(device, &index->listing.rules, &index->listing.cuts, &index->listing.order,
+                 &index->listing.starts, &entries->keys, &entries->blocks, &entries->levels,
+                 &entries->sets, &entries->remaining, &entries->slacks, &entries->bucket_starts,
+                 &index->places, &index->signatures);
 }
 
 struct tiles tiles_make(struct device *device, const struct prefix_index *rows,
@@ -156,7 +164,7 @@ struct tiles tiles_make(struct device *device, const struct prefix_index *rows,
     struct buffer *ranges = buffer_new(device, count, 2 * sizeof(u32));
     FOR_ITEMS(device, find_ranges, count, .rows = rows->entries, .columns = columns->entries,
               .rules = rows->listing.rules, .rule = rows->rule,
-              .grouped = rows->listing.shape.grouped, .same = rows == columns, .ties = ties,
-              .ranges = ranges);
+              .grouped = rows->listing.shape.grouped, .fragments = rows->listing.cuts != NULL,
+              .same = rows == columns, .ties = ties, .ranges = ranges);
     return tiles_over(device, ranges, count);
 }

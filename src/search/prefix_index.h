@@ -6,8 +6,6 @@
 #include "corpus/corpus.h"
 #include "search/planner.h"
 
-#define ENTRY_BYTES 64 /* on the device, about */
-
 struct prefix_index {
     const struct corpus *corpus;
     struct rule rule;
@@ -26,7 +24,9 @@ struct prefix_index prefix_index_draft(struct device *device, const struct corpu
                                        struct rule rule, struct shape shape, struct buffer *groups,
                                        u32 base);
 
-void prefix_index_sign(struct device *device, struct prefix_index *index, const struct plan *plan);
+/* `grams` has the full signatures of texts, or is NULL. */
+void prefix_index_sign(struct device *device, struct prefix_index *index, const struct plan *plan,
+                       struct buffer *grams);
 void prefix_index_free(struct device *device, struct prefix_index *index);
 
 /* Both indexes have the same ranks, rule and shape. A prefix index against itself finds all its

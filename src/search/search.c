@@ -3,7 +3,6 @@
 #include "search/search.h"
 
 #include "device/primitives.h"
-#include "measure/edits.h"
 #include "measure/threshold.h"
 #include "search/accumulate.h"
 #include "search/filter.h"
@@ -94,19 +93,15 @@ static void draft_indexes(const struct search *search, struct search_draft *draf
     }
 }
 
-static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
+static struct search_draft draft_in_shape(struct sweeper *sweeper, struct shape shape)
 {
     const struct search *search = sweeper->batcher->search;
-    /* A fragment's columns follow from sizes, which a grouped index does not go by. */
-    dense |= grouped && compares_texts(search->rule.measure);
-    struct search_draft draft = {
-        .load.shape = {dense, grouped, (u32)power_of_two_up(set_count(search) / 2 + 1), 0}};
-    if (search->rule.measure == MEASURE_TFIDF)
-        draft.load.shape.unit = weight_unit(search->device, search->sides[0]);
+    struct search_draft draft = {.load.shape = shape};
     draft_indexes(search, &draft);
     if (draft.indexes[0].too_large || draft.indexes[1].too_large) {
         draft_free(search->device, &draft);
         draft.load.shape.dense = true;
+        draft.load.shape.passes = 1;
         draft_indexes(search, &draft);
     }
     for (u32 side = 0; side < draft.sides; side++) {
@@ -119,9 +114,39 @@ static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool 
     return draft;
 }
 
+static struct text_load text_load_of(const struct search *search)
+{
+    const struct corpus *const *sides = search->sides;
+    return (struct text_load){search->rule, set_count(search),
+                              (u32)max64(max64(sides[0]->mean_size, sides[1]->mean_size), 1),
+                              (u32)max64(sides[0]->largest, sides[1]->largest)};
+}
+
+static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
+{
+    const struct search *search = sweeper->batcher->search;
+    bool texts = compares_texts(search->rule.measure);
+    /* A fragment's columns follow from sizes, which a grouped index does not go by. */
+    struct shape shape = {dense || (grouped && texts), grouped,
+                          (u32)power_of_two_up(set_count(search) / 2 + 1), .passes = 1};
+    if (search->rule.measure == MEASURE_TFIDF)
+        shape.unit = weight_unit(search->device, search->sides[0]);
+    if (texts && !shape.dense)
+        shape.passes = plan_passes(text_load_of(search), device_free_bytes(search->device));
+    return draft_in_shape(sweeper, shape);
+}
+
+/* With the passes that are still to be drafted. */
+static double draft_ms(const struct device *device, const struct search_draft *draft)
+{
+    struct planner planner = planner_of(device);
+    u32 passes = draft->load.shape.passes;
+    return draft->plan.ms * passes + plan_drafting(&planner, draft->load.entries) * (passes - 1);
+}
+
 static void keep_faster(struct device *device, struct search_draft *best, struct search_draft other)
 {
-    if (best->sides && best->plan.ms <= other.plan.ms) {
+    if (best->sides && draft_ms(device, best) <= draft_ms(device, &other)) {
         draft_free(device, &other);
     } else {
         draft_free(device, best);
@@ -154,12 +179,7 @@ static u64 bucket_entries(const struct search *search)
         return (u64)((double)sets * (1 + size * (1 - rule_threshold(search->rule))));
     if (!compares_texts(search->rule.measure))
         return sets * probe_prefix(search->rule, size);
-    u32 edits = allowed_edits(search->rule, size, size);
-    if (edits >= MAX_FRAGMENTS || size < 2 * (edits + 1))
-        return 0;
-    /* Long texts may have many times the entries of the mean, and those are counted in 32 bits. */
-    u64 entries = sets * fragment_entries(edits);
-    return entries + sets * size < INT32_MAX / 4 ? entries : 0;
+    return plan_fragments(text_load_of(search));
 }
 
 static struct search_draft choose_draft(struct sweeper *sweeper)
@@ -170,8 +190,10 @@ static struct search_draft choose_draft(struct sweeper *sweeper)
     u64 forced = device->overrides.plan;
     u64 sets = set_count(search);
     bool texts = compares_texts(search->rule.measure);
-    bool dense_first = texts || search->sides[0]->sets.blocks;
     u64 entries = bucket_entries(search);
+    bool dense_first =
+        search->sides[0]->sets.blocks ||
+        (texts && (!entries || plan_dense_may_beat(&planner, entries, sets, set_pairs(search))));
 
     /* Small blocks, or texts, may leave a dense index so little to do that no other is worth
      * drafting. */
@@ -189,7 +211,7 @@ static struct search_draft choose_draft(struct sweeper *sweeper)
     bool grouped = buckets.load.shape.grouped;
     keep_faster(device, &best, buckets);
 
-    if (!forced && (!dense_first || (grouped && !texts)) &&
+    if (!forced && (grouped ? !texts : !dense_first) &&
         device_free_bytes(device) > sets * ENTRY_BYTES &&
         plan_should_try_dense(&planner, &best.plan, sets, set_pairs(search)))
         keep_faster(device, &best, make_draft(sweeper, true, grouped));
@@ -205,9 +227,9 @@ static void sweep_draft(struct sweeper *sweeper, struct search_draft *draft, dou
         return;
     if (!filter_is_ready(device, &draft->plan))
         make_plan(device, draft);
-    for (u32 side = 0; side < draft->sides; side++)
-        prefix_index_sign(device, &draft->indexes[side], &draft->plan);
     sweeper_prepare(sweeper, &draft->plan, work);
+    for (u32 side = 0; side < draft->sides; side++)
+        prefix_index_sign(device, &draft->indexes[side], &draft->plan, sweeper->commons[side]);
     for (u32 side = 0; side < draft->sides; side++) {
         double part = (double)draft->tiles[side].work / (double)work;
         struct plan plan = draft->plan;
@@ -230,8 +252,15 @@ static bool search_tiles(struct batcher *batcher, double from, double to)
     struct search_draft draft = choose_draft(&sweeper);
     bool sweeps = !can_accumulate(search->rule.measure) ||
                   !accumulators_beat(search, &draft.plan, draft.load.survivors[WIDTHS - 1]);
-    if (sweeps)
-        sweep_draft(&sweeper, &draft, from, to);
+    struct shape shape = draft.load.shape;
+    for (double span = (to - from) / shape.passes; sweeps; from += span) {
+        sweep_draft(&sweeper, &draft, from, from + span);
+        if (++shape.pass == shape.passes || !batcher_goes_on(batcher))
+            break;
+        device_enter(search->device, PHASE_INDEX);
+        draft_free(search->device, &draft);
+        draft = draft_in_shape(&sweeper, shape);
+    }
     draft_free(search->device, &draft);
     if (sweeps && is_self_join(search) && search->sides[0]->has_copies)
         sweep_copies(&sweeper);

@@ -13,6 +13,11 @@ static u32 reserve_matches(struct sweeper *sweeper, u64 wanted)
                            search->rule.measure == MEASURE_TFIDF);
 }
 
+static u32 commons_bytes(const struct search *search)
+{
+    return compares_texts(search->rule.measure) ? GRAM_WORDS * sizeof(u64) : COMMON_TOKENS / 8;
+}
+
 static void list_commons(struct sweeper *sweeper)
 {
     const struct search *search = sweeper->batcher->search;
@@ -20,9 +25,13 @@ static void list_commons(struct sweeper *sweeper)
     sweeper->first_common = (u32)max64(first->end_rank - COMMON_TOKENS, first->first_shared);
     for (u32 side = 0; side < (is_self_join(search) ? 1U : 2U); side++) {
         struct sets sets = search->sides[side]->sets;
-        sweeper->commons[side] = buffer_new(search->device, sets.count, COMMON_TOKENS / 8);
-        FOR_ITEMS(search->device, list_commons, sets.count, .sets = sets,
-                  .first_common = sweeper->first_common, .commons = sweeper->commons[side]);
+        sweeper->commons[side] = buffer_new(search->device, sets.count, commons_bytes(search));
+        if (compares_texts(search->rule.measure))
+            FOR_RANGE(search->device, list_grams, 0, sets.count, set_weight(search->sides[side]),
+                      .sets = sets, .rule = search->rule, .grams = sweeper->commons[side]);
+        else
+            FOR_ITEMS(search->device, list_commons, sets.count, .sets = sets,
+                      .first_common = sweeper->first_common, .commons = sweeper->commons[side]);
     }
 }
 
@@ -31,11 +40,15 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
     const struct search *search = sweeper->batcher->search;
     struct device *device = search->device;
     u64 sets = set_count(search);
-    u64 bytes = sets * (COMMON_TOKENS / 8);
+    u64 bytes = sets * commons_bytes(search);
+    u32 size = search->sides[0]->mean_size;
+    bool many = plan->survivors * size > TOKENS_FOR_COMMONS * (double)sets;
+    bool wanted = compares_texts(search->rule.measure)
+                      ? plan->shape.passes > 1 || (many && size >= LEAST_SIZE_FOR_GRAMS)
+                      : many;
     bool repays =
-        plan->survivors * search->sides[0]->mean_size > TOKENS_FOR_COMMONS * (double)sets &&
-        bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
-    if (!compares_texts(search->rule.measure) && search->rule.measure != MEASURE_TFIDF &&
+        wanted && bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
+    if (!sweeper->commons[0] && search->rule.measure != MEASURE_TFIDF &&
         (device->overrides.commons ? device->overrides.commons == FORCE_ON : repays))
         list_commons(sweeper);
     reserve_matches(sweeper,
@@ -59,19 +72,17 @@ static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count,
                                           sweep.columns->corpus, count);
     struct verify_side x = verify_side_of(sweeper, sweep.rows, sweep.side);
     struct verify_side y = verify_side_of(sweeper, sweep.columns, !sweep.side);
-    bool same = sweep.rows == sweep.columns;
-    if (once && !sweep.rows->listing.shape.dense)
-        FOR_RANGE(search->device, keep_first_meetings, 0, count, set_weight(sweep.rows->corpus),
-                  .x = x, .y = y, .row_marks = sweep.rows->entries.remaining,
-                  .column_marks = sweep.columns->entries.remaining,
-                  .rules = sweep.rows->listing.rules, .same = same, .turned = sweep.side,
-                  .rule = search->rule, .pairs = sweeper->batcher->matches.pairs);
+    if (x.commons)
+        LAUNCH(search->device, keep_close_grams, count, .x = x, .y = y, .rule = search->rule,
+               .skips = search->skips, .pairs = sweeper->batcher->matches.pairs, .count = count);
+    struct meetings meetings = {once ? sweep.rows->listing.cuts : NULL,
+                                sweep.rows->entries.remaining, sweep.columns->entries.remaining};
     for (u32 first = 0; first < count; first += room.pairs)
         FOR_RANGE(search->device, verify_texts, first, min64(first + room.pairs, count),
-                  room.weight, .x = x, .y = y, .same = same, .turned = sweep.side,
-                  .rule = search->rule, .skips = search->skips,
-                  .matches = sweeper->batcher->matches, .scratch = room.scratch,
-                  .counters = sweeper->batcher->counters);
+                  room.weight, .x = x, .y = y, .meetings = meetings,
+                  .same = sweep.rows == sweep.columns, .turned = sweep.side, .rule = search->rule,
+                  .skips = search->skips, .matches = sweeper->batcher->matches,
+                  .scratch = room.scratch, .counters = sweeper->batcher->counters);
     buffer_free(search->device, &room.scratch.words);
 }
 

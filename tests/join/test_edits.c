@@ -145,6 +145,68 @@ static void texts_of_several_squares(void **state)
     run_series(*state, (struct series){4, scaled(*state, 12, 0), 10, 2000});
 }
 
+/* Copies of one stem with an edit about every `step` characters, which leaves them one whole
+ * fragment or so. Each half of a copy has mostly one kind of edit, so that fragments move far. */
+static void add_worn_copies(struct strings *out, u64 *seed, u32 step)
+{
+    char stem[160];
+    u32 size = 2 + random_below(seed, sizeof stem - 1);
+    for (u32 i = 0; i < size; i++)
+        stem[i] = (char)('a' + random_below(seed, 26));
+    strings_add(out, stem, size);
+    for (u32 copy = 0; copy < 11; copy++) {
+        char text[2 * sizeof stem];
+        u32 length = 0;
+        u32 kinds[2] = {random_below(seed, 4), random_below(seed, 4)};
+        for (u32 i = 0, next = random_below(seed, step); i < size; i++) {
+            u32 kind = i < next ? 4 : random_below(seed, 8) ? kinds[2 * i / size] : i % 4;
+            next = kind < 4 ? i + step - 1 + random_below(seed, 3) : next;
+            if (kind == 0 || kind == 1)
+                text[length++] = (char)('a' + random_below(seed, 26));
+            if (kind == 2 && i + 1 < size)
+                text[length++] = stem[i + 1];
+            if (kind != 1 && kind != 3)
+                text[length++] = stem[i];
+            i += kind == 2;
+        }
+        strings_add(out, text, length);
+    }
+}
+
+static void one_whole_fragment_is_enough(void **state)
+{
+    struct device *device = *state;
+    u64 seed = 8;
+    u64 pairs = 0;
+    u32 rounds = scaled(device, 60, 0);
+    for (u32 round = 0; round < rounds; round++) {
+        char threshold[16];
+        u32 step = 3 + random_below(&seed, 8);
+        struct texts texts[2] = {0};
+        for (u32 stem = 0; stem < 4; stem++) {
+            u64 same = seed;
+            add_worn_copies(&texts[0].records, &seed, step);
+            add_worn_copies(&texts[1].records, &same, step + 1);
+        }
+        (void)snprintf(threshold, sizeof threshold, "%u/%u", step - 1, step);
+        struct trial trial = {{device}, &texts[0], round % 2 ? &texts[1] : NULL};
+        trial.options =
+            (ssjoin_options){.measure = SSJOIN_LEVENSHTEIN + round % 3, .threshold = threshold};
+        if (round % 5 == 0) {
+            trial.options.flags = SSJOIN_LIMIT_EDITS;
+            trial.options.max_edits = 4 + random_below(&seed, 12);
+        }
+        vary_device(device, &seed);
+        device->overrides.plan = FORCE_BUCKETS;
+        trial_check(&trial);
+        pairs += trial.pairs;
+        trial_free(&trial);
+        texts_free(&texts[0]);
+        texts_free(&texts[1]);
+    }
+    assert_true(pairs >= 10 * (u64)rounds);
+}
+
 static void requirements_and_any_key(void **state)
 {
     run_series(*state,
@@ -191,6 +253,7 @@ int main(void)
         cmocka_unit_test(texts_of_a_few_characters),
         cmocka_unit_test(short_texts),
         cmocka_unit_test(texts_of_several_squares),
+        cmocka_unit_test(one_whole_fragment_is_enough),
         cmocka_unit_test(requirements_and_any_key),
         cmocka_unit_test(the_limit_on_length_counts_folded_characters),
         cmocka_unit_test(in_units),

@@ -73,7 +73,7 @@ static void take_snapshot(struct snapshot *s, struct rig *rig, const struct corp
     struct device *device = rig->device;
     s->corpus = corpus_build(device, request);
     s->index = prefix_index_draft(device, &s->corpus, rig->question.rule, plan->shape, NULL, 0);
-    prefix_index_sign(device, &s->index, plan);
+    prefix_index_sign(device, &s->index, plan, NULL);
     struct entries entries = s->index.entries;
     u32 quads = 0;
     u64 expected = 0;

@@ -186,11 +186,29 @@ static void overrides_are_read_strictly(void **state)
         assert_false(overrides_parse(bad[i], &overrides, &(ssjoin_error){0}));
 }
 
+static void fragments_take_passes_to_fit(void **state)
+{
+    (void)state;
+    struct rule rule = {4, 5, .measure = MEASURE_LEVENSHTEIN};
+    struct text_load names = {rule, 1000000, 13, 100};
+    struct text_load titles = {rule, 10000000, 71, 300};
+    struct text_load abstracts = {rule, 100000, 1300, 2000};
+    assert_int_equal(plan_passes(names, 64 * GIB), 1);
+    assert_int_equal(plan_passes(names, GIB), 2);
+    assert_int_equal(plan_passes(titles, 64 * GIB), 8);
+    assert_int_equal(plan_passes(titles, GIB), 15); /* one for each fragment */
+    assert_int_equal(plan_fragments(titles), 15 * 15 * titles.sets);
+    assert_int_equal(plan_fragments(abstracts), 0);
+    titles.sets *= 10; /* whose entries 32 bits might not count */
+    assert_int_equal(plan_fragments(titles), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_are_within_every_limit),
         cmocka_unit_test(groups_suit_the_device),
+        cmocka_unit_test(fragments_take_passes_to_fit),
         cmocka_unit_test(intel_execution_units_are_not_taken_for_cores),
         cmocka_unit_test(no_stride_wraps_an_index),
         cmocka_unit_test(only_a_compiler_that_has_them_gets_nvidias_options),
