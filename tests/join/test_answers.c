@@ -117,6 +117,56 @@ static void top_does_not_multiply_copies_by_ties(void **state)
     texts_free(&partners);
 }
 
+/* Were each match to wait for each copy by itself, these would be five billion steps. */
+static void one_to_one_does_not_multiply_copies_by_ties(void **state)
+{
+    const u32 count = 100000;
+    struct texts copies = {0};
+    struct texts partners = {0};
+    for (u32 i = 0; i < count; i++) {
+        char line[32];
+        strings_add(&copies.records, "a b c d e f g h", 15);
+        strings_add(&partners.records, line,
+                    (size_t)snprintf(line, sizeof line, "a b c d e f g h %u", i));
+    }
+    struct trial trial = {{*state}, &copies, &partners};
+    trial.options =
+        (ssjoin_options){.tokens = SSJOIN_TOKENS_WORDS, .answer = SSJOIN_ANSWER_ONE_TO_ONE};
+    trial_run(&trial);
+    assert_int_equal(trial.rows.count, count);
+    for (size_t i = 0; i < trial.rows.count; i++)
+        assert_true(trial.rows.at[i].left == i && trial.rows.at[i].right == i);
+    trial_free(&trial);
+    texts_free(&copies);
+    texts_free(&partners);
+}
+
+/* Few sets with many copies each, in which nearly all matches tie. */
+static void one_to_one_among_copies(void **state)
+{
+    u64 seed = 2;
+    for (u32 round = 0; round < 40; round++) {
+        struct texts texts[2] = {0};
+        for (u32 i = 0; i < 400; i++) {
+            char line[16];
+            u32 length = 0;
+            for (u32 words = 1 + random_below(&seed, 3); words-- > 0; line[length++] = ' ')
+                line[length++] = (char)('a' + random_below(&seed, 3 + round / 2));
+            strings_add(&texts[i % 2].records, line, length);
+        }
+        struct trial trial = {{*state}, &texts[0], round % 4 ? NULL : &texts[1]};
+        trial.options = (ssjoin_options){.threshold = "1/2",
+                                         .measure = round % 3 ? SSJOIN_CONTAINMENT : SSJOIN_JACCARD,
+                                         .tokens = SSJOIN_TOKENS_WORDS,
+                                         .answer = SSJOIN_ANSWER_ONE_TO_ONE};
+        trial_check(&trial);
+        assert_true(trial.rows.count > 50);
+        trial_free(&trial);
+        texts_free(&texts[0]);
+        texts_free(&texts[1]);
+    }
+}
+
 static void a_few_queries_leave_most_of_a_large_input_out(void **state)
 {
     u64 seed = 2;
@@ -167,6 +217,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crowds_of_near_copies_are_not_verified_pair_by_pair),
         cmocka_unit_test(top_does_not_multiply_copies_by_ties),
+        cmocka_unit_test(one_to_one_does_not_multiply_copies_by_ties),
+        cmocka_unit_test(one_to_one_among_copies),
         cmocka_unit_test(a_few_queries_leave_most_of_a_large_input_out),
         cmocka_unit_test(ranks_depend_on_the_text_alone),
         cmocka_unit_test(answers_with_ties),
