@@ -4,6 +4,7 @@
 #include "platform/console.h"
 #include "platform/file.h"
 #include "platform/thread.h"
+#include "time_left.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +20,8 @@ static bool silent;
 static bool chatty;
 static atomic_bool bar_drawn;
 
-struct progress_mark {
-    double elapsed;
-    double done;
-};
-
 static struct {
-    struct progress_mark marks[2]; /* the older first */
+    struct pace pace;
     uint64_t bytes;
     _Atomic uint64_t bytes_done;
     double start; /* from now_ms, like next_tick */
@@ -88,19 +84,6 @@ void console_message(void *user, ssjoin_message_kind kind, const char *text)
     }
 }
 
-static void describe_time_left(char *text, size_t size, double done, double elapsed)
-{
-    double left = done >= 0.001 ? elapsed * (1 - done) / done + 1 : 0;
-    if (left <= 0)
-        text[0] = '\0';
-    else if (left < 100)
-        snprintf(text, size, "%d s left  ", (int)left);
-    else if (left < 6000)
-        snprintf(text, size, "%.0f min left  ", left / 60);
-    else
-        snprintf(text, size, "%.1f h left  ", left / 3600);
-}
-
 static void describe_bytes(char *text, size_t size, double done)
 {
     static const char units[] = "kMGT";
@@ -109,18 +92,6 @@ static void describe_bytes(char *text, size_t size, double done)
     for (; total >= 1000 && unit[1]; unit++)
         total /= 1000;
     snprintf(text, size, "%.1f of %.1f %cB", done * total, total, *unit);
-}
-
-/* What the work so far would have taken at the pace of the last half to three quarters of the time.
- * A long search follows quick steps, which say nothing of what is left. */
-static double at_recent_pace(double done, double elapsed)
-{
-    if (elapsed >= 2 * stage.marks[1].elapsed) {
-        stage.marks[0] = stage.marks[1];
-        stage.marks[1] = (struct progress_mark){elapsed, done};
-    }
-    struct progress_mark old = stage.marks[0];
-    return done > old.done ? done * (elapsed - old.elapsed) / (done - old.done) : elapsed;
 }
 
 static void draw_bar(const ssjoin_progress *progress, double elapsed)
@@ -133,7 +104,8 @@ static void draw_bar(const ssjoin_progress *progress, double elapsed)
     char bytes[48];
     char left[32];
     describe_bytes(bytes, sizeof bytes, progress->done);
-    describe_time_left(left, sizeof left, progress->done, at_recent_pace(progress->done, elapsed));
+    describe_time_left(left, sizeof left,
+                       seconds_left(&stage.pace, (struct progress_mark){elapsed, progress->done}));
     char line[160];
     snprintf(line, sizeof line, ERASE_LINE "[%s] %3d%%  %s  %s%s", bar, (int)(progress->done * 100),
              bytes, left, progress->phase);
@@ -147,7 +119,7 @@ void console_stage(uint64_t bytes)
 {
     stage.bytes = bytes;
     stage.bytes_done = 0;
-    stage.marks[0] = stage.marks[1] = (struct progress_mark){0};
+    stage.pace = (struct pace){0};
     stage.start = now_ms();
     stage.next_tick = stage.start + FIRST_TICK;
 }

@@ -113,14 +113,25 @@ const char *slow_search_advice(const struct search *search, double filter_ms, do
     return "A higher threshold or a block key would make it faster.";
 }
 
-/* `pace` is what all steps of the first unit would take, at the rate so far. */
-static void warn_if_slow(const struct search *search, double pace)
+u32 slow_join_minutes(double ms, double done)
 {
+    return done > 0 && ms / done > SLOW_MS ? (u32)fmin(ceil(ms / done / 60000), UINT32_MAX) : 0;
+}
+
+/* Once, when the first unit's steps have run for a while, and have brought its progress to `at`. */
+static void warn_if_slow(struct batcher *batcher, double at)
+{
+    const struct search *search = batcher->search;
     const struct meter *meter = &search->device->meter;
-    double ms = meter->share > 0 ? pace / meter->share : 0;
-    if (ms > SLOW_MS && search->tally->units == 0)
+    double ms = now_ms() - meter->loading_ms - batcher->began;
+    if (batcher->judged || ms < JUDGED_MS || at <= batcher->from || at >= batcher->to)
+        return;
+    batcher->judged = true;
+    u32 minutes =
+        slow_join_minutes(ms, meter->share * (at - batcher->from) / (batcher->to - batcher->from));
+    if (minutes && search->tally->units == 0)
         message(&search->device->messenger, SSJOIN_MESSAGE_WARNING,
-                "this join will take about %.0f min. %s", ceil(ms / 60000),
+                "this join will take about %u min. %s", minutes,
                 slow_search_advice(search, meter->phase_ms[PHASE_FILTER],
                                    meter->phase_ms[PHASE_VERIFY]));
 }
@@ -130,8 +141,11 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
     struct device *device = batcher->search->device;
     u32 capacity = batcher->matches.count;
     u64 steps = batch_first_steps(&plan, capacity);
-    double began = now_ms() - device->meter.loading_ms;
-    bool judged = to <= from;
+    if (batcher->began == 0) {
+        batcher->began = now_ms() - device->meter.loading_ms;
+        batcher->from = from;
+    }
+    batcher->to = fmax(batcher->to, to);
     for (u32 done = 0; done < plan.steps && batcher_goes_on(batcher);) {
         steps = min64(steps, plan.steps - done);
         device_enter(device, PHASE_FILTER);
@@ -154,12 +168,9 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
         batcher_deliver(batcher, survivors);
         done += (u32)steps;
         steps = next;
-        device_progress(device, from + (to - from) * done / plan.steps);
-        double ms = now_ms() - device->meter.loading_ms - began;
-        if (!judged && ms > JUDGED_MS && done < plan.steps) {
-            warn_if_slow(batcher->search, ms * plan.steps / done);
-            judged = true;
-        }
+        double at = done < plan.steps ? from + (to - from) * done / plan.steps : to;
+        device_progress(device, at);
+        warn_if_slow(batcher, at);
     }
 }
 

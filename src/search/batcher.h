@@ -12,6 +12,12 @@ struct batcher {
     struct buffer *counters; /* COUNT_WORDS words */
     struct matches matches;  /* with the count that they have room for */
     bool stopped;            /* by the answer */
+    /* To tell a slow search early: when its first steps began, and the progress that all its steps
+     * make. A search of several runs sets `to` before the first. */
+    double began;
+    double from;
+    double to;
+    bool judged;
 };
 
 struct batcher batcher_start(const struct search *search);
@@ -45,6 +51,9 @@ struct batch_plan {
 u64 batch_first_steps(const struct batch_plan *plan, u32 capacity);
 u64 batch_next_steps(const struct batch_plan *plan, u32 capacity, u64 steps, double ms,
                      u32 survivors);
+
+/* The minutes of a join whose share `done` took `ms`, or 0 unless those are more than one. */
+u32 slow_join_minutes(double ms, double done);
 
 /* What would make a search much faster, given the milliseconds of its two steps so far. */
 const char *slow_search_advice(const struct search *search, double filter_ms, double verify_ms);

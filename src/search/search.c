@@ -300,6 +300,7 @@ u64 search_run(const struct search *search)
     double to = device->meter.done + span;
     device_enter(device, PHASE_INDEX);
     struct batcher batcher = batcher_start(search);
+    batcher.to = to;
     if (!may_sweep(search) || !search_tiles(&batcher, from, to))
         search_accumulators(&batcher, from, to);
     return batcher_finish(&batcher);

@@ -1,5 +1,6 @@
 /* No launch nears the two seconds after which Windows resets a GPU, even on slow integrated ones.
  * The launches are not run: their times come from a model of the device. */
+#include "cli/time_left.h"
 #include "device/launch.h"
 #include "search/batcher.h"
 #include "search/planner.h"
@@ -78,12 +79,48 @@ static void advice_names_what_makes_a_search_slow(void **state)
     assert_non_null(strstr(slow_search_advice(&search, 1, 9), "levenshtein"));
 }
 
+static void a_join_is_slow_from_a_minute_on(void **state)
+{
+    (void)state;
+    assert_int_equal(slow_join_minutes(3000, 1.0 / 16), 0);
+    assert_int_equal(slow_join_minutes(3000, 1.0 / 32), 2);
+    assert_int_equal(slow_join_minutes(3000, 1.0 / 1024), 52);
+    assert_int_equal(slow_join_minutes(3000, 0), 0); /* outside a run */
+}
+
+/* A tenth is done in the first second, and the rest takes ten minutes. */
+static void the_time_left_follows_the_recent_pace(void **state)
+{
+    (void)state;
+    struct pace pace = {0};
+    char text[32];
+    describe_time_left(text, sizeof text, seconds_left(&pace, (struct progress_mark){0.25, 0}));
+    assert_string_equal(text, "");
+    for (u32 tick = 0; tick < 6000; tick++) {
+        double left =
+            seconds_left(&pace, (struct progress_mark){1 + tick / 10.0, 0.1 + 0.9 * tick / 6000});
+        if (tick >= 30)
+            assert_int_equal((u32)(left * 10 + 0.5), 6000 - tick);
+    }
+    const struct {
+        double seconds;
+        const char *text;
+    } cases[] = {
+        {0, "1 s left  "}, {98.5, "99 s left  "}, {590, "10 min left  "}, {9000, "2.5 h left  "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        describe_time_left(text, sizeof text, cases[i].seconds);
+        assert_string_equal(text, cases[i].text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_are_cut_into_short_launches),
         cmocka_unit_test(a_filter_may_be_far_slower_than_planned),
         cmocka_unit_test(advice_names_what_makes_a_search_slow),
+        cmocka_unit_test(a_join_is_slow_from_a_minute_on),
+        cmocka_unit_test(the_time_left_follows_the_recent_pace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
