@@ -244,6 +244,23 @@ static void sweep_draft(struct sweeper *sweeper, struct search_draft *draft, dou
         search->tally->plan = draft->plan;
 }
 
+/* Takes the draft of the first, and leaves that of the last. */
+static void sweep_passes(struct sweeper *sweeper, struct search_draft *draft, double from,
+                         double to)
+{
+    struct device *device = sweeper->batcher->search->device;
+    struct shape shape = draft->load.shape;
+    double span = (to - from) / shape.passes;
+    for (; shape.pass < shape.passes && batcher_goes_on(sweeper->batcher); shape.pass++) {
+        if (shape.pass) {
+            device_enter(device, PHASE_INDEX);
+            draft_free(device, draft);
+            *draft = draft_in_shape(sweeper, shape);
+        }
+        sweep_draft(sweeper, draft, from + span * shape.pass, from + span * (shape.pass + 1));
+    }
+}
+
 /* Returns false, with nothing found but seeds, if the accumulators would be faster. */
 static bool search_tiles(struct batcher *batcher, double from, double to)
 {
@@ -252,15 +269,8 @@ static bool search_tiles(struct batcher *batcher, double from, double to)
     struct search_draft draft = choose_draft(&sweeper);
     bool sweeps = !can_accumulate(search->rule.measure) ||
                   !accumulators_beat(search, &draft.plan, draft.load.survivors[WIDTHS - 1]);
-    struct shape shape = draft.load.shape;
-    for (double span = (to - from) / shape.passes; sweeps; from += span) {
-        sweep_draft(&sweeper, &draft, from, from + span);
-        if (++shape.pass == shape.passes || !batcher_goes_on(batcher))
-            break;
-        device_enter(search->device, PHASE_INDEX);
-        draft_free(search->device, &draft);
-        draft = draft_in_shape(&sweeper, shape);
-    }
+    if (sweeps)
+        sweep_passes(&sweeper, &draft, from, to);
     draft_free(search->device, &draft);
     if (sweeps && is_self_join(search) && search->sides[0]->has_copies)
         sweep_copies(&sweeper);

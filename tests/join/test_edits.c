@@ -145,32 +145,48 @@ static void texts_of_several_squares(void **state)
     run_series(*state, (struct series){4, scaled(*state, 12, 0), 10, 2000});
 }
 
-/* Copies of one stem with an edit about every `step` characters, which leaves them one whole
- * fragment or so. Each half of a copy has mostly one kind of edit, so that fragments move far. */
+#define LONGEST_STEM 160
+
+/* With an edit about every `step` characters, which leaves one whole fragment or so. Each half has
+ * mostly one kind of edit, so that fragments move far. */
+static void add_worn_copy(struct strings *out, u64 *seed, const char *stem, u32 size, u32 step)
+{
+    enum {
+        INSERT,
+        REPLACE,
+        SWAP,
+        DELETE,
+        KEEP
+    };
+    char text[2 * LONGEST_STEM];
+    u32 length = 0;
+    u32 kinds[2] = {random_below(seed, KEEP), random_below(seed, KEEP)};
+    for (u32 i = 0, next = random_below(seed, step); i < size; i++) {
+        u32 kind = KEEP;
+        if (i >= next) {
+            kind = random_below(seed, 8) ? kinds[2 * i / size] : i % KEEP;
+            next = i + step - 1 + random_below(seed, 3);
+        }
+        if (kind == INSERT || kind == REPLACE)
+            text[length++] = (char)('a' + random_below(seed, 26));
+        if (kind == SWAP && i + 1 < size)
+            text[length++] = stem[i + 1];
+        if (kind != REPLACE && kind != DELETE)
+            text[length++] = stem[i];
+        i += kind == SWAP;
+    }
+    strings_add(out, text, length);
+}
+
 static void add_worn_copies(struct strings *out, u64 *seed, u32 step)
 {
-    char stem[160];
-    u32 size = 2 + random_below(seed, sizeof stem - 1);
+    char stem[LONGEST_STEM];
+    u32 size = 2 + random_below(seed, LONGEST_STEM - 1);
     for (u32 i = 0; i < size; i++)
         stem[i] = (char)('a' + random_below(seed, 26));
     strings_add(out, stem, size);
-    for (u32 copy = 0; copy < 11; copy++) {
-        char text[2 * sizeof stem];
-        u32 length = 0;
-        u32 kinds[2] = {random_below(seed, 4), random_below(seed, 4)};
-        for (u32 i = 0, next = random_below(seed, step); i < size; i++) {
-            u32 kind = i < next ? 4 : random_below(seed, 8) ? kinds[2 * i / size] : i % 4;
-            next = kind < 4 ? i + step - 1 + random_below(seed, 3) : next;
-            if (kind == 0 || kind == 1)
-                text[length++] = (char)('a' + random_below(seed, 26));
-            if (kind == 2 && i + 1 < size)
-                text[length++] = stem[i + 1];
-            if (kind != 1 && kind != 3)
-                text[length++] = stem[i];
-            i += kind == 2;
-        }
-        strings_add(out, text, length);
-    }
+    for (u32 copy = 0; copy < 11; copy++)
+        add_worn_copy(out, seed, stem, size, step);
 }
 
 static void one_whole_fragment_is_enough(void **state)
