@@ -112,7 +112,7 @@ static bool find_ids(const struct version *version, const struct source *ids, u6
         u32 before = found->count;
         if (!version_find(version, record_text(ids, i), found, error))
             return false;
-        if (found->count == before && !(flags & SSJOIN_IF_PRESENT)) {
+        if (found->count == before && record_text(ids, i).length && !(flags & SSJOIN_IF_PRESENT)) {
             fail_id(error, "the index does not hold the id", record_text(ids, i), "");
             return blame(error, 0, i);
         }

@@ -4,6 +4,7 @@
 
 #include "base/span.h"
 #include "measure/threshold.h"
+#include "platform/path.h"
 
 #define OR_MISSING ":or-missing"
 
@@ -90,6 +91,13 @@ static bool check_pairing(const struct arguments *arguments, enum option_id opti
                         SPELLED(arguments, other));
 }
 
+static bool is_one_file(const char *a, const char *b)
+{
+    char real[2][PATH_SIZE];
+    return strcmp(a, b) == 0 ||
+           (path_resolve(a, real[0]) && path_resolve(b, real[1]) && strcmp(real[0], real[1]) == 0);
+}
+
 /* What the table's rows cannot say. */
 static bool check_combinations(const struct query_plan *plan, ssjoin_error *error)
 {
@@ -117,10 +125,11 @@ static bool check_combinations(const struct query_plan *plan, ssjoin_error *erro
     if (given(a, OPTION_REPLAY) && !ASKED(plan, DEDUP))
         return error_misuse(error, "%s needs %s", SPELLED(a, OPTION_REPLAY),
                             SPELLED(a, OPTION_DEDUP));
-    if (given(a, OPTION_REPLAY) && given(a, OPTION_DROPPED))
+    enum option_id other = given(a, OPTION_DROPPED) ? OPTION_DROPPED : OPTION_REPORT;
+    if (given(a, OPTION_REPLAY) && given(a, other))
         return error_misuse(error, "%s gives only the rows that were kept, so leave %s out",
-                            SPELLED(a, OPTION_REPLAY), SPELLED(a, OPTION_DROPPED));
-    if (ASKED(plan, ADD) && strcmp(value_of(a, OPTION_ADD_TO_INDEX), plan_index_path(plan)) != 0)
+                            SPELLED(a, OPTION_REPLAY), SPELLED(a, other));
+    if (ASKED(plan, ADD) && !is_one_file(value_of(a, OPTION_ADD_TO_INDEX), plan_index_path(plan)))
         return error_misuse(error, "%s and %s must name the same file", SPELLED(a, OPTION_INDEX),
                             SPELLED(a, OPTION_ADD_TO_INDEX));
     for (enum option_id option = 0; given(a, OPTION_FORMAT) && option < OPTION_END; option++) {

@@ -46,8 +46,10 @@ def test_a_second_run_stops_and_a_replay_gives_the_first_output(ssjoin, started)
         assert f"ix already took the rows of {batch}" in message and "--replay" in message
     assert ssjoin("monday.csv", *DAILY, "--replay") == NEW
     assert sorted(ssjoin("copy.csv", *DAILY, "--replay").split("\n")) == sorted(NEW.split("\n"))
+    assert "leave --report out" in ssjoin.fails(2, "monday.csv", *DAILY, "--replay", "--report=r")
+    assert ssjoin("monday.csv", *DAILY[:-1], os.path.abspath("ix"), "--replay") == NEW
     assert files() == before
-    ssjoin(write("four.txt", "4\n"), "--remove-from-index", "ix")
+    ssjoin(write("four.txt", "4\r\n\r\n"), "--remove-from-index", "ix")
     ssjoin("--compact-index", "ix")
     assert ssjoin("monday.csv", *DAILY, "--replay") == NEW
 
