@@ -48,7 +48,7 @@ foreach folder, names : {
     'postings', 'records', 'require', 'review', 'summary', 'task', 'values'],
   'index': ['batch', 'build', 'catalog', 'change', 'format', 'format1', 'frequencies',
     'host_postings', 'load', 'narrow', 'posted', 'posting_block', 'resident', 'save', 'segment',
-    'settings', 'shortlist', 'sketch', 'sketch_filter', 'sketch_scan', 'verify', 'version', 'work',
+    'settings', 'shortlist', 'sketch', 'sketch_filter', 'sketch_scan', 'small_join', 'verify', 'version', 'work',
     'write'],
   'report': ['page'],
   'query': ['arguments', 'batch', 'bind', 'execute', 'indexing', 'labels', 'link_columns', 'naming',

@@ -21,17 +21,6 @@ static bool check_question(const struct catalog *catalog, const ssjoin_options *
     return joins(options) || error_misuse(error, "an index gives only the answers of a join");
 }
 
-struct listed_search {
-    const struct lookup *lookup;
-    const struct shortlist *list;
-};
-
-static void verify(const void *context, const struct answer *base, ssjoin_summary *summary)
-{
-    const struct listed_search *search = context;
-    verify_shortlist(search->lookup, base, search->list, summary);
-}
-
 /* `right` has the columns of the list's records, or if that is not finished of all. */
 static void join_with(struct run *run, struct shared_index *shared, const struct lookup *lookup,
                       const struct shortlist *list, struct segment *right)
@@ -56,7 +45,7 @@ static void join_with(struct run *run, struct shared_index *shared, const struct
     source.records += right->entry.count;
     source.right_rows = list->rows;
     if (list->rows && verify_suits(lookup, &source, list)) {
-        run_answer(run, question, &source, verify, &(struct listed_search){lookup, list});
+        run_shortlist(run, lookup, &source, list);
     } else {
         resident_settle(&shared->narrower.resident, lookup);
         run_question(run, question, &source, lookup->vocabulary);

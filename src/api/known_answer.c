@@ -217,6 +217,7 @@ static bool join_sample(struct device *device, const struct sample *sample,
     struct overrides kept = device->overrides;
     device->overrides = check->forced;
     device->overrides.tiny = kept.tiny; /* the kernels and the staging ring were made for it */
+    device->overrides.host = FORCE_OFF;
     struct report report = {0};
     bool ran =
         run_join(&device, 1, &inputs[0], split ? &inputs[1] : NULL, &options, &report, error);

@@ -7,6 +7,8 @@
 #include "exec/ask.h"
 #include "exec/dedup.h"
 #include "exec/values.h"
+#include "index/small_join.h"
+#include "index/verify.h"
 #include "link/link.h"
 
 void report_clear(struct report *report)
@@ -32,8 +34,10 @@ void run_prepare(struct run *run, const ssjoin_options *options)
     run->monitor.user = options->user;
 }
 
-void run_answer(struct run *run, const struct question *question, struct source *source,
-                answer_fn *answer, const void *context)
+typedef void answer_fn(const void *context, const struct answer *base, ssjoin_summary *summary);
+
+static void run_answer(struct run *run, const struct question *question, struct source *source,
+                       answer_fn *answer, const void *context)
 {
     const ssjoin_options *options = &question->options;
     ssjoin_summary *summary = &run->report->summary;
@@ -75,6 +79,50 @@ void run_question(struct run *run, const struct question *question, struct sourc
                   struct vocabulary *vocabulary)
 {
     run_answer(run, question, source, ask_devices, &(struct asking){run, vocabulary});
+}
+
+struct listed_search {
+    const struct lookup *lookup;
+    const struct shortlist *list;
+};
+
+static void verify(const void *context, const struct answer *base, ssjoin_summary *summary)
+{
+    const struct listed_search *search = context;
+    verify_shortlist(search->lookup, base, search->list, summary);
+}
+
+void run_shortlist(struct run *run, const struct lookup *lookup, struct source *source,
+                   const struct shortlist *list)
+{
+    run_answer(run, lookup->base.question, source, verify, &(struct listed_search){lookup, list});
+}
+
+/* False if the join is left to the devices. */
+static bool run_on_host(struct run *run, const struct question *question, struct source *source)
+{
+    const ssjoin_options *options = &question->options;
+    struct lookup lookup = {
+        .worker = run->workers,
+        {question, source, &run->monitor, .store = &run->store},
+        .work = {NULL, run->workers->device->pool, &run->monitor, &run->monitor.error}};
+    struct question sketched = *question;
+    /* Texts are sketched as an index of default tokens would. */
+    ssjoin_options grams = {sizeof grams, .max_memory = options->max_memory, .keep = options->keep,
+                            .fold = options->fold};
+    if (!small_join_suits(&lookup) || (question->tokenization.texts &&
+                                       !read_options(&sketched, &grams, true, &(ssjoin_error){0})))
+        return false;
+    struct shortlist list = {.busy = ATOMIC_FLAG_INIT};
+    meter_enter(&run->workers->device->meter, PHASE_FILTER);
+    bool listed = small_join_list(lookup, sketched.tokenization, &list);
+    meter_enter(&run->workers->device->meter, PHASE_PARTITION);
+    if (listed) {
+        run_shortlist(run, &lookup, source, &list);
+        run->report->shortlist = list.records.count + (u64)1;
+    }
+    shortlist_free(&list);
+    return listed;
 }
 
 bool run_job(struct device *const *devices, u32 count, job_fn *job, const void *arguments,
@@ -143,6 +191,8 @@ static void join(struct run *run, const void *arguments)
     if (run->workers->device->overrides.skip)
         question.options.flags |= SSJOIN_MAY_SKIP;
     run_prepare(run, options);
+    if (run_on_host(run, &question, &source))
+        return;
     struct grammar grammar = question.tokenization.grammar;
     struct vocabulary vocabulary = {.store = &run->store};
     struct excerpt given = {options->frequencies, options->frequencies_size};

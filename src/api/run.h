@@ -3,14 +3,15 @@
 #define SSJOIN_API_RUN_H
 
 #include "base/text.h"
-#include "exec/worker.h"
+#include "index/lookup.h"
+#include "index/shortlist.h"
 
 /* What outlives a run. */
 struct report {
     bool valid;
     ssjoin_summary summary;
     void *link;    /* holds the summary's */
-    u64 shortlist; /* one more than its records, if an index was narrowed to one */
+    u64 shortlist; /* one more than its records, if the right input was narrowed to one */
     struct bands bands;
     struct text devices;
     struct text json;
@@ -43,10 +44,9 @@ void run_prepare(struct run *run, const ssjoin_options *options);
 void run_question(struct run *run, const struct question *question, struct source *source,
                   struct vocabulary *vocabulary);
 
-/* The same, where the rows come from `answer` and not from the devices. */
-typedef void answer_fn(const void *context, const struct answer *base, ssjoin_summary *summary);
-void run_answer(struct run *run, const struct question *question, struct source *source,
-                answer_fn *answer, const void *context);
+/* The same, where the host verifies the pairs of a list. */
+void run_shortlist(struct run *run, const struct lookup *lookup, struct source *source,
+                   const struct shortlist *list);
 
 /* As ssjoin_run. */
 bool run_join(struct device *const *devices, u32 count, const ssjoin_input *left,

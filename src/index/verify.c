@@ -47,17 +47,23 @@ static bool may_be_too_long(const struct source *source)
     return false;
 }
 
+bool verify_can_answer(const struct question *question)
+{
+    const ssjoin_options *options = &question->options;
+    bool is_plain = options->answer == SSJOIN_ANSWER_PAIRS ||
+                    options->answer == SSJOIN_ANSWER_TOP ||
+                    (options->answer == SSJOIN_ANSWER_UNMATCHED && !deduplicates(options));
+    return is_plain && !is_link(question) && !options->requirement_count &&
+           !may_miss_short(question);
+}
+
 bool verify_suits(const struct lookup *lookup, const struct source *source,
                   const struct shortlist *list)
 {
     const struct question *question = lookup->base.question;
-    const ssjoin_options *options = &question->options;
     u64 forced = overrides_of(lookup)->host;
-    bool is_plain = options->answer == SSJOIN_ANSWER_PAIRS ||
-                    options->answer == SSJOIN_ANSWER_TOP ||
-                    (options->answer == SSJOIN_ANSWER_UNMATCHED && !deduplicates(options));
-    if (!is_plain || is_link(question) || options->requirement_count || may_miss_short(question) ||
-        forced == FORCE_OFF || (question->tokenization.texts && may_be_too_long(source)))
+    if (!verify_can_answer(question) || forced == FORCE_OFF ||
+        (question->tokenization.texts && may_be_too_long(source)))
         return false;
     return forced || verified_bytes(question, source, list) <=
                          (on_cpu(lookup) ? CPU_BYTES : GPU_BYTES) * pool_size(lookup->work.pool);

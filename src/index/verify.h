@@ -5,6 +5,9 @@
 #include "index/lookup.h"
 #include "index/shortlist.h"
 
+/* Whether the host has such an answer at all. */
+bool verify_can_answer(const struct question *question);
+
 /* Whether that can be done, and is faster. `source` has the queries, and the list's records. */
 bool verify_suits(const struct lookup *lookup, const struct source *source,
                   const struct shortlist *list);
