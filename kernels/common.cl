@@ -33,7 +33,8 @@
 #define GLOBAL_SIZE (GROUPS * GROUP)
 
 /* A kernel whose parameters start with RANGE gets `first` and `last`, so that the host can cut a
- * long launch short. FOR_EACH(i) strides over those items. `break` does not leave it.
+ * long launch short. FOR_EACH(i) strides over those items. `break` does not leave it. In
+ * FOR_EACH_GROUP(k), a whole group takes the GROUP items from k * GROUP, and so may have barriers.
  *
  * Unrolling a loop that gains nothing by it only makes the first build longer. */
 #if GROUP == 1
@@ -42,6 +43,7 @@
     for (u32 run = RUN_LENGTH, from = first + GLOBAL_ID * run; from < last;                        \
          from += GLOBAL_SIZE * run)                                                                \
         for (u32 i = from, to = min(from + run, last); i < to; i++)
+#define FOR_EACH_GROUP FOR_EACH
 #define LOCAL
 #define SYNC()
 #define LOCAL_ADD(p, x) ((*(p) += (x)) - (x))
@@ -49,6 +51,9 @@
 #define LOCAL_INC(p) (++*(p))
 #else
 #define FOR_EACH(i) _Pragma("unroll 1") for (u32 i = first + GLOBAL_ID; i < last; i += GLOBAL_SIZE)
+#define FOR_EACH_GROUP(k)                                                                          \
+    _Pragma("unroll 1") for (u32 k = (first + GROUP - 1) / GROUP + GROUP_ID; k * GROUP < last;     \
+                             k += GROUPS)
 #define LOCAL __local
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define LOCAL_ADD(p, x) atomic_add(p, x)

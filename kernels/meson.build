@@ -5,7 +5,8 @@ kernel_include = include_directories('.')
 programs = {
   'basic': [
     'primitives/arrays.cl', 'primitives/scan.cl', 'primitives/sort.cl',
-    'corpus/fold.cl', 'corpus/tokenize.cl', 'corpus/sets.cl', 'corpus/rank.cl', 'corpus/collapse.cl',
+    'corpus/fold.cl', 'corpus/tokenize.cl', 'corpus/sets.cl', 'corpus/sets_cpu.cl', 'corpus/sets_gpu.cl',
+    'corpus/rank.cl', 'corpus/collapse.cl',
     'search/prefix_index.cl', 'search/ranges.cl', 'search/sample.cl', 'search/verify.cl',
   ],
   'filter*4': ['search/filter_cpu.cl', 'search/filter_portable.cl'],
@@ -15,6 +16,7 @@ programs = {
   'long_text': ['corpus/long_text.cl'],
   'unspaced': ['corpus/unspaced.cl'],
   'tags': ['corpus/tags.cl'],
+  'exact_ranks': ['corpus/exact_ranks.cl'],
   'probe': ['corpus/probe.cl'],
   'sketch': ['search/scan_sketches.cl'],
   'fingerprints': ['corpus/fingerprints.cl'],

@@ -13,6 +13,9 @@
 #define SHORT_NAMES (1U << 26) /* three bytes and their count; see spellings.cl */
 
 #define LONG_WALK_RECORDS 8 /* see segments.cl */
+#define WINDOW_QUARTERS 11  /* of LONG_RECORD; see windows.cl */
+#define HISTOGRAM_RUN 64    /* see rank.cl */
+#define FREQUENCY_LEVELS 256
 
 /* Words of the zeroed `status` array, where kernels leave numbers for the host. */
 enum {
@@ -24,6 +27,7 @@ enum {
     STATUS_TABLE_FULL,
     STATUS_LONG_TOKENS,
     STATUS_SINGLES, /* tokens that one record alone has; they take the lowest ranks */
+    STATUS_RANKS,   /* tokens in all */
     STATUS_LONGEST, /* the most token slots of a record */
     STATUS_LARGEST, /* the largest set size */
     STATUS_FILLED,  /* records that have a token */

@@ -5,6 +5,15 @@
 
 #define AHEAD 16 /* slots; within the padding */
 
+/* The slots of each long record, and 0 for the others. */
+KERNEL count_long(RANGE, GLOBAL const u32 *slot_starts, GLOBAL u32 *counts)
+{
+    FOR_EACH (r) {
+        u32 slots = slot_starts[r + 1] - slot_starts[r];
+        counts[r] = slots > LONG_RECORD ? slots : 0;
+    }
+}
+
 /* The record of a work-item's rising items. It starts zeroed. */
 struct long_record {
     u32 number;

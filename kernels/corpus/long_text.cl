@@ -112,7 +112,7 @@ KERNEL find_long_tokens(RANGE, GLOBAL const uint2 *deferred, GLOBAL const u8 *te
 {
     LOCAL u32 shared;
     bool integers = grammar.split == SPLIT_INTS;
-    for (u32 k = (first + GROUP - 1) / GROUP + GROUP_ID; k * GROUP < last; k += GROUPS) {
+    FOR_EACH_GROUP (k) {
         u32 index = deferred[k].x;
         u32 start = deferred[k].y;
         u32 length = measure_long(text, size, start, integers ? 0 : grammar.length, &shared);

@@ -1,30 +1,21 @@
-/* Work-efficient exclusive prefix sums (Blelloch), in place, of 32 or 64 bits.
+/* Exclusive prefix sums, in place, of 32 or 64 bits.
  *
  * `count` values give count + 1 sums; the last is the total. The values are cut into blocks of
  * SCAN_BLOCK. scan_reduce writes each block's sum, and scan_blocks scans each block from its base.
  * If the sums fit one block, each group adds up those before its own; else the host has scanned
- * them in the same way. No group waits for another.
- *
- * A sweep's barrier ends its loop, since PoCL 3.1 miscompiles one that starts it. */
+ * them in the same way. No group waits for another. */
+#include "primitives/tree.cl"
 
 #define SCAN_BLOCK (GROUP * SCAN_ITEMS)
 
 #define DEFINE_SCAN(type)                                                                          \
-    /* Sums this item's share of a block, then up the tree, whose root is its last leaf. */        \
-    INLINE void sweep_up_##type(GLOBAL const type *values, u32 from, u32 count, LOCAL type *tree)  \
+    /* Sums this item's share of a block, and then the group's. */                                 \
+    INLINE void sum_block_##type(GLOBAL const type *values, u32 from, u32 count, LOCAL type *tree) \
     {                                                                                              \
         type sum = 0;                                                                              \
         for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++)                                 \
             sum += values[i];                                                                      \
-        tree[LOCAL_ID] = sum;                                                                      \
-        SYNC();                                                                                    \
-        _Pragma("unroll 1") for (u32 step = 1; step < GROUP; step *= 2)                            \
-        {                                                                                          \
-            u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                              \
-            if (node < GROUP)                                                                      \
-                tree[node] += tree[node - step];                                                   \
-            SYNC();                                                                                \
-        }                                                                                          \
+        sweep_up_##type(sum, tree);                                                                \
     }                                                                                              \
                                                                                                    \
     INLINE void reduce_##type(GLOBAL const type *values, u32 count, GLOBAL type *sums,             \
@@ -32,7 +23,7 @@
     {                                                                                              \
         for (u32 block = grid.x; block <= count / SCAN_BLOCK; block += grid.y) {                   \
             u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \
-            sweep_up_##type(values, from, count, tree);                                            \
+            sum_block_##type(values, from, count, tree);                                           \
             if (LOCAL_ID == 0)                                                                     \
                 sums[block] = tree[GROUP - 1];                                                     \
             SYNC();                                                                                \
@@ -45,25 +36,12 @@
         for (u32 block = grid.x; block <= count / SCAN_BLOCK; block += grid.y) {                   \
             u32 from = block * SCAN_BLOCK + LOCAL_ID * SCAN_ITEMS;                                 \
             bool scanned = count / SCAN_BLOCK >= SCAN_BLOCK;                                       \
-            sweep_up_##type(bases, LOCAL_ID *SCAN_ITEMS, scanned ? 0 : block, tree);               \
+            sum_block_##type(bases, LOCAL_ID *SCAN_ITEMS, scanned ? 0 : block, tree);              \
             type base = scanned ? bases[block] : tree[GROUP - 1];                                  \
             SYNC();                                                                                \
             if (GROUP > 1)                                                                         \
-                sweep_up_##type(values, from, count, tree);                                        \
-            if (LOCAL_ID == 0)                                                                     \
-                tree[GROUP - 1] = base;                                                            \
-            SYNC();                                                                                \
-            _Pragma("unroll 1") for (u32 step = GROUP / 2; step > 0; step /= 2)                    \
-            {                                                                                      \
-                u32 node = (LOCAL_ID + 1) * step * 2 - 1;                                          \
-                if (node < GROUP) {                                                                \
-                    type left = tree[node - step];                                                 \
-                    tree[node - step] = tree[node];                                                \
-                    tree[node] += left;                                                            \
-                }                                                                                  \
-                SYNC();                                                                            \
-            }                                                                                      \
-            type sum = tree[LOCAL_ID];                                                             \
+                sum_block_##type(values, from, count, tree);                                       \
+            type sum = sweep_down_##type(base, tree);                                              \
             for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++) {                           \
                 type value = values[i];                                                            \
                 values[i] = sum;                                                                   \

@@ -77,6 +77,8 @@ static const struct check checks[] = {
      {"a a b", "a b", "a a a b", "b a a"}, "00 01 11"},
     {PROGRAM_tags, "exported blocks", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, BLOCKED, {BASIC},
      {"a b", "a", "a", "b"}, "11 23 32 00 03"},
+    {PROGRAM_exact_ranks, "exported sets", SSJOIN_JACCARD, 80, SSJOIN_ANSWER_SETS, 0, {BASIC},
+     {"c b a", "c b", "c", ""}, "22 11 12 00 01 02"},
     {PROGRAM_probe, "two inputs", SSJOIN_JACCARD, 70, PAIRS, TWO_INPUTS, .forced = {BASIC}},
     {PROGRAM_sketch, "sketches", SSJOIN_JACCARD, 100, PAIRS, SKETCHES, {BASIC}, {"", "", "", ""}, ""},
     {PROGRAM_fingerprints, "components by tokens", SSJOIN_JACCARD, 55, PAIRS, 0,

@@ -93,6 +93,7 @@ struct sorted_records corpus_export(struct device *device, const struct corpus_r
     struct builder builder = builder_start(device, request);
     struct corpus corpus = {0};
     struct record_sets sets = read_records(&builder);
+    builder.exact_ranks = true;
     if (builder.blocks) {
         struct buffer *tags = words_new(device, sets.slots.count);
         FOR_ITEMS(device, spread_blocks, sets.slots.count, .blocks = builder.blocks,

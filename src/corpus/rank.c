@@ -10,15 +10,25 @@ struct buffer *count_frequencies(struct builder *builder, const struct record_se
     if (firsts)
         FOR_ITEMS(device, keep_firsts, slots.count, .tokens = slots.tokens,
                   .repeats = sets->repeats, .firsts = firsts);
-    FOR_ITEMS(device, histogram_tokens, slots.count, .tokens = firsts ? firsts : slots.tokens,
+    FOR_ITEMS(device, histogram_tokens, divide_up(slots.count, HISTOGRAM_RUN),
+              .tokens = firsts ? firsts : slots.tokens, .count = slots.count,
               .counts = frequencies);
     buffer_free(device, &firsts);
     return frequencies;
 }
 
-/* Writes the ranks over the frequencies. Tokens of one frequency are ranked by name, so that no
- * rank depends on timing. */
-static void make_ranks(struct builder *builder, struct buffer *ranks, struct corpus *corpus)
+/* Both of these write the ranks over the frequencies. */
+static void make_ranks(const struct builder *builder, struct buffer *ranks, u64 ids)
+{
+    struct device *device = builder->device;
+    struct buffer *counts = words_zeroed(device, 2 * (u64)FREQUENCY_LEVELS);
+    FOR_ITEMS(device, histogram_frequencies, ids, .frequencies = ranks, .counts = counts);
+    FOR_ITEMS(device, assign_ranks, ids, .frequencies = ranks, .counts = counts,
+              .status = builder->status);
+    buffer_free(device, &counts);
+}
+
+static void make_exact_ranks(struct builder *builder, struct buffer *ranks)
 {
     struct device *device = builder->device;
     const struct table *table = last_table(builder);
@@ -37,21 +47,26 @@ static void make_ranks(struct builder *builder, struct buffer *ranks, struct cor
                 bit_length(SHORT_NAMES + (u64)builder->dictionary.spellings.size));
     FOR_ITEMS(device, gather, used, .table = ranks, .indexes = order, .out = keys);
     sort_by_key(device, &keys, &order, used, bit_length(builder->records));
-    FOR_ITEMS(device, assign_ranks, used, .keys = keys, .ids = order, .count = used, .ranks = ranks,
-              .status = builder->status);
+    FOR_ITEMS(device, assign_exact_ranks, used, .ids = order, .ranks = ranks);
+    words_fill(device, builder->status, STATUS_RANKS, STATUS_RANKS + 1, used);
     BUFFERS_FREE(device, &keys, &order);
-    builder->dictionary.ranks = ranks;
-    corpus->end_rank = FIRST_RANK + used;
 }
 
-static void borrow_ranks(struct builder *builder, struct corpus *corpus)
+/* Returns the rank of each id. */
+static struct buffer *find_ranks(struct builder *builder, struct buffer *frequencies)
 {
     const struct corpus *reference = builder->request->reference;
-    FOR_ITEMS(builder->device, borrow_ranks, last_table(builder)->mask + (u64)1,
-              .ids = builder->reference_ids, .ranks = reference->dictionary.ranks);
-    builder->dictionary.ranks = builder->reference_ids;
+    u64 ids = last_table(builder)->mask + (u64)1;
+    struct buffer *ranks = reference ? builder->reference_ids : frequencies;
     builder->reference_ids = NULL;
-    corpus->end_rank = reference->end_rank;
+    if (reference)
+        FOR_ITEMS(builder->device, borrow_ranks, ids, .ids = ranks,
+                  .ranks = reference->dictionary.ranks);
+    else if (builder->exact_ranks)
+        make_exact_ranks(builder, ranks);
+    else
+        make_ranks(builder, ranks, ids);
+    return ranks;
 }
 
 void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus)
@@ -61,10 +76,7 @@ void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpu
     bool weighted = request->tokenization.weighted;
     struct buffer *frequencies = request->reference ? NULL : count_frequencies(builder, sets);
     struct buffer *weights = weighted ? weigh_ids(builder, frequencies) : NULL;
-    if (request->reference)
-        borrow_ranks(builder, corpus);
-    else
-        make_ranks(builder, frequencies, corpus);
+    builder->dictionary.ranks = find_ranks(builder, frequencies);
     u32 status[STATUS_WORDS];
     read_status(builder, status);
     FOR_ITEMS(device, translate, sets->slots.count, .values = sets->slots.tokens,
@@ -73,6 +85,8 @@ void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpu
         FOR_ITEMS(device, drop_hopeless, builder->records, .slots = sets->slots,
                   .rule = *request->rule, .sizes = sets->sizes);
     corpus->first_shared = FIRST_RANK + (request->is_reference ? 0 : status[STATUS_SINGLES]);
+    corpus->end_rank =
+        request->reference ? request->reference->end_rank : FIRST_RANK + status[STATUS_RANKS];
     sets->unranked = request->reference ? last_table(builder)->mask + 1 : 0;
     sets->ranked = corpus->end_rank - FIRST_RANK;
     corpus->largest = status[STATUS_LARGEST];

@@ -1,4 +1,4 @@
-/* From token slots to sorted sets; see kernels/corpus/sets.cl and long_sets.cl. */
+/* From token slots to sorted sets; see kernels/corpus/sets.cl. */
 #include "corpus/steps.h"
 
 #define USUAL_SLOTS ((u64)160) /* up to which a record is no heavy item for a launch */
@@ -34,8 +34,7 @@ static void number_long_repeats(struct builder *builder, const struct record_set
     BUFFERS_FREE(device, &list.tokens, &list.owners, &origins);
 }
 
-static void drop_long_repeats(struct device *device, const struct record_sets *sets,
-                              struct buffer *marks)
+static void drop_long_repeats(struct device *device, const struct record_sets *sets)
 {
     struct buffer *tokens = words_zeroed(device, 2 * (u64)sets->long_slots);
     struct buffer *firsts = words_zeroed(device, 2 * (u64)sets->long_slots);
@@ -43,31 +42,32 @@ static void drop_long_repeats(struct device *device, const struct record_sets *s
               .long_starts = sets->long_starts, .tokens = tokens, .firsts = firsts,
               .sizes = sets->sizes);
     BUFFERS_FREE(device, &tokens, &firsts);
-    if (marks != sets->slots.tokens)
-        buffer_copy(device, sets->slots.tokens, sets->slots.count * sizeof(u32), marks, 0);
+}
+
+/* A group for each window; see kernels/corpus/windows.cl. */
+static u64 window_items(const struct device *device, struct slots slots)
+{
+    return divide_up((u64)slots.count + slots.records,
+                     WINDOW_QUARTERS * device->tuning.long_record / 4) *
+           device->tuning.group;
 }
 
 static void drop_repeats(struct builder *builder, struct record_sets *sets)
 {
     struct device *device = builder->device;
-    struct slots *slots = &sets->slots;
-    bool multiset = builder->request->tokenization.multiset;
-    bool in_place = !multiset && device->tuning.team == 1;
-    struct buffer *marks = in_place ? slots->tokens : padded_new(device, slots->count, 1);
-    if (sets->long_slots && multiset)
-        number_long_repeats(builder, sets, marks);
+    struct tokenization tokenization = builder->request->tokenization;
+    struct buffer *repeats =
+        tokenization.multiset ? padded_new(device, sets->slots.count, 1) : NULL;
+    if (sets->long_slots && tokenization.multiset)
+        number_long_repeats(builder, sets, repeats);
     else if (sets->long_slots)
-        drop_long_repeats(device, sets, marks);
-    FOR_RANGE(device, find_repeats, 0, (u64)builder->records * device->tuning.team, sets->weight,
-              .in = *slots, .multiset = multiset, .marks = marks, .sizes = sets->sizes);
-    if (multiset && builder->request->tokenization.weighted) {
-        sets->repeats = marks;
-    } else if (multiset) {
-        tag_tokens(builder, slots, marks);
-    } else if (!in_place) {
-        buffer_free(device, &slots->tokens);
-        slots->tokens = marks;
-    }
+        drop_long_repeats(device, sets);
+    FOR_RANGE(device, find_repeats, 0, window_items(device, sets->slots), sets->weight,
+              .in = sets->slots, .repeats = repeats, .sizes = sets->sizes);
+    if (tokenization.weighted)
+        sets->repeats = repeats;
+    else if (tokenization.multiset)
+        tag_tokens(builder, &sets->slots, repeats);
 }
 
 struct record_sets make_sets(struct builder *builder, struct slots slots)
@@ -76,17 +76,13 @@ struct record_sets make_sets(struct builder *builder, struct slots slots)
     struct record_sets sets = {.slots = slots};
     device_enter(device, PHASE_SETS);
     sets.sizes = words_zeroed(device, builder->records);
-    sets.long_starts = words_new(device, builder->records + (u64)1);
-    FOR_ITEMS(device, count_long, builder->records, .slot_starts = slots.starts,
-              .counts = sets.long_starts, .status = builder->status);
-    u32 longest = buffer_read32(device, builder->status, STATUS_LONGEST);
-    u64 compared = min64(longest, device->tuning.long_record);
-    sets.weight = max64(compared * compared / (USUAL_SLOTS * USUAL_SLOTS), 1);
-    if (longest > device->tuning.long_record) {
+    sets.weight = max64(min64(builder->longest, device->tuning.long_record) / USUAL_SLOTS, 1);
+    if (builder->longest > device->tuning.long_record) {
+        sets.long_starts = words_new(device, builder->records + (u64)1);
+        FOR_ITEMS(device, count_long, builder->records, .slot_starts = slots.starts,
+                  .counts = sets.long_starts);
         scan32(device, sets.long_starts, builder->records);
         sets.long_slots = buffer_read32(device, sets.long_starts, builder->records);
-    } else {
-        buffer_free(device, &sets.long_starts);
     }
     drop_repeats(builder, &sets);
     if (builder->request->tokenization.weighted)
@@ -151,8 +147,9 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
         FOR_ITEMS(device, copy_texts, (u64)sorted.count * device->tuning.team, .slots = sets->slots,
                   .places = places, .sorted = sorted);
     else
-        FOR_RANGE(device, sort_sets, 0, (u64)sorted.count * device->tuning.team, sets->weight,
-                  .in = sets->slots, .repeats = sets->repeats, .places = places, .sorted = sorted);
+        FOR_RANGE(device, sort_sets, 0, window_items(device, sets->slots), sets->weight,
+                  .in = sets->slots, .repeats = sets->repeats, .places = places,
+                  .end_rank = FIRST_RANK + sets->ranked, .sorted = sorted);
     if (sets->long_slots)
         write_long_sets(builder, sets, sorted, places);
     BUFFERS_FREE(device, &places, &sets->slots.tokens, &sets->slots.starts, &sets->repeats,

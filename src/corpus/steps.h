@@ -14,8 +14,10 @@ struct builder {
     struct device *device;
     const struct corpus_request *request;
     u32 records;
+    u32 longest;           /* the most token slots of a record, once there are tokens */
     struct buffer *status; /* STATUS_WORDS words */
     struct buffer *blocks; /* by record; NULL without */
+    bool exact_ranks;
     struct dictionary dictionary;
     struct buffer *reference_ids; /* for a probe: by its own id */
 };
@@ -67,7 +69,7 @@ struct record_sets {
     u32 long_slots;
     u32 unranked; /* once they have ranks: tokens are below this, or from FIRST_RANK on, */
     u32 ranked;   /* and there are this many of those */
-    u64 weight;   /* for launches whose time grows with the square of a record's slots */
+    u64 weight;   /* for launches whose time for a slot may grow with its record's length */
 };
 
 struct record_sets make_sets(struct builder *builder, struct slots slots);

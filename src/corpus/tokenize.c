@@ -109,6 +109,8 @@ struct slots tokenize(struct builder *builder)
     struct buffer *deferred = deferred_new(builder);
     slots.tokens = padded_new(device, slots.count, 1);
     known->table = first_table(device, expected_tokens(grammar, slots.count), slots.count);
+    FOR_ITEMS(device, find_longest, builder->records, .slot_starts = slots.starts,
+              .status = builder->status);
     u32 status[STATUS_WORDS];
     do {
         FOR_RANGE(device, tokenize, 0, folded.segments, folded.weight, .known = *known,
@@ -117,6 +119,7 @@ struct slots tokenize(struct builder *builder)
         find_deferred(builder, deferred, *known, slots.starts, slots.tokens, status);
     } while (table_grew(builder, &known->table, slots.count, status));
     report_bad_integer(builder, status[STATUS_BAD_INTEGER]);
+    builder->longest = status[STATUS_LONGEST];
     if (request->reference)
         look_up(builder, deferred);
     BUFFERS_FREE(device, &folded.offsets, &deferred);

@@ -151,6 +151,24 @@ struct buffer *buffer_new(struct device *device, u64 count, size_t size)
     return buffer;
 }
 
+struct buffer *buffer_cut(struct device *device, struct buffer *from, u64 count, size_t size)
+{
+    u64 bytes = max64(count, 1) * size;
+    if (!device_ok(device) || bytes + ALIGNMENT > from->size)
+        return NULL;
+    struct buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer) {
+        error_no_memory(&device->error);
+        return NULL;
+    }
+    *buffer = *from;
+    from->size = (from->size - bytes) / ALIGNMENT * ALIGNMENT;
+    from->next = buffer;
+    buffer->offset += from->size;
+    buffer->size -= from->size;
+    return buffer;
+}
+
 void buffer_free(struct device *device, struct buffer **buffer)
 {
     struct buffer *gone = *buffer;
@@ -200,6 +218,7 @@ void device_reset(struct device *device, bool keep_memory)
         }
     }
     driver->arena.used = 0;
+    driver->arena.zeros = NULL;
     if (!keep_memory)
         free_empty_slabs(device, device->too_large);
 }

@@ -29,6 +29,7 @@ struct slab {
 struct arena {
     struct slab *slabs;
     struct slab *retired; /* under Oclgrind; see free_empty_slabs */
+    struct buffer *zeros; /* see words_zeroed */
     u64 budget;
     u64 slab_size;
     u64 held; /* by slabs */
@@ -100,6 +101,9 @@ void programs_release(struct device *device);
 /* Gives a slab memory of its size. A failure may be of the too_large kind. */
 void slab_back(struct device *device, struct slab *slab);
 void slab_free(struct slab *slab);
+
+/* Makes a buffer of the end of another. NULL if that would leave nothing of it. */
+struct buffer *buffer_cut(struct device *device, struct buffer *from, u64 count, size_t size);
 
 /* Takes the standing slab, if the device has memory of its own and can spare it. */
 void arena_open(struct device *device);

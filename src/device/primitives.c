@@ -1,6 +1,10 @@
 #include "device/primitives.h"
 
+#include "device/driver.h"
+
 #define FEW_COMPARISONS 4096 /* for each work-item of the device; a radix pass takes as long */
+/* A GPU zeroes this many in the time of a launch, so small arrays are cut from such a stock. */
+#define ZEROED_WORDS (4 * MIB)
 
 void words_fill(struct device *device, struct buffer *words, u64 first, u64 last, u32 value)
 {
@@ -9,9 +13,21 @@ void words_fill(struct device *device, struct buffer *words, u64 first, u64 last
 
 struct buffer *words_zeroed(struct device *device, u64 count)
 {
-    struct buffer *words = words_new(device, count);
-    words_fill(device, words, 0, count, 0);
-    return words;
+    struct buffer **zeros = &device->driver->arena.zeros;
+    u64 stock =
+        min64(ZEROED_WORDS, min64(device_free_bytes(device), device->limits.max_allocation) / 1024);
+    bool stocked = device->tuning.group > 1 && !device->limits.simulator && count + KIB < stock / 2;
+    struct buffer *words =
+        stocked && *zeros ? buffer_cut(device, *zeros, count, sizeof(u32)) : NULL;
+    if (words)
+        return words;
+    words = words_new(device, stocked ? stock : count);
+    words_fill(device, words, 0, stocked ? stock : count, 0);
+    if (!stocked)
+        return words;
+    buffer_free(device, zeros);
+    *zeros = words;
+    return words ? buffer_cut(device, words, count, sizeof(u32)) : NULL;
 }
 
 struct buffer *words_gathered(struct device *device, struct buffer *table, struct buffer *indexes,
@@ -41,7 +57,8 @@ struct buffer *padded_new(struct device *device, u64 count, u32 words)
     if ((count + PADDING) * words > most_items(&device->limits, device->tuning.group))
         device_out_of_memory(device, "an array outgrew 32-bit offsets");
     struct buffer *array = words_new(device, (count + PADDING) * words);
-    words_fill(device, array, count * words, (count + PADDING) * words, 0);
+    if (device->limits.simulator)
+        words_fill(device, array, count * words, (count + PADDING) * words, 0);
     return array;
 }
 

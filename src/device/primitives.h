@@ -22,7 +22,7 @@ void words_reorder(struct device *device, struct buffer **words, struct buffer *
 /* Reads the first `count` words, or zeros if the device has failed. */
 void words_read(struct device *device, struct buffer *words, u64 count, u32 *out);
 
-/* `count` elements of `words` words, then PADDING more that are zeroed. */
+/* `count` elements of `words` words, then PADDING more that may be read but hold anything. */
 struct buffer *padded_new(struct device *device, u64 count, u32 words);
 
 /* Exclusive sums in place. The buffer has room for one more, which gets the total. */

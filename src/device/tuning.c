@@ -115,7 +115,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
     } else {
         tuning.team = 8;
         tuning.segment = 16;
-        tuning.long_record = 2048;
+        tuning.long_record = 8 * group; /* which a group sorts in local memory */
         tuning.scan_items = 8;
         tuning.radix_bits = 8;
         tuning.cache_slots = (u32)power_of_two_down(min64(local / 16, 8 * (u64)group));

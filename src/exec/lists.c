@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-#define LONG_SLOTS 512 /* the least tuning.long_record */
+#define LONG_SLOTS 512 /* a CPU's tuning.long_record; a GPU's is seldom less */
 
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size)
 {

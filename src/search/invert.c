@@ -40,6 +40,7 @@ static u32 list_by_token(struct device *device, struct sets sets, struct buffer 
               .starts = postings->starts);
     buffer_free(device, &keys);
     postings->places = padded_new(device, count / 2, 1);
+    words_fill(device, postings->places, count / 2, count / 2 + PADDING, 0);
     return count;
 }
 

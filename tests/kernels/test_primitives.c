@@ -81,7 +81,7 @@ static void check_histogram(struct device *device, u32 count, u64 *seed)
             expected[tokens[i]]++;
     }
     struct buffer *counts = words_zeroed(device, ids);
-    FOR_ITEMS(device, histogram_tokens, count,
+    FOR_ITEMS(device, histogram_tokens, divide_up(count, HISTOGRAM_RUN), .count = count,
               .tokens = to_device(device, tokens, count, sizeof(u32)), .counts = counts);
     assert_words(device, counts, expected, ids);
     free(tokens);

@@ -212,8 +212,10 @@ static void check_ranks(const struct rig *rig, const struct corpus *corpus,
         for (u32 i = host->sizes[k]; i % 4; i++)
             assert_int_equal(set[i], NONE);
     }
+    u64 most = 0;
     for (u32 rank = 0; rank < ranks; rank++) {
-        assert_true(frequencies[rank] >= (rank ? frequencies[rank - 1] : 1));
+        assert_true(frequencies[rank] > 0 && frequencies[rank] * (u64)9 >= most * 8);
+        most = max64(most, frequencies[rank]);
         assert_int_equal(frequencies[rank] == 1, FIRST_RANK + rank < corpus->first_shared);
     }
     free(frequencies);

@@ -1,0 +1,186 @@
+/* find_repeats and sort_sets for GPUs; see sets.cl. A group takes a window, a batch of records at a
+ * time, and its items take the batch's slots in turn. Each record has as many *bins* in local
+ * memory as slots, and a token is compared only with those of its own bin. */
+#include "corpus/windows.cl"
+#include "primitives/tree.cl"
+
+#if GROUP > 1
+
+#define TURNS ((LONG_RECORD + GROUP - 1) / GROUP)
+#define END_OF_CHAIN 0xFFFF
+
+/* Up to GROUP records, with up to LONG_RECORD slots. A long record is alone, and has none here. */
+struct batch {
+    u32 records;
+    u32 base; /* their first slot */
+    u32 slots;
+};
+
+/* How many of the first `count` records start at or before `slot`, less one. */
+INLINE u32 record_in_batch(LOCAL const u32 *starts, u32 count, u32 slot)
+{
+    u32 r = 0;
+    ROLLED
+    for (; count > 1; count -= count / 2)
+        r += starts[r + count / 2] <= slot ? count / 2 : 0;
+    return r;
+}
+
+/* Takes the first of `records`, and writes where each starts in the batch. Has a barrier. */
+INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts)
+{
+    u32 base = in.starts[records.x];
+    starts[LOCAL_ID + 1] = in.starts[min(records.x + LOCAL_ID + 1, records.y)] - base;
+    if (LOCAL_ID == 0)
+        starts[0] = 0;
+    SYNC();
+    u32 count = record_in_batch(starts, min(records.y - records.x, (u32)GROUP) + 1, LONG_RECORD);
+    return (struct batch){max(count, 1U), base, starts[count]};
+}
+
+KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL u32 *sizes)
+{
+    LOCAL u32 starts[GROUP + 1];
+    LOCAL u32 dropped[GROUP];
+    LOCAL u32 tokens[TURNS * GROUP];
+    LOCAL u32 heads[TURNS * GROUP]; /* of each bin's chain of slots */
+    LOCAL u16 links[TURNS * GROUP];
+    FOR_EACH_GROUP (window) {
+        for (uint2 records = records_in(in, window); records.x < records.y;) {
+            dropped[LOCAL_ID] = 0;
+#pragma unroll
+            for (u32 t = 0; t < TURNS; t++)
+                heads[t * GROUP + LOCAL_ID] = END_OF_CHAIN;
+            struct batch batch = next_batch(in, records, starts);
+            u32 homes[TURNS]; /* the bin, and above it the record */
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
+                tokens[i] = i < batch.slots ? in.tokens[batch.base + i] : NONE;
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
+                homes[t] = 0;
+                if (i >= batch.slots)
+                    continue;
+                u32 r = record_in_batch(starts, batch.records, i);
+                u32 bin =
+                    starts[r] + scale_bits(tokens[i] * 0x9E3779B1U, starts[r + 1] - starts[r]);
+                homes[t] = r << 16 | bin;
+                if (tokens[i] != NONE)
+                    links[i] = (u16)atomic_xchg(&heads[bin], i);
+            }
+            SYNC();
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
+                if (i >= batch.slots)
+                    continue;
+                u32 token = tokens[i];
+                u32 earlier = 0;
+                ROLLED
+                for (u32 j = heads[homes[t] & 0xFFFF]; j != END_OF_CHAIN; j = links[j])
+                    earlier += (tokens[j] == token) & (j < i);
+                if (repeats)
+                    repeats[batch.base + i] = earlier;
+                else if (earlier)
+                    in.tokens[batch.base + i] = token = NONE;
+                if (token == NONE)
+                    atomic_inc(&dropped[homes[t] >> 16]);
+            }
+            SYNC();
+            if (LOCAL_ID < batch.records && batch.slots)
+                sizes[records.x + LOCAL_ID] =
+                    starts[LOCAL_ID + 1] - starts[LOCAL_ID] - dropped[LOCAL_ID];
+            records.x += batch.records;
+            SYNC();
+        }
+    }
+}
+
+/* A bin below `bins` that never falls as the rank rises. Each halving of the distance to the last
+ * rank gets as many bins, since by Zipf's law it has about as many of a record's tokens. */
+INLINE u32 bin_of(u32 rank, u32 end_rank, u32 bins)
+{
+    u32 offset = (end_rank - FIRST_RANK) / 256 + 1;
+    u32 logarithm = as_uint((float)(end_rank - rank + offset)) - as_uint((float)offset);
+    return bins - 1 - scale_bits(min(logarithm, (8U << 23) - 1) << 6, bins);
+}
+
+/* Replaces each bin's count by where its tokens start, and writes the total after the last. */
+INLINE void scan_bins(LOCAL u32 *bins, LOCAL u32 *tree)
+{
+    LOCAL u32 *mine = bins + LOCAL_ID * TURNS;
+    u32 counts[TURNS];
+    u32 sum = 0;
+#pragma unroll
+    for (u32 t = 0; t < TURNS; t++)
+        sum += counts[t] = mine[t];
+    sweep_up_u32(sum, tree);
+    sum = sweep_down_u32(0, tree);
+#pragma unroll
+    for (u32 t = 0; t < TURNS; t++) {
+        mine[t] = sum;
+        sum += counts[t];
+    }
+    if (LOCAL_ID == GROUP - 1)
+        mine[TURNS] = sum;
+    SYNC();
+}
+
+KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
+                 GLOBAL const u32 *places, u32 end_rank, struct sorted_records sorted)
+{
+    LOCAL u32 starts[GROUP + 1];
+    LOCAL u32 targets[GROUP]; /* each record's first quad, or NONE if it was emptied */
+    LOCAL u32 tree[GROUP];
+    LOCAL u32 bins[TURNS * GROUP + 1] __attribute__((aligned(16)));
+    LOCAL u32 binned[TURNS * GROUP];
+    FOR_EACH_GROUP (window) {
+        for (uint2 records = records_in(in, window); records.x < records.y;) {
+#pragma unroll
+            for (u32 t = 0; t < TURNS; t++)
+                bins[t * GROUP + LOCAL_ID] = 0;
+            struct batch batch = next_batch(in, records, starts);
+            u32 tokens[TURNS];
+            u32 homes[TURNS]; /* the bin, above it the place in that, and then the record */
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
+                tokens[t] = i < batch.slots ? in.tokens[batch.base + i] : NONE;
+            if (LOCAL_ID < batch.records) {
+                u32 k = places[records.x + LOCAL_ID];
+                pad_set(sorted, k);
+                targets[LOCAL_ID] = sorted.sizes[k] ? sorted.quad_starts[k] : NONE;
+            }
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
+                homes[t] = 0;
+                if (tokens[t] == NONE)
+                    continue;
+                u32 r = record_in_batch(starts, batch.records, i);
+                u32 bin = starts[r] + bin_of(tokens[t], end_rank, starts[r + 1] - starts[r]);
+                homes[t] = r << 24 | atomic_inc(&bins[bin]) << 12 | bin;
+            }
+            SYNC();
+            scan_bins(bins, tree);
+#pragma unroll
+            for (u32 t = 0; t < TURNS; t++)
+                if (tokens[t] != NONE)
+                    binned[bins[homes[t] & 0xFFF] + (homes[t] >> 12 & 0xFFF)] = tokens[t];
+            SYNC();
+#pragma unroll
+            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
+                u32 r = homes[t] >> 24;
+                u32 bin = homes[t] & 0xFFF;
+                if (tokens[t] == NONE || targets[r] == NONE)
+                    continue;
+                u32 place = bins[bin] - bins[starts[r]] + (repeats ? repeats[batch.base + i] : 0);
+                ROLLED
+                for (u32 j = bins[bin], end = bins[bin + 1]; j < end; j++)
+                    place += binned[j] < tokens[t];
+                ((GLOBAL u32 *)(sorted.quads + targets[r]))[place] = tokens[t];
+            }
+            records.x += batch.records;
+            SYNC();
+        }
+    }
+}
+
+#endif
