@@ -22,18 +22,30 @@ struct walk {
     bool whole; /* so no other work-item has any */
 };
 
+/* These spare each run a search among all lists. */
+KERNEL list_hints(RANGE, GLOBAL const u32 *starts, u32 lists, GLOBAL u32 *hints)
+{
+    u32 end = 0;
+    FOR_EACH (i) {
+        end = lower_bound_from(starts, end, lists, (u32)min((u64)i * HINT_SPAN + 1, (u64)NONE));
+        hints[i] = end - 1;
+    }
+}
+
 INLINE void walk_start(struct walk *walk, u32 item, u32 length, u32 elements)
 {
     walk->to = item * length;
     walk->stop = min(walk->to + length, elements);
 }
 
-INLINE bool walk_on(struct walk *walk, GLOBAL const u32 *starts, u32 lists)
+INLINE bool walk_on(struct walk *walk, GLOBAL const u32 *starts, GLOBAL const u32 *hints)
 {
     walk->from = walk->to;
     if (walk->from >= walk->stop)
         return false;
-    walk->list = lower_bound_from(starts, walk->list, lists, walk->from + 1) - 1;
+    hints += walk->from / HINT_SPAN;
+    walk->list =
+        lower_bound_from(starts, max(walk->list, hints[0]), hints[1] + 1, walk->from + 1) - 1;
     u32 end = starts[walk->list + 1];
     walk->to = min(end, walk->stop);
     walk->whole = walk->from == starts[walk->list] && walk->to == end;
@@ -100,13 +112,14 @@ KERNEL plan_lists(RANGE, struct fingerprint_rule rule, GLOBAL const u32 *sizes,
 }
 
 /* Enters each token's hash in its record's sketch and parts, which start zeroed. */
-KERNEL deal_tokens(RANGE, struct fingerprint_rule rule, struct slots slots, struct lists lists,
+KERNEL deal_tokens(RANGE, struct fingerprint_rule rule, struct slots slots,
+                   GLOBAL const u32 *slot_hints, struct lists lists,
                    GLOBAL const u32 *sketch_starts, GLOBAL u32 *sketches)
 {
     struct walk walk = {0};
     FOR_EACH (item) {
         walk_start(&walk, item, lists.length, slots.count);
-        while (walk_on(&walk, slots.starts, slots.records)) {
+        while (walk_on(&walk, slots.starts, slot_hints)) {
             u32 r = walk.list;
             GLOBAL u32 *sketch = sketches + (size_t)sketch_starts[r] * SKETCH_WORDS;
             u32 wide_words = (sketch_starts[r + 1] - sketch_starts[r] - 1) * SKETCH_WORDS;
@@ -149,7 +162,7 @@ KERNEL rate_elements(RANGE, struct lists lists, OPTIONAL GLOBAL const u32 *tops,
     struct walk walk = {0};
     FOR_EACH (item) {
         walk_start(&walk, item, lists.length, lists.elements);
-        while (walk_on(&walk, lists.starts, lists.count)) {
+        while (walk_on(&walk, lists.starts, lists.hints)) {
             u32 block = blocks ? blocks[tops ? walk.list / 2 : walk.list] : 0;
             u64 salt = mix_long((u64)block << 32 | (tops ? tops[walk.list] : 0));
             bool is_used = lists.needs[walk.list].x > 0;
@@ -181,7 +194,7 @@ KERNEL count_below(RANGE, struct lists lists, GLOBAL const u16 *ratings, GLOBAL 
     struct walk walk = {0};
     FOR_EACH (item) {
         walk_start(&walk, item, lists.length, lists.elements);
-        while (walk_on(&walk, lists.starts, lists.count)) {
+        while (walk_on(&walk, lists.starts, lists.hints)) {
             uint2 cut = cuts[walk.list] | bit;
             u32 fingerprints = 0;
             u32 leads = 0;
@@ -220,7 +233,7 @@ KERNEL list_fingerprints(RANGE, struct fingerprint_rule rule, struct lists lists
     FOR_EACH (item) {
         u32 place = fingerprints ? places[item] : 0;
         walk_start(&walk, item, lists.length, lists.elements);
-        while (walk_on(&walk, lists.starts, lists.count)) {
+        while (walk_on(&walk, lists.starts, lists.hints)) {
             uint2 cut = cuts[walk.list];
             bool may_lead = lists.needs[walk.list].y > 0;
             u32 sketch = first_sketch + sketch_starts[walk.list >> rule.by_parts];

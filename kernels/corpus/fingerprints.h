@@ -10,8 +10,9 @@
 #define RATING_BITS 11 /* the rarest elements have the lowest rating */
 #define MAX_BIN_BITS 12
 #define PLACES_PER_SLOT 3 /* in the table that tells a record's tokens apart */
-#define HEAD_WORDS 3      /* of 64 bits */
-#define HEAD_REACH 48     /* tokens in which sets may differ, up to which a head tells them apart */
+#define HINT_SPAN 64
+#define HEAD_WORDS 3  /* of 64 bits */
+#define HEAD_REACH 48 /* tokens in which sets may differ, up to which a head tells them apart */
 
 /* A record's fingerprints are the rarest of its *elements*: its tokens, or with `by_parts` the
  * parts that those are dealt into. */
@@ -42,6 +43,7 @@ struct fingerprint {
 struct lists {
     ARRAY(u32) words; /* two for an element */
     ARRAY(u32) starts;
+    ARRAY(u32) hints;   /* the list of every HINT_SPAN-th element, and of one more */
     ARRAY(uint2) needs; /* how many are fingerprints, and how many of those lead */
     u32 count;
     u32 elements;

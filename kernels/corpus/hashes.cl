@@ -1,5 +1,6 @@
-/* Gives each token a hash of its spelling in place of an id, so that no dictionary is needed. A
- * record's own tokens are still told apart by their text, in a table of its own. */
+/* Gives each token a hash of its spelling in place of an id, so that units need no common
+ * dictionary. Unless they are short grams, a unit has none either: a record's own tokens are
+ * told apart by their text, in a table of its own. */
 #include "corpus/fingerprints.h"
 #include "corpus/spellings.cl"
 
@@ -8,6 +9,24 @@ INLINE u64 mix_long(u64 x)
     x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
     x = (x ^ x >> 32) * 0xD6E8FEB86659FD93UL;
     return x ^ x >> 32;
+}
+
+/* A slot's hash is 0 for no token. */
+INLINE u64 slot_hash(u64 hash, u32 repeats)
+{
+    return mix_long(hash + repeats + 1) | 1UL << 32;
+}
+
+KERNEL hash_ids(RANGE, struct spellings known, struct grammar grammar, u64 hash_mask,
+                GLOBAL const u32 *ids, GLOBAL u64 *hashes)
+{
+    FOR_EACH (slot) {
+        u32 name = ids[slot] == NONE ? SHORT_TOKEN : known.table.places[ids[slot]];
+        u64 hash = name * 0x9E3779B1U;
+        if (!(name & SHORT_TOKEN))
+            hash = hash_text(known.text, name, spelling_length(known.text, name, grammar, NONE));
+        hashes[slot] = ids[slot] == NONE ? 0 : slot_hash(hash & hash_mask, 0);
+    }
 }
 
 /* integer_start, with no limit. */
@@ -51,7 +70,7 @@ INLINE u64 enter(GLOBAL const u8 *text, struct hashed token, struct own_places o
            !same_text(text, token.start, token.length, text, other))
         place = place + 1 < own.high ? place + 1 : own.low;
     u32 repeats = counts ? atomic_inc(&counts[place]) : 0;
-    return counts || other == token.start ? mix_long(token.hash + repeats + 1) | 1UL << 32 : 0;
+    return counts || other == token.start ? slot_hash(token.hash, repeats) : 0;
 }
 
 /* Takes the segments and offsets of fold_write. Writes each slot's hash, which is 0 for no token

@@ -26,8 +26,8 @@ INLINE u32 record_in_batch(LOCAL const u32 *starts, u32 count, u32 slot)
     return r;
 }
 
-/* Takes the first of `records`, and writes where each starts in the batch. Has a barrier. */
-INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts)
+/* Takes the first of `records`. Writes where each starts in the batch, and each slot's owner. */
+INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts, LOCAL u8 *owners)
 {
     u32 base = in.starts[records.x];
     starts[LOCAL_ID + 1] = in.starts[min(records.x + LOCAL_ID + 1, records.y)] - base;
@@ -35,12 +35,25 @@ INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts
         starts[0] = 0;
     SYNC();
     u32 count = record_in_batch(starts, min(records.y - records.x, (u32)GROUP) + 1, LONG_RECORD);
+    u32 stop = min((LOCAL_ID + 1) * TURNS, starts[count]);
+    u32 r = record_in_batch(starts, count, LOCAL_ID * TURNS);
+    ROLLED
+    for (u32 i = LOCAL_ID * TURNS; i < stop; r++) {
+        u32 end = min(starts[r + 1], stop);
+#pragma unroll
+        for (u32 t = 0; t < TURNS; t++)
+            if (i + t < end)
+                owners[i + t] = (u8)r;
+        i = end;
+    }
+    SYNC();
     return (struct batch){max(count, 1U), base, starts[count]};
 }
 
 KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL u32 *sizes)
 {
     LOCAL u32 starts[GROUP + 1];
+    LOCAL u8 owners[TURNS * GROUP];
     LOCAL u32 dropped[GROUP];
     LOCAL u32 tokens[TURNS * GROUP];
     LOCAL u32 heads[TURNS * GROUP]; /* of each bin's chain of slots */
@@ -51,8 +64,8 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
 #pragma unroll
             for (u32 t = 0; t < TURNS; t++)
                 heads[t * GROUP + LOCAL_ID] = END_OF_CHAIN;
-            struct batch batch = next_batch(in, records, starts);
-            u32 homes[TURNS]; /* the bin, and above it the record */
+            struct batch batch = next_batch(in, records, starts, owners);
+            u32 homes[TURNS];
 #pragma unroll
             for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
                 tokens[i] = i < batch.slots ? in.tokens[batch.base + i] : NONE;
@@ -61,10 +74,10 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
                 homes[t] = 0;
                 if (i >= batch.slots)
                     continue;
-                u32 r = record_in_batch(starts, batch.records, i);
+                u32 r = owners[i];
                 u32 bin =
                     starts[r] + scale_bits(tokens[i] * 0x9E3779B1U, starts[r + 1] - starts[r]);
-                homes[t] = r << 16 | bin;
+                homes[t] = bin;
                 if (tokens[i] != NONE)
                     links[i] = (u16)atomic_xchg(&heads[bin], i);
             }
@@ -76,14 +89,14 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
                 u32 token = tokens[i];
                 u32 earlier = 0;
                 ROLLED
-                for (u32 j = heads[homes[t] & 0xFFFF]; j != END_OF_CHAIN; j = links[j])
+                for (u32 j = heads[homes[t]]; j != END_OF_CHAIN; j = links[j])
                     earlier += (tokens[j] == token) & (j < i);
                 if (repeats)
                     repeats[batch.base + i] = earlier;
                 else if (earlier)
                     in.tokens[batch.base + i] = token = NONE;
                 if (token == NONE)
-                    atomic_inc(&dropped[homes[t] >> 16]);
+                    atomic_inc(&dropped[owners[i]]);
             }
             SYNC();
             if (LOCAL_ID < batch.records && batch.slots)
@@ -129,6 +142,7 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
                  GLOBAL const u32 *places, u32 end_rank, struct sorted_records sorted)
 {
     LOCAL u32 starts[GROUP + 1];
+    LOCAL u8 owners[TURNS * GROUP];
     LOCAL u32 targets[GROUP]; /* each record's first quad, or NONE if it was emptied */
     LOCAL u32 tree[GROUP];
     LOCAL u32 bins[TURNS * GROUP + 1] __attribute__((aligned(16)));
@@ -138,7 +152,7 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
 #pragma unroll
             for (u32 t = 0; t < TURNS; t++)
                 bins[t * GROUP + LOCAL_ID] = 0;
-            struct batch batch = next_batch(in, records, starts);
+            struct batch batch = next_batch(in, records, starts, owners);
             u32 tokens[TURNS];
             u32 homes[TURNS]; /* the bin, above it the place in that, and then the record */
 #pragma unroll
@@ -154,7 +168,7 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
                 homes[t] = 0;
                 if (tokens[t] == NONE)
                     continue;
-                u32 r = record_in_batch(starts, batch.records, i);
+                u32 r = owners[i];
                 u32 bin = starts[r] + bin_of(tokens[t], end_rank, starts[r + 1] - starts[r]);
                 homes[t] = r << 24 | atomic_inc(&bins[bin]) << 12 | bin;
             }

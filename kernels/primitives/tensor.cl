@@ -12,6 +12,16 @@ INLINE u32 ballot(bool vote)
     return votes;
 }
 
+INLINE bool any_lane(bool vote)
+{
+    u32 any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, 0xffffffff; "
+                 "selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((u32)vote));
+    return any;
+}
+
 INLINE u32 warp_max(u32 value)
 {
     asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));

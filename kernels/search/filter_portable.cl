@@ -44,16 +44,48 @@ INLINE void flush(struct filtering f, LOCAL struct survivor_queue *queue, u32 le
         f.survivors[queue->place + i] = queue->items[i];
 }
 
-INLINE u32 test_columns(const u64 *mine, int slack, LOCAL const u64 *staged,
+/* Where counting a word's bits takes as long as four other steps, it pays to add words up first,
+ * three at a time, into one of ones and one of twos (Harley and Seal). A signature is kept with
+ * each adder's ones in place of its third word, since those of two signatures can be XORed. */
+#define ADDERS (SLOW_POPCOUNT ? WORDS - 1 : 0)
+
+INLINE void load_words(GLOBAL const u64 *signatures, u32 entry, u32 *words)
+{
+#pragma unroll
+    for (u32 w = 0; w < WORDS; w++) {
+        u64 word = signatures[(size_t)entry * WORDS + w];
+        words[2 * w] = (u32)word;
+        words[2 * w + 1] = (u32)(word >> 32);
+        if (w > 0 && w <= ADDERS)
+            words[2 * w] ^= words[2 * w - 1] ^ words[2 * w - 2];
+    }
+}
+
+INLINE int count_differences(const u32 *mine, LOCAL const u32 *theirs)
+{
+    u32 ones = mine[0] ^ theirs[0];
+    u32 twos = 0;
+#pragma unroll
+    for (u32 w = 1; w < 2 * ADDERS; w += 2) {
+        u32 second = mine[w] ^ theirs[w];
+        u32 sum = mine[w + 1] ^ theirs[w + 1];
+        twos += popcount((ones & second) | ((ones | second) & ~sum));
+        ones = sum;
+    }
+    u32 count = popcount(ones) + 2 * twos;
+#pragma unroll
+    for (u32 w = 2 * ADDERS + 1; w < 2 * WORDS; w++)
+        count += popcount(mine[w] ^ theirs[w]);
+    return (int)count;
+}
+
+INLINE u32 test_columns(const u32 *mine, int slack, LOCAL const u32 *staged,
                         LOCAL const int *staged_slacks)
 {
     u32 misses = 0;
 #pragma unroll 8
     for (u32 c = 32; c-- > 0;) {
-        int spare = slack + staged_slacks[c];
-#pragma unroll
-        for (u32 w = 0; w < WORDS; w++)
-            spare -= (int)popcount(mine[w] ^ staged[c * WORDS + w]);
+        int spare = slack + staged_slacks[c] - count_differences(mine, staged + c * 2 * WORDS);
         misses = misses << 1 | (u32)spare >> 31;
     }
     return ~misses;
@@ -61,7 +93,7 @@ INLINE u32 test_columns(const u64 *mine, int slack, LOCAL const u64 *staged,
 
 KERNEL filter(struct filtering f)
 {
-    LOCAL u64 staged[STAGE * WORDS] __attribute__((aligned(16)));
+    LOCAL u32 staged[STAGE * 2 * WORDS] __attribute__((aligned(16)));
     LOCAL int staged_slacks[STAGE] __attribute__((aligned(16)));
     LOCAL struct survivor_queue shared_queue;
     LOCAL struct survivor_queue *queue = &shared_queue;
@@ -74,23 +106,26 @@ KERNEL filter(struct filtering f)
             uint2 range = row == slice.row + LOCAL_ID ? f.tiles.ranges[row] : (uint2)(0, 0);
             range = (uint2)(max(range.x, slice.low), min(range.y, slice.high));
             int slack = f.row_slacks[row].x;
-            u64 mine[WORDS];
-#pragma unroll
-            for (u32 w = 0; w < WORDS; w++)
-                mine[w] = f.row_signatures[(size_t)row * WORDS + w];
+            u32 mine[2 * WORDS];
+            load_words(f.row_signatures, row, mine);
 
             for (u32 base = slice.low; base < slice.high; base += STAGE) {
                 u32 count = min((slice.high - base + 31) & ~31U, (u32)STAGE);
-                for (u32 i = LOCAL_ID; i < count * WORDS; i += GROUP)
-                    staged[i] = f.column_signatures[(size_t)base * WORDS + i];
-                for (u32 i = LOCAL_ID; i < count; i += GROUP)
+                for (u32 i = LOCAL_ID; i < count; i += GROUP) {
+                    u32 words[2 * WORDS];
+                    load_words(f.column_signatures, base + i, words);
+#pragma unroll
+                    for (u32 w = 0; w < 2 * WORDS; w++)
+                        staged[i * 2 * WORDS + w] = words[w];
                     staged_slacks[i] = f.column_slacks[base + i].y;
+                }
                 SYNC();
                 for (u32 c = 0; c < count; c += 32) {
                     if (max(base + c, range.x) >= min(base + c + 32, range.y))
                         continue;
-                    u32 hits = test_columns(mine, slack, staged + c * WORDS, staged_slacks + c) &
-                               range_mask(range, base + c);
+                    u32 hits =
+                        test_columns(mine, slack, staged + c * 2 * WORDS, staged_slacks + c) &
+                        range_mask(range, base + c);
                     if (hits)
                         enqueue(f, queue, row, base + c, hits);
                 }

@@ -12,8 +12,10 @@
 #define WORDS (2 << VARIANT)
 #define WARPS (GROUP / 32)
 #define WARP_QUEUE 256
-#define MATRICES 4 /* of 16 rows, for each warp */
-#define STEPS 4    /* of 8 columns, loaded together */
+#define MATRICES 4                        /* of 16 rows, for each warp */
+#define STEPS 4                           /* of 8 columns, loaded together */
+#define BANDS (TILE_ROWS / 16 / MATRICES) /* of rows, in a tile */
+#define STEP_BITS (4 * MATRICES)          /* of a lane's hits */
 
 /* Four lanes share a signature, and each holds a quarter of it. */
 INLINE uint4 load_quarter(GLOBAL const u64 *signatures, u32 entry)
@@ -64,27 +66,41 @@ INLINE void flush_warp(struct filtering f, LOCAL uint2 *queue, u32 length)
     sync_warp();
 }
 
-/* Queues the warp's hits that are in range, and returns the queue's length. In a lane's `hits`, bit
- * 16s + 2r + c is row + 8r against column + 8s + c. */
-INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 hits, u32 row,
-                        u32 column, u32 end)
+/* In a lane's `hits`, bit STEP_BITS * s + 2r + c is row + 8r against column + 8s + c. */
+INLINE uint2 pair_at(u32 bit, uint2 corner)
 {
-    while (ballot(hits != 0)) {
-        u32 bit = 63 - (u32)clz(hits | 1);
-        uint2 pair = (uint2)(row + bit / 2 % 8 * 8, column + bit / 16 * 8 + bit % 2);
-        bool keep = hits && pair.x < f.tiles.rows && pair.y < end;
-        if (keep) {
-            uint2 range = f.tiles.ranges[pair.x];
-            keep = pair.y >= range.x && pair.y < range.y;
-        }
-        hits &= ~(1UL << bit);
-        u32 kept = ballot(keep);
-        if (keep)
-            queue[length + popcount(kept & ((1U << LANE) - 1))] = pair;
-        length += popcount(kept);
-        if (length > WARP_QUEUE - 32) {
-            flush_warp(f, queue, length);
-            length = 0;
+    return corner + (uint2)(bit % STEP_BITS / 2 * 8, bit / STEP_BITS * 8 + bit % 2);
+}
+
+INLINE u64 keep_in_range(struct tiles tiles, u64 hits, uint2 corner, u32 end)
+{
+    for (u64 rest = hits; rest;) {
+        u32 bit = 63 - (u32)clz(rest);
+        uint2 pair = pair_at(bit, corner);
+        uint2 range = pair.x < tiles.rows ? tiles.ranges[pair.x] : (uint2)0;
+        rest ^= 1UL << bit;
+        if (pair.y < range.x || pair.y >= min(range.y, end))
+            hits ^= 1UL << bit;
+    }
+    return hits;
+}
+
+/* Queues the warp's hits, and returns the queue's length. */
+INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 hits, uint2 corner)
+{
+    ROLLED
+    for (u32 half_bits = 0; half_bits < STEPS * STEP_BITS; half_bits += 32) {
+        u32 mine = (u32)(hits >> half_bits);
+        uint2 start = pair_at(half_bits, corner);
+        for (u32 kept; (kept = ballot(mine != 0)); length += popcount(kept)) {
+            if (length > WARP_QUEUE - 32) {
+                flush_warp(f, queue, length);
+                length = 0;
+            }
+            u32 bit = 31 - clz(mine);
+            if (mine)
+                queue[length + popcount(kept & ((1U << LANE) - 1))] = pair_at(bit, start);
+            mine &= ~(1U << bit);
         }
     }
     return length;
@@ -93,43 +109,50 @@ INLINE u32 enqueue_warp(struct filtering f, LOCAL uint2 *queue, u32 length, u64 
 INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *queue, u32 length)
 {
     u32 warp = LOCAL_ID / 32;
-    u32 row = slice.row + warp % 4 * 16 * MATRICES + LANE / 4;
+    u32 row = slice.row + warp % BANDS * 16 * MATRICES + LANE / 4;
+    /* A product takes its operands in runs of four registers. Were these known to be copies, the
+     * compiler would copy them there again for every product, which takes longer than that does. */
+    u32 zero = f.tasks == 0;
     uint4 rows[2 * MATRICES];
-    int credits[2 * MATRICES];
-    u32 low = NONE;
-    u32 high = 0;
+    int2 credits[2 * MATRICES];
+    uint2 any = (uint2)(NONE, 0); /* the columns that any row has, and all */
+    uint2 all = (uint2)(0, slice.high);
 #pragma unroll
     for (u32 r = 0; r < 2 * MATRICES; r++) {
         u32 entry = min(row + 8 * r, f.tiles.rows - 1);
         uint2 range = f.tiles.ranges[entry];
-        bool live = range.x < range.y;
-        low = min(low, live ? range.x : NONE);
-        high = max(high, live ? range.y : 0);
-        rows[r] = load_quarter(f.row_signatures, entry);
-        credits[r] = live ? -f.row_slacks[entry].x : INT_MIN / 2;
+        bool live = range.x < range.y && entry == row + 8 * r;
+        if (live) {
+            any = (uint2)(min(any.x, range.x), max(any.y, range.y));
+            all = (uint2)(max(all.x, range.x), min(all.y, range.y));
+        }
+        rows[r] = load_quarter(f.row_signatures, entry) ^ zero;
+        credits[r] = (live ? -f.row_slacks[entry].x : INT_MIN / 2) + (int2)(0, zero);
     }
-    high = min(warp_max(high), slice.high);
-    low = min(max(warp_min(low), slice.low), high);
+    u32 high = min(warp_max(any.y), slice.high);
+    u32 low = min(max(warp_min(any.x), slice.low), high);
+    all = (uint2)(warp_max(all.x), min(warp_min(all.y), high));
 
     /* The next columns are loaded while these are tested. */
-    u32 base = low + warp / 4 * 8 * STEPS;
+    u32 base = low + warp / BANDS * 8 * STEPS;
     struct column_block next = load_columns(f, min(base, high));
-    for (; base < high; base += WARPS / 4 * 8 * STEPS) {
+    for (; base < high; base += WARPS / BANDS * 8 * STEPS) {
         struct column_block block = next;
-        next = load_columns(f, min(base + WARPS / 4 * 8 * STEPS, high));
+        next = load_columns(f, min(base + WARPS / BANDS * 8 * STEPS, high));
         u64 hits = 0;
+        bool is_hit = false;
 #pragma unroll
         for (u32 s = 0; s < STEPS; s++) {
             int4 sums[MATRICES];
             int2 best = INT_MIN;
 #pragma unroll
             for (u32 m = 0; m < MATRICES; m++) {
-                int4 credit = (int4)((int2)credits[2 * m], (int2)credits[2 * m + 1]);
-                sums[m] = multiply(rows[2 * m], rows[2 * m + 1], block.quarters[s], credit);
+                sums[m] = multiply(rows[2 * m], rows[2 * m + 1], block.quarters[s],
+                                   (int4)(credits[2 * m], credits[2 * m + 1]));
                 best = max(max(best, sums[m].lo), sums[m].hi);
             }
-            if (ballot(best.x >= block.needs[s].x || best.y >= block.needs[s].y)) {
-                u32 misses = 0;
+            if (any_lane((best.x >= block.needs[s].x) | (best.y >= block.needs[s].y))) {
+                u32 misses = NONE;
 #pragma unroll
                 for (u32 m = MATRICES; m-- > 0;) {
                     uint4 spare = as_uint4(sums[m] - block.needs[s].xyxy);
@@ -138,10 +161,16 @@ INLINE u32 filter_slice(struct filtering f, struct slice slice, LOCAL uint2 *que
                     misses = misses << 1 | spare.y >> 31;
                     misses = misses << 1 | spare.x >> 31;
                 }
-                hits |= (u64)(misses ^ 0xFFFF) << 16 * s;
+                hits |= (u64)~misses << STEP_BITS * s;
+                is_hit = true;
             }
         }
-        length = enqueue_warp(f, queue, length, hits, row, base + LANE % 4 * 2, high);
+        if (!is_hit)
+            continue;
+        uint2 corner = (uint2)(row, base + LANE % 4 * 2);
+        if (base < all.x || base + 8 * STEPS > all.y)
+            hits = keep_in_range(f.tiles, hits, corner, high);
+        length = enqueue_warp(f, queue, length, hits, corner);
     }
     return length;
 }

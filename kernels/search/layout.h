@@ -8,13 +8,16 @@
 #define WIDTHS 4                /* signatures have 1, 2, 4 or 8 words of 64 bits */
 #define SKETCH_WIDTH 2          /* that of an index's signatures */
 #define SCAN_ROOM 1024          /* see scan_sketches.cl */
-#define COMMON_TOKENS 256       /* see verify.cl */
+#define COMMON_QUADS 4          /* of a bitmap; see verify.cl */
 #define TILE_COST 32            /* the work of starting a tile, in columns */
 #define MAX_FRAGMENTS 32        /* see fragments.cl */
 #define MARK_BITS 10            /* of a fragment's mark, below the size of its longest partner */
 #define GRAM_WORDS 16           /* of a text's full signature; see grams.cl */
 #define LEAST_SIZE_FOR_GRAMS 32 /* a shorter text is as quick to read as that */
 #define WEIGHT_LEVELS 64        /* see weighted.cl */
+
+#define COMMON_BYTES ((size_t)16 * COMMON_QUADS)
+#define COMMON_TOKENS (128 * COMMON_QUADS - 32)
 
 /* Words of a search's `counters`. */
 enum {

@@ -58,9 +58,17 @@ INLINE int spare_overlap(struct merge m, int need, u32 token)
     }
 }
 
-INLINE u32 count_bits(ulong4 x)
+/* The bits that two bitmaps have in common, and how many each has. */
+INLINE uint4 compare_commons(GLOBAL const ulong2 *x, GLOBAL const ulong2 *y)
 {
-    return (u32)(popcount(x.s0) + popcount(x.s1) + popcount(x.s2) + popcount(x.s3));
+    u32 common = 0;
+#pragma unroll
+    for (u32 i = 0; i < COMMON_QUADS - 1; i++)
+        common += (u32)(popcount(x[i].x & y[i].x) + popcount(x[i].y & y[i].y));
+    ulong2 x_last = x[COMMON_QUADS - 1];
+    ulong2 y_last = y[COMMON_QUADS - 1];
+    common += (u32)popcount(x_last.x & y_last.x) + popcount((u32)(x_last.y & y_last.y));
+    return (uint4)(common, (u32)(x_last.y >> 32), (u32)(y_last.y >> 32), 0);
 }
 
 #define LARGE_SET 1024
@@ -98,11 +106,12 @@ INLINE u32 count_overlap(struct verify_side x, struct set a, struct verify_side 
         return 0;
     u32 common = 0;
     if (x.commons && token < first_common) {
-        ulong4 x_bits = x.commons[sets.x];
-        ulong4 y_bits = y.commons[sets.y];
-        common = count_bits(x_bits & y_bits);
-        a.size -= count_bits(x_bits);
-        b.size -= count_bits(y_bits);
+        uint4 counts =
+            compare_commons((GLOBAL const ulong2 *)x.commons + (size_t)sets.x * COMMON_QUADS,
+                            (GLOBAL const ulong2 *)y.commons + (size_t)sets.y * COMMON_QUADS);
+        common = counts.x;
+        a.size -= counts.y;
+        b.size -= counts.z;
     } else {
         first_common = NONE;
     }
@@ -175,17 +184,19 @@ KERNEL verify_copies(RANGE, struct sets sets, OPTIONAL GLOBAL const struct amoun
     add_for_group(counters + COUNT_PAIRS, total, sum);
 }
 
-/* Writes the bitmap of each set's tokens from `first_common` on. */
-KERNEL list_commons(RANGE, struct sets sets, u32 first_common, GLOBAL ulong4 *commons)
+/* Writes the bitmap of each set's tokens from `first_common` on, and in a last word their count. */
+KERNEL list_commons(RANGE, struct sets sets, u32 first_common, GLOBAL uint4 *commons)
 {
     FOR_EACH (s) {
         struct set set = sets.at[s];
         GLOBAL const u32 *tokens = (GLOBAL const u32 *)(sets.quads + set.start);
-        ulong4 bits = 0;
-        for (u32 i = set.size; i > 0 && tokens[i - 1] >= first_common; i--) {
-            u32 bit = tokens[i - 1] - first_common;
-            bits |= as_ulong4((ulong4)(0, 1, 2, 3) == bit / 64) & 1UL << bit % 64;
+        u32 rare = lower_bound(tokens, 0, set.size, first_common);
+        ROLLED
+        for (u32 quad = 0, i = rare; quad < COMMON_QUADS; quad++) {
+            uint4 bits = (uint4)(0, 0, 0, quad == COMMON_QUADS - 1 ? set.size - rare : 0);
+            for (u32 bit; i < set.size && (bit = tokens[i] - first_common - quad * 128) < 128; i++)
+                bits |= as_uint4((uint4)(0, 1, 2, 3) == bit / 32) & 1U << bit % 32;
+            commons[(size_t)s * COMMON_QUADS + quad] = bits;
         }
-        commons[s] = bits;
     }
 }

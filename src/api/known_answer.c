@@ -85,6 +85,8 @@ static const struct check checks[] = {
      .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = 1}},
     {PROGRAM_fingerprints, "components by parts", SSJOIN_DICE, 90, PAIRS, BLOCKED,
      .forced = {BASIC, .fingerprints = FORCE_PARTS, .spool = 1}},
+    {PROGRAM_fingerprints, "components of multisets", SSJOIN_JACCARD, 60, PAIRS, MULTISET,
+     {BASIC, .fingerprints = FORCE_TOKENS, .spool = 1}, {"a a word", "a word", "a a a word", "b"}, "01 02"},
     {PROGRAM_connect, "components, on the device", SSJOIN_JACCARD, 55, PAIRS, 0,
      .forced = {BASIC, .fingerprints = FORCE_TOKENS, .spool = GIB, .filter = FORCE_PORTABLE, .seed = FORCE_ON}},
     {SELF_TEST_ONLY, "components, on tensor cores", SSJOIN_JACCARD, 90, PAIRS, 0,

@@ -5,10 +5,8 @@
 
 struct builder builder_start(struct device *device, const struct corpus_request *request)
 {
-    struct builder builder = {.device = device, .request = request};
-    builder.records = request->records.count;
-    builder.status = words_zeroed(device, STATUS_WORDS);
-    return builder;
+    return (struct builder){
+        .device = device, .request = request, .records = request->records.count};
 }
 
 void read_status(const struct builder *builder, u32 status[STATUS_WORDS])
@@ -46,9 +44,11 @@ void drop_unmatchable(struct builder *builder, const struct record_sets *sets)
 
 struct record_sets read_records(struct builder *builder)
 {
-    struct record_sets sets = builder->request->tokenization.texts
-                                  ? read_texts(builder)
-                                  : make_sets(builder, tokenize(builder));
+    const struct corpus_request *request = builder->request;
+    struct record_sets sets =
+        request->tokenization.texts
+            ? read_texts(builder)
+            : make_sets(builder, tokenize(builder, request->is_reference || request->vocabulary));
     drop_unmatchable(builder, &sets);
     return sets;
 }

@@ -26,6 +26,12 @@ static inline bool same_tokenization(struct tokenization x, struct tokenization 
            !memcmp(&x.grammar, &y.grammar, sizeof x.grammar);
 }
 
+/* Whether most of a corpus's tokens are distinct. */
+static inline bool has_many_tokens(struct grammar grammar)
+{
+    return grammar.length > (grammar.split == SPLIT_GRAMS ? 5 : 1);
+}
+
 /* From a token's text to its id, for a multiset on to the id of each repeat, and then to a rank. */
 struct dictionary {
     struct spellings spellings;

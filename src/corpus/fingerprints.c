@@ -15,6 +15,15 @@ struct elements {
     u32 items;
 };
 
+static struct buffer *hints_for(struct device *device, struct buffer *starts, u32 lists,
+                                u32 elements)
+{
+    u64 count = elements / HINT_SPAN + 2;
+    struct buffer *hints = words_new(device, count);
+    FOR_ITEMS(device, list_hints, count, .starts = starts, .lists = lists, .hints = hints);
+    return hints;
+}
+
 static void plan(const struct builder *builder, struct fingerprint_rule rule,
                  const struct record_sets *sets, struct elements *e,
                  struct fingerprints *fingerprints)
@@ -35,12 +44,29 @@ static void plan(const struct builder *builder, struct fingerprint_rule rule,
     if (rule.by_parts)
         scan32(device, lists->starts, lists->count);
     lists->elements = buffer_read32(device, lists->starts, lists->count);
+    lists->hints = hints_for(device, lists->starts, lists->count, lists->elements);
     e->items = (u32)divide_up(lists->elements, lists->length);
     fingerprints->sketch_count = buffer_read32(device, e->sketch_starts, builder->records);
 }
 
-/* The slots have two words each: the hash. */
-static struct record_sets hash_records(struct builder *builder, u64 hash_mask)
+/* Both of these leave slots of two words each: the hash. */
+static struct record_sets hash_by_ids(struct builder *builder, u64 hash_mask)
+{
+    struct device *device = builder->device;
+    struct record_sets sets = make_sets(builder, tokenize(builder, true));
+    struct buffer *ids = sets.slots.tokens;
+    if (sets.slots.count > MAX_SET_SIZE)
+        device_out_of_memory(device, "too many tokens at once");
+    sets.slots.tokens = buffer_new(device, sets.slots.count, sizeof(u64));
+    FOR_ITEMS(device, hash_ids, sets.slots.count, .known = builder->dictionary.spellings,
+              .grammar = builder->request->tokenization.grammar, .hash_mask = hash_mask, .ids = ids,
+              .hashes = sets.slots.tokens);
+    dictionary_free(device, &builder->dictionary);
+    BUFFERS_FREE(device, &ids, &sets.long_starts);
+    return sets;
+}
+
+static struct record_sets hash_by_text(struct builder *builder, u64 hash_mask)
 {
     struct device *device = builder->device;
     struct tokenization tokenization = builder->request->tokenization;
@@ -61,7 +87,6 @@ static struct record_sets hash_records(struct builder *builder, u64 hash_mask)
               .status = builder->status);
     report_bad_integer(builder, buffer_read32(device, builder->status, STATUS_BAD_INTEGER));
     BUFFERS_FREE(device, &places, &counts, &folded.offsets, &builder->dictionary.spellings.text);
-    drop_unmatchable(builder, &sets);
     return sets;
 }
 
@@ -70,7 +95,11 @@ static struct elements make_elements(struct builder *builder,
                                      struct fingerprints *fingerprints)
 {
     struct device *device = builder->device;
-    struct record_sets sets = hash_records(builder, request->rule.hash_mask);
+    struct tokenization tokenization = builder->request->tokenization;
+    bool few = tokenization.grammar.split == SPLIT_GRAMS && !tokenization.multiset &&
+               !has_many_tokens(tokenization.grammar);
+    struct record_sets sets = (few ? hash_by_ids : hash_by_text)(builder, request->rule.hash_mask);
+    drop_unmatchable(builder, &sets);
     struct elements e = {0};
     plan(builder, request->rule, &sets, &e, fingerprints);
     device_enter(device, PHASE_INDEX);
@@ -79,12 +108,14 @@ static struct elements make_elements(struct builder *builder,
     fingerprints->sizes = sets.sizes;
     fingerprints->sketches =
         words_zeroed(device, fingerprints->sketch_count * (sizeof(struct sketch) / sizeof(u32)));
+    struct buffer *hints = hints_for(device, sets.slots.starts, builder->records, sets.slots.count);
     FOR_ITEMS(device, deal_tokens, divide_up(sets.slots.count, e.lists.length),
-              .rule = request->rule, .slots = sets.slots, .lists = e.lists,
+              .rule = request->rule, .slots = sets.slots, .slot_hints = hints, .lists = e.lists,
               .sketch_starts = e.sketch_starts, .sketches = fingerprints->sketches);
     FOR_ITEMS(device, label_sketches, builder->records,
               .first_record = builder->request->records.first, .sizes = sets.sizes,
               .sketch_starts = e.sketch_starts, .sketches = fingerprints->sketches);
+    buffer_free(device, &hints);
     if (request->rule.by_parts)
         buffer_free(device, &sets.slots.tokens);
 

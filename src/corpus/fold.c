@@ -70,6 +70,7 @@ struct folded fold(struct builder *builder, struct slots *slots)
     meter_enter(&device->meter, PHASE_UPLOAD);
     struct raw_text raw = load_text(builder);
     meter_enter(&device->meter, PHASE_TOKENIZE);
+    builder->status = words_zeroed(device, STATUS_WORDS);
     struct buffer *offsets = buffer_new(device, 2 * (u64)raw.segments + 1, sizeof(u64));
     u32 status[STATUS_WORDS];
     measure(builder, raw, offsets, status);

@@ -15,7 +15,7 @@ struct builder {
     const struct corpus_request *request;
     u32 records;
     u32 longest;           /* the most token slots of a record, once there are tokens */
-    struct buffer *status; /* STATUS_WORDS words */
+    struct buffer *status; /* STATUS_WORDS words, once the text is loaded */
     struct buffer *blocks; /* by record; NULL without */
     bool exact_ranks;
     struct dictionary dictionary;
@@ -46,8 +46,8 @@ struct folded fold(struct builder *builder, struct slots *slots);
 
 /* ---- tokenize.c ---- */
 
-/* Fills the dictionary's spellings. */
-struct slots tokenize(struct builder *builder);
+/* Fills the dictionary's spellings, whose text is freed unless it `keeps_text`. */
+struct slots tokenize(struct builder *builder, bool keeps_text);
 
 /* Takes the word at STATUS_BAD_INTEGER, which is 0 if there is none. */
 void report_bad_integer(const struct builder *builder, u32 status);

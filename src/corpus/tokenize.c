@@ -98,7 +98,7 @@ static void look_up(struct builder *builder, struct buffer *deferred)
     find_deferred(builder, deferred, reference, NULL, builder->reference_ids, status);
 }
 
-struct slots tokenize(struct builder *builder)
+struct slots tokenize(struct builder *builder, bool keeps_text)
 {
     struct device *device = builder->device;
     const struct corpus_request *request = builder->request;
@@ -123,7 +123,7 @@ struct slots tokenize(struct builder *builder)
     if (request->reference)
         look_up(builder, deferred);
     BUFFERS_FREE(device, &folded.offsets, &deferred);
-    if (!request->is_reference && !request->vocabulary)
+    if (!keeps_text)
         buffer_free(device, &known->text);
     return slots;
 }

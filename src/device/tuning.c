@@ -98,6 +98,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
     u64 local = limits->local_memory;
     struct tuning tuning = {.group = group,
                             .simulated = limits->simulator,
+                            .slow_popcount = strstr(limits->vendor, "NVIDIA") != NULL,
                             .caps_registers = limits->nv_options && limits->tensor_cores};
     if (group == 1) {
         tuning.dispatch = strstr(limits->platform, "Portable Computing Language") != NULL;
@@ -135,6 +136,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.cache_slots = 4;
         tuning.tile_rows = group == 1 ? 8 : group;
         tuning.stage = 32;
+        tuning.slow_popcount = true;
         tuning.queue = 64;
         tuning.stretches = group == 1 ? 4 : group;
         tuning.stretch_words = group == 1 ? 8 : 4;
@@ -150,11 +152,13 @@ void tuning_build_options(const struct tuning *tuning, u32 variant, bool few_reg
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DVARIANT=%u %s%s",
+                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DSLOW_POPCOUNT=%d "
+                   "-DVARIANT=%u %s%s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
                    tuning->stage, tuning->queue, tuning->stretches, tuning->stretch_words,
-                   tuning->dispatch, variant, tuning->simulated ? simulator : "",
+                   tuning->dispatch, tuning->slow_popcount, variant,
+                   tuning->simulated ? simulator : "",
                    few_registers && tuning->caps_registers ? "-cl-nv-maxrregcount=48" : "");
 }
 

@@ -102,7 +102,8 @@ struct tuning {
     u32 queue;     /* survivors that it gathers before a flush */
     u32 stretches; /* in a panel of the accumulators */
     u32 stretch_words;
-    bool dispatch; /* see kernels/common.cl */
+    bool dispatch;      /* see kernels/common.cl */
+    bool slow_popcount; /* see kernels/search/filter_portable.cl */
     bool simulated;
     bool caps_registers;
 };
@@ -127,7 +128,7 @@ u64 most_items(const struct limits *limits, u32 group);
 
 struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool tiny);
 
-#define BUILD_OPTIONS_SIZE 352
+#define BUILD_OPTIONS_SIZE 384
 /* With `few_registers`, more groups run at once, where the driver can be told so. */
 void tuning_build_options(const struct tuning *tuning, u32 variant, bool few_registers,
                           char options[BUILD_OPTIONS_SIZE]);

@@ -5,12 +5,6 @@
 #include "exec/worker.h"
 #include "measure/threshold.h"
 
-/* Whether most of a corpus's tokens are distinct. */
-static inline bool has_many_tokens(struct grammar grammar)
-{
-    return grammar.length > (grammar.split == SPLIT_GRAMS ? 5 : 1);
-}
-
 /* The device bytes that `count` records of this mean length and set size are expected to need. With
  * a `size` of 0, it is guessed from the length. */
 u64 estimate_bytes(const struct question *question, u64 count, u64 length, u64 size);

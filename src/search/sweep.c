@@ -15,7 +15,7 @@ static u32 reserve_matches(struct sweeper *sweeper, u64 wanted)
 
 static u32 commons_bytes(const struct search *search)
 {
-    return compares_texts(search->rule.measure) ? GRAM_WORDS * sizeof(u64) : COMMON_TOKENS / 8;
+    return compares_texts(search->rule.measure) ? GRAM_WORDS * sizeof(u64) : COMMON_BYTES;
 }
 
 static void list_commons(struct sweeper *sweeper)

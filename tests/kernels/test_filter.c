@@ -158,8 +158,7 @@ static struct verify_side verify_side_of(struct device *device, const struct sna
                                          u32 first_common)
 {
     struct sets sets = s->corpus.sets;
-    struct buffer *commons =
-        first_common ? buffer_new(device, sets.count, COMMON_TOKENS / 8) : NULL;
+    struct buffer *commons = first_common ? buffer_new(device, sets.count, COMMON_BYTES) : NULL;
     FOR_ITEMS(device, list_commons, commons ? sets.count : 0, .sets = sets,
               .first_common = first_common, .commons = commons);
     return (struct verify_side){sets.at, sets.quads, commons, s->index.entries.sets, 0};

@@ -28,7 +28,7 @@ static void check_host_tokens(struct rig *rig, u32 record, struct ids twin, stru
 /* The device's ids and the twin's must pair off one to one. */
 static void check_tokens(struct rig *rig)
 {
-    struct slots slots = tokenize(&rig->builder);
+    struct slots slots = tokenize(&rig->builder, false);
     u32 ids = last_table(&rig->builder)->mask + 1;
     u32 *tokens = from_device(rig->device, slots.tokens, slots.count, sizeof(u32));
     u32 *starts = from_device(rig->device, slots.starts, rig->records + 1, sizeof(u32));
