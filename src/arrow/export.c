@@ -109,8 +109,6 @@ bool arrow_metadata_is(const struct ArrowSchema *schema, const char *key, const 
 struct array_memory {
     const void *buffers[MAX_BUFFERS];
     void *owned[MAX_BUFFERS];
-    void (*on_release)(void *user);
-    void *user;
     struct ArrowArray *children[];
 };
 
@@ -121,8 +119,6 @@ static void release_array(struct ArrowArray *array)
         ARROW_RELEASE(array->children[i]);
     for (size_t i = 0; i < MAX_BUFFERS; i++)
         free(memory->owned[i]);
-    if (memory->on_release)
-        memory->on_release(memory->user);
     free(memory);
     array->release = NULL;
 }
@@ -150,13 +146,6 @@ void *arrow_own_buffer(struct ArrowArray *array, size_t number, void *memory)
 {
     array->buffers[number] = ((struct array_memory *)array->private_data)->owned[number] = memory;
     return memory;
-}
-
-void arrow_on_release(struct ArrowArray *array, void (*call)(void *user), void *user)
-{
-    struct array_memory *memory = array->private_data;
-    memory->on_release = call;
-    memory->user = user;
 }
 
 bool arrow_strings_init(struct ArrowArray *array, uint64_t length, ssjoin_column column)

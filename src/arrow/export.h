@@ -31,9 +31,6 @@ bool arrow_array_init(struct ArrowArray *array, uint64_t length, size_t buffers,
 /* Sets a buffer to memory from malloc, which the array then owns, and returns that. */
 void *arrow_own_buffer(struct ArrowArray *array, size_t number, void *memory);
 
-/* For borrowed buffers: is called when the array is released, which a child may be by itself. */
-void arrow_on_release(struct ArrowArray *array, void (*call)(void *user), void *user);
-
 /* Large strings that borrow a column's memory. Each has the column's gap at its end. */
 bool arrow_strings_init(struct ArrowArray *array, uint64_t length, ssjoin_column column);
 

@@ -1,5 +1,6 @@
 /* Queries as a C program makes them. tests/cli and tests/python have what the options mean. */
 #include <errno.h>
+#include <stdatomic.h>
 
 #include "arrow/export.h"
 #include "support/texts.h"
@@ -23,9 +24,13 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schem
              arrow_schema_init(schema->children[1], "i", "code", 0));
 }
 
-static void note_release(void *table)
+static atomic_int live_batches;
+static void (*release_array)(struct ArrowArray *array);
+
+static void release_batch(struct ArrowArray *batch)
 {
-    ((struct test_table *)table)->unreleased--;
+    live_batches--;
+    release_array(batch);
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch)
@@ -43,8 +48,9 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch)
         arrow_array_init(batch->children[1], table->names.count, 2, 0));
     batch->children[1]->buffers[1] = table->codes;
     batch->offset = table->next;
-    arrow_on_release(batch, note_release, table);
-    table->unreleased++;
+    release_array = batch->release;
+    batch->release = release_batch;
+    live_batches++;
     table->next += count;
     return 0;
 }
@@ -57,7 +63,7 @@ static const char *get_last_error(struct ArrowArrayStream *stream)
 
 static void release(struct ArrowArrayStream *stream)
 {
-    note_release(stream->private_data);
+    ((struct test_table *)stream->private_data)->unreleased--;
     stream->release = NULL;
 }
 
@@ -95,7 +101,7 @@ static ssjoin_status bind_query(ssjoin_query **query, struct test_table *table,
 static void finish(ssjoin_query *query, struct test_table *table)
 {
     ssjoin_query_free(query);
-    assert_int_equal(table->unreleased, 0);
+    assert_int_equal(table->unreleased + live_batches, 0);
     free(table->names.text.bytes);
     free(table->names.offsets);
     free(table->codes);
