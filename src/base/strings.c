@@ -21,7 +21,7 @@ u64 strings_measure(struct string_maker *maker, struct pool *pool, u64 count)
 {
     maker->bytes = NULL;
     maker->chunks = chunks_of(maker->paging.trim ? NULL : pool, count, CHUNK_STRINGS);
-    return chunks_run(&maker->chunks, make_chunk, maker);
+    return maker->length = chunks_run(&maker->chunks, make_chunk, maker);
 }
 
 void strings_write(struct string_maker *maker, u64 *offsets, char *bytes)
@@ -48,7 +48,8 @@ static void trim_both(const void *user)
 ssjoin_column strings_make(struct string_maker maker, struct pool *pool, u64 count,
                            struct store *store, struct area *area, ssjoin_error *error)
 {
-    u64 size = (count + 1) * sizeof(u64) + strings_measure(&maker, pool, count) + 1;
+    u64 length = maker.length ? maker.length : strings_measure(&maker, pool, count);
+    u64 size = (count + 1) * sizeof(u64) + length + 1;
     u64 *offsets = !area                                    ? store_allocate(store, size, 1, error)
                    : area_reserve(store, area, size, error) ? area_numbers(area)
                                                             : NULL;

@@ -41,6 +41,7 @@ struct string_maker {
     struct paging paging;
 
     struct chunks chunks;
+    u64 length; /* once they are measured; else 0 */
     u64 *offsets;
     char *bytes;
 };
@@ -51,8 +52,8 @@ u64 strings_measure(struct string_maker *maker, struct pool *pool, u64 count);
 /* Then writes them, and one more offset than there are strings. */
 void strings_write(struct string_maker *maker, u64 *offsets, char *bytes);
 
-/* Both, into an area whose content is lost, or if that is NULL into a new array of the store. The
- * offsets are NULL after a failure. */
+/* Both, unless they are measured, into an area whose content is lost, or if that is NULL into a new
+ * array of the store. The offsets are NULL after a failure. */
 ssjoin_column strings_make(struct string_maker maker, struct pool *pool, u64 count,
                            struct store *store, struct area *area, ssjoin_error *error);
 

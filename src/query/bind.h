@@ -7,7 +7,4 @@
 /* For sides that have their names, tables and streams. */
 bool bind_tables(ssjoin_query *query);
 
-/* As ssjoin_query_project. */
-void mark_used_columns(const ssjoin_columns *wanted, ssjoin_names names, bool *used);
-
 #endif

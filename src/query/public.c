@@ -3,6 +3,7 @@
 
 #include "api/request.h"
 #include "query/bind.h"
+#include "query/column_path.h"
 #include "query/indexing.h"
 #include "query/labels.h"
 #include "query/naming.h"

@@ -3,40 +3,13 @@
 #include <stdlib.h>
 
 #include "arrow/value_text.h"
-#include "base/digits.h"
 #include "platform/process.h"
 #include "query/prefer.h"
+#include "query/token_sets.h"
 
 #define PROGRESS_ROWS 65536
 
 /* ---- From batches to columns ---- */
-
-/* A word is hexadecimal, after a first byte that keeps the empty token a word. */
-static void add_tokens(struct text *out, struct arrow_value list, bool as_ids)
-{
-    struct arrow_range range = list.type ? arrow_list_range(list) : (struct arrow_range){0};
-    for (u64 i = range.first; i < range.first + range.size; i++) {
-        struct arrow_value token = arrow_item(list, i);
-        char digits[DIGITS_MAX] = "-";
-        if (!token.type)
-            continue;
-        struct span bytes = arrow_bytes(token);
-        if (arrow_is_integer(token.type)) {
-            u64 id = 0;
-            memcpy(&id, bytes.bytes, bytes.size);
-            id = token.type->kind == ARROW_SIGNED ? (u64)arrow_integer(token) : id;
-            bool has_sign = !as_ids && token.type->kind == ARROW_SIGNED && id >> 63;
-            bytes = (struct span){
-                digits,
-                (size_t)(digits_integer(digits + has_sign, has_sign ? 0 - id : id) - digits)};
-        }
-        text_add(out, " 78", as_ids ? 1 : 3);
-        if (as_ids)
-            text_add(out, bytes.bytes, bytes.size);
-        else
-            add_hex(out, bytes);
-    }
-}
 
 static bool convert_value(const ssjoin_query *query, const struct query_column *column,
                           struct arrow_value value, struct text *out)
@@ -183,7 +156,16 @@ static bool read_columns(ssjoin_query *query, u32 number)
 struct joining {
     struct column_list columns;
     ssjoin_names missing;
+    bool may_be_missing[UINT8_MAX + 1]; /* by mark_of, which rules nearly all values out at once */
 };
+
+/* Of a trimmed value. */
+static u8 mark_of(struct span value)
+{
+    return value.size
+               ? (u8)((u8)value.bytes[0] + 37U * (u8)value.bytes[value.size - 1] + value.size)
+               : 0;
+}
 
 static size_t join_values(const void *context, u64 row, char *out)
 {
@@ -191,7 +173,8 @@ static size_t join_values(const void *context, u64 row, char *out)
     size_t length = 0;
     for (u32 i = 0; i < joining->columns.count; i++) {
         struct span value = column_string(&joining->columns.items[i]->strings, row);
-        if (value.size == 0 || span_is_among(value, joining->missing))
+        if (value.size == 0 || (joining->may_be_missing[mark_of(span_trim(value))] &&
+                                span_is_among(value, joining->missing)))
             continue;
         length += put_string((struct span){" ", length > 0}, out ? out + length : NULL);
         length += put_string(value, out ? out + length : NULL);
@@ -200,14 +183,17 @@ static size_t join_values(const void *context, u64 row, char *out)
 }
 
 /* The columns' values that are not missing, between spaces. That is a copy only if it must be. */
-static ssjoin_column join_columns(ssjoin_query *query, u64 count, struct joining joining)
+static ssjoin_column join_columns(ssjoin_query *query, u64 count, struct column_list columns,
+                                  ssjoin_names missing)
 {
-    ssjoin_column first = joining.columns.items[0]->strings;
+    struct joining joining = {columns, .missing = missing};
+    for (u32 i = 0; i < missing.count; i++)
+        joining.may_be_missing[mark_of(span_of(missing.items[i]))] = true;
+    ssjoin_column first = columns.items[0]->strings;
     struct string_maker maker = {join_values, &joining, .paging = query_paging(query, false)};
-    if (joining.columns.count == 1 &&
-        (joining.missing.count == 0 ||
-         strings_measure(&maker, query_pool(query, count), count) ==
-             first.offsets[count] - first.offsets[0] - count * first.gap))
+    if (columns.count == 1 &&
+        (missing.count == 0 || strings_measure(&maker, query_pool(query, count), count) ==
+                                   first.offsets[count] - first.offsets[0] - count * first.gap))
         return first;
     return strings_make(maker, query_pool(query, count), count, &query->store, NULL, &query->error);
 }
@@ -242,12 +228,11 @@ static bool make_input(ssjoin_query *query, u32 number)
     side->text.strings =
         fields && !given(&query->plan.arguments, OPTION_TEXT) && !plan_index_path(&query->plan)
             ? fields[0]
-            : join_columns(query, side->count,
-                           (struct joining){side->compared,
-                                            query->has_token_sets ? (ssjoin_names){0} : missing});
+            : join_columns(query, side->count, side->compared,
+                           query->has_token_sets ? (ssjoin_names){0} : missing);
     for (u32 i = 0; i < side->keys.count; i++)
         query->keys[number][i] =
-            join_columns(query, side->count, (struct joining){{&side->keys.items[i], 1}, named});
+            join_columns(query, side->count, (struct column_list){&side->keys.items[i], 1}, named);
     for (u32 i = 0; i < side->required.count; i++)
         query->values[number][i] = side->required.items[i]->strings;
     query->call.inputs[number] = (ssjoin_input){.struct_size = sizeof(ssjoin_input),
