@@ -119,7 +119,8 @@ def one_file(bench: Bench, source: Path) -> Iterator[Figure]:
 
 def documents(bench: Bench) -> Iterator[Figure]:
     args, labels = bench.args, bench.folder / "labels.tsv"
-    bench.warm_up(*DOCUMENTS, "--clusters")
+    for answer in ("--clusters", "--dedup"):
+        bench.warm_up(*DOCUMENTS, answer)
     for lines in args.lines:
         source = bench.generate(lines)
         size = source.stat().st_size
