@@ -98,6 +98,14 @@ INLINE u32 scale_bits(u32 x, u32 limit)
     return (u32)((u64)x * limit >> 32);
 }
 
+/* All bits if x < y. A CPU's compiler would make a branch of a comparison,
+ * which a search guesses wrong half of the time. */
+#if GROUP == 1
+#define MASK_IF_BELOW(x, y) (sizeof(x) == 4 ? (u32)(((u64)(x) - (y)) >> 32) : -(u32)((x) < (y)))
+#else
+#define MASK_IF_BELOW(x, y) ((x) < (y) ? NONE : 0)
+#endif
+
 /* The first index from `low` up to `high` whose value is at least `value`, or `high`. */
 #define DEFINE_LOWER_BOUND(name, type)                                                             \
     INLINE u32 name(GLOBAL const type *sorted, u32 low, u32 high, type value)                      \
@@ -105,7 +113,7 @@ INLINE u32 scale_bits(u32 x, u32 limit)
         if (low >= high)                                                                           \
             return high;                                                                           \
         for (u32 count = high - low; count > 1; count -= count / 2)                                \
-            low += sorted[low + count / 2 - 1] < value ? count / 2 : 0;                            \
+            low += MASK_IF_BELOW(sorted[low + count / 2 - 1], value) & count / 2;                  \
         return low + (sorted[low] < value);                                                        \
     }                                                                                              \
                                                                                                    \

@@ -2,6 +2,8 @@
 #include "corpus/layout.h"
 #include "corpus/table.cl"
 
+#define TAG_SHIFT 28 /* above a record's number, a place has some bits of its hash */
+
 INLINE bool same_set(struct sorted_records sorted, u32 k, u32 other)
 {
     if (sorted.blocks &&
@@ -46,10 +48,11 @@ KERNEL find_leaders(RANGE, struct sorted_records sorted, GLOBAL u32 *table, GLOB
             hash = (hash.yzwx ^ hash >> 15 ^ mine[i]) * 0x9E3779B1U;
         u32 mixed = mix_bits(hash.x + (hash.y >> 7) + mix_bits(hash.z ^ hash.y) + hash.w * 31);
         u32 place = 2 * start + scale_bits(mixed, 2 * (end - start));
+        u32 tag = mixed << TAG_SHIFT;
         u32 leader = NONE;
         for (; size && leader == NONE; place = place + 1 < 2 * end ? place + 1 : 2 * start) {
-            u32 other = claim(&table[place], k + 1) - 1;
-            if (other == k || same_set(sorted, k, other))
+            u32 other = claim(&table[place], tag + k + 1) - tag - 1;
+            if (other == k || (other < 1U << TAG_SHIFT && same_set(sorted, k, other)))
                 leader = other;
         }
         leaders[k] = leader;

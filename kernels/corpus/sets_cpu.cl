@@ -1,80 +1,74 @@
-/* find_repeats and sort_sets for CPUs; see sets.cl. All of a record's tokens are compared with each
- * other, a vector at a time. That has no branch that depends on the data, and beats a sort up to
- * LONG_RECORD slots. */
+/* find_repeats and sort_sets for CPUs; see sets.cl. */
 #include "corpus/windows.cl"
 
 #if GROUP == 1
 
+#define RECENT_BITS 12
 #define LANES 16U
-#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
-/* Whole vectors may spill over into the records up to slot `end`. Returns the record's size. */
-INLINE u32 mark_record(GLOBAL const u32 *record, u32 slots, u32 end, bool multiset,
-                       GLOBAL u32 *marks)
-{
-    u32 size = 0;
-    for (u32 base = 0; base < slots; base += LANES) {
-        u32 live = min(slots - base, LANES);
-        bool spills = base + LANES <= end;
-        u32 last_few[LANES];
-        for (u32 i = 0; !spills && i < LANES; i++)
-            last_few[i] = i < live ? record[base + i] : NONE;
-        uint16 mine = spills ? vload16(0, record + base) : vload16(0, last_few);
-        int16 earlier = 0;
-        for (u32 i = 0; i < base; i++)
-            earlier -= mine == record[i];
-        for (u32 i = 0; i < live; i++)
-            earlier -= (mine == record[base + i]) & (LANE_NUMBERS > (int)i);
-        if (!multiset && spills) {
-            vstore16(mine | as_uint16((earlier > 0) & (LANE_NUMBERS < (int)live)), 0, marks + base);
-            for (u32 i = 0; i < LANES; i++)
-                size += (i < live) & (marks[base + i] != NONE);
-            continue;
-        }
-        int counts[LANES];
-        vstore16(earlier, 0, counts);
-        for (u32 i = 0; i < live; i++) {
-            u32 token = record[base + i];
-            u32 mark = multiset ? counts[i] : token | (counts[i] ? NONE : 0);
-            marks[base + i] = mark;
-            size += (token | mark) != NONE;
-        }
-    }
-    return size;
-}
-
+/* A token is sought in its record only if that has had one with the same hash. */
 KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL u32 *sizes)
 {
+    u32 recent[1 << RECENT_BITS] = {0}; /* by hash, one past the last slot */
     FOR_EACH_GROUP (window) {
         uint2 records = records_in(in, window);
         for (u32 r = records.x; r < records.y; r++) {
             u32 start = in.starts[r];
-            u32 slots = in.starts[r + 1] - start;
-            if (slots <= LONG_RECORD)
-                sizes[r] = mark_record(in.tokens + start, slots, in.starts[records.y] - start,
-                                       repeats != 0, (repeats ? repeats : in.tokens) + start);
+            u32 end = in.starts[r + 1];
+            if (end - start > LONG_RECORD)
+                continue;
+            u32 size = 0;
+            for (u32 i = start; i < end; i++) {
+                u32 token = in.tokens[i];
+                u32 *seen = &recent[token * 0x9E3779B1U >> (32 - RECENT_BITS)];
+                u32 earlier = 0;
+                if (*seen > start && !repeats && in.tokens[*seen - 1] == token)
+                    earlier = 1;
+                else if (*seen > start)
+                    for (u32 j = start; j < *seen; j++)
+                        earlier += in.tokens[j] == token;
+                if (repeats)
+                    repeats[i] = earlier;
+                if (earlier && !repeats) {
+                    in.tokens[i] = NONE;
+                } else {
+                    *seen = i + 1;
+                    size += token != NONE;
+                }
+            }
+            sizes[r] = size;
         }
     }
 }
 
-/* Vectors are compared in one step if they are signed. Tokens keep their order, and NONE stays
- * last. */
-INLINE void sort_record(GLOBAL const u32 *record, u32 slots, GLOBAL const u32 *repeats,
-                        GLOBAL u32 *set)
+/* A token's place is the number of smaller ones, which is counted for two vectors at a time. That
+ * has no branch that depends on the data, and beats a sort up to LONG_RECORD slots. */
+INLINE void sort_record(GLOBAL const u32 *record, u32 slots, GLOBAL const u32 *repeats, u32 size,
+                        GLOBAL uint4 *quads)
 {
-    for (u32 base = 0; base < slots; base += LANES) {
-        int16 mine = as_int16(vload16(0, record + base) & INT_MAX);
-        int16 smaller = 0;
-        for (u32 i = 0; i < slots; i++)
-            smaller -= mine > (int)(record[i] & INT_MAX);
-        if (repeats)
-            smaller += as_int16(vload16(0, repeats + base) & INT_MAX);
-        int places[LANES];
-        vstore16(smaller, 0, places);
-        for (u32 i = 0; i < min(slots - base, LANES); i++)
-            if (record[base + i] != NONE)
-                set[places[i]] = record[base + i];
+    u32 places[LONG_RECORD + 2 * LANES];
+    for (u32 base = 0; base < slots; base += 2 * LANES) {
+        uint16 low = vload16(0, record + base) & INT_MAX;
+        uint16 high = vload16(1, record + base) & INT_MAX;
+        /* A slot without a token counts as smaller than all, and lands after the last. */
+        uint16 low_places = size - slots;
+        uint16 high_places = size - slots;
+#pragma unroll 2
+        for (u32 i = 0; i < slots; i++) {
+            low_places += (record[i] - low) >> 31;
+            high_places += (record[i] - high) >> 31;
+        }
+        vstore16(low_places, 0, places + base);
+        vstore16(high_places, 1, places + base);
     }
+    for (u32 i = 0; repeats && i < slots; i++)
+        places[i] = min(places[i] + repeats[i], size);
+    u32 set[LONG_RECORD + 4];
+    vstore4((uint4)NONE, 0, set + size);
+    for (u32 i = 0; i < slots; i++)
+        set[places[i]] = record[i];
+    for (u32 quad = 0; quad < (size + 3) / 4; quad++)
+        quads[quad] = vload4(quad, set);
 }
 
 KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
@@ -85,9 +79,12 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
         for (u32 r = records.x; r < records.y; r++) {
             u32 start = in.starts[r];
             u32 slots = in.starts[r + 1] - start;
-            GLOBAL u32 *set = pad_set(sorted, places[r]);
-            if (slots <= LONG_RECORD && sorted.sizes[places[r]])
-                sort_record(in.tokens + start, slots, repeats ? repeats + start : 0, set);
+            u32 k = places[r];
+            if (slots > LONG_RECORD)
+                pad_set(sorted, k);
+            else if (sorted.sizes[k])
+                sort_record(in.tokens + start, slots, repeats ? repeats + start : 0,
+                            sorted.sizes[k], sorted.quads + sorted.quad_starts[k]);
         }
     }
 }

@@ -23,11 +23,10 @@ INLINE uint2 records_in(struct slots slots, u32 window)
                    record_from(slots, (u64)(window + 1) * WINDOW));
 }
 
-/* Fills a sorted set's last quad, and returns its first token's place. */
-INLINE GLOBAL u32 *pad_set(struct sorted_records sorted, u32 k)
+/* Fills a sorted set's last quad. */
+INLINE void pad_set(struct sorted_records sorted, u32 k)
 {
     GLOBAL u32 *set = (GLOBAL u32 *)(sorted.quads + sorted.quad_starts[k]);
     for (u32 i = sorted.sizes[k]; i % 4; i++)
         set[i] = NONE;
-    return set;
 }
