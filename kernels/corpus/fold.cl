@@ -8,8 +8,13 @@
 #include "corpus/lanes.cl"
 #include "corpus/segments.cl"
 
+/* As with the ids in tokenize.cl, a group's first bytes go through local memory. */
+#define STAGED_BYTES (GROUP == 1 ? 0 : GROUP * (SEGMENT + 4))
+
 struct folder {
     GLOBAL u8 *out;
+    LOCAL u8 *staged;
+    u32 base; /* the first byte that is staged */
     u32 bytes;
     u32 slots; /* one for each character, or for each word */
     u32 after_space;
@@ -17,20 +22,25 @@ struct folder {
     u32 unspaced; /* it has met words that unspaced.cl must split */
 };
 
+INLINE void append(struct folder *f, bool write, u32 byte)
+{
+    if (write && f->bytes - f->base < STAGED_BYTES)
+        f->staged[f->bytes - f->base] = (u8)byte;
+    else if (write)
+        f->out[f->bytes] = (u8)byte;
+    f->bytes++;
+}
+
 INLINE void put_byte(struct folder *f, struct grammar grammar, bool write, u32 byte)
 {
     u32 space = (byte == ' ') & (grammar.spaces != 0);
     if (space & f->after_space)
         return;
-    if (write)
-        f->out[f->bytes] = (u8)byte;
-    f->bytes++;
+    append(f, write, byte);
     f->slots += ((grammar.split == SPLIT_GRAMS) & !is_continuation(byte)) | f->after_space;
     f->after_space = space;
     if (space & (grammar.spaces == 2)) {
-        if (write)
-            f->out[f->bytes] = ' ';
-        f->bytes++;
+        append(f, write, ' ');
         f->slots++;
     }
 }
@@ -207,9 +217,7 @@ INLINE void fold_segment(struct raw_text raw, GLOBAL const u32 *table, struct gr
         }
         if (end < limit) {
             put_edge(f, grammar, write, end - start, '$');
-            if (write)
-                f->out[f->bytes] = END_OF_RECORD;
-            f->bytes++;
+            append(f, write, END_OF_RECORD);
         }
     }
 }
@@ -219,7 +227,7 @@ KERNEL fold_measure(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct 
                     GLOBAL u64 *counts, GLOBAL u32 *status)
 {
     FOR_EACH (segment) {
-        struct folder f = {0, 0, 0, 0, 0, 0};
+        struct folder f = {0, 0, 0, 0, 0, 0, 0, 0};
         fold_segment(raw, table, grammar, segment, &f, false, 0, status);
         counts[segment] = f.bytes;
         counts[raw.segments + segment] = f.slots;
@@ -233,17 +241,30 @@ KERNEL fold_write(RANGE, struct raw_text raw, GLOBAL const u32 *table, struct gr
                   GLOBAL const u64 *offsets, GLOBAL u8 *folded, GLOBAL u32 *slot_starts,
                   GLOBAL u32 *status)
 {
-    FOR_EACH (segment) {
-        struct folder f = {folded,
-                           first_folded_byte(offsets, segment),
-                           first_slot(offsets, raw.segments, segment),
-                           0,
-                           first_folded_byte(offsets, segment + 1),
-                           0};
-        fold_segment(raw, table, grammar, segment, &f, true, slot_starts, status);
-        if (segment == raw.segments - 1) {
-            slot_starts[raw.records] = f.slots;
-            pad_folded(folded, f.bytes);
+    LOCAL u8 staged[STAGED_BYTES + 1];
+    FOR_EACH_GROUP (k) {
+        u32 base = first_folded_byte(offsets, k * GROUP);
+        u32 end = min((k + 1) * GROUP, raw.segments);
+        u32 count = min(first_folded_byte(offsets, end) - base, (u32)STAGED_BYTES);
+        u32 segment = k * GROUP + LOCAL_ID;
+        if (segment < end) {
+            struct folder f = {folded,
+                               staged,
+                               base,
+                               first_folded_byte(offsets, segment),
+                               first_slot(offsets, raw.segments, segment),
+                               0,
+                               first_folded_byte(offsets, segment + 1),
+                               0};
+            fold_segment(raw, table, grammar, segment, &f, true, slot_starts, status);
+            if (segment == raw.segments - 1) {
+                slot_starts[raw.records] = f.slots;
+                pad_folded(folded, f.bytes);
+            }
         }
+        SYNC();
+        for (u32 i = LOCAL_ID; i < count; i += GROUP)
+            folded[base + i] = staged[i];
+        SYNC();
     }
 }

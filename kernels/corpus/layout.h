@@ -84,11 +84,18 @@ struct taggings {
 
 /* Record r has the slots from starts[r] up to starts[r + 1]. */
 struct slots {
-    ARRAY(u32) tokens; /* padded; ids or ranks, and NONE */
+    ARRAY(u32) tokens; /* padded; ids, and NONE */
     ARRAY(u32) starts;
     u32 count;
     u32 records;
 };
+
+#ifdef __OPENCL_VERSION__
+INLINE u32 rank_of(GLOBAL const u32 *ranks, u32 id)
+{
+    return ranks[id == NONE ? 0 : id] | (id == NONE ? NONE : 0);
+}
+#endif
 
 /* What records must have in common to be one set, besides their tokens: their set in each column
  * that a requirement is on, and where any block key may agree, their block under each. */

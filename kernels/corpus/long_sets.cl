@@ -69,16 +69,18 @@ KERNEL drop_long_repeats(RANGE, struct slots slots, GLOBAL const u32 *long_start
         atomic_add(&sizes[record.number], size);
 }
 
-/* Lists the tokens for the radix sort, each with its record. Ranks move down by `shift`, to follow
- * the ids at once and so take fewer passes. */
-KERNEL list_long(RANGE, struct slots slots, GLOBAL const u32 *long_starts, u32 shift,
-                 GLOBAL u32 *listed, GLOBAL u32 *owners)
+/* Lists the ids, or their `ranks`, for the radix sort, each with its record. Ranks move down by
+ * `shift`, to follow the ids at once and so take fewer passes. */
+KERNEL list_long(RANGE, struct slots slots, GLOBAL const u32 *long_starts,
+                 OPTIONAL GLOBAL const u32 *ranks, u32 shift, GLOBAL u32 *listed,
+                 GLOBAL u32 *owners)
 {
     struct long_record record = {0};
     FOR_EACH (i) {
         if (i >= record.end)
             record = find_record(i, record, slots, long_starts);
         u32 token = record.tokens[i - record.start];
+        token = ranks ? rank_of(ranks, token) : token;
         listed[i] = token - (token < FIRST_RANK || token == NONE ? 0 : shift);
         owners[i] = record.number;
     }

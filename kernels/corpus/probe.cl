@@ -32,7 +32,8 @@ KERNEL borrow_ranks(RANGE, GLOBAL u32 *ids, GLOBAL const u32 *ranks)
 }
 
 /* Empties the records that have too few of the reference's tokens to match any set. */
-KERNEL drop_hopeless(RANGE, struct slots slots, struct rule rule, GLOBAL u32 *sizes)
+KERNEL drop_hopeless(RANGE, struct slots slots, GLOBAL const u32 *ranks, struct rule rule,
+                     GLOBAL u32 *sizes)
 {
     FOR_EACH (r) {
         u32 start = slots.starts[r];
@@ -41,7 +42,7 @@ KERNEL drop_hopeless(RANGE, struct slots slots, struct rule rule, GLOBAL u32 *si
             continue;
         u32 unknown = 0;
         for (u32 i = 0; i < count; i++)
-            unknown += slots.tokens[start + i] < FIRST_RANK;
+            unknown += rank_of(ranks, slots.tokens[start + i]) < FIRST_RANK;
         if (unknown >= probe_prefix(rule, sizes[r]))
             sizes[r] = 0;
     }

@@ -5,7 +5,7 @@
  * find_repeats writes NONE over each token that its record has had before, or for a multiset, how
  * often that was to `repeats`. It writes the sizes, which start zeroed.
  *
- * sort_sets writes the tokens of each record, rising, to its place among the sorted ones. They are
+ * sort_sets writes the ranks of each record, rising, to its place among the sorted ones. They are
  * distinct, or else it has their `repeats`. */
 #include "corpus/layout.h"
 

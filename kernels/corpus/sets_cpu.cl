@@ -43,7 +43,7 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
 
 /* A token's place is the number of smaller ones, which is counted for two vectors at a time. That
  * has no branch that depends on the data, and beats a sort up to LONG_RECORD slots. */
-INLINE void sort_record(GLOBAL const u32 *record, u32 slots, GLOBAL const u32 *repeats, u32 size,
+INLINE void sort_record(const u32 *record, u32 slots, GLOBAL const u32 *repeats, u32 size,
                         GLOBAL uint4 *quads)
 {
     u32 places[LONG_RECORD + 2 * LANES];
@@ -72,8 +72,10 @@ INLINE void sort_record(GLOBAL const u32 *record, u32 slots, GLOBAL const u32 *r
 }
 
 KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
-                 GLOBAL const u32 *places, u32 end_rank, struct sorted_records sorted)
+                 GLOBAL const u32 *places, GLOBAL const u32 *ranks, u32 end_rank,
+                 struct sorted_records sorted)
 {
+    u32 record[LONG_RECORD + 2 * LANES] = {0};
     FOR_EACH_GROUP (window) {
         uint2 records = records_in(in, window);
         for (u32 r = records.x; r < records.y; r++) {
@@ -82,9 +84,12 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
             u32 k = places[r];
             if (slots > LONG_RECORD)
                 pad_set(sorted, k);
-            else if (sorted.sizes[k])
-                sort_record(in.tokens + start, slots, repeats ? repeats + start : 0,
-                            sorted.sizes[k], sorted.quads + sorted.quad_starts[k]);
+            if (slots > LONG_RECORD || sorted.sizes[k] == 0)
+                continue;
+            for (u32 i = 0; i < slots; i++)
+                record[i] = rank_of(ranks, in.tokens[start + i]);
+            sort_record(record, slots, repeats ? repeats + start : 0, sorted.sizes[k],
+                        sorted.quads + sorted.quad_starts[k]);
         }
     }
 }

@@ -139,7 +139,8 @@ INLINE void scan_bins(LOCAL u32 *bins, LOCAL u32 *tree)
 }
 
 KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
-                 GLOBAL const u32 *places, u32 end_rank, struct sorted_records sorted)
+                 GLOBAL const u32 *places, GLOBAL const u32 *ranks, u32 end_rank,
+                 struct sorted_records sorted)
 {
     LOCAL u32 starts[GROUP + 1];
     LOCAL u8 owners[TURNS * GROUP];
@@ -157,7 +158,7 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
             u32 homes[TURNS]; /* the bin, above it the place in that, and then the record */
 #pragma unroll
             for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
-                tokens[t] = i < batch.slots ? in.tokens[batch.base + i] : NONE;
+                tokens[t] = rank_of(ranks, i < batch.slots ? in.tokens[batch.base + i] : NONE);
             if (LOCAL_ID < batch.records) {
                 u32 k = places[records.x + LOCAL_ID];
                 pad_set(sorted, k);

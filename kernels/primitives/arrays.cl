@@ -19,15 +19,6 @@ KERNEL gather(RANGE, GLOBAL const u32 *table, GLOBAL const u32 *indexes, GLOBAL 
         out[i] = table[indexes[i]];
 }
 
-/* Replaces each value but NONE by its entry in `table`. */
-KERNEL translate(RANGE, GLOBAL u32 *values, GLOBAL const u32 *table)
-{
-    FOR_EACH (i) {
-        u32 value = values[i];
-        values[i] = table[value == NONE ? 0 : value] | (value == NONE ? NONE : 0);
-    }
-}
-
 /* starts[key] is the first of `count` sorted keys that is at least `key`. */
 KERNEL find_starts(RANGE, GLOBAL const u32 *keys, u32 count, GLOBAL u32 *starts)
 {

@@ -68,6 +68,10 @@ struct corpus corpus_build(struct device *device, const struct corpus_request *r
         dictionary_free(device, &builder.dictionary);
     u32 quad_count;
     struct sorted_records sorted = sort_sets(&builder, &sets, corpus.largest, &quad_count);
+    if (request->is_reference)
+        corpus.dictionary.ranks = sets.ranks;
+    else
+        buffer_free(device, &sets.ranks);
     buffer_free(device, &builder.blocks);
     collapse(&builder, &sorted, &corpus);
     corpus.mean_size =

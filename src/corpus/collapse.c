@@ -14,8 +14,9 @@ static struct members list_members(const struct builder *builder, u32 sets, stru
               .starts = members.starts);
     if (records.ids || records.first) {
         struct buffer *ids = load_per_record(builder, NULL);
-        FOR_ITEMS(device, translate, records.count, .values = members.records, .table = ids);
-        buffer_free(device, &ids);
+        words_reorder(device, &ids, members.records, records.count);
+        buffer_free(device, &members.records);
+        members.records = ids;
     }
     members.count = buffer_read32(device, members.starts, sets);
     return members;

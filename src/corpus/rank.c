@@ -1,4 +1,4 @@
-/* Replaces token ids by ranks; see kernels/corpus/rank.cl and probe.cl. */
+/* Gives each token id a rank; see kernels/corpus/rank.cl and probe.cl. */
 #include "corpus/steps.h"
 
 struct buffer *count_frequencies(struct builder *builder, const struct record_sets *sets)
@@ -76,14 +76,12 @@ void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpu
     bool weighted = request->tokenization.weighted;
     struct buffer *frequencies = request->reference ? NULL : count_frequencies(builder, sets);
     struct buffer *weights = weighted ? weigh_ids(builder, frequencies) : NULL;
-    builder->dictionary.ranks = find_ranks(builder, frequencies);
+    sets->ranks = find_ranks(builder, frequencies);
     u32 status[STATUS_WORDS];
     read_status(builder, status);
-    FOR_ITEMS(device, translate, sets->slots.count, .values = sets->slots.tokens,
-              .table = builder->dictionary.ranks);
     if (request->reference && request->rule && !request->keeps_unmatchable && !weighted)
         FOR_ITEMS(device, drop_hopeless, builder->records, .slots = sets->slots,
-                  .rule = *request->rule, .sizes = sets->sizes);
+                  .ranks = sets->ranks, .rule = *request->rule, .sizes = sets->sizes);
     corpus->first_shared = FIRST_RANK + (request->is_reference ? 0 : status[STATUS_SINGLES]);
     corpus->end_rank =
         request->reference ? request->reference->end_rank : FIRST_RANK + status[STATUS_RANKS];
@@ -94,7 +92,6 @@ void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpu
         return;
     corpus->vectors.weights = words_new(device, sets->ranked + (u64)sets->unranked);
     FOR_ITEMS(device, place_weights, last_table(builder)->mask + (u64)1, .by_id = weights,
-              .ranks = builder->dictionary.ranks, .ranked = sets->ranked,
-              .weights = corpus->vectors.weights);
+              .ranks = sets->ranks, .ranked = sets->ranked, .weights = corpus->vectors.weights);
     buffer_free(device, &weights);
 }

@@ -14,8 +14,8 @@ static struct long_list list_long(struct device *device, const struct record_set
     struct long_list list = {words_new(device, sets->long_slots),
                              words_new(device, sets->long_slots)};
     FOR_ITEMS(device, list_long, sets->long_slots, .slots = sets->slots,
-              .long_starts = sets->long_starts, .shift = shift, .listed = list.tokens,
-              .owners = list.owners);
+              .long_starts = sets->long_starts, .ranks = sets->ranks, .shift = shift,
+              .listed = list.tokens, .owners = list.owners);
     return list;
 }
 
@@ -149,7 +149,7 @@ struct sorted_records sort_sets(const struct builder *builder, struct record_set
     else
         FOR_RANGE(device, sort_sets, 0, window_items(device, sets->slots), sets->weight,
                   .in = sets->slots, .repeats = sets->repeats, .places = places,
-                  .end_rank = FIRST_RANK + sets->ranked, .sorted = sorted);
+                  .ranks = sets->ranks, .end_rank = FIRST_RANK + sets->ranked, .sorted = sorted);
     if (sets->long_slots)
         write_long_sets(builder, sets, sorted, places);
     BUFFERS_FREE(device, &places, &sets->slots.tokens, &sets->slots.starts, &sets->repeats,

@@ -65,9 +65,10 @@ struct record_sets {
     struct slots slots;
     struct buffer *repeats; /* of bags, by slot: how often its record has had its token before */
     struct buffer *sizes;
+    struct buffer *ranks;       /* by id, once they have those */
     struct buffer *long_starts; /* the scan of count_long */
     u32 long_slots;
-    u32 unranked; /* once they have ranks: tokens are below this, or from FIRST_RANK on, */
+    u32 unranked; /* those are below this, or from FIRST_RANK on, */
     u32 ranked;   /* and there are this many of those */
     u64 weight;   /* for launches whose time for a slot may grow with its record's length */
 };
@@ -96,7 +97,7 @@ struct record_sets read_records(struct builder *builder);
 /* By id, the records that have it. */
 struct buffer *count_frequencies(struct builder *builder, const struct record_sets *sets);
 
-/* Replaces ids by ranks, rarest first, or for a probe by the reference's. Sets the corpus's ranks,
+/* Ranks the ids, rarest first, or for a probe as the reference does. Sets the corpus's ranks,
  * `largest` and any weights. */
 void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus);
 

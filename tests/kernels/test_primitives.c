@@ -139,9 +139,8 @@ static void check_arrays(struct device *device, u32 count, u64 *seed)
         expected[i] = values[rotation[i]];
     assert_words(device, words_gathered(device, in, indexes, count), expected, count);
     words_fill(device, indexes, count / 2, count, NONE);
-    FOR_ITEMS(device, translate, count, .values = indexes, .table = in);
-    memset(expected + count / 2, 0xFF, (count - count / 2) * sizeof(u32));
-    assert_words(device, indexes, expected, count);
+    memset(rotation + count / 2, 0xFF, (count - count / 2) * sizeof(u32));
+    assert_words(device, indexes, rotation, count);
     FOR_ITEMS(device, find_starts, 50, .keys = in, .count = count, .starts = out);
     for (u32 key = 0, i = 0; key < 50; expected[key++] = i)
         while (i < count && values[i] < key)
