@@ -49,23 +49,33 @@ struct probe {
     u32 length;
 };
 
-/* The first whole fragment with as many edits before it as there are fragments has at most
- * number / 2 edits on the near side. Those move it, and the others make up the sizes' difference.
- * Returns whether any size could match so. */
-INLINE bool make_probe(struct rule rule, GLOBAL const struct cut *cuts, struct cut cut, u32 size,
-                       u32 number, int shift, struct probe *probe)
+/* Fragment `number`, before it has a shift. */
+INLINE struct probe place_probe(struct rule rule, struct cut cut, u32 number)
 {
     u32 parts = pitch_parts(rule);
-    u32 near = number / 2;
-    u32 rounding = number % 2 * (parts - 1);
-    u32 start = (near * cut.pitch + rounding) / parts;
-    u32 end = sub_sat(((near + 1) * cut.pitch + rounding) / parts, fragment_gap(rule));
-    if ((int)end - shift > (int)size || (int)near - shift > (int)size)
-        return false;
-    u32 longest = min(cut.last, cuts[size - near + shift].longest_partner);
-    struct probe made = {number, shift, longest, start, end - start};
-    *probe = made;
-    return longest >= max(size, cut.first) && number < cuts[longest].count;
+    u32 before = number / 2 * cut.pitch + number % 2 * (parts - 1);
+    u32 start = before / parts;
+    struct probe probe = {number, 0, 0, start,
+                          sub_sat((before + cut.pitch) / parts, fragment_gap(rule)) - start};
+    return probe;
+}
+
+/* The first whole fragment with as many edits before it as there are fragments has at most
+ * number / 2 edits on the near side. Those move it, and the others make up the sizes' difference.
+ * This is the least shift in a text of `size`, for a cut text that its edits can shorten to
+ * `shortest`. The greatest is number / 2. */
+INLINE int least_shift(struct probe probe, u32 size, u32 shortest)
+{
+    int near = probe.number / 2;
+    return max(-near, max((int)(probe.cut_start + probe.length), near + (int)shortest) - (int)size);
+}
+
+INLINE struct probe shift_probe(GLOBAL const struct cut *cuts, struct cut cut, u32 size,
+                                struct probe probe, int shift)
+{
+    probe.shift = shift;
+    probe.longest = min(cut.last, cuts[size - probe.number / 2 + shift].longest_partner);
+    return probe;
 }
 
 /* The probe's characters in `text`, which are the fragment itself with a shift of 0. */
@@ -88,27 +98,25 @@ INLINE u32 marked_number(u32 mark)
     return mark / MAX_FRAGMENTS % MAX_FRAGMENTS;
 }
 
-/* The mark of the first entry of x that meets one of y, which is no shorter, or NONE. Looks at the
- * fragments from `number` up to `end`. */
+/* The mark of the first entry of x that meets one of y, which is no shorter, or NONE. */
 INLINE u32 first_meeting(struct rule rule, GLOBAL const struct cut *cuts, struct letters x,
-                         struct letters y, u32 number, u32 end)
+                         struct letters y)
 {
     struct cut cut = cuts[y.size];
     ROLLED
-    for (; number < min(end, cut.count); number++) {
+    for (u32 number = 0; number < cut.count; number++) {
+        struct probe probe = place_probe(rule, cut, number);
+        GLOBAL const u32 *theirs = characters_at(y, probe, 0);
+        int least = least_shift(probe, x.size, cut.shortest);
         ROLLED
-        for (int shift = number / 2; shift >= -(int)(number / 2); shift--) {
-            struct probe probe;
-            if (!make_probe(rule, cuts, cut, x.size, number, shift, &probe) ||
-                probe.longest < y.size)
-                break;
+        for (int shift = number / 2; shift >= least; shift--) {
             GLOBAL const u32 *mine = characters_at(x, probe, shift);
-            GLOBAL const u32 *theirs = characters_at(y, probe, 0);
             u32 same = 0;
+            ROLLED
             while (same < probe.length && mine[same] == theirs[same])
                 same++;
             if (same == probe.length)
-                return mark_of(probe);
+                return mark_of(shift_probe(cuts, cut, x.size, probe, shift));
         }
     }
     return NONE;
@@ -147,13 +155,14 @@ INLINE void list_text(struct lister *lister, struct rule rule, GLOBAL const stru
         u32 numbers = cuts[min(cut.last, longest)].count;
         ROLLED
         for (u32 number = shape.pass; number < numbers; number += shape.passes) {
-            struct probe probe;
+            struct probe probe = place_probe(rule, cut, number);
+            int least = least_shift(probe, text.size, cut.shortest);
             ROLLED
-            for (int shift = number / 2;
-                 shift >= -(int)(number / 2) &&
-                 make_probe(rule, cuts, cut, text.size, number, shift, &probe);
-                 shift--)
-                list_probe(lister, shape.buckets, text, cut, probe);
+            for (int shift = number / 2; shift >= least; shift--) {
+                probe = shift_probe(cuts, cut, text.size, probe, shift);
+                if (number < cuts[probe.longest].count)
+                    list_probe(lister, shape.buckets, text, cut, probe);
+            }
         }
     }
 }
@@ -178,8 +187,11 @@ KERNEL make_cuts(RANGE, struct rule rule, GLOBAL struct cut *cuts)
     FOR_EACH (size) {
         u32 pitch = pitch_of(rule, size);
         bool is_cut = pitch && pitch != NONE;
-        struct cut cut = {is_cut ? pitch : 0, is_cut ? allowed_edits(rule, size, size) + 1 : 1,
-                          pitch ? size_above(rule, pitch - 1) : 0, size_above(rule, pitch) - 1,
+        struct cut cut = {is_cut ? pitch : 0,
+                          is_cut ? allowed_edits(rule, size, size) + 1 : 1,
+                          pitch ? size_above(rule, pitch - 1) : 0,
+                          size_above(rule, pitch) - 1,
+                          sub_sat(size, allowed_edits(rule, size, size)),
                           longest_partner(rule, size, MAX_TEXT_SIZE)};
         cuts[size] = cut;
     }

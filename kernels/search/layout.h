@@ -47,6 +47,7 @@ struct cut {
     u32 count;
     u32 first; /* the sizes that have this pitch */
     u32 last;
+    u32 shortest; /* that its edits can leave of it */
     u32 longest_partner;
 };
 
@@ -166,13 +167,6 @@ struct verify_side {
     OPTIONAL ARRAY(ulong4) commons; /* see verify.cl; of texts, their full signatures */
     ARRAY(u32) entry_sets;
     u32 base; /* where its sets start in struct skips and struct matches */
-};
-
-/* What tells where two texts' fragments first meet; see fragments.cl. */
-struct meetings {
-    OPTIONAL ARRAY(struct cut) cuts; /* the rows'; NULL: every pair of entries counts */
-    ARRAY(u32) row_marks;
-    ARRAY(u32) column_marks;
 };
 
 /* One side's sets, once they are in matches. */

@@ -75,14 +75,19 @@ static void verify_texts(struct sweeper *sweeper, struct sweep sweep, u32 count,
     if (x.commons)
         LAUNCH(search->device, keep_close_grams, count, .x = x, .y = y, .rule = search->rule,
                .skips = search->skips, .pairs = sweeper->batcher->matches.pairs, .count = count);
-    struct meetings meetings = {once ? sweep.rows->listing.cuts : NULL,
-                                sweep.rows->entries.remaining, sweep.columns->entries.remaining};
+    bool same = sweep.rows == sweep.columns;
+    if (once && sweep.rows->listing.cuts)
+        FOR_RANGE(search->device, keep_first_meetings, 0, count, set_weight(sweep.rows->corpus),
+                  .x = x, .y = y, .row_marks = sweep.rows->entries.remaining,
+                  .column_marks = sweep.columns->entries.remaining,
+                  .cuts = sweep.rows->listing.cuts, .same = same, .rule = search->rule,
+                  .pairs = sweeper->batcher->matches.pairs);
     for (u32 first = 0; first < count; first += room.pairs)
         FOR_RANGE(search->device, verify_texts, first, min64(first + room.pairs, count),
-                  room.weight, .x = x, .y = y, .meetings = meetings,
-                  .same = sweep.rows == sweep.columns, .turned = sweep.side, .rule = search->rule,
-                  .skips = search->skips, .matches = sweeper->batcher->matches,
-                  .scratch = room.scratch, .counters = sweeper->batcher->counters);
+                  room.weight, .x = x, .y = y, .same = same, .turned = sweep.side,
+                  .rule = search->rule, .skips = search->skips,
+                  .matches = sweeper->batcher->matches, .scratch = room.scratch,
+                  .counters = sweeper->batcher->counters);
     buffer_free(search->device, &room.scratch.words);
 }
 
