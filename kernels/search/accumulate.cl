@@ -9,7 +9,7 @@
  *
  * This is the shape for a GPU; accumulate_cpu.cl has the other. */
 #include "primitives/wide.cl"
-#include "search/pass.cl"
+#include "search/skipped.cl"
 
 #if GROUP > 1
 

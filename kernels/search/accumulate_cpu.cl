@@ -1,132 +1,32 @@
 /* accumulate.cl for a CPU: one work-item has the whole panel, and scans it in vectors. Most of its
  * time would go to waiting for memory, so each step reads ahead for many lists or sets at once. */
-#include "search/pass.cl"
+#include "search/add_cpu.cl"
 
 #if GROUP == 1
 
-#define STRETCH_VECTORS (STRETCH_WORDS / 8) /* at most 16 */
-#define LISTS 64                            /* that are looked up before any is added */
 #define MAX_SEEDS 256
-#define HITS 64  /* are pruned together */
+#define HITS 48  /* are pruned together */
 #define QUEUED 8 /* sets are verified together */
-#define LINES 4  /* of a list are fetched ahead */
 
-#define TOUCH(pointer) ((void)*(GLOBAL const volatile u8 *)(pointer))
-
-/* One more stretch follows the panel, to be cleared in place of one that is still needed. */
-union sums {
-    uint8 vectors[PANEL_WORDS / 8 + STRETCH_VECTORS];
-    u32 words[PANEL_WORDS];
-    ushort16 halves[PANEL_WORDS / 8];
+/* A hit, and the tokens that its pass skipped. */
+struct candidate {
+    struct hit hit;
+    u32 skipped;
 };
 
 struct core_memory {
     union sums sums;
+    struct gathered gathered;
     uint2 spans[LISTS];
+    u32 postings; /* in the spans */
     struct query_state state;
-    struct hit hits[HITS + 2 * STRETCH_WORDS];
+    struct skippable skippable;
+    float weights[LISTS]; /* what the query's first tokens add to a dot product */
+    struct candidate hits[HITS + FEW_POSTINGS + 2 * STRETCH_WORDS];
+    u32 noted;
     u32 queue[QUEUED];
     u32 queued;
 };
-
-typedef u16 __attribute__((may_alias)) narrow_sum;
-typedef u32 __attribute__((may_alias)) wide_sum;
-
-INLINE void add_list(const struct accumulation *a, union sums *sums, struct posting_list list)
-{
-    GLOBAL const u16 *place = a->postings.places + list.start;
-    GLOBAL const u16 *end = a->postings.places + list.end;
-    u8 *bytes = (u8 *)sums;
-    if (a->postings.wide) {
-        for (; place < end; place++)
-            *(wide_sum *)(bytes + *place) += list.gain;
-        return;
-    }
-    ROLLED
-    for (; place + 8 <= end; place += 8) {
-#pragma unroll
-        for (u32 i = 0; i < 8; i++)
-            *(narrow_sum *)(bytes + place[i]) += (u16)list.gain;
-    }
-    ROLLED
-    for (; place < end; place++)
-        *(narrow_sum *)(bytes + *place) += (u16)list.gain;
-}
-
-/* Of the tokens from `done`. */
-INLINE void find_lists(const struct accumulation *a, const struct query *query, u32 panel, u32 done,
-                       u32 count, uint2 *spans)
-{
-    for (u32 i = 0; i < count; i++) {
-        u32 token = a->queries.tokens[query->start + done + i];
-        spans[i] = find_list(&a->postings, panel, token);
-        if (token >= a->postings.first_masked)
-            spans[i].y = a->postings.repeat_ends[mask_list_of(&a->postings, token, panel)];
-#pragma unroll
-        for (u32 line = 0; line < LINES; line++)
-            FETCH(a->postings.places + min(spans[i].x + 32 * line, spans[i].y));
-    }
-}
-
-#define HALF (STRETCH_VECTORS < 8 ? STRETCH_VECTORS : 8) /* sums that stay in registers */
-
-INLINE void add_masks(union sums *sums, u32 used, GLOBAL const ushort16 **masks, const u16 *gains,
-                      u32 count)
-{
-    ROLLED
-    for (u32 stretch = 0; stretch < used; stretch++) {
-#pragma unroll
-        for (u32 from = 0; from < STRETCH_VECTORS; from += HALF) {
-            ushort16 *some = sums->halves + stretch * STRETCH_VECTORS + from;
-            ushort16 held[HALF];
-#pragma unroll
-            for (u32 j = 0; j < HALF; j++)
-                held[j] = some[j];
-            ROLLED
-            for (u32 i = 0; i < count; i++) {
-                ushort16 mask = masks[i][stretch];
-                ushort16 gain = gains[i];
-                FETCH(masks[i] + stretch + 2 * LINES);
-#pragma unroll
-                for (u32 j = 0; j < HALF; j++)
-                    held[j] += as_ushort16((mask & (u16)(1U << (from + j))) == (u16)0) & gain;
-            }
-#pragma unroll
-            for (u32 j = 0; j < HALF; j++)
-                some[j] = held[j];
-        }
-    }
-}
-
-/* The first LISTS of the spans are in place. */
-INLINE void add_tokens(const struct accumulation *a, const struct query *query,
-                       const struct panel_pass *pass, u32 used, struct core_memory *w)
-{
-    for (u32 done = 0; done < pass->cut; done += LISTS) {
-        GLOBAL const ushort16 *masks[LISTS];
-        u16 gains[LISTS];
-        u32 masked = 0;
-        u32 count = min(pass->cut - done, (u32)LISTS);
-        if (done)
-            find_lists(a, query, pass->panel, done, count, w->spans);
-        for (u32 i = 0; i < count; i++) {
-            struct term term = term_of(a, query, done + i);
-            struct posting_list list = list_of(a, w->spans[i], term, pass->scale);
-            if (term.token >= a->postings.first_masked) {
-                masks[masked] =
-                    a->postings.masks +
-                    (size_t)mask_list_of(&a->postings, term.token, pass->panel) * STRETCHES;
-#pragma unroll
-                for (u32 line = 0; line < LINES; line++)
-                    FETCH(masks[masked] + 2 * line);
-                gains[masked++] = (u16)list.gain;
-            }
-            add_list(a, &w->sums, list);
-        }
-        if (masked)
-            add_masks(&w->sums, used, masks, gains, masked);
-    }
-}
 
 INLINE void seed_floor(const struct accumulation *a, const struct query *query,
                        const struct panel_pass *pass, const union sums *sums,
@@ -135,6 +35,8 @@ INLINE void seed_floor(const struct accumulation *a, const struct query *query,
     u32 seeds[MAX_SEEDS];
     u32 count = min(a->top, (u32)MAX_SEEDS / SEEDS_PER_BEST) * SEEDS_PER_BEST;
     u32 next = 0;
+    bool plenty = min(query->range.high - query->range.low, panel_size(a->postings.wide)) >=
+                  count * stretch_size(a->postings.wide);
     for (u32 i = 0; i < count; i++)
         seeds[i] = 0;
     for (u32 stretch = 0; stretch < STRETCHES; stretch++) {
@@ -149,7 +51,9 @@ INLINE void seed_floor(const struct accumulation *a, const struct query *query,
         words = a->postings.wide ? words : max(words >> 16, lower);
         u32 highest[4];
         vstore4(max(words.lo, words.hi), 0, highest);
-        for (u32 i = 0; i < 4; i++, next = next + 1 < count ? next + 1 : 0)
+        if (plenty)
+            highest[0] = max(max(highest[0], highest[1]), max(highest[2], highest[3]));
+        for (u32 i = 0; i < (plenty ? 1 : 4); i++, next = next + 1 < count ? next + 1 : 0)
             seeds[next] = max(seeds[next], seed_from(a, query, pass, stretch, highest[i]));
     }
     for (u32 i = 0; i < count; i++)
@@ -165,10 +69,9 @@ INLINE struct amount dot_with(const struct accumulation *a, const struct query *
     for (u32 i = query->start, j = a->partners.starts[partner]; i < query_end && j < end;) {
         u32 mine = a->queries.tokens[i];
         u32 token = a->partners.tokens[j];
-        if (mine == token) {
-            u64 weight = a->queries.weights ? a->queries.weights[token] : 1;
-            add_product(&dot, weight * a->queries.counts[i], weight * a->partners.counts[j]);
-        }
+        /* A branch would be mispredicted. */
+        u64 weight = (a->queries.weights ? a->queries.weights[mine] : 1) & 0 - (u32)(mine == token);
+        add_product(&dot, weight * a->queries.counts[i], weight * a->partners.counts[j]);
         i += mine <= token;
         j += token <= mine;
     }
@@ -181,13 +84,22 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
     u32 count = w->queued;
     for (u32 i = 0; i < count; i++) {
         u32 set = w->queue[i] = a->postings.sets[w->queue[i]];
-        u32 start = a->partners.starts[set];
-        TOUCH(a->partners.tokens + start);
-        TOUCH(a->partners.counts + start);
-        TOUCH(a->partners.squares + set);
-        TOUCH(a->partner_sets + set);
+        FETCH(a->partners.starts + set);
+        FETCH(a->partners.squares + set);
+        FETCH(a->partner_sets + set);
         if (a->top)
-            TOUCH(a->members + a->member_starts[set]);
+            FETCH(a->member_starts + set);
+    }
+    for (u32 i = 0; i < count; i++) {
+        u32 set = w->queue[i];
+        uint2 span = vload2(0, a->partners.starts + set);
+#pragma unroll
+        for (u32 line = 0; line < LINES; line++) {
+            FETCH(a->partners.tokens + min(span.x + 16 * line, span.y));
+            FETCH(a->partners.counts + min(span.x + 16 * line, span.y));
+        }
+        if (a->top)
+            FETCH(a->members + a->member_starts[set]);
     }
     for (u32 i = 0; i < count; i++) {
         u32 set = w->queue[i];
@@ -206,17 +118,32 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
     w->queued = 0;
 }
 
-INLINE void prune_hits(const struct accumulation *a, const struct query *query,
-                       const struct panel_pass *pass, struct core_memory *w, u32 count)
+INLINE void enqueue(const struct accumulation *a, const struct query *query, struct core_memory *w,
+                    u32 position)
 {
-    for (u32 i = 0; i < count; i++)
-        TOUCH(a->postings.profiles + w->hits[i].position);
-    for (u32 i = 0; i < count; i++) {
-        w->queue[w->queued] = w->hits[i].position;
-        w->queued += may_reach(a, query, pass, w->state.floor, w->hits[i]);
-        if (w->queued == QUEUED)
-            verify_queued(a, query, w);
-    }
+    FETCH(a->postings.sets + position);
+    w->queue[w->queued++] = position;
+    if (w->queued == QUEUED)
+        verify_queued(a, query, w);
+}
+
+/* Its profile is read later, so that it has time to arrive. */
+INLINE void note_hit(const struct accumulation *a, const struct query *query,
+                     const struct panel_pass *pass, struct core_memory *w, struct hit hit)
+{
+    struct candidate candidate = {hit, query->length - pass->cut};
+    FETCH(a->postings.profiles + hit.position);
+    w->hits[w->noted] = candidate;
+    w->noted += is_in_range(query, hit);
+}
+
+INLINE void prune_hits(const struct accumulation *a, const struct query *query,
+                       struct core_memory *w)
+{
+    for (u32 i = 0; i < w->noted; i++)
+        if (may_reach(a, query, &w->skippable, w->hits[i].skipped, w->state.floor, w->hits[i].hit))
+            enqueue(a, query, w, w->hits[i].hit.position);
+    w->noted = 0;
 }
 
 INLINE bool is_any(uint8 lanes)
@@ -251,10 +178,8 @@ INLINE u32 find_stretches(struct core_memory *w, u32 used, u32 bias, u32 tops, u
     return count;
 }
 
-/* Adds to the `count` hits, and returns how many there are then. */
-INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
-                     const struct panel_pass *pass, struct core_memory *w, u32 stretch, u32 bias,
-                     u32 count)
+INLINE void list_hits(const struct accumulation *a, const struct query *query,
+                      const struct panel_pass *pass, struct core_memory *w, u32 stretch, u32 bias)
 {
     /* In each lane, a bit for each vector's lower sum, and 16 bits on for its upper. */
     uint8 lanes = 0;
@@ -273,50 +198,102 @@ INLINE u32 list_hits(const struct accumulation *a, const struct query *query,
         bits[pair] ^= 1UL << bit;
         left ^= (bits[pair] == 0) << pair;
         u32 index = bit % 16 * 8 + 2 * pair + bit / 32;
-        w->hits[count] = hit_at(a, pass, stretch, index, bit / 16 % 2,
-                                w->sums.words[word_place(stretch, index)]);
-        count += is_in_range(query, w->hits[count]);
+        note_hit(a, query, pass, w,
+                 hit_at(a, pass, stretch, index, bit / 16 % 2,
+                        w->sums.words[word_place(stretch, index)]));
     }
-    return count;
 }
 
-INLINE void look_ahead(const struct accumulation *a, const struct query *query, u32 panel,
-                       struct core_memory *w)
+/* Finds a pass's hits among all sums, and clears those. */
+INLINE void scan_sums(const struct accumulation *a, const struct query *query,
+                      const struct panel_pass *pass, u32 used, struct core_memory *w)
 {
-    lower_cut(a, query, &w->state);
-    if (panel != NONE)
-        find_lists(a, query, panel, 0, min(w->state.cut, (u32)LISTS), w->spans);
-}
-
-INLINE void search_panel(const struct accumulation *a, const struct query *query, u32 panel,
-                         u32 next, bool seeds, struct core_memory *w)
-{
-    struct panel_pass pass;
-    lower_cut(a, query, &w->state);
-    enter_panel(a, panel, scale_for(a, query, a->postings.panel_norms[panel]), &pass);
-    follow_state(a, query, 0, &w->state, &pass);
-    u32 size = stretch_size(a->postings.wide);
-    u32 used = min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES);
-    add_tokens(a, query, &pass, used, w);
-    if (seeds && pass.cut)
-        seed_floor(a, query, &pass, &w->sums, &w->state);
     float floor = w->state.floor;
-    pass.least = least_added(query, pass.skipped, floor);
-    look_ahead(a, query, next, w);
     u32 found[STRETCHES];
-    u32 stretches =
-        find_stretches(w, used, bias_for(a, query, &pass, floor, a->postings.panel_norms[panel]),
-                       top_bits(a->postings.wide), found);
-    for (u32 i = 0, hits = 0; i < stretches; i++) {
-        if (has_sums_in_range(a, query, &pass, found[i]))
-            hits = list_hits(a, query, &pass, w, found[i],
-                             bias_for(a, query, &pass, floor, norms_of(a, &pass, found[i])), hits);
+    u32 stretches = find_stretches(
+        w, used, bias_for(a, query, pass, floor, a->postings.panel_norms[pass->panel]),
+        top_bits(a->postings.wide), found);
+    for (u32 i = 0; i < stretches; i++) {
+        if (has_sums_in_range(a, query, pass, found[i]))
+            list_hits(a, query, pass, w, found[i],
+                      bias_for(a, query, pass, w->state.floor, norms_of(a, pass, found[i])));
         clear_stretch(w->sums.vectors + found[i] * STRETCH_VECTORS);
-        if (hits >= HITS || i + 1 == stretches) {
-            prune_hits(a, query, &pass, w, hits);
-            hits = 0;
+        if (w->noted >= HITS)
+            prune_hits(a, query, w);
+    }
+}
+
+/* Adds the gathered postings, finds the hits among just their sums, and clears those. */
+INLINE void visit_sums(const struct accumulation *a, const struct query *query,
+                       const struct panel_pass *pass, struct core_memory *w)
+{
+    u8 *bytes = (u8 *)&w->sums;
+    u32 bar = top_bit(false) -
+              (u16)bias_for(a, query, pass, w->state.floor, a->postings.panel_norms[pass->panel]);
+    float unit = 1 / pass->scale;
+    add_gathered(&w->gathered, &w->sums);
+    ROLLED
+    for (size_t first = 0; first < w->gathered.count; first += 8) {
+#pragma unroll
+        for (u32 i = 0; i < 8; i++) {
+            u32 place = w->gathered.places[first + i];
+            u32 sum = *(narrow_sum *)(bytes + place);
+            *(narrow_sum *)(bytes + place) = 0;
+            if (sum >= bar)
+                note_hit(a, query, pass, w,
+                         (struct hit){pass->first + place / 2, (float)sum * unit});
         }
     }
+}
+
+/* Starts the pass of a panel, or of NONE, and fetches its lists. */
+INLINE struct panel_pass look_ahead(const struct accumulation *a, const struct query *query,
+                                    u32 panel, struct core_memory *w)
+{
+    struct panel_pass pass = {panel, 0, 0, 0, 0, 0, 0};
+    if (panel != NONE) {
+        enter_panel(a, panel, scale_for(a, query, a->postings.panel_norms[panel]), &pass);
+        choose_cut(a, query, &w->skippable, w->state.floor, &pass);
+        w->postings = find_lists(a, query, &pass, 0, w->spans);
+    }
+    return pass;
+}
+
+/* Returns the pass of the `next` panel. */
+INLINE struct panel_pass search_panel(const struct accumulation *a, const struct query *query,
+                                      struct panel_pass pass, u32 next, bool seeds,
+                                      struct core_memory *w)
+{
+    u32 size = stretch_size(a->postings.wide);
+    u32 used = min((a->postings.count - pass.first + size - 1) / size, (u32)STRETCHES);
+    bool few = w->postings <= FEW_POSTINGS && query->length <= LISTS && !a->postings.wide && !seeds;
+    if (few)
+        gather_lists(a, query, &pass, w->spans, w->weights, &w->gathered);
+    else
+        add_tokens(a, query, &pass, used, w->spans, &w->sums);
+    if (seeds)
+        seed_floor(a, query, &pass, &w->sums, &w->state);
+    if (w->noted >= HITS / 2)
+        prune_hits(a, query, w);
+    struct panel_pass next_pass = look_ahead(a, query, next, w);
+    if (few)
+        visit_sums(a, query, &pass, w);
+    else
+        scan_sums(a, query, &pass, used, w);
+    return next_pass;
+}
+
+INLINE void search_panels(const struct accumulation *a, const struct query *query,
+                          struct core_memory *w)
+{
+    struct panel_order order;
+    list_skippable(a, query, &w->skippable);
+    for (u32 i = 0; i < min(query->length, (u32)LISTS); i++)
+        w->weights[i] = term_weight(term_of(a, query, i));
+    struct panel_pass pass = look_ahead(a, query, first_panel(a, query, w->state.floor, &order), w);
+    for (bool seeds = a->top != 0; pass.panel != NONE; seeds = false)
+        pass = search_panel(a, query, pass, next_panel(a, query, w->state.floor, &order), seeds, w);
+    prune_hits(a, query, w);
 }
 
 KERNEL accumulate(struct accumulation a)
@@ -324,18 +301,15 @@ KERNEL accumulate(struct accumulation a)
     struct core_memory w;
     for (u32 i = 0; i < PANEL_WORDS / 8; i++)
         w.sums.vectors[i] = 0;
-    w.queued = 0;
+    w.noted = w.queued = 0;
     for (u32 step = a.first_step + GROUP_ID; step < a.last_step; step += GROUPS) {
         struct query query = query_at(&a, step, GROUP_ID);
-        struct panel_order order;
         start_state(&a, &query, &w.state);
-        u32 panel = first_panel(&a, &query, w.state.floor, &order);
-        look_ahead(&a, &query, panel, &w);
-        for (bool seeds = a.top != 0; panel != NONE; seeds = false) {
-            u32 next = next_panel(&a, &query, w.state.floor, &order);
-            search_panel(&a, &query, panel, next, seeds, &w);
-            panel = next;
-        }
+        if (w.state.cut)
+            search_panels(&a, &query, &w);
+        else
+            for (u32 position = query.range.low; position < query.range.high; position++)
+                enqueue(&a, &query, &w, position);
         verify_queued(&a, &query, &w);
         a.floors[query.range.set] = w.state.floor;
     }

@@ -1,17 +1,9 @@
-/* In a search for the best, a query's floor follows the last of its `top` best scores so far, and
- * its cut follows the floor. A CPU keeps those scores in a heap. A GPU keeps them in falling order,
+/* In a search for the best, a query's floor follows the last of its `top` best scores so far.
+ * A CPU keeps those scores in a heap. A GPU keeps them in falling order,
  * and its work-items merge many new ones at once. */
 #include "search/query.cl"
 
 #if GROUP == 1
-
-INLINE void lower_cut(const struct accumulation *a, const struct query *query,
-                      struct query_state *state)
-{
-    float most = most_skipped(a, query, state->floor);
-    while (state->cut > 0 && a->queries.tails[query->start + state->cut - 1] <= most)
-        state->cut--;
-}
 
 /* Returns whether the score is among the best so far. */
 INLINE bool push_score(GLOBAL float *heap, u32 size, u32 *held, float score)
@@ -56,18 +48,6 @@ struct offers {
     u32 places[OFFERS]; /* start at 0; how many of the held scores are no lower */
     u32 half_in_use;    /* of the query's `best` */
 };
-
-/* The cut is right after the next barrier. */
-INLINE void lower_cut(const struct accumulation *a, const struct query *query,
-                      LOCAL const struct term *terms, LOCAL struct query_state *state)
-{
-    float most = most_skipped(a, query, state->floor);
-    ROLLED
-    for (u32 i = LOCAL_ID; i < query->length; i += GROUP)
-        if (term_at(a, query, terms, i).tail <= most &&
-            (i == 0 || term_at(a, query, terms, i - 1).tail > most))
-            atomic_min(&state->cut, i);
-}
 
 INLINE void put_score(const struct accumulation *a, LOCAL struct query_state *state,
                       GLOBAL float *best, u32 place, u32 score)

@@ -34,10 +34,16 @@ INLINE uint2 find_list(const struct postings *postings, u32 panel, u32 token)
     return (uint2)(start, lower_bound_from(postings->positions, start, end, (panel + 1) * size));
 }
 
-/* The place of a masked token's panel in `repeat_ends`, and in panels of `masks`. */
-INLINE u32 mask_list_of(const struct postings *postings, u32 token, u32 panel)
+/* Where the places of a token's copies after the first end, and those after the second. */
+INLINE GLOBAL u32 *repeat_ends(const struct postings *postings, u32 token, u32 panel)
 {
-    return (token - postings->first_masked) * postings->panels + panel;
+    return postings->repeat_ends + 2 * ((token - postings->first_split) * postings->panels + panel);
+}
+
+INLINE GLOBAL ushort16 *masks_of(const struct postings *postings, u32 token, u32 panel)
+{
+    return postings->masks +
+           (size_t)((token - postings->first_masked) * postings->panels + panel) * STRETCHES;
 }
 
 /* The lowest level of a profile that holds `token`. */

@@ -6,7 +6,7 @@ struct panel_pass {
     u32 first; /* position */
     u32 cut;
     u32 level;     /* of the profiles, that holds the skipped tokens */
-    float skipped; /* their norm */
+    float skipped; /* their norm; on a CPU the most that they add to a dot product */
     float least;   /* see least_added */
     float scale;   /* a sum is at least this many times its part of the dot product */
 };
@@ -22,12 +22,14 @@ INLINE bool is_weighted(const struct accumulation *a)
     return a->rule.measure == MEASURE_TFIDF;
 }
 
-/* Whether sizes alone rule out all sets between two norms. */
+/* Whether sizes alone rule out all sets between two norms. A dot product is at most the
+ * partner's squares times the query's copies. */
 INLINE bool is_hopeless(const struct accumulation *a, const struct query *query, float floor,
                         float2 norms)
 {
     float most = min(query->norm, norms.y);
-    return !is_weighted(a) && dot_for(a->rule.measure, floor, query->norm, norms.x) > most * most;
+    return is_weighted(a) ? GROUP == 1 && floor * query->norm > query->copies * norms.y
+                          : dot_for(a->rule.measure, floor, query->norm, norms.x) > most * most;
 }
 
 /* The panels of a query, outward from its home. */
@@ -77,32 +79,6 @@ INLINE void enter_panel(const struct accumulation *a, u32 panel, float scale,
     pass->scale = scale;
 }
 
-/* For weights: the least cosine that the added tokens must make by themselves. What a partner
- * spends on those, it cannot spend on the skipped ones. */
-INLINE float least_added(const struct query *query, float skipped_norm, float floor)
-{
-    float skipped = skipped_norm / query->norm;
-    if (skipped >= floor)
-        return 0;
-    float added = sqrt(1 - skipped * skipped);
-    return added * (added * floor - skipped * sqrt(max(1 - floor * floor, 0.0F)));
-}
-
-INLINE void follow_state(const struct accumulation *a, const struct query *query,
-                         LOCAL const struct term *terms, LOCAL const struct query_state *state,
-                         LOCAL struct panel_pass *pass)
-{
-    pass->cut = state->cut;
-    pass->level = 0;
-    pass->skipped = 0;
-    if (pass->cut < query->length) {
-        struct term term = term_at(a, query, terms, pass->cut);
-        pass->level = tail_level(term.token, a->postings.tokens);
-        pass->skipped = term.tail;
-    }
-    pass->least = least_added(query, pass->skipped, state->floor);
-}
-
 /* A token's postings in a panel, and what each adds. */
 struct posting_list {
     u32 start;
@@ -110,32 +86,27 @@ struct posting_list {
     u32 gain;
 };
 
+/* What each of a token's postings adds to a dot product. */
+INLINE float term_weight(struct term term)
+{
+    return (float)term.weight * (float)term.weight * (float)term.count;
+}
+
+INLINE u32 gain_of(const struct accumulation *a, float weight, float scale)
+{
+    return is_weighted(a) ? (u32)min(scale * weight, 0x1P31F) + 1 : 1;
+}
+
 INLINE struct posting_list list_of(const struct accumulation *a, uint2 span, struct term term,
                                    float scale)
 {
-    float gain = scale * (float)term.weight * (float)term.weight * (float)term.count;
-    struct posting_list list = {span.x, span.y, is_weighted(a) ? (u32)min(gain, 0x1P31F) + 1 : 1};
+    struct posting_list list = {span.x, span.y, gain_of(a, term_weight(term), scale)};
     return list;
 }
 
 INLINE float2 norms_of(const struct accumulation *a, const struct panel_pass *pass, u32 stretch)
 {
     return a->postings.stretch_norms[pass->panel * STRETCHES + stretch];
-}
-
-/* What to add to each word of sets with these norms, so that the sums that may matter get their top
- * bit. */
-INLINE u32 bias_for(const struct accumulation *a, const struct query *query,
-                    const struct panel_pass *pass, float floor, float2 norms)
-{
-    u32 top = top_bit(a->postings.wide);
-    float least = is_weighted(a) ? pass->least * pass->scale * query->norm * norms.x
-                                 : dot_for(a->rule.measure, floor, query->norm, norms.x) -
-                                       pass->skipped * pass->skipped;
-    u32 bar = least > 0 ? (u32)min(least, (float)(top / 2) * 2) : 0;
-    bar += (float)bar < least || (bar == 0 && pass->skipped == 0);
-    u32 bias = is_hopeless(a, query, floor, norms) ? 0 : sub_sat(top, bar);
-    return a->postings.wide ? bias : bias * 0x10001;
 }
 
 INLINE u32 top_bits(u32 wide)
@@ -161,7 +132,9 @@ INLINE u32 seed_from(const struct accumulation *a, const struct query *query,
     float norm = norms_of(a, pass, stretch).y;
     float rounding =
         is_weighted(a)
-            ? min(sqrt((float)pass->cut) * norm / WEIGHT_UNIT, (float)a->postings.largest) + 1
+            ? min(sqrt((float)(GROUP == 1 ? query->length : pass->cut)) * norm / WEIGHT_UNIT,
+                  (float)a->postings.largest) +
+                  1
             : 0;
     float dot = ((float)sum * ROUNDING_MARGIN - rounding) / pass->scale;
     return dot > 0 ? as_uint(estimate_score(a->rule.measure, dot, query->norm, norm)) : 0;
@@ -194,18 +167,6 @@ INLINE bool has_sums_in_range(const struct accumulation *a, const struct query *
 INLINE bool is_in_range(const struct query *query, struct hit hit)
 {
     return hit.position - query->range.low < query->range.high - query->range.low;
-}
-
-/* Whether its set's profile lets it reach the floor. */
-INLINE bool may_reach(const struct accumulation *a, const struct query *query,
-                      const struct panel_pass *pass, float floor, struct hit hit)
-{
-    GLOBAL const struct profile *profile = a->postings.profiles + hit.position;
-    float norm = profile->norm;
-    float tail = norm * (float)profile->tails[pass->level] * (1.0F / TAIL_SCALE);
-    float shared = min(tail, pass->skipped);
-    float most = hit.added + (is_weighted(a) ? tail * pass->skipped : shared * shared);
-    return (most >= dot_for(a->rule.measure, floor, query->norm, norm)) & (most > 0);
 }
 
 INLINE bool is_wanted(const struct accumulation *a, const struct query *query, u32 set)

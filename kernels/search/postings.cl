@@ -8,25 +8,39 @@ KERNEL list_norms(RANGE, GLOBAL const struct amount *squares, GLOBAL u32 *keys)
         keys[s] = as_uint(squares[s].value);
 }
 
-/* Writes each position's profile, and its number of postings. */
-KERNEL describe_positions(RANGE, struct sets sets, struct vectors vectors, GLOBAL const u32 *order,
-                          u32 tokens, GLOBAL struct profile *profiles, GLOBAL u32 *counts)
+KERNEL count_postings(RANGE, struct sets sets, GLOBAL const u32 *order, GLOBAL u32 *counts)
+{
+    FOR_EACH (position)
+        counts[position] = sets.at[order[position]].size - sets.at[order[position]].unshared;
+}
+
+/* Writes each position's profile. */
+KERNEL describe_positions(RANGE, struct vectors vectors, struct postings postings)
 {
     FOR_EACH (position) {
-        u32 s = order[position];
+        u32 s = postings.sets[position];
         u32 at = vectors.starts[s];
         u32 end = vectors.starts[s + 1];
         float norm = vectors.squares[s].value;
-        counts[position] = sets.at[s].size - sets.at[s].unshared;
-        profiles[position].norm = norm;
+        GLOBAL struct profile *profile = postings.profiles + position;
+        profile->norm = norm;
+#if GROUP == 1
+        for (u32 i = 0; i < TAIL_LEVELS; i++)
+            profile->tails[i] = 0;
+        for (; end > at && vectors.tokens[end - 1] >= postings.first_skipped; end--) {
+            u32 bit = vectors.tokens[end - 1] % PROFILE_BITS;
+            profile->tails[bit / 8] |= 1 << bit % 8;
+        }
+#else
         ROLLED
         for (u32 level = TAIL_LEVELS; level-- > 0;) {
             if (level < TAIL_LEVELS - 1)
                 at = lower_bound_from(vectors.tokens, at, end,
-                                      sub_sat(tokens, (u32)FIRST_TAIL << level));
+                                      sub_sat(postings.tokens, (u32)FIRST_TAIL << level));
             float tail = at < end ? vectors.tails[at] / norm * TAIL_SCALE + 1 : 0;
-            profiles[position].tails[level] = (u8)min(tail, (float)TAIL_SCALE);
+            profile->tails[level] = (u8)min(tail, (float)TAIL_SCALE);
         }
+#endif
     }
 }
 
@@ -70,34 +84,49 @@ KERNEL list_postings(RANGE, struct sets sets, GLOBAL const u32 *order, GLOBAL co
     }
 }
 
-KERNEL place_postings(RANGE, struct postings postings)
+INLINE u16 place_of(const struct postings *postings, u32 i)
 {
-    FOR_EACH (i) {
-        u32 half_word = (postings.positions[i] << postings.wide) % (2 * PANEL_WORDS);
-        u32 word = word_place(half_word / 2 / STRETCH_WORDS, half_word / 2 % STRETCH_WORDS);
-        postings.places[i] = (u16)(4 * word + 2 * (half_word % 2));
-    }
+    u32 half_word = (postings->positions[i] << postings->wide) % (2 * PANEL_WORDS);
+    u32 word = word_place(half_word / 2 / STRETCH_WORDS, half_word / 2 % STRETCH_WORDS);
+    return (u16)(4 * word + 2 * (half_word % 2));
 }
 
-/* Moves a token's places in a panel, which begin at `start`, to its masks. */
-INLINE void mask_list(const struct postings *postings, u32 token, u32 panel, u32 start)
+KERNEL place_postings(RANGE, struct postings postings)
 {
-    u32 list = mask_list_of(postings, token, panel);
-    GLOBAL ushort16 *masks = postings->masks + (size_t)list * STRETCHES;
-    for (u32 i = 0; i < STRETCHES; i++)
-        masks[i] = 0xFFFF;
-    u32 end = start;
-    for (u32 i = start; i < postings->starts[token + 1] &&
-                        postings->positions[i] < (panel + 1) * panel_size(false);
-         i++) {
-        u32 sum = postings->places[i] / 2;
-        if (i > start && postings->positions[i] == postings->positions[i - 1])
-            postings->places[end++] = postings->places[i];
-        else
-            ((GLOBAL u16 *)(masks + sum / stretch_size(false)))[sum % 16] ^=
-                1U << sum % stretch_size(false) / 16;
+    FOR_EACH (i)
+        postings.places[i] = place_of(&postings, i);
+}
+
+/* How many copies come before posting i, up to two. */
+INLINE u32 earlier_copies(GLOBAL const u32 *positions, u32 start, u32 i)
+{
+    return (i > start && positions[i] == positions[i - 1]) +
+           (i > start + 1 && positions[i] == positions[i - 2]);
+}
+
+/* Brings the repeats among a token's places in a panel, which begin at `start`, to the front. */
+INLINE void split_list(const struct postings *postings, u32 token, u32 panel, u32 start)
+{
+    u32 end = lower_bound_from(postings->positions, start, postings->starts[token + 1],
+                               (panel + 1) * panel_size(postings->wide));
+    u32 next[3] = {start, start, start};
+    for (u32 i = start; i < end; i++) {
+        u32 earlier = earlier_copies(postings->positions, start, i);
+        next[0] += earlier > 0;
+        next[1] += earlier > 1;
     }
-    postings->repeat_ends[list] = end;
+    vstore2((uint2)(next[0], next[1]), 0, repeat_ends(postings, token, panel));
+    GLOBAL ushort16 *masks = token >= postings->first_masked ? masks_of(postings, token, panel) : 0;
+    for (u32 i = 0; masks && i < STRETCHES; i++)
+        masks[i] = 0xFFFF;
+    for (u32 i = start; i < end; i++) {
+        u16 place = place_of(postings, i);
+        u32 sum = place / 2;
+        postings->places[next[earlier_copies(postings->positions, start, i)]++] = place;
+        if (masks)
+            ((GLOBAL u16 *)(masks + sum / stretch_size(false)))[sum % 16] &=
+                ~(1U << sum % stretch_size(false) / 16);
+    }
 }
 
 KERNEL fill_directory(RANGE, struct postings postings)
@@ -108,8 +137,8 @@ KERNEL fill_directory(RANGE, struct postings postings)
         u32 start = lower_bound(postings.positions, postings.starts[token],
                                 postings.starts[token + 1], panel * panel_size(postings.wide));
         postings.directory[i] = start;
-        if (GROUP == 1 && token >= postings.first_masked && panel < postings.panels)
-            mask_list(&postings, token, panel, start);
+        if (GROUP == 1 && token >= postings.first_split && panel < postings.panels)
+            split_list(&postings, token, panel, start);
     }
 }
 

@@ -5,16 +5,20 @@
 #include "measure/bounds.h"
 #include "search/layout.h"
 
-/* Of the norm that any match must share, a query's commonest tokens may make this much and be
- * skipped. More leaves fewer additions, and more sums to look at. */
-#define SKIPPED_SHARE (GROUP > 1 ? 0.65F : 0.4F)
+/* A query's commonest tokens are skipped while they make this share of what a match must have in
+ * common: on a GPU of its norm, and on a CPU of the dot product. More leaves fewer additions, and
+ * more sums to look at. */
+#define SKIPPED_SHARE (GROUP > 1 ? 0.65F : 0.55F)
 
 #define TAIL_LEVELS 12
 #define FIRST_TAIL 16 /* tokens */
 #define TAIL_SCALE 255
 
-/* Level i has the share of a vector's norm that the FIRST_TAIL << i commonest tokens make, rounded
- * up. The last is that of all shared tokens. */
+#define PROFILE_BITS (8 * TAIL_LEVELS)
+
+/* On a GPU, level i has the share of a vector's norm that the FIRST_TAIL << i commonest tokens
+ * make, rounded up. The last is that of all shared tokens. On a CPU they are a bitmap, in which
+ * each token from `first_skipped` sets the bit of its number modulo PROFILE_BITS. */
 struct profile {
     float norm;
     u8 tails[TAIL_LEVELS];
@@ -32,12 +36,16 @@ struct postings {
     ARRAY(u16) places;    /* the same, as the byte offsets of their sums in a panel; padded */
     ARRAY(u32) directory; /* for each token from `first_listed`, where its panels start and end */
     /* On a CPU, a token from `first_masked` has a mask for each stretch: bit j of lane i is clear
-     * if sum 16 * j + i has the token. Its places in a panel are then only the repeats, up to its
-     * `repeat_ends`. */
+     * if sum 16 * j + i has the token. One from `first_split`, as those and the ones that may be
+     * skipped are, has the places of its repeats in a panel first, the third and later copies
+     * before the second; see repeat_ends. */
     OPTIONAL ARRAY(ushort16) masks;  /* by token, then stretch */
     OPTIONAL ARRAY(u32) repeat_ends; /* by token, then panel */
     u32 count;                       /* of sets */
     u32 first_masked;
+    u32 first_skipped;
+    u32 first_doubled; /* see skipped_copies */
+    u32 first_split;
     u32 tokens;
     u32 first_listed;
     u32 panels;

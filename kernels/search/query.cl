@@ -10,6 +10,7 @@ struct query {
     u32 start; /* of its vector */
     u32 length;
     float norm;
+    float copies;       /* on a CPU, the most that a token has */
     GLOBAL float *best; /* room for twice `top` scores; see floor.cl */
 };
 
@@ -43,10 +44,12 @@ struct query_state {
 
 INLINE struct query query_at(const struct accumulation *a, u32 step, u32 group)
 {
-    struct query query = {a->ranges[(u64)step * a->stride % a->count], 0, 0, 0, 0};
+    struct query query = {a->ranges[(u64)step * a->stride % a->count], 0, 0, 0, 0, 0};
     query.start = a->queries.starts[query.range.set];
     query.length = a->queries.starts[query.range.set + 1] - query.start;
     query.norm = a->queries.squares[query.range.set].value;
+    for (u32 i = 0; GROUP == 1 && i < query.length; i++)
+        query.copies = max(query.copies, (float)a->queries.counts[query.start + i]);
     query.best = a->best_scores + (size_t)group * 2 * a->top;
     if (query.length == 0 || (a->skips.pending && a->skips.pending[query.range.set] == NONE) ||
         (a->skips.groups && a->skips.groups[a->query_base + query.range.set] == NONE))
@@ -79,13 +82,6 @@ INLINE void start_state(const struct accumulation *a, const struct query *query,
     state->held = 0;
     state->tie.dot.low = state->tie.dot.high = 0;
     state->tie.dot.value = 0;
-}
-
-/* The most that the norm of the skipped tokens may be. */
-INLINE float most_skipped(const struct accumulation *a, const struct query *query, float floor)
-{
-    return SKIPPED_SHARE * sqrt(min(least_share(a->rule.measure, floor, query->norm), 1.0F)) *
-           query->norm;
 }
 
 /* All but the dot product. */

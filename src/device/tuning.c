@@ -111,7 +111,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.tile_rows = 256;
         tuning.stage = 256;
         tuning.queue = 1024;
-        tuning.stretches = 48; /* whose sums leave room in a cache of 32 KiB */
+        tuning.stretches = 80; /* whose sums about fill the first-level cache */
         tuning.stretch_words = 128;
     } else {
         tuning.team = 8;

@@ -7,8 +7,10 @@
 #define NARROW_COUNTS 32767
 #define NARROW_WEIGHTS 4096
 
-#define MASK_DENSITY 28
-#define MOST_MASKED 4096
+#define MASK_DENSITY 32
+#define DOUBLED_DENSITY 4   /* one in 32 sets has a token twice if one in 4 has it */
+#define SET_PROFILE_BITS 12 /* in the mean */
+#define MOST_SPLIT 4096
 #define MASK_BYTES (16 * sizeof(u16))
 
 static struct buffer *order_by_norm(struct device *device, struct sets sets, struct vectors vectors)
@@ -45,26 +47,51 @@ static u32 list_by_token(struct device *device, struct sets sets, struct buffer 
 }
 
 /* A CPU adds a whole mask in the time of one posting for each MASK_DENSITY sets. */
-static void choose_masked(struct device *device, struct postings *postings)
+static u32 count_masked(const struct device *device, const struct postings *postings,
+                        const u32 *starts, u32 most)
 {
-    u32 starts[MOST_MASKED + 1] = {0};
-    u32 most = (u32)min64(postings->tokens - postings->first_listed, MOST_MASKED);
-    postings->first_masked = postings->tokens;
-    if (device->tuning.group > 1 || postings->wide)
+    u64 lists = 0;
+    u64 bytes = (u64)postings->panels * device->tuning.stretches * MASK_BYTES; /* of a token */
+    for (u32 i = 0; i < most && !postings->wide; i++)
+        lists += (u64)(starts[i + 1] - starts[i]) * MASK_DENSITY > postings->count;
+    /* They take no more room than the postings did while they were sorted. */
+    return (u32)min64(lists,
+                      min64(starts[most] * 4 * sizeof(u32), device->limits.max_allocation) / bytes);
+}
+
+/* More tokens than a profile has bits may be skipped, while few of those are set. */
+static u32 count_skipped(const struct postings *postings, const u32 *starts, u32 most)
+{
+    u32 lists = (u32)min64(most, PROFILE_BITS);
+    while (lists < most &&
+           starts[most] - starts[most - lists - 1] <= (u64)postings->count * SET_PROFILE_BITS)
+        lists++;
+    return lists;
+}
+
+/* Chooses the tokens that a CPU treats apart. */
+static void choose_split(struct device *device, struct postings *postings, bool weighted)
+{
+    u32 starts[MOST_SPLIT + 1] = {0};
+    u32 most = (u32)min64(postings->tokens - postings->first_listed, MOST_SPLIT);
+    postings->first_masked = postings->first_skipped = postings->tokens;
+    postings->first_doubled = postings->first_split = postings->tokens;
+    if (device->tuning.group > 1)
         return;
     buffer_read(device, postings->starts, (postings->tokens - most) * sizeof(u32),
                 (most + 1) * sizeof(u32), starts);
-    u64 lists = 0;
-    u64 bytes = (u64)postings->panels * device->tuning.stretches * MASK_BYTES; /* of a token */
-    for (u32 i = 0; i < most; i++)
-        lists += (u64)(starts[i + 1] - starts[i]) * MASK_DENSITY > postings->count;
-    /* They take no more room than the postings did while they were sorted. */
-    lists =
-        min64(lists, min64(starts[most] * 4 * sizeof(u32), device->limits.max_allocation) / bytes);
-    postings->first_masked -= (u32)lists;
-    lists *= postings->panels;
-    postings->masks = buffer_new(device, lists * device->tuning.stretches, MASK_BYTES);
-    postings->repeat_ends = words_new(device, lists);
+    u32 masked = count_masked(device, postings, starts, most);
+    u32 skipped = count_skipped(postings, starts, most);
+    u64 split = max64(masked, skipped);
+    postings->first_masked -= masked;
+    postings->first_skipped -= skipped;
+    for (u32 i = most - skipped; i < most && weighted; i++)
+        postings->first_doubled -=
+            (u64)(starts[i + 1] - starts[i]) * DOUBLED_DENSITY > postings->count;
+    postings->first_split -= (u32)split;
+    postings->masks =
+        buffer_new(device, (u64)masked * postings->panels * device->tuning.stretches, MASK_BYTES);
+    postings->repeat_ends = words_new(device, 2 * split * postings->panels);
 }
 
 struct postings postings_make(struct device *device, const struct corpus *corpus,
@@ -79,8 +106,7 @@ struct postings postings_make(struct device *device, const struct corpus *corpus
                                 .wide = corpus->largest > (device->overrides.tiny ? 40 : narrow),
                                 .largest = corpus->largest};
     struct buffer *counts = words_new(device, sets.count + (u64)1);
-    FOR_ITEMS(device, describe_positions, sets.count, .sets = sets, .vectors = vectors,
-              .order = postings.sets, .tokens = postings.tokens, .profiles = postings.profiles,
+    FOR_ITEMS(device, count_postings, sets.count, .sets = sets, .order = postings.sets,
               .counts = counts);
     u32 count = list_by_token(device, sets, &counts, &postings);
 
@@ -94,7 +120,8 @@ struct postings postings_make(struct device *device, const struct corpus *corpus
     postings.directory = words_new(device, listed * (postings.panels + (u64)1));
     postings.stretch_norms = buffer_new(device, stretches, 2 * sizeof(float));
     postings.panel_norms = buffer_new(device, postings.panels, 2 * sizeof(float));
-    choose_masked(device, &postings);
+    choose_split(device, &postings, vectors.weights != NULL);
+    FOR_ITEMS(device, describe_positions, sets.count, .vectors = vectors, .postings = postings);
     FOR_ITEMS(device, measure_stretches, stretches, .postings = postings);
     FOR_ITEMS(device, measure_panels, postings.panels, .postings = postings);
     FOR_ITEMS(device, place_postings, count, .postings = postings);
