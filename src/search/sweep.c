@@ -1,6 +1,7 @@
 #include "search/sweep.h"
 
 #include "device/primitives.h"
+#include "measure/edits.h"
 #include "search/filter.h"
 #include "search/scratch.h"
 
@@ -43,9 +44,10 @@ void sweeper_prepare(struct sweeper *sweeper, const struct plan *plan, u64 work)
     u64 bytes = sets * commons_bytes(search);
     u32 size = search->sides[0]->mean_size;
     bool many = plan->survivors * size > TOKENS_FOR_COMMONS * (double)sets;
-    bool wanted = compares_texts(search->rule.measure)
-                      ? plan->shape.passes > 1 || (many && size >= LEAST_SIZE_FOR_GRAMS)
-                      : many;
+    /* Characters fill no signature, so a wider one of those drops nothing. */
+    bool drops = signed_gram(search->rule) == 2 && size >= LEAST_SIZE_FOR_GRAMS;
+    bool wanted =
+        compares_texts(search->rule.measure) ? plan->shape.passes > 1 || (many && drops) : many;
     bool repays =
         wanted && bytes < min64(device_free_bytes(device) / 4, device->limits.max_allocation);
     if (!sweeper->commons[0] && search->rule.measure != MEASURE_TFIDF &&
