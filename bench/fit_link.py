@@ -4,33 +4,40 @@
     ninja -C build bench/libssjoin-link-features.so
     bench/fit_link.py build labelled.tar.xz --write src/link/constants.c
 
-Besides the tables as they are, it fits to variants of them and to generated people, so that the
-constants meet one column and many, few rows, few partners, and duplicates on either side.
+Besides the tables as they are, it fits to variants of them and to generated ones, so that the
+constants meet one column and many, few rows, few partners, duplicates on either side, look-alikes
+and very large clusters.
 """
 
 import argparse
 import ctypes as c
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import numpy as np
 
-from harness.labelled import WAYS, One, Rows, Two, f1, group_of, people, read_archive
+from harness.labelled import WAYS, One, Rows, Two, f1, group_of, misspelt, people, read_archive
 
 Array = np.ndarray[Any, Any]
 Constants = dict[str, Array]
 
-STEPS = ("rank", "partner", "duplicate")
+STEPS = ("rank", "partner", "duplicate", "one_column")
 RIDGE = 1e-4
 SAMPLED = 400  # rows of a table, or pairs of each kind
-WAY_WEIGHTS = {"strangers": 0.35}  # few people link tables that have nobody in common
+WAY_WEIGHTS = {"strangers": 0.6}  # few people link tables that have nobody in common
+# In one table of two shops' descriptions, a product is nearer to its shop's other products than to
+# its duplicate. No constants serve that, and trying costs all other tables.
+UNFIT = {"duplicate": "abt-buy"}
 SAME_DOMAIN = {
     "chicago-halves": "chicago",
     "historical-halves": "historical",
+    "crowds": "people",
+    "misspelt": "autofj",
     "febrl3": "febrl",
     "febrl4": "febrl",
     "cora": "dblp-acm",
@@ -67,6 +74,10 @@ def address(array: Array) -> c.c_void_p:
     return c.c_void_p(array.ctypes.data)
 
 
+def flatten(constants: Constants) -> Array:
+    return np.concatenate([constants[step] for step in STEPS])
+
+
 def as_input(table: Rows, held: list[Array]) -> Any:
     fields = (Column * (len(table[0]) - 1))()
     for field in range(len(fields)):
@@ -88,52 +99,55 @@ class Case:
         left, right = (
             (tables.left, tables.right) if isinstance(tables, Two) else (tables.table, None)
         )
-        held: list[Array] = []
+        self.held: list[Array] = []
+        self.input, self.budget = as_input(left, self.held), budget
         library.link_search.restype = c.c_void_p
-        searched = library.link_search(
-            as_input(left, held), right and as_input(right, held), budget
-        )
+        searched = library.link_search(self.input, right and as_input(right, self.held), budget)
         if not searched:
             raise MemoryError(tables.name)
         self.searched = c.c_void_p(searched)
-        sizes = np.zeros(4, np.uint32)
+        sizes = np.zeros(2 + len(STEPS), np.uint32)
         library.link_sizes(self.searched, address(sizes))
-        self.sizes = dict(zip(STEPS, map(int, sizes[1:]), strict=True))
+        self.sizes = dict(zip(STEPS, map(int, sizes[2:]), strict=True))
+        self.steps = STEPS[:2] if right else (STEPS[2 + sizes[1]],)
         self.originals = np.zeros(len(left) - 1, np.int32)
         self.candidates = np.zeros((len(left) - 1, sizes[0]), np.int32)
         library.link_candidates(self.searched, address(self.originals), address(self.candidates))
         self.ids = [row[0] for row in left[1:] + (right or [[]])[1:]]
         self.exists = self.candidates >= 0
         self.rows = np.flatnonzero(self.exists[:, 0])
-        self.hits = np.zeros_like(self.exists)
-        for row, place in zip(*np.nonzero(self.exists), strict=True):
-            self.mark(row, place)
-
-    def mark(self, row: int, place: int) -> None:
-        pair = self.ids[row], self.ids[self.candidates[row, place]]
-        if isinstance(self.tables, Two):
-            self.hits[row, place] = pair in self.tables.truth
+        if isinstance(tables, Two):
+            numbers = {name: i for i, name in enumerate(self.ids) if i >= len(self.originals)}
+            lefts = {row[0]: i for i, row in enumerate(left[1:])}
+            truth = [
+                lefts[a] << 32 | numbers[b] for a, b in tables.truth if a in lefts and b in numbers
+            ]
+            pairs = np.arange(len(self.originals))[:, None] << 32 | self.candidates
+            self.hits = np.isin(pairs, truth)
         else:
-            first, second = map(self.tables.entities.get, pair)
-            self.hits[row, place] = first == second
-            self.exists[row, place] = first is not None and second is not None
+            entities = np.array([tables.entities.get(name, "") for name in self.ids])
+            own = np.where(entities == "", -1, np.unique(entities, return_inverse=True)[1])
+            self.exists &= (own[:, None] >= 0) & (own[self.candidates] >= 0)
+            self.hits = self.exists & (own[:, None] == own[self.candidates])
 
     def weigh(self, constants: Constants, step: str | None = None) -> tuple[Array, Array]:
         """Each edge's probability, and its features for that step."""
         features = np.zeros((*self.exists.shape, self.sizes[step] if step else 0))
-        places = (c.c_void_p * 3)(*(address(features) if s == step else None for s in STEPS))
+        places = (c.c_void_p * len(STEPS))(
+            *(address(features) if s == step else None for s in STEPS)
+        )
         probabilities = np.zeros(self.exists.shape)
-        flat = np.concatenate([constants[s] for s in STEPS])
+        flat = flatten(constants)
         self.library.link_weigh(self.searched, address(flat), places, address(probabilities))
         return probabilities * (self.candidates >= 0), features
 
     def score(self, constants: Constants) -> float:
         """F1, or for strangers the share of the rows that are linked."""
-        probabilities, _ = self.weigh(constants)
         if isinstance(self.tables, One):
-            clusters = np.zeros_like(self.originals)
-            self.library.link_cluster(self.searched, address(clusters))
+            clusters, flat = np.zeros_like(self.originals), flatten(constants)
+            self.library.link_cluster(self.input, address(flat), self.budget, address(clusters))
             return self.tables.pair_f1(zip(self.ids, clusters.tolist(), strict=True))
+        probabilities, _ = self.weigh(constants)
         best = self.candidates[np.arange(len(probabilities)), probabilities.argmax(1)]
         linked = (probabilities.max(1) >= 0.5)[self.originals] & (self.originals >= 0)
         links = {(self.ids[i], self.ids[best[self.originals[i]]]) for i in np.flatnonzero(linked)}
@@ -165,11 +179,39 @@ def variants(tables: One | Two) -> Iterator[One | Two]:
     yield from (some.stacked(), some.thinned(10, 1).stacked())
 
 
+def misspelt_names(given: list[One | Two]) -> Iterator[One]:
+    """From AutoFJ's right tables, in which no two rows are one thing."""
+    lists = [t.right for t in given if isinstance(t, Two) and group_of(t.name) == "autofj"]
+    for number, table in enumerate(lists):
+        percent = (3, 30, 80)[number % 3]
+        yield misspelt("misspelt", [row[1:2] for row in table[1:1500]], percent, number)
+
+
+def look_alikes(invented: One) -> Iterator[One]:
+    """Things that differ in one word: the houses of a street, and each make in each colour."""
+    places = {row[4].partition(" ")[2]: row[5:7] for row in invented.table[1:80] if all(row)}
+    houses = [[f"{n} {street}", *rest] for street, rest in places.items() for n in range(1, 150, 7)]
+    words = sorted({row[2] for row in invented.table[1:80] if row[2]})
+    makes = [[" ".join(w), w[0]] for w in product(words[:8], words[8:24], words[24:32])]
+    for seed, things in enumerate(
+        (houses, makes, [[" ".join(h)] for h in houses], [m[:1] for m in makes])
+    ):
+        yield misspelt("look-alikes", things, 15, seed)
+
+
 def make_cases(build: Path, archive: Path, budget: int) -> list[Case]:
     library = c.CDLL(str(build / "bench/libssjoin-link-features.so"))
     given = list(read_archive(archive))
-    invented = [people(build / "bench/ssjoin-people", 12000, percent) for percent in (25, 2)]
-    others = [*invented, *(v for tables in [*given, invented[0]] for v in variants(tables))]
+    generator = build / "bench/ssjoin-people"
+    invented = [people(generator, 12000, percent) for percent in (25, 2)]
+    crowded = [replace(people(generator, 2500, percent), name="crowds") for percent in (80, 93)]
+    others = [
+        *invented,
+        *crowded,
+        *misspelt_names(given),
+        *look_alikes(invented[0]),
+        *(v for tables in [*given, invented[0]] for v in variants(tables)),
+    ]
     cases = []
     for is_variant, tables in [*((False, t) for t in given), *((True, t) for t in others)]:
         if isinstance(tables, One):
@@ -233,8 +275,9 @@ class Choices:
 
 
 def case_weights(cases: list[Case]) -> list[float]:
-    """Each group counts alike, however many tables it has, and its variants half as much."""
-    kinds = [(case.group, case.way, case.is_variant) for case in cases]
+    """Each group, or domain of single tables, counts alike, however many tables it has, and its
+    variants half as much."""
+    kinds = [(x.domain if x.way == "single" else x.group, x.way, x.is_variant) for x in cases]
     counts = Counter(kinds)
     return [WAY_WEIGHTS.get(kind[1], 1) / (1 + kind[2]) / counts[kind] for kind in kinds]
 
@@ -298,8 +341,8 @@ def pair_choices(cases: list[Case], constants: Constants, step: str) -> Choices:
 def fit(cases: list[Case], left_out: str | None, start: Constants) -> Constants:
     constants = dict(start)
     for step in STEPS:
-        some = [case for case in cases if (case.way == "single") == (step == "duplicate")]
-        wanted = np.array([case.domain != left_out for case in some])
+        some = [case for case in cases if step in case.steps]
+        wanted = np.array([case.domain not in (left_out, UNFIT.get(step)) for case in some])
         if step == "rank":
             constants[step] = fit_rank(rank_choices(some, constants), wanted, constants[step])
         else:

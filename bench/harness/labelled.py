@@ -6,6 +6,7 @@ table.csv. Every table has a header, and its first column is the id.
 
 import csv
 import io
+import random
 import subprocess
 import tarfile
 import zlib
@@ -149,3 +150,33 @@ def person_of(row_id: str) -> str:
 def people(generator: Path, rows: int, percent: int) -> One:
     table = parse(subprocess.check_output([generator, str(rows), str(percent)], text=True))
     return One("people", table, {row[0]: person_of(row[0]) for row in table[1:]})
+
+
+def misspelt(name: str, things: Rows, percent: int, seed: int) -> One:
+    """A table in which so many percent of the rows repeat an earlier one, with errors in its first
+    value. A thing that has more rows is repeated more, so a high share gives crowds."""
+    chance = random.Random(seed)
+
+    def spoil(text: str) -> str:
+        words = text.split()
+        if chance.random() < 0.3:
+            words.append(chance.choice(("Inc", "Ltd", "LLC", "Co", "(old)")))
+        if chance.random() < 0.1 and len(words) > 2:
+            words.pop(chance.randrange(len(words)))
+        if chance.random() < 0.1:
+            chance.shuffle(words)
+        text = " ".join(words)
+        while text and chance.random() < 0.45:
+            at, letter = chance.randrange(len(text)), chance.choice("abcdefghilmnorstu")
+            text = text[:at] + letter * chance.randrange(2) + text[at + chance.randrange(2) :]
+        return text
+
+    rows: Rows = []
+    for number, thing in enumerate(chance.sample(things, len(things))):
+        first = number
+        if rows and chance.randrange(100) < percent:
+            first = int(person_of(chance.choice(rows)[0]))
+            thing = [spoil(rows[first][1]), *rows[first][2:]]
+        rows.append([f"{first}-{number}", *thing])
+    header = [str(column) for column in range(len(rows[0]))]
+    return One(name, [header, *rows], {row[0]: person_of(row[0]) for row in rows})

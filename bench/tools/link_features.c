@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "link/clusters.h"
-#include "link/weigh.h"
+#include "link/rounds.h"
 
 struct searched {
     ssjoin_options options;
@@ -13,8 +13,9 @@ struct searched {
     struct link_graph graph;
 };
 
-/* The candidates of a record, and then the numbers of features in link_constants' order. */
-SSJOIN_API void link_sizes(const struct searched *s, u32 sizes[4]);
+/* The candidates of a record, whether one column says all, and then the numbers of features in
+ * link_constants' order. */
+SSJOIN_API void link_sizes(const struct searched *s, u32 sizes[6]);
 
 /* Writes each left record's original, and its candidates. */
 SSJOIN_API void link_candidates(const struct searched *s, u32 *originals, u32 *candidates);
@@ -27,12 +28,15 @@ SSJOIN_API struct searched *link_search(const ssjoin_input *left, const ssjoin_i
 SSJOIN_API bool link_weigh(struct searched *s, const struct link_constants *constants,
                            const struct link_features *features, double *probabilities);
 
-/* As last weighed, and under the default cut. */
-SSJOIN_API bool link_cluster(struct searched *s, u32 *clusters);
+/* The whole of a link under the default cut, whose later searches depend on the constants. */
+SSJOIN_API bool link_cluster(const ssjoin_input *input, const struct link_constants *constants,
+                             u32 budget, u32 *clusters);
 
-void link_sizes(const struct searched *s, u32 sizes[4])
+void link_sizes(const struct searched *s, u32 sizes[6])
 {
-    const u32 all[] = {s->graph.degree, RANK_FEATURES, PARTNER_FEATURES, DUPLICATE_FEATURES};
+    const u32 all[] = {s->graph.degree,    s->graph.model.has_one_column,
+                       RANK_FEATURES,      PARTNER_FEATURES,
+                       DUPLICATE_FEATURES, ONE_COLUMN_FEATURES};
     memcpy(sizes, all, sizeof all);
 }
 
@@ -41,17 +45,23 @@ static u64 edge_count(const struct link_graph *graph)
     return (u64)graph->records.left * graph->degree;
 }
 
-struct searched *link_search(const ssjoin_input *left, const ssjoin_input *right, u32 budget)
+static void set_task(struct searched *s, const ssjoin_input *left, const ssjoin_input *right,
+                     u32 budget)
 {
-    struct searched *s = calloc(1, sizeof *s);
-    if (!s)
-        return NULL;
     s->source = (struct source){{*left, right ? *right : (ssjoin_input){0}},
                                 right != NULL,
                                 .records = (u32)(left->count + (right ? right->count : 0))};
     s->store.budget = UINT64_MAX;
     s->task = (struct link_task){&s->options, &s->source, &s->store, .monitor = &s->monitor,
                                  .budget = budget};
+}
+
+struct searched *link_search(const ssjoin_input *left, const ssjoin_input *right, u32 budget)
+{
+    struct searched *s = calloc(1, sizeof *s);
+    if (!s)
+        return NULL;
+    set_task(s, left, right, budget);
     struct link_graph *graph = &s->graph;
     if (!build_graph(&s->task, graph)) {
         store_clear(&s->store);
@@ -59,10 +69,8 @@ struct searched *link_search(const ssjoin_input *left, const ssjoin_input *right
         return NULL;
     }
     /* Hundreds of graphs are held at once, and compare no more. */
-    void *spent[] = {graph->probes[0], graph->frequencies.hashed, graph->frequencies.trigrams,
-                     graph->frequencies.weights, graph->records.bytes};
-    for (size_t i = 0; i < COUNT_OF(spent); i++)
-        store_release(&s->store, spent[i]);
+    release_frequencies(&s->task, &graph->frequencies);
+    store_release(&s->store, graph->probes[0]);
     return s;
 }
 
@@ -84,15 +92,18 @@ bool link_weigh(struct searched *s, const struct link_constants *constants,
     return true;
 }
 
-bool link_cluster(struct searched *s, u32 *clusters)
+bool link_cluster(const ssjoin_input *input, const struct link_constants *constants, u32 budget,
+                  u32 *clusters)
 {
+    struct searched s = {0};
     struct link_list list;
-    if (!list_links(&s->graph, DEFAULT_CUT, false, &list))
-        return false;
-    u32 *firsts = find_link_clusters(&list, DEFAULT_CUT, &(ssjoin_link_summary){0});
+    const u32 *firsts = NULL;
+    set_task(&s, input, NULL, budget);
+    if (find_edges(&s.task, constants, DEFAULT_CUT, &s.graph) &&
+        list_links(&s.graph, DEFAULT_CUT, false, &list))
+        firsts = find_link_clusters(&list, DEFAULT_CUT, &(ssjoin_link_summary){0});
     if (firsts)
-        memcpy(clusters, firsts, s->source.records * sizeof *firsts);
-    store_release(&s->store, firsts);
-    store_release(&s->store, list.links);
+        memcpy(clusters, firsts, s.source.records * sizeof *firsts);
+    store_clear(&s.store);
     return firsts != NULL;
 }

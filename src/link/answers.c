@@ -32,7 +32,7 @@ struct partner *choose_best(const struct link_answer *answer)
 static u32 take_copy(const struct link_records *records, u32 *free_copies, u32 original)
 {
     u32 copy = free_copies[original];
-    free_copies[original] = records->next_copy[copy] ? records->next_copy[copy] : NONE;
+    free_copies[original] = records->next_copy[copy];
     return copy;
 }
 
@@ -54,7 +54,7 @@ struct partner *choose_one_to_one(const struct link_answer *answer)
     for (u32 record = 0; record < records->count; record++) {
         free_copies[record] = record;
         while (is_self_link(records) && is_original(records, record) &&
-               free_copies[record] != NONE && records->next_copy[free_copies[record]])
+               free_copies[record] != NONE && records->next_copy[free_copies[record]] != NONE)
             pair_off(records, free_copies, (u32[]){record, record}, NONE, partners);
     }
     for (u32 i = 0; i < answer->list.count; i++) {
@@ -63,11 +63,6 @@ struct partner *choose_one_to_one(const struct link_answer *answer)
             pair_off(records, free_copies, originals, i, partners);
     }
     return partners;
-}
-
-static u32 other_end(const struct link *link, u32 original)
-{
-    return link->records[0] ^ link->records[1] ^ original;
 }
 
 struct partner *choose_keepers(const struct link_answer *answer, const struct partner *gone)
@@ -100,20 +95,24 @@ struct partner *choose_keepers(const struct link_answer *answer, const struct pa
     return keepers;
 }
 
-void count_partner(const struct link_answer *answer, struct partner partner)
+static struct link link_of(const struct link_answer *answer, u32 left, struct partner partner)
 {
-    count_link(answer->summary,
-               partner.link == NONE ? CERTAIN : answer->list.links[partner.link].probability);
+    return link_between(answer->list.graph, left, partner.record - 1,
+                        partner.link == NONE ? NULL : &answer->list.links[partner.link]);
+}
+
+void count_partner(const struct link_answer *answer, u32 left, struct partner partner)
+{
+    count_link(answer->summary, link_of(answer, left, partner).probability);
 }
 
 void write_partner(const struct link_answer *answer, u32 left, struct partner partner, u64 right)
 {
     static const double no_scores[SSJOIN_MAX_REQUIREMENTS];
     const struct link_graph *graph = answer->list.graph;
-    struct link link = partner.link == NONE ? link_of_copies(graph, graph->records.originals[left])
-                                            : answer->list.links[partner.link];
+    struct link link = link_of(answer, left, partner);
     u32 requirements = graph->records.task->options->requirement_count;
-    count_partner(answer, partner);
+    count_link(answer->summary, link.probability);
     output_link(answer->output,
                 (struct pair){left, right, link.similarity, (double)link.probability / CERTAIN},
                 (struct score){link.probability, CERTAIN},
@@ -130,12 +129,13 @@ static int compare_partners(const void *x, const void *y)
                                   : (a->link > b->link) - (a->link < b->link);
 }
 
-/* Adds the records from `copy` on in its chain, and returns the new count. */
-static u32 add_copies(const struct link_records *records, u32 copy, u32 link, struct partner *found,
-                      u32 count)
+/* Adds those of an original's records that come after `record`, and returns the new count. */
+static u32 add_copies(const struct link_records *records, u32 record, struct partner original,
+                      struct partner *found, u32 count)
 {
-    for (; copy; copy = records->next_copy[copy])
-        found[count++] = (struct partner){copy + 1, link};
+    for (u32 copy = original.record - 1; copy != NONE; copy = records->next_copy[copy])
+        if (copy > record)
+            found[count++] = (struct partner){copy + 1, original.link};
     return count;
 }
 
@@ -143,24 +143,21 @@ void write_all_pairs(const struct link_answer *answer)
 {
     const struct link_records *records = records_of(answer);
     const struct link_task *task = records->task;
-    u32 *later = link_array(task, records->count, sizeof *later); /* an original's next record */
     u32 *asked = link_array(task, records->count, sizeof *asked); /* by whom last, + 1 */
     struct partner *found = no_partners(records);
     struct adjacency adjacency;
     if (!find_adjacency(&answer->list, &adjacency))
         return;
-    for (u32 record = 0; record < records->count; record++)
-        later[record] = record;
     for (u32 record = 0; record < records->count && monitor_ok(task->monitor); record++) {
         u32 original = records->originals[record];
         if (original == NONE)
             continue;
-        later[original] = records->next_copy[record];
-        u32 count = add_copies(records, later[original], NONE, found, 0);
+        u32 count = add_copies(records, record, (struct partner){original + 1, NONE}, found, 0);
         for (u64 i = adjacency.starts[original]; i < adjacency.starts[original + 1]; i++) {
             u32 other = other_end(&answer->list.links[adjacency.links[i]], original);
             if (asked[other] != record + 1) /* two labels may be of the same originals */
-                count = add_copies(records, later[other], adjacency.links[i], found, count);
+                count = add_copies(records, record, (struct partner){other + 1, adjacency.links[i]},
+                                   found, count);
             asked[other] = record + 1;
         }
         qsort(found, count, sizeof *found, compare_partners);
@@ -177,11 +174,16 @@ void write_unlinked(const struct link_answer *answer)
         return;
     for (u32 record = 0; record < records->count; record++) {
         u32 original = records->originals[record];
-        if (original != NONE && records->next_copy[original])
-            count_partner(answer, (struct partner){.link = NONE});
-        else if (original != NONE && adjacency.starts[original] < adjacency.starts[original + 1])
-            count_partner(answer,
-                          (struct partner){.link = adjacency.links[adjacency.starts[original]]});
+        struct partner partner = {0};
+        if (original != NONE && records->next_copy[original] != NONE) {
+            u32 other = original == record ? records->next_copy[record] : original;
+            partner = (struct partner){other + 1, NONE};
+        } else if (original != NONE && adjacency.starts[record] < adjacency.starts[record + 1]) {
+            u32 link = adjacency.links[adjacency.starts[record]];
+            partner = (struct partner){other_end(&answer->list.links[link], record) + 1, link};
+        }
+        if (partner.record)
+            count_partner(answer, record, partner);
         else
             output_row(answer->output, record, 0, 0);
     }

@@ -33,7 +33,7 @@ struct partner *choose_keepers(const struct link_answer *answer, const struct pa
 
 /* Writes a left record's row, with this number for its partner, or only counts its link. */
 void write_partner(const struct link_answer *answer, u32 left, struct partner partner, u64 right);
-void count_partner(const struct link_answer *answer, struct partner partner);
+void count_partner(const struct link_answer *answer, u32 left, struct partner partner);
 
 /* For one input. */
 void write_all_pairs(const struct link_answer *answer);

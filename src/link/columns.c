@@ -4,12 +4,14 @@
 
 #include "link/arithmetic.h"
 #include "link/identifiers.h"
+#include "link/mentions.h"
 
 #define SAMPLED_ROWS 2048U
 #define SAMPLED_SYMBOLS 256U /* of a value */
 #define BINS 4096U
 #define FEW_VALUES 32U
 #define LONGEST_NAME 40U /* bytes, on average */
+#define LONGEST_TITLE 80U
 #define LONGEST_PERSONAL_NAME 12U
 #define IN_PLACE 1.25 /* the head start of fields that have the same position */
 
@@ -63,7 +65,7 @@ static void add_value(struct field_profile *profile, struct key *folded, struct 
     }
     value_close(symbols, value_symbols(value, symbols, SAMPLED_SYMBOLS));
     for (struct tokens t = tokens_of(symbols); next_token(&t);)
-        profile->bins[mix64(t.is_word ? t.word : t.trigram) % BINS]++;
+        profile->bins[hash_token(&t) % BINS]++;
 }
 
 static struct field_profile *sample_fields(const struct link_task *task, const ssjoin_input *input)
@@ -186,6 +188,21 @@ static u32 find_identifiers(const struct matching *m, u32 *useful)
     return counters & ~others;
 }
 
+/* `dropped` has a bit for each. */
+static void drop_columns(const struct matching *m, u32 dropped, struct link_columns *columns)
+{
+    for (u32 side = 0; side < 2; side++) {
+        for (u32 field = 0; field < m->counts[side]; field++) {
+            u32 *column = &m->fields[side][field].column;
+            if (*column != NONE)
+                *column = dropped >> *column & 1
+                              ? NONE
+                              : *column - bit_count(dropped & ((1U << *column) - 1));
+        }
+    }
+    columns->count -= bit_count(dropped);
+}
+
 static void drop_identifiers(const struct matching *m, struct link_columns *columns)
 {
     u32 useful = 0;
@@ -193,17 +210,10 @@ static void drop_identifiers(const struct matching *m, struct link_columns *colu
     for (u32 side = 0; side < 2; side++) {
         for (u32 field = 0; field < m->counts[side]; field++) {
             struct field_plan *plan = &m->fields[side][field];
-            if (plan->column == NONE)
-                continue;
-            plan->is_exact = identifiers >> plan->column & 1;
-            if (useful)
-                plan->column =
-                    plan->is_exact
-                        ? NONE
-                        : plan->column - bit_count(identifiers & ((1U << plan->column) - 1));
+            plan->is_exact = plan->column != NONE && identifiers >> plan->column & 1;
         }
     }
-    columns->count -= useful ? bit_count(identifiers) : 0;
+    drop_columns(m, useful ? identifiers : 0, columns);
 }
 
 /* If any field leaves its order in doubt, no date's order can count. */
@@ -232,26 +242,54 @@ static bool has_words(const struct field_profile *p)
            !p->identifier;
 }
 
-static bool has_names(const struct matching *m, u32 field, u32 longest)
+static bool has_short_text(const struct matching *m, u32 field, u32 longest)
 {
     if (field >= m->counts[0] || m->fields[0][field].column == NONE)
         return false;
     const struct field_profile *p = &m->profiles[0][field];
-    return has_words(p) && 2 * p->with_digits < p->values && p->bytes < (u64)longest * p->values;
+    return has_words(p) && p->bytes < (u64)longest * p->values;
 }
 
-/* Tables put their names before other words, and a given name beside its surname. Two sources may
- * spell any other name so differently that a clash says nothing of relatives. */
-static u32 find_names(const struct matching *m)
+static bool has_names(const struct matching *m, u32 field, u32 longest)
 {
-    const struct field_plan *plans = m->fields[0];
+    return has_short_text(m, field, longest) &&
+           2 * m->profiles[0][field].with_digits < m->profiles[0][field].values;
+}
+
+/* Tables put their names before other words. */
+static u32 first_words(const struct matching *m)
+{
     u32 field = 0;
     while (field < m->counts[0] && !has_words(&m->profiles[0][field]))
         field++;
+    return field;
+}
+
+/* A given name is beside its surname. Two sources may spell any other name so differently that a
+ * clash says nothing of relatives. */
+static u32 find_names(const struct matching *m)
+{
+    const struct field_plan *plans = m->fields[0];
+    u32 field = first_words(m);
     if (has_names(m, field, LONGEST_PERSONAL_NAME) &&
         has_names(m, field + 1, LONGEST_PERSONAL_NAME))
         return 1U << plans[field].column | 1U << plans[field + 1].column;
-    return m->counts[1] == 0 && has_names(m, field, LONGEST_NAME) ? 1U << plans[field].column : 0;
+    return m->counts[1] == 0 && has_short_text(m, field, LONGEST_TITLE) ? 1U << plans[field].column
+                                                                        : 0;
+}
+
+static u32 find_numbers(const struct matching *m)
+{
+    u32 others = 0;
+    for (u32 side = 0; side < 2; side++) {
+        for (u32 field = 0; field < m->counts[side]; field++) {
+            const struct field_profile *p = &m->profiles[side][field];
+            const struct field_plan *plan = &m->fields[side][field];
+            if (plan->column != NONE && !plan->has_dates && 3 * p->digits < 2 * p->bytes)
+                others |= 1U << plan->column;
+        }
+    }
+    return ~others;
 }
 
 bool plan_columns(const struct link_task *task, struct link_columns *columns)
@@ -272,8 +310,11 @@ bool plan_columns(const struct link_task *task, struct link_columns *columns)
     if (two_inputs)
         match_fields(task, &m);
     drop_identifiers(&m, columns);
+    if (!two_inputs && has_names(&m, first_words(&m), LONGEST_NAME))
+        drop_columns(&m, find_mention_lists(task, m.fields[0], first_words(&m)), columns);
     plan_dates(&m);
     columns->names = find_names(&m);
+    columns->numbers = find_numbers(&m);
     for (u32 side = 0; side <= two_inputs; side++)
         store_release(task->store, m.profiles[side]);
     return monitor_ok(task->monitor);

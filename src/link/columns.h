@@ -17,7 +17,8 @@ struct field_plan {
 
 struct link_columns {
     u32 count;
-    u32 names; /* a bit for each of the one or two columns that seem to name a row */
+    u32 names;   /* a bit for each of the one or two columns that seem to name a row */
+    u32 numbers; /* and for each that has mostly digits, or dates */
     struct field_plan *fields[2];
 };
 

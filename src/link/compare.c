@@ -1,5 +1,7 @@
 #include "link/compare.h"
 
+#include "link/alignment.h"
+
 #define GRAIN 1024U
 #define WORD_BITS 17       /* words that agree in these are taken for the same */
 #define MAX_TOKENS 16384U  /* distinct ones of a record; any later ones are left out */
@@ -95,14 +97,13 @@ static void write_record_figures(struct probe *probe, u32 record)
         u64 length = 0;
         for (; *at != SYMBOL_END; at++)
             length += *at > SYMBOL_EDGE;
-        figures[column].length = (u16)min64(length, UINT16_MAX);
+        figures[column] = (struct figures){.length = (u16)min64(length, UINT16_MAX)};
     }
     read_tokens(probe, record);
     for (const struct token *token = probe->tokens + 1; token <= probe->tokens + probe->count;
          token++) {
         for (u32 bits = token->columns; bits; bits &= bits - 1)
             figures[__builtin_ctz(bits)].weight += token->weight;
-        figures[columns].weight += token->digit_weight;
     }
     for (u32 column = 0; column < columns; column++) {
         double share = greater(*counters[column], 1) / (frequencies->present[column] + 1);
@@ -114,7 +115,7 @@ static void write_some_figures(void *context, struct link_range range)
 {
     struct probe *probe = ((struct probe **)context)[range.lane];
     for (u32 record = range.first; record < range.last; record++)
-        if (is_original(probe->records, record))
+        if (is_original(probe->records, record) || is_variant(probe->records, record))
             write_record_figures(probe, record);
 }
 
@@ -137,36 +138,13 @@ void probe_set(struct probe *probe, u32 record)
     }
 }
 
-/* Without an instruction for it, the compiler's own is a call. */
-static u32 count_bits(u32 x)
-{
-    x -= x >> 1 & 0x55555555U;
-    x = (x & 0x33333333U) + (x >> 2 & 0x33333333U);
-    return ((x + (x >> 4)) & 0x0F0F0F0FU) * 0x01010101U >> 24;
-}
-
-/* Hyyrö's bit-vector algorithm for the optimal string alignment distance. */
 static u32 count_edits(const u32 *places, u32 length, const u8 *other)
 {
-    u32 rises = NONE;
-    u32 falls = 0;
-    u32 zeros = 0;
-    u32 before = 0;
-    u32 edits = 0;
-    for (; *other != SYMBOL_EDGE; other++) {
-        if (*other == SYMBOL_SPACE)
-            continue;
-        u32 equal = places[*other];
-        zeros =
-            ((~zeros & equal) << 1 & before) | (((equal & rises) + rises) ^ rises) | equal | falls;
-        u32 up = (falls | ~(zeros | rises)) << 1 | 1;
-        rises = (zeros & rises) << 1 | ~(zeros | up);
-        falls = up & zeros;
-        before = equal;
-        edits++;
-    }
-    u32 mask = NONE >> (32 - length);
-    return edits + count_bits(rises & mask) - count_bits(falls & mask);
+    struct alignment alignment = start_alignment(length);
+    for (; *other != SYMBOL_EDGE; other++)
+        if (*other != SYMBOL_SPACE)
+            align_symbol(&alignment, places[*other], true);
+    return alignment.edits;
 }
 
 /* Credits the tokens that were found in a column's value. `first` is the record's first value. */
@@ -216,8 +194,6 @@ void probe_compare(struct probe *probe, u32 record, struct comparison *compariso
     const struct figures *own = figures_of(records, probe->record);
     const struct figures *other = figures_of(records, record);
     u32 columns = records->columns.count;
-    comparison->digits[0] = own[columns].weight;
-    comparison->digits[1] = other[columns].weight;
     comparison->shared_digits = 0;
     for (u32 column = 0; column < columns; column++) {
         u8 length = (u8)min64(max64(own[column].length, other[column].length), LONGEST_EDITED + 1);
@@ -226,7 +202,8 @@ void probe_compare(struct probe *probe, u32 record, struct comparison *compariso
             .rarity =
                 (float)((double)min64(own[column].rarity, other[column].rarity) / RARITY_STEPS),
             .edits = length,
-            .length = length};
+            .length = length,
+            .has_numbers = records->columns.numbers >> column & 1};
     }
     const u8 *at = values_of(records, record);
     u32 first = probe->values + 1;

@@ -11,11 +11,12 @@ struct column_comparison {
     float rarity;     /* of the commoner value, in bits */
     u8 edits;         /* with swaps, and without the spaces; as `length` if they were not counted */
     u8 length;        /* of the longer value, or a limit */
+    bool is_replaced; /* a name of which each has a word that the other lacks; see words.h */
+    bool has_numbers; /* mostly, in the whole column */
 };
 
 struct comparison {
-    float digits[2]; /* the weights of the trigrams around digits */
-    float shared_digits;
+    float shared_digits; /* the weight of the trigrams around digits that both have */
     struct column_comparison columns[MAX_COLUMNS];
 };
 
@@ -32,7 +33,7 @@ struct probe;
 struct probe *probe_new(const struct link_records *records,
                         const struct link_frequencies *frequencies);
 
-/* Gives every original its figures, with a probe for each lane. Comes before any comparison. */
+/* Gives originals and variants their figures, with a probe for each lane, before any comparison. */
 bool write_figures(const struct link_records *records, struct probe **probes);
 
 void probe_set(struct probe *probe, u32 record);

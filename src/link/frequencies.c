@@ -126,3 +126,10 @@ bool count_link_tokens(const struct link_records *records, struct link_frequenci
     store_release(task->store, c.lanes);
     return monitor_ok(task->monitor);
 }
+
+void release_frequencies(const struct link_task *task, const struct link_frequencies *frequencies)
+{
+    store_release(task->store, frequencies->hashed);
+    store_release(task->store, frequencies->trigrams);
+    store_release(task->store, frequencies->weights);
+}

@@ -16,10 +16,16 @@ struct link_frequencies {
 };
 
 bool count_link_tokens(const struct link_records *records, struct link_frequencies *frequencies);
+void release_frequencies(const struct link_task *task, const struct link_frequencies *frequencies);
 
 static inline u32 *counter_of(const struct link_frequencies *frequencies, u64 hash)
 {
     return &frequencies->hashed[high_product(hash, frequencies->hashed_size)];
+}
+
+static inline double token_bits(const struct link_frequencies *frequencies, u32 count)
+{
+    return log_2(greater((1 + frequencies->originals) / (0.5 + count), 1));
 }
 
 /* The inverse document frequency, to the power of 2.5 where TF-IDF's cosine has 2. */

@@ -3,6 +3,7 @@
 #define SSJOIN_LINK_GRAPH_H
 
 #include "link/model.h"
+#include "link/postings.h"
 
 #define MAX_DEGREE 16U
 
@@ -18,7 +19,15 @@ struct link_graph {
     double *scores;
 };
 
-bool build_graph(const struct link_task *task, struct link_graph *graph);
+/* Prepares the records, and searches. */
+bool build_graph(struct link_task *task, struct link_graph *graph);
+
+/* Counts, learns and searches afresh, among the records that are now originals. */
+bool search_graph(struct link_graph *graph);
+
+/* Compares a record with up to MAX_CANDIDATES more, and keeps the best among its edges. */
+void add_edges(const struct link_graph *graph, u32 lane, u32 record, const u32 *candidates,
+               u32 count);
 
 static inline struct link_edge *edges_of(const struct link_graph *graph, u32 record)
 {
@@ -31,7 +40,7 @@ struct link_edge *find_edge(const struct link_graph *graph, u32 left, u32 right)
 /* Whether no other edge of its record that is not barred is likelier, or as likely and earlier. */
 bool is_likeliest(const struct link_graph *graph, const struct link_edge *edge);
 
-/* Compares the originals of any two records, on the caller's thread. */
+/* Compares any two records, on the caller's thread. */
 void compare_pair(const struct link_graph *graph, u32 left, u32 right,
                   struct comparison *comparison);
 

@@ -5,6 +5,7 @@
 #include "link/answers.h"
 #include "link/labels.h"
 #include "link/require.h"
+#include "link/rounds.h"
 #include "link/summary.h"
 #include "link/weigh.h"
 
@@ -52,8 +53,7 @@ static bool find_probabilities(struct linking *l, u32 least)
 {
     struct link_graph *graph = &l->graph;
     bool is_self = is_self_link(&graph->records);
-    if (is_self ? !weigh(graph) || !require(l, l->options.label_count ? 0 : least)
-                : !require(l, 0) || !weigh(graph))
+    if (is_self ? !require(l, l->options.label_count ? 0 : least) : !require(l, 0) || !weigh(graph))
         return false;
     if (l->options.label_count == 0)
         return true;
@@ -70,7 +70,8 @@ static bool find_links(struct linking *l, double share)
         (struct link_task){&l->options,   base->source,  base->store, l->workers->device->pool,
                            base->monitor, .share = share};
     u32 least = base->source->two_inputs ? 0 : (u32)min64(l->answer.cut, LEAST_REVIEWED);
-    return sort_labels(&l->task, &l->options) && build_graph(&l->task, &l->graph) &&
+    return sort_labels(&l->task, &l->options) &&
+           find_edges(&l->task, &fitted_constants, l->answer.cut, &l->graph) &&
            find_probabilities(l, least) &&
            list_links(&l->graph, least, l->options.answer != SSJOIN_ANSWER_ONE_TO_ONE,
                       &l->answer.list);
@@ -100,7 +101,7 @@ static void write_dedup(const struct linking *l, const struct link_answer *right
         if (keeper.record && lists_dropped)
             write_partner(answer, record, keeper, kept);
         else if (keeper.record)
-            count_partner(answer, keeper);
+            count_partner(answer, record, keeper);
         else if (!lists_dropped)
             output_row(answer->output, record, 0, 0);
     }
@@ -131,7 +132,7 @@ static void write_partners(const struct linking *l, const struct partner *partne
         if (partner.record && !unmatched)
             write_partner(&l->answer, left, partner, partner.record - 1 - records->first_right);
         else if (partner.record)
-            count_partner(&l->answer, partner);
+            count_partner(&l->answer, left, partner);
         else if (unmatched)
             output_row(l->base.output, left, 0, 0);
     }

@@ -3,8 +3,10 @@
  *     columns, records    which fields belong together; their values as symbols; the copies
  *     frequencies         how rare each token and value is
  *     keys, postings      each record's candidates, for a fixed budget
- *     compare, model      a pair's columns, and what a sample says that each is worth
+ *     compare, words      a pair's columns
+ *     model               what a sample says that each is worth
  *     graph               all of those steps, which leave each record's best edges
+ *     rounds              in one input: neighbours' neighbours, and crowds
  *     require, labels     edges that are ruled out, or known
  *     weigh               their probabilities
  *     links, answers      the rows

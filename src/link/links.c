@@ -14,6 +14,13 @@ struct collecting {
     struct link *links; /* NULL while they are counted */
 };
 
+static float similarity_between(const struct link_graph *graph, u32 x, u32 y)
+{
+    struct comparison comparison;
+    compare_pair(graph, x, y, &comparison);
+    return similarity_of(&graph->model, &comparison);
+}
+
 static bool is_open(const struct link_edge *edge, u32 cut)
 {
     return edge && !edge->is_barred && edge->probability >= cut;
@@ -62,12 +69,10 @@ static u64 collect_labelled(const struct link_graph *graph, struct link *links)
         if (!label->is_match || x == y || x == NONE || y == NONE)
             continue;
         if (links) {
-            struct comparison comparison;
             const struct link_edge *edge = find_edge(graph, x, y);
-            compare_pair(graph, x, y, &comparison);
             links[count] = (struct link){{(u32)min64(x, y), (u32)max64(x, y)},
                                          CERTAIN,
-                                         similarity_of(&graph->model, &comparison),
+                                         similarity_between(graph, x, y),
                                          edge ? edge_number(graph, edge) : NO_SCORES};
         }
         count++;
@@ -118,9 +123,19 @@ bool list_links(const struct link_graph *graph, u32 cut, bool only_best, struct 
     return monitor_ok(task->monitor);
 }
 
-struct link link_of_copies(const struct link_graph *graph, u32 original)
+struct link link_between(const struct link_graph *graph, u32 x, u32 y, const struct link *link)
 {
-    return (struct link){{original, original}, CERTAIN, 1, copies_number(graph, original)};
+    const struct link_records *records = &graph->records;
+    struct link own =
+        link ? *link : (struct link){{0}, CERTAIN, 1, copies_number(graph, records->originals[x])};
+    own.records[0] = (u32)min64(x, y);
+    own.records[1] = (u32)max64(x, y);
+    if (is_variant(records, x) || is_variant(records, y)) {
+        u32 doubt = (u32)max64(records->doubts[x], records->doubts[y]);
+        own.probability = (u32)min64(own.probability, CERTAIN - doubt);
+        own.similarity = similarity_between(graph, x, y);
+    }
+    return own;
 }
 
 bool find_adjacency(const struct link_list *list, struct adjacency *adjacency)
@@ -140,4 +155,12 @@ bool find_adjacency(const struct link_list *list, struct adjacency *adjacency)
         for (u32 side = 0; side < 2; side++)
             adjacency->links[starts[list->links[i].records[side] + (u64)1]++] = i;
     return true;
+}
+
+void release_links(const struct link_list *list, const struct adjacency *adjacency)
+{
+    struct store *store = list->graph->records.task->store;
+    store_release(store, list->links);
+    store_release(store, adjacency->starts);
+    store_release(store, adjacency->links);
 }

@@ -24,8 +24,14 @@ struct link_list {
 /* With two inputs and `only_best`, a left record's other edges are left out. */
 bool list_links(const struct link_graph *graph, u32 cut, bool only_best, struct link_list *list);
 
-/* The link of an original of one input with its own copies. */
-struct link link_of_copies(const struct link_graph *graph, u32 original);
+/* The link of two records, from that of their originals, or NULL if they have the same one. It is
+ * no likelier than that a variant is its original. */
+struct link link_between(const struct link_graph *graph, u32 x, u32 y, const struct link *link);
+
+static inline u32 other_end(const struct link *link, u32 original)
+{
+    return link->records[0] ^ link->records[1] ^ original;
+}
 
 /* Each record's links, in the list's order. */
 struct adjacency {
@@ -34,5 +40,8 @@ struct adjacency {
 };
 
 bool find_adjacency(const struct link_list *list, struct adjacency *adjacency);
+
+/* Releases the arrays of both. */
+void release_links(const struct link_list *list, const struct adjacency *adjacency);
 
 #endif

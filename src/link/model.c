@@ -15,16 +15,20 @@
 #define PRIOR_PAIRS 5.    /* imagined besides the sample's */
 #define LABEL_PAIRS 4.    /* that a label counts for */
 #define AGREES 0.8
+#define LEAST_RARITY 0.1 /* bits; agreeing in a column that is all but constant says nothing */
+#define ONE_COLUMN_SHARE 0.75
 
 static bool is_present(const struct column_comparison *c)
 {
     return c->weights[0] > 0 && c->weights[1] > 0;
 }
 
-/* Edits see a typo in a short value better than trigrams do. Strangers share 0.4 of their text. */
+/* Edits see a typo in a short value better than trigrams do. Strangers share 0.4 of their text, and
+ * their dates and numbers often differ in no more than a digit of three. */
 static float edit_agreement(const struct column_comparison *c)
 {
-    return is_present(c) && c->length ? 1 - (float)c->edits / (0.6F * (float)c->length) : 0;
+    float most = (c->has_numbers ? 0.3F : 0.6F) * (float)c->length;
+    return is_present(c) && c->length ? 1 - (float)c->edits / most : 0;
 }
 
 /* The share of one side's value that the other record has. */
@@ -44,8 +48,9 @@ static struct agreement agreement_of(const struct column_comparison *c)
 {
     float by_edits = edit_agreement(c);
     double covers[2] = {cover(c, 0, by_edits), cover(c, 1, by_edits)};
-    return (struct agreement){sqrt(covers[0] * covers[1]),
-                              within(1.5 - 2.5 * greater(covers[0], covers[1]), 0, 1)};
+    return (struct agreement){
+        sqrt(covers[0] * covers[1]),
+        c->is_replaced ? 1 : within(1.5 - 2.5 * greater(covers[0], covers[1]), 0, 1)};
 }
 
 static void cover_records(const struct link_model *model, const struct comparison *comparison,
@@ -95,12 +100,24 @@ static u8 in_steps(double x, double steps)
     return (u8)within(x * steps + 0.5, 0, UINT8_MAX);
 }
 
-void describe_edge(const struct link_model *model, const struct comparison *comparison,
-                   struct link_edge *edge)
+static void describe_words(const struct lacking_words lacking[2], struct link_edge *edge)
 {
+    double share = lesser(lacking[0].bits / lacking[0].all, lacking[1].bits / lacking[1].all);
+    edge->other_words = in_steps(share, SHARE_STEPS);
+    edge->other_bits = in_steps(log_2(1 + lesser(lacking[0].bits, lacking[1].bits)), KINSHIP_STEPS);
+    edge->other_numbers = lacking[0].has_number && lacking[1].has_number;
+    edge->same_words = !lacking[0].columns && !lacking[1].columns;
+}
+
+void describe_edge(const struct link_model *model, const struct comparison *comparison,
+                   const struct lacking_words lacking[2], struct link_edge *edge)
+{
+    const struct lacking_words strangers = {20, 25, .columns = NONE};
+    describe_words(lacking ? lacking : (struct lacking_words[]){strangers, strangers}, edge);
     double ratio = 1;
     double differing = 0;
     double all = 1e-9;
+    double letters[2] = {0, 1e-9}; /* that differ, and all */
     double kin_odds = model->kin / (1 - model->kin);
     for (u32 column = 0; column < model->column_count; column++) {
         const struct column_comparison *c = &comparison->columns[column];
@@ -109,6 +126,11 @@ void describe_edge(const struct link_model *model, const struct comparison *comp
             continue;
         struct agreement a = agreement_of(c);
         ratio *= likelihood_ratio(greater(m->miss, LEAST_MISS), a.level, c->rarity);
+        u16 bit = column < MARKED_COLUMNS ? (u16)(1U << column) : 0;
+        edge->present |= bit;
+        edge->differing |= a.level < AGREES ? bit : 0;
+        letters[0] += a.level > 0.999 ? 0 : c->edits;
+        letters[1] += a.level > 0.999 && c->rarity < LEAST_RARITY ? 0 : c->length;
         differing += m->reliability * (c->rarity + 1) * a.clash;
         all += m->reliability * (c->rarity + 1);
         kin_odds /=
@@ -116,15 +138,22 @@ void describe_edge(const struct link_model *model, const struct comparison *comp
     }
     float covers[2];
     cover_records(model, comparison, covers);
-    double digits = lesser(comparison->digits[0], comparison->digits[1]);
     double shared = comparison->shared_digits;
     double evidence = log_2(lesser(ratio, DBL_MAX)) - model->choice_bits;
     edge->evidence = (int16_t)within(EVIDENCE_STEPS * evidence, -INT16_MAX, INT16_MAX);
     edge->containment = in_steps(greater(covers[0], covers[1]), SHARE_STEPS);
     edge->shared_digits = in_steps(shared / (shared + CODE_WEIGHT), SHARE_STEPS);
-    edge->other_digits = in_steps((digits - shared) / (digits + SHORT_WEIGHT), SHARE_STEPS);
+    edge->other_letters = in_steps(letters[0] / letters[1], SHARE_STEPS);
     edge->disagreement = in_steps(differing / all, SHARE_STEPS);
     edge->kinship = in_steps(log_2(1 + kin_odds), KINSHIP_STEPS);
+}
+
+double absent_share(const struct link_model *model, const struct link_edge *edge)
+{
+    double share = 0;
+    for (u32 column = 0; column < min64(model->column_count, MARKED_COLUMNS); column++)
+        share += edge->present >> column & 1 ? 0 : model->columns[column].share;
+    return share;
 }
 
 /* ---- Learning ---- */
@@ -214,8 +243,12 @@ struct clashes {
     struct mean rarity[MAX_COLUMNS];
 };
 
-static double relatedness(const struct link_model *model, const struct comparison *comparison)
+/* One column can give no more bits than it takes to pick a record, so its similarity must do. */
+static double relatedness(const struct link_model *model, struct ranked pair)
 {
+    const struct comparison *comparison = pair.comparison;
+    if (model->column_count == 1)
+        return within(4 * pair.similarity - 2, 0, 1);
     double evidence = -model->choice_bits - RELATED_BITS;
     for (u32 column = 0; column < model->column_count; column++)
         evidence += column_evidence(&(struct column_model){.miss = USUAL_MISS},
@@ -235,7 +268,8 @@ static void add_clashes(const struct link_model *model, const struct comparison 
             continue;
         struct agreement a = agreement_of(&columns[column]);
         add_to_mean(&clashes->all[column], a.clash, weight);
-        add_to_mean(&clashes->despite_others[column], agreeing > 1 ? a.clash : 0, weight);
+        add_to_mean(&clashes->despite_others[column],
+                    agreeing > 1 || columns[column].is_replaced ? a.clash : 0, weight);
         add_to_mean(&clashes->rarity[column], columns[column].rarity, weight + 1e-3);
     }
 }
@@ -254,10 +288,23 @@ static void split_clashes(const struct clashes *clashes, u32 names, struct link_
     for (u32 column = 0; column < model->column_count; column++) {
         struct column_model *m = &model->columns[column];
         double rate = lesser(clash_rate(clashes->all[column]), MOST_MISS);
-        m->miss = greater(lesser(rate, MOST_NAME_MISS), (rate - kin * MOST_MISS) / (1 - kin));
+        bool is_name = kin > 0 && names >> column & 1;
+        m->miss = greater(lesser(rate, MOST_NAME_MISS),
+                          is_name ? 0 : (rate - kin * MOST_MISS) / (1 - kin));
         m->kin_miss =
             kin > 0 ? within((rate - (1 - kin) * m->miss) / kin, m->miss, MOST_MISS) : m->miss;
         m->rarity = mean_of(clashes->rarity[column]);
+    }
+}
+
+static void share_bits(const struct clashes *clashes, struct link_model *model)
+{
+    double all = 1e-9;
+    for (u32 column = 0; column < model->column_count; column++)
+        all += clashes->rarity[column].sum;
+    for (u32 column = 0; column < model->column_count; column++) {
+        model->columns[column].share = clashes->rarity[column].sum / all;
+        model->has_one_column |= model->columns[column].share >= ONE_COLUMN_SHARE;
     }
 }
 
@@ -270,13 +317,14 @@ static void learn_misses(const struct link_sample *sample, u32 names, struct lin
         struct ranked best[RELATED_PLACES + 1];
         double most = 0;
         for (u32 i = 0, count = rank_row(model, sample, row, best); i < count; i++) {
-            double weight = relatedness(model, best[i].comparison);
+            double weight = relatedness(model, best[i]);
             add_clashes(model, best[i].comparison, weight, &clashes);
             most = greater(most, weight);
         }
         related += most;
     }
     model->related = related / (rows + 2);
+    share_bits(&clashes, model);
     split_clashes(&clashes, names, model);
 }
 

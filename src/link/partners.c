@@ -11,6 +11,9 @@
 #define NO_RANK (-10.)
 #define DECOY_GAP 2. /* bits above the mean decoy, at which a rank says nothing either way */
 #define SURE_BITS 6. /* the log odds of the links that show what a match looks like */
+#define STRICT_BITS                                                                                \
+    11.              /* likewise, with the evidence, of those that show how seldom a column errs */
+#define USUAL_BITS 3 /* of surprise: any column may differ in one match of eight */
 #define LEAST_SHARE 0.04
 #define MOST_SHARE 0.98
 #define CLAIM_STEPS 4096.
@@ -28,10 +31,12 @@ struct partner_weighing {
     union suitors *suitors[2]; /* by right record; then without the left records' best edges */
     u64 *claims; /* by right record: the sum of its shares of the left records' ranks */
     /* Of the whole table: */
-    double decoy;      /* the mean rank */
-    double prior;      /* log odds that a record has a partner */
-    double sharing;    /* how much its links' right records are claimed by others */
-    double similarity; /* of the surest links */
+    double decoy;                     /* the mean rank */
+    double look_alikes;               /* log2 of the share of decoys that would pass for partners */
+    double prior;                     /* log odds that a record has a partner */
+    double sharing;                   /* how much its links' right records are claimed by others */
+    double similarity;                /* of the surest links */
+    double surprises[MARKED_COLUMNS]; /* in bits, if a column differs that in those seldom does */
 };
 
 static u32 right_of(const struct partner_weighing *w, const struct link_edge *edge)
@@ -82,11 +87,12 @@ static void rank_features(const struct partner_weighing *w, const struct link_ed
     features[0] = 1;
     features[1] = edge->similarity;
     features[2] = rivals_similarity(edges, place, gone);
-    features[3] = edge->containment / SHARE_STEPS;
+    features[3] = edge->other_words / SHARE_STEPS;
     features[4] = edge->shared_digits / SHARE_STEPS;
     features[5] = edge->disagreement / SHARE_STEPS;
     features[6] = tempered((own - suitors[own >= suitors[0]]) / EVIDENCE_STEPS);
     features[7] = edge->kinship / KINSHIP_STEPS;
+    features[8] = edge->other_bits / KINSHIP_STEPS;
 }
 
 /* A record's candidates. */
@@ -150,7 +156,7 @@ struct best {
     double odds; /* against the decoys */
     double decoy;
     double claim;
-    double similarity;
+    const struct link_edge *edge; /* NULL if it has none */
 };
 
 static struct best best_of(const struct partner_weighing *w, u32 record)
@@ -164,7 +170,7 @@ static struct best best_of(const struct partner_weighing *w, u32 record)
                          .decoy = decoys.best == NONE ? NO_RANK
                                                       : greater(decoys.ranks[decoys.best], NO_RANK),
                          .claim = others_claim(w, edges, &r, r.best),
-                         .similarity = edges[r.best].similarity};
+                         .edge = &edges[r.best]};
 }
 
 /* By expectation maximisation, with a record of each kind imagined besides. */
@@ -181,27 +187,62 @@ static double share_with_partners(const struct best *sample, u32 count)
     return within(share, LEAST_SHARE, MOST_SHARE);
 }
 
+static double surprise_of(const struct partner_weighing *w, const struct link_edge *edge)
+{
+    double bits = 0;
+    for (u32 columns = edge->differing; columns; columns &= columns - 1)
+        bits += w->surprises[__builtin_ctz(columns)];
+    return bits;
+}
+
+/* Learns from the surest links. Look-alikes among them hide how strict a column is, so each time
+ * this is repeated, those that it has found out count for less. */
+static void describe_matches(struct partner_weighing *w, const struct best *sample, u32 count)
+{
+    double similarities[2] = {0.8, 1};
+    double columns[MARKED_COLUMNS][2] = {0}; /* the weight of those that differ, and of all */
+    for (const struct best *b = sample; b < sample + count; b++) {
+        if (!b->edge)
+            continue;
+        double bits = log_2(b->odds) + w->prior;
+        double sure = probability_of(bits - SURE_BITS);
+        double strict = probability_of(bits + tempered(b->edge->evidence / EVIDENCE_STEPS) -
+                                       surprise_of(w, b->edge) - STRICT_BITS);
+        similarities[0] += sure * b->edge->similarity;
+        similarities[1] += sure;
+        for (u32 column = 0; column < MARKED_COLUMNS; column++) {
+            columns[column][0] += b->edge->differing >> column & 1 ? strict : 0;
+            columns[column][1] += b->edge->present >> column & 1 ? strict : 0;
+        }
+    }
+    w->similarity = similarities[0] / similarities[1];
+    for (u32 column = 0; column < MARKED_COLUMNS; column++)
+        w->surprises[column] =
+            greater(log_2((columns[column][1] + 1) / (columns[column][0] + 0.5)) - USUAL_BITS, 0);
+}
+
 static void describe_table(struct partner_weighing *w, struct best *sample, u32 count)
 {
     double decoys = -9; /* three typical ones, for a table of a few rows */
-    for (const struct best *b = sample; b < sample + count; b++)
+    double passing = 0.05;
+    for (const struct best *b = sample; b < sample + count; b++) {
         decoys += b->decoy;
+        passing += probability_of(b->decoy);
+    }
+    w->look_alikes = log_2(passing / (count + 1));
     w->decoy = decoys / (count + 3);
     for (struct best *b = sample; b < sample + count; b++)
         b->odds = exp_2(b->rank - w->decoy - DECOY_GAP);
     w->prior = log_odds_of(share_with_partners(sample, count));
     double claims[2] = {1, 1};
-    double similarities[2] = {0.8, 1};
     for (const struct best *b = sample; b < sample + count; b++) {
         double likely = probability_of(b->rank);
-        double sure = probability_of(log_2(b->odds) + w->prior - SURE_BITS);
         claims[0] += likely * b->claim;
         claims[1] += likely;
-        similarities[0] += sure * b->similarity;
-        similarities[1] += sure;
     }
     w->sharing = claims[0] / claims[1];
-    w->similarity = similarities[0] / similarities[1];
+    for (u32 round = 0; round < 3; round++)
+        describe_matches(w, sample, count);
 }
 
 static bool sample_table(struct partner_weighing *w)
@@ -256,8 +297,11 @@ static void weigh_record(const struct partner_weighing *w, u32 record)
             claim,
             claim * w->sharing,
             edge->similarity - w->similarity,
-            w->decoy,
-            w->prior};
+            w->look_alikes,
+            w->prior,
+            lesser(w->prior, 0) * r.ranks[place],
+            edge->other_numbers,
+            surprise_of(w, edge)};
         if (w->features.partner && most == CERTAIN)
             memcpy(w->features.partner[edge - w->graph->edges], features, sizeof features);
         double bits = weighted_sum(w->constants->partner, features, PARTNER_FEATURES);

@@ -280,16 +280,6 @@ static void search_pass(const struct link_postings *postings, struct ballot *bal
     }
 }
 
-/* Keys of two blocks may have the same hash. */
-static bool may_meet(const struct source *source, u32 x, u32 y)
-{
-    for (u32 pass = 0; pass < pass_count(source); pass++)
-        if (block_in_pass(source, pass, x) == block_in_pass(source, pass, y) &&
-            block_in_pass(source, pass, x) != NONE)
-            return x != y;
-    return false;
-}
-
 u32 find_candidates(const struct link_postings *postings, struct ballot *ballot, u32 record,
                     u32 candidates[MAX_CANDIDATES])
 {
@@ -304,6 +294,7 @@ u32 find_candidates(const struct link_postings *postings, struct ballot *ballot,
         ballot->tallies[voted->slot] = (struct vote_count){0};
         u64 score = min64((u64)tally.votes * ballot->scales[voted->length], NONE);
         score = score << 32 | (u32) ~(tally.record - 1);
+        /* Keys of two blocks may have the same hash. */
         if (score < best[MAX_CANDIDATES - 1] || !may_meet(source, record, tally.record - 1))
             continue;
         u32 place = count;

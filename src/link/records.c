@@ -22,9 +22,10 @@ struct preparation {
 };
 
 /* The room for an input's rows before `row`. */
-static u64 room_before(const struct link_records *records, const ssjoin_input *input, u64 row)
+static u64 room_before(u32 columns, const ssjoin_input *input, u64 row)
 {
-    u64 room = row * (sizeof(struct figures) + VALUE_TAIL) * (records->columns.count + 1);
+    /* A row may lose nearly a float to the rounding. */
+    u64 room = row * ((sizeof(struct figures) + VALUE_TAIL) * columns + sizeof(float));
     for (u32 field = 0; row && field < field_count(input); field++) {
         const ssjoin_column *column = field_of(input, field);
         room += column->offsets[row] - column->offsets[0] - row * column->gap + row * (SLACK + 1);
@@ -90,20 +91,21 @@ static u64 write_record(const struct link_records *records, struct folding_lane 
     return out.at > start + records->columns.count ? out.hash | 1 : 0;
 }
 
-static u64 add_keys(const struct preparation *p, u32 record, u64 hash)
+u64 hash_rules(const struct link_records *records, u32 record)
 {
-    const struct source *source = p->records->task->source;
+    const struct source *source = records->task->source;
+    u64 hash = 0;
     u32 all = NONE;
     for (u32 pass = 0; pass < pass_count(source); pass++) {
         all &= block_in_pass(source, pass, record);
         hash = mix64(hash + block_in_pass(source, pass, record));
     }
-    for (u32 i = 0; i < p->records->task->options->requirement_count; i++) {
+    for (u32 i = 0; i < records->task->options->requirement_count; i++) {
         struct excerpt value =
             column_excerpt(&input_of(source, record)->values[i], row_of(source, record));
         hash = hash_bytes(value.bytes, value.length, hash);
     }
-    return all == NONE ? 0 : mix64(hash + (record < p->records->left)) | 1;
+    return all == NONE ? 0 : mix64(hash + (record < records->left)) | 1;
 }
 
 static void write_records(void *context, struct link_range range)
@@ -112,13 +114,14 @@ static void write_records(void *context, struct link_range range)
     struct link_records *records = p->records;
     const struct source *source = records->task->source;
     struct folding_lane *lane = &p->lanes[range.lane];
-    u64 right_start = room_before(records, source->inputs, records->left);
+    u64 right_start = room_before(records->columns.count, source->inputs, records->left);
     for (u32 record = range.first; record < range.last && !lane->error.status; record++) {
         records->starts[record] =
-            room_before(records, input_of(source, record), row_of(source, record)) +
+            room_before(records->columns.count, input_of(source, record), row_of(source, record)) +
             (record < records->left ? 0 : right_start);
         u64 hash = write_record(records, lane, record);
-        p->hashes[record] = hash ? add_keys(p, record, hash) : 0;
+        u64 rules = hash_rules(records, record);
+        p->hashes[record] = hash && rules ? mix64(hash + rules) | 1 : 0;
     }
 }
 
@@ -183,6 +186,7 @@ static void find_copies(struct link_records *records, const u64 *hashes, u64 *la
             __builtin_prefetch(&latest[high_product(hashes[record + AHEAD], size)]);
         bool is_apart = records->originals[record] == NO_COPY;
         records->originals[record] = hash ? record : NONE;
+        records->next_copy[record] = NONE;
         if (!hash)
             continue;
         u64 *slot = slot_of(records, hashes, record, latest, size);
@@ -199,6 +203,44 @@ static void find_copies(struct link_records *records, const u64 *hashes, u64 *la
     }
 }
 
+u32 *count_copies(const struct link_records *records)
+{
+    u32 *copies = link_array(records->task, records->left, sizeof *copies);
+    for (u32 record = 0; copies && record < records->left; record++)
+        if (records->originals[record] != NONE)
+            copies[records->originals[record]]++;
+    return copies;
+}
+
+static bool is_complete(const struct link_records *records, u32 record)
+{
+    bool complete = true;
+    for (u32 column = 0; column < records->columns.count; column++)
+        complete &= figures_of(records, record)[column].length > 0;
+    return complete;
+}
+
+u32 *count_sure_copies(const struct link_records *records)
+{
+    u32 *copies = link_array(records->task, records->left, sizeof *copies);
+    for (u32 record = 0; copies && record < records->left; record++) {
+        u32 original = records->originals[record];
+        if (original != NONE)
+            copies[original] +=
+                original == record || is_variant(records, record) || is_complete(records, original);
+    }
+    return copies;
+}
+
+u64 records_memory(const struct source *source)
+{
+    u32 columns = (u32)min64(field_count(source->inputs), MAX_COLUMNS);
+    u64 left = left_records(source);
+    return room_before(columns, &source->inputs[0], left) +
+           room_before(columns, &source->inputs[1], source->records - left) +
+           (u64)source->records * (columns + 3) * sizeof(u64);
+}
+
 bool prepare_records(const struct link_task *task, struct link_records *records)
 {
     const struct source *source = task->source;
@@ -209,8 +251,8 @@ bool prepare_records(const struct link_task *task, struct link_records *records)
     if (!plan_columns(task, &records->columns))
         return false;
     u64 size = 2 * (u64)count + 1;
-    u64 room = room_before(records, &source->inputs[0], left) +
-               room_before(records, &source->inputs[1], count - left);
+    u64 room = room_before(records->columns.count, &source->inputs[0], left) +
+               room_before(records->columns.count, &source->inputs[1], count - left);
     records->bytes = link_array(task, room, 1);
     records->starts = link_array(task, count, sizeof(u64));
     records->originals = link_array(task, count, sizeof(u32));

@@ -72,9 +72,9 @@ static void check_batch(struct checking *c)
         if (c->numbers[i] < copies_number(graph, 0)) {
             graph->edges[c->numbers[i]].is_barred = !c->passed[i];
         } else if (!c->passed[i]) {
-            for (u32 copy = c->records[1][i]; copy; copy = graph->records.next_copy[copy])
+            for (u32 copy = c->records[1][i]; copy != NONE; copy = graph->records.next_copy[copy])
                 graph->records.originals[copy] = NONE;
-            graph->records.next_copy[c->records[0][i]] = 0;
+            graph->records.next_copy[c->records[0][i]] = NONE;
         }
     }
     c->count = 0;
@@ -127,7 +127,8 @@ bool check_requirements(struct worker *workers, u32 count, struct answer base, u
             if (e->probability >= least)
                 add_pair(&c, record, e->record, edge_number(graph, e));
         }
-        if (is_self_link(records) && is_original(records, record) && records->next_copy[record])
+        if (is_self_link(records) && is_original(records, record) &&
+            records->next_copy[record] != NONE)
             add_pair(&c, record, records->next_copy[record], copies_number(graph, record));
     }
     check_batch(&c);

@@ -21,21 +21,32 @@ static void review_link(const struct link_records *records, const struct link *l
                pairs);
 }
 
+/* Each is in a pair with all before it. Exact copies need only one example. */
+static void review_copies(const struct link_graph *graph, u32 original, struct review *review)
+{
+    const struct link_records *records = &graph->records;
+    u64 pairs = 0;
+    for (u32 copy = original, before = 1; (copy = records->next_copy[copy]) != NONE; before++) {
+        u32 next = records->next_copy[copy];
+        pairs += before;
+        if (next != NONE && !is_variant(records, next))
+            continue;
+        struct link link = link_between(graph, original, copy, NULL);
+        review_link(records, &link, pairs, review);
+        pairs = 0;
+    }
+}
+
 static bool review_links(const struct link_list *list, struct review *review)
 {
     const struct link_records *records = &list->graph->records;
     bool is_self = is_self_link(records);
-    u32 *copies = link_array(records->task, records->left, sizeof *copies);
+    u32 *copies = count_copies(records);
     if (!copies)
         return false;
-    for (u32 record = 0; record < records->left; record++)
-        if (records->originals[record] != NONE)
-            copies[records->originals[record]]++;
     for (u32 record = 0; is_self && record < records->left; record++)
         if (copies[record] > 1)
-            review_link(records,
-                        &(struct link){{record, records->next_copy[record]}, CERTAIN, 1, 0},
-                        (u64)copies[record] * (copies[record] - 1) / 2, review);
+            review_copies(list->graph, record, review);
     for (const struct link *link = list->links; link < list->links + list->count; link++) {
         u64 pairs = (u64)copies[link->records[0]] * (is_self ? copies[link->records[1]] : 1);
         if (pairs)

@@ -16,10 +16,15 @@ struct link_task {
     struct pool *pool;
     struct monitor *monitor;
     double share; /* of the run's progress */
+    u64 need;     /* the memory that it is expected to take */
     u32 budget;   /* postings for each record, in place of those that the input's size gives */
 };
 
-/* Zeroed, or NULL once the run has failed. */
+/* A link reads its arrays at random, so they cannot go to temporary files. This fails if `need`
+ * is more than the limit leaves, and else gives the store all of that. */
+bool reserve_memory(struct link_task *task, u64 need);
+
+/* Zeroed, or NULL once the run has failed, as it does if the array would exceed the limit. */
 void *link_array(const struct link_task *task, u64 count, size_t size);
 
 /* Some items of a loop. No two threads are in one lane at the same time. */

@@ -92,6 +92,11 @@ static inline bool is_around_digit(const struct tokens *t)
     return !t->is_word & ((u8)(t->window >> SYMBOL_BITS) - (u32)SYMBOL_ZERO < 10);
 }
 
+static inline u64 hash_token(const struct tokens *t)
+{
+    return mix64(t->is_word ? t->word : t->trigram);
+}
+
 static inline bool next_token(struct tokens *t)
 {
     u32 symbol = *t->at;

@@ -5,14 +5,16 @@
 
 #include "link/graph.h"
 
-#define RANK_FEATURES 8
-#define PARTNER_FEATURES 11
-#define DUPLICATE_FEATURES 8
+#define RANK_FEATURES 9
+#define PARTNER_FEATURES 14
+#define DUPLICATE_FEATURES 13
+#define ONE_COLUMN_FEATURES 9
 
 struct link_constants {
     double rank[RANK_FEATURES];
     double partner[PARTNER_FEATURES];
     double duplicate[DUPLICATE_FEATURES];
+    double one_column[ONE_COLUMN_FEATURES]; /* the same, where one column must say all */
 };
 
 extern const struct link_constants fitted_constants;
@@ -22,6 +24,7 @@ struct link_features {
     double (*rank)[RANK_FEATURES];
     double (*partner)[PARTNER_FEATURES];
     double (*duplicate)[DUPLICATE_FEATURES];
+    double (*one_column)[ONE_COLUMN_FEATURES];
 };
 
 static inline double weighted_sum(const double *weights, const double *features, u32 count)

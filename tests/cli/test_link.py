@@ -141,6 +141,15 @@ def test_a_bad_label_is_named(ssjoin, labels, options, message):
     assert message in ssjoin.fails(2, *LINK, "--labels", "labels.csv", *options)
 
 
+def test_a_link_that_would_exceed_the_memory_limit_names_one_that_will_do(ssjoin):
+    Path("many").write_text("".join(f"{n * 7919 % 999983} x\n" for n in range(200_000)))
+    command = ("many", "--link", "--quiet", "--count")
+    refused = ssjoin.run(*command, "--max-memory=1M")
+    enough = re.search(r"needs about \d+ MiB.*--max-memory.* to (\d+M)", refused.stderr.decode())
+    assert refused.returncode and not refused.stdout
+    assert int(ssjoin(*command, "--max-memory", enough[1])) >= 0
+
+
 def test_the_histogram_of_links_marks_the_cut(ssjoin):
     result = ssjoin.run(*LINK, "--histogram", "--stats")
     drawn, cut = result.stdout.decode(), json.loads(result.stderr)["cut"]

@@ -312,7 +312,9 @@ static void a_useless_column_changes_no_cluster_and_no_partner(void **state)
         struct trial linked = link_of(state, &left, &right, pairs);
         assert_int_equal(linked.rows.count, 100);
         for (u32 row = 0; row < 400; row++) {
-            assert_int_equal(grouped.rows.at[row].right, row % 300);
+            /* Row 141 has the surname and the town of a stranger. */
+            if (row != 141)
+                assert_int_equal(grouped.rows.at[row].right, row % 300);
             assert_int_equal(linked.rows.at[row % 100].right, row % 100);
         }
         const ssjoin_link_summary *summary = grouped.report.summary.link;
@@ -374,6 +376,137 @@ static void a_household_is_not_one_person(void **state)
     table_free(&table);
 }
 
+/* ---- Very large clusters ---- */
+
+/* The first thing has half of the rows, the second a sixth, and so on; the last 300 rows have one
+ * each. */
+static u32 skewed_thing(u32 row)
+{
+    return row < 900 ? 1000 / (1 + (u32)(mix64(row + 1) % 1000)) : 1000 + row;
+}
+
+/* Changes up to two letters, but none in a third of the rows. */
+static void misspell(char *text, u32 row)
+{
+    for (u32 i = 0; i < row % 3; i++) {
+        u64 bits = mix64((u64)row << 8 | i);
+        char *at = text + bits % strlen(text);
+        *at = *at >= 'a' && *at <= 'z' ? (char)('a' + (bits >> 32) % 26) : *at;
+    }
+}
+
+enum skewed_kind {
+    WHOLE_PEOPLE,
+    FIRM_NAMES,
+    FIRMS_WITH_LISTS,
+    CATEGORIES_WITH_LISTS, /* spelt in one way */
+    BRANCHES_WITH_ADDRESSES
+};
+
+static struct test_table skewed_table(enum skewed_kind kind, u32 rows)
+{
+    struct test_table table = {0};
+    for (u32 row = 0; row < rows; row++) {
+        char text[400];
+        u32 thing = skewed_thing(row);
+        char *end =
+            text + sprintf(text, "%s %s", word_of(1, thing).letters, word_of(2, thing).letters);
+        if (kind == WHOLE_PEOPLE)
+            end += sprintf(end, "|%u %s street|%s", thing % 90, word_of(3, thing).letters,
+                           word_of(4, thing % 30).letters);
+        if (kind != CATEGORIES_WITH_LISTS)
+            misspell(text, row);
+        if (kind == BRANCHES_WITH_ADDRESSES)
+            sprintf(end, "|%u %s road, %s%s", row % 90, word_of(3, row).letters,
+                    row % 2 ? "unit 2, " : "", word_of(4, row).letters);
+        else if (kind >= FIRMS_WITH_LISTS)
+            for (u32 i = 0; i <= row % 7; i++)
+                end += sprintf(end, "%s%s", i ? "; " : "|", word_of(5, 8 * row + i).letters);
+        add_row(&table, text);
+    }
+    return table;
+}
+
+/* The percentage of the pairs of one thing that are in one cluster. No other pair may be. */
+static u64 skewed_recall(void **state, enum skewed_kind kind)
+{
+    struct test_table table = skewed_table(kind, 1200);
+    struct trial trial = link_of(state, &table, NULL, clusters);
+    u64 found = 0;
+    u64 all = 0;
+    for (u32 row = 0; row < 1200; row++) {
+        assert_int_equal(skewed_thing((u32)trial.rows.at[row].right), skewed_thing(row));
+        for (u32 other = 0; other < row; other++) {
+            all += skewed_thing(other) == skewed_thing(row);
+            found += trial.rows.at[other].right == trial.rows.at[row].right;
+        }
+    }
+    trial_free(&trial);
+    table_free(&table);
+    return 100 * found / all;
+}
+
+static void a_very_large_cluster_holds_together(void **state)
+{
+    assert_in_range(skewed_recall(state, WHOLE_PEOPLE), 90, 100);
+    assert_in_range(skewed_recall(state, FIRM_NAMES), 75, 100);
+    assert_in_range(skewed_recall(state, FIRMS_WITH_LISTS), 75, 100);
+}
+
+static void a_category_or_a_chain_is_no_cluster(void **state)
+{
+    assert_int_equal(skewed_recall(state, CATEGORIES_WITH_LISTS), 0);
+    assert_int_equal(skewed_recall(state, BRANCHES_WITH_ADDRESSES), 0);
+}
+
+static void a_crowd_obeys_the_cut_the_blocks_and_the_labels(void **state)
+{
+    struct test_table table = skewed_table(WHOLE_PEOPLE, 1200);
+    ssjoin_label label = {0, 0, false};
+    for (u32 row = 0; row < 1200; row++) {
+        strings_add(&table.texts.keys[0], row % 5 ? "a" : "b", 1);
+        if (skewed_thing(row) == 1 && row % 5 && row % 3)
+            label = (ssjoin_label){label.right, row, false};
+    }
+    table.texts.key_count = 1;
+    struct trial trial =
+        link_of(state, &table, NULL,
+                (ssjoin_options){.threshold = "0.9", .labels = &label, .label_count = 1});
+    assert_in_range(trial.rows.count, 20000, 100000);
+    for (const struct plain_row *row = trial.rows.at; row < trial.rows.at + trial.rows.count;
+         row++) {
+        assert_true(row->left < row->right && row->details >= 0.9);
+        assert_true((row->left % 5 == 0) == (row->right % 5 == 0));
+        assert_false(row->left == label.left && row->right == label.right);
+    }
+    trial_free(&trial);
+    table_free(&table);
+}
+
+/* Each of 100 papers that has no partner has a look-alike of the next year. */
+static void a_column_that_never_errs_counts_for_more(void **state)
+{
+    double means[2];
+    for (u32 errs = 0; errs < 2; errs++) {
+        struct test_table tables[2] = {0};
+        for (u32 row = 0; row < 2 * 1100; row++) {
+            char year[8];
+            u32 paper = row / 2;
+            bool is_later = row % 2 && (paper >= 1000 || (errs && paper % 3 == 0));
+            snprintf(year, sizeof year, "|%u", 1990 + paper % 20 + is_later);
+            add_person(&tables[row % 2], paper, paper, row % 2 && paper >= 1000, year);
+        }
+        struct trial trial = link_of(state, tables, tables + 1, pairs);
+        means[errs] = 0;
+        for (const struct plain_row *r = trial.rows.at; r < trial.rows.at + trial.rows.count; r++)
+            means[errs] += r->left >= 1000 ? (1 - r->details) / 100 : 0;
+        trial_free(&trial);
+        table_free(tables);
+        table_free(tables + 1);
+    }
+    assert_true(means[0] > means[1]);
+}
+
 /* Two people with four rows each, and a row that has half of each. */
 static struct test_table bridged(void)
 {
@@ -405,6 +538,22 @@ static void one_row_between_two_clusters_does_not_fuse_them(void **state)
     for (u32 row = 0; row < 8; row++)
         assert_int_equal(trial.rows.at[row].right, row / 4 * 4);
     trial_free(&links);
+    trial_free(&trial);
+    table_free(&table);
+}
+
+static void nor_two_rows_that_have_many_copies(void **state)
+{
+    struct test_table table =
+        TABLE("Martha Russell|Freiman Dixon|12 Mill Lane 88 Harbour Road|Leeds Truro");
+    for (u32 row = 0; row < 110; row++)
+        if (row < 10)
+            add_row(&table, row % 2 ? "Martha|Freiman|12 Mill Lane|Leeds"
+                                    : "Russell|Dixon|88 Harbour Road|Truro");
+        else
+            add_person(&table, row, row, false, "");
+    struct trial trial = link_of(state, &table, NULL, clusters);
+    assert_true(trial.rows.at[1].right != trial.rows.at[2].right);
     trial_free(&trial);
     table_free(&table);
 }
@@ -462,9 +611,11 @@ static void labels_move_the_probabilities_of_other_pairs(void **state)
 static void a_dedup_is_the_greedy_pass_over_the_links(void **state)
 {
     u64 seed = 1;
-    for (u32 round = 0; round < 4; round++) {
-        struct test_table table = {
-            random_texts(&seed, (struct recipe){400, 8, 300, round % 2, false})};
+    for (u32 round = 0; round < 6; round++) {
+        struct test_table table = round < 4
+                                      ? (struct test_table){random_texts(
+                                            &seed, (struct recipe){400, 8, 300, round % 2, false})}
+                                      : skewed_table(round % 2 ? WHOLE_PEOPLE : FIRM_NAMES, 400);
         u32 order[400];
         bool kept[400] = {0};
         for (u32 i = 0; i < 400; i++)
@@ -497,9 +648,10 @@ static void threads_and_memory_change_nothing(void **state)
     struct device *device = *state;
     struct pool *pool = device->pool;
     u64 seed = 1;
-    for (u32 round = 0; round < 4; round++) {
-        struct recipe recipe = {3000, 12, 800, round / 2, false};
-        struct test_table left = {random_texts(&seed, recipe)};
+    for (u32 round = 0; round < 5; round++) {
+        struct recipe recipe = {3000, 12, 800, round / 2 % 2, false};
+        struct test_table left = round < 4 ? (struct test_table){random_texts(&seed, recipe)}
+                                           : skewed_table(WHOLE_PEOPLE, 600);
         struct test_table right = {random_texts(&seed, recipe)};
         ssjoin_options options = {.threshold = "0.1"};
         struct trial usual = link_of(state, &left, round % 2 ? &right : NULL, options);
@@ -548,7 +700,12 @@ int main(void)
         cmocka_unit_test(codes_alone_link_only_when_they_are_the_same),
         cmocka_unit_test(a_category_beside_codes_makes_no_duplicates),
         cmocka_unit_test(a_household_is_not_one_person),
+        cmocka_unit_test(a_very_large_cluster_holds_together),
+        cmocka_unit_test(a_category_or_a_chain_is_no_cluster),
+        cmocka_unit_test(a_crowd_obeys_the_cut_the_blocks_and_the_labels),
+        cmocka_unit_test(a_column_that_never_errs_counts_for_more),
         cmocka_unit_test(one_row_between_two_clusters_does_not_fuse_them),
+        cmocka_unit_test(nor_two_rows_that_have_many_copies),
         cmocka_unit_test(labels_are_obeyed),
         cmocka_unit_test(labels_move_the_probabilities_of_other_pairs),
         cmocka_unit_test(a_dedup_is_the_greedy_pass_over_the_links),
