@@ -6,6 +6,7 @@
 
 #define MAX_SEEDS 256
 #define HITS 48  /* are pruned together */
+#define FOUND 64 /* matches are reported together */
 #define QUEUED 8 /* sets are verified together */
 
 /* A hit, and the tokens that its pass skipped. */
@@ -26,6 +27,9 @@ struct core_memory {
     u32 noted;
     u32 queue[QUEUED];
     u32 queued;
+    u32 found_sets[FOUND];
+    struct scored_pair found_pairs[FOUND];
+    u32 found;
 };
 
 INLINE void seed_floor(const struct accumulation *a, const struct query *query,
@@ -78,6 +82,15 @@ INLINE struct amount dot_with(const struct accumulation *a, const struct query *
     return dot;
 }
 
+/* Matches wait a while, since the floor then passes most, and each report is an atomic step. */
+INLINE void report_found(const struct accumulation *a, const struct query *query,
+                         struct core_memory *w)
+{
+    for (u32 i = 0; i < w->found; i++)
+        report(a, query, w->state.floor, w->found_sets[i], w->found_pairs[i]);
+    w->found = 0;
+}
+
 INLINE void verify_queued(const struct accumulation *a, const struct query *query,
                           struct core_memory *w)
 {
@@ -108,7 +121,11 @@ INLINE void verify_queued(const struct accumulation *a, const struct query *quer
         struct scored_pair found = describe(a, query, set);
         found.dot = dot_with(a, query, set);
         found = judge(a, query, &w->state, found);
-        report(a, query, w->state.floor, set, found);
+        w->found_sets[w->found] = set;
+        w->found_pairs[w->found] = found;
+        w->found += found.records != 0;
+        if (w->found == FOUND)
+            report_found(a, query, w);
         if (!a->top || !found.records)
             continue;
         take_offer(a, query, &w->state, found.dot.value, found.records);
@@ -301,7 +318,7 @@ KERNEL accumulate(struct accumulation a)
     struct core_memory w;
     for (u32 i = 0; i < PANEL_WORDS / 8; i++)
         w.sums.vectors[i] = 0;
-    w.noted = w.queued = 0;
+    w.noted = w.queued = w.found = 0;
     for (u32 step = a.first_step + GROUP_ID; step < a.last_step; step += GROUPS) {
         struct query query = query_at(&a, step, GROUP_ID);
         start_state(&a, &query, &w.state);
@@ -311,6 +328,7 @@ KERNEL accumulate(struct accumulation a)
             for (u32 position = query.range.low; position < query.range.high; position++)
                 enqueue(&a, &query, &w, position);
         verify_queued(&a, &query, &w);
+        report_found(&a, &query, &w);
         a.floors[query.range.set] = w.state.floor;
     }
 }
