@@ -136,12 +136,14 @@ static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool 
     return draft_in_shape(sweeper, shape);
 }
 
-/* With the passes that are still to be drafted. */
+/* With the passes that are still to be drafted. A fragment is hashed and has a mark, which makes it
+ * cost as much as two other entries. */
 static double draft_ms(const struct device *device, const struct search_draft *draft)
 {
     struct planner planner = planner_of(device);
     u32 passes = draft->load.shape.passes;
-    return draft->plan.ms * passes + plan_drafting(&planner, draft->load.entries) * (passes - 1);
+    return draft->plan.ms * passes +
+           plan_drafting(&planner, 2 * draft->load.entries) * (passes - 1);
 }
 
 static void keep_faster(struct device *device, struct search_draft *best, struct search_draft other)
