@@ -1,5 +1,5 @@
-/* A *crowd* is a cluster with more records than a record has edges. It makes its own values look
- * common, and each record finds only its nearest, so it would fall apart. So its most typical
+/* A *crowd* is a cluster with many more records than a record has edges. It makes its own values
+ * look common, and each record finds only its nearest, so it would fall apart. So its most typical
  * record becomes the original of all that are linked to that, its *variants*, and they are counted
  * and searched as one. */
 #ifndef SSJOIN_LINK_CROWDS_H

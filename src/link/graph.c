@@ -5,7 +5,7 @@
 #define SAMPLED_LABELS 4096U
 #define AHEAD 4U
 #define ALIKE 0.5F
-#define UNLIKE 0.3F /* below which the words are compared only for a partner's best two */
+#define UNLIKE 0.35F /* below which the words are compared only for a partner's best two */
 
 /* A small input can afford to read more postings for each record. */
 #define ALL_POSTINGS (256 * MIB)
@@ -234,6 +234,8 @@ bool search_graph(struct link_graph *graph)
     u64 budget = task->budget ? task->budget : budget_for(originals);
     graph->degree = degree_for(task->source, originals);
     s.patience = (u32)clamp64(budget / POSTINGS_PER_COMPARISON, LEAST_PATIENCE, MAX_CANDIDATES);
+    /* In one input, neighbours' neighbours make up for the rest. */
+    budget = is_self_link(records) && !task->budget ? min64(budget, MOST_BUDGET / 2) : budget;
     if (!write_figures(records, graph->probes) ||
         !index_records(records, &graph->frequencies, (u32)budget, &s.postings))
         return false;
