@@ -42,6 +42,8 @@ foreach name : ['changes', 'file']
 endforeach
 
 # A GPU cuts a run up in ways of its own.
+test('sets-gpu', library_tests['sets'], suite: ['join', 'tiny'], timeout: 600,
+  env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64'})
 test('units-gpu', library_tests['units'], suite: ['join', 'tiny'], timeout: 600,
   env: {'SSJOIN_CL_CACHE': kernel_cache, 'SSJOIN_CL_TUNE': 'group=64'})
 test('pruning-gpu', library_tests['pruning'], suite: ['join', 'tiny'], timeout: 600,

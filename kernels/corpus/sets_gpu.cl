@@ -50,6 +50,28 @@ INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts
     return (struct batch){max(count, 1U), base, starts[count]};
 }
 
+#define FOR_SLOTS(i, batch)                                                                        \
+    ROLLED                                                                                         \
+    for (u32 i = LOCAL_ID; i < (batch).slots; i += GROUP)
+
+/* Copies the batch's ids, or their `ranks`, with several loads at a time. */
+INLINE void load_batch(struct slots in, struct batch batch, GLOBAL const u32 *ranks,
+                       LOCAL u32 *tokens)
+{
+#pragma unroll
+    for (u32 t = 0; t < TURNS; t++) {
+        u32 i = t * GROUP + LOCAL_ID;
+        u32 id = i < batch.slots ? in.tokens[batch.base + i] : NONE;
+        tokens[i] = ranks ? rank_of(ranks, id) : id;
+    }
+}
+
+/* `start` is where the record starts, before the next one's. */
+INLINE u32 hashed_bin(u32 id, LOCAL const u32 *start)
+{
+    return start[0] + scale_bits(id * 0x9E3779B1U, start[1] - start[0]);
+}
+
 KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL u32 *sizes)
 {
     LOCAL u32 starts[GROUP + 1];
@@ -65,31 +87,18 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
             for (u32 t = 0; t < TURNS; t++)
                 heads[t * GROUP + LOCAL_ID] = END_OF_CHAIN;
             struct batch batch = next_batch(in, records, starts, owners);
-            u32 homes[TURNS];
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
-                tokens[i] = i < batch.slots ? in.tokens[batch.base + i] : NONE;
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
-                homes[t] = 0;
-                if (i >= batch.slots)
-                    continue;
-                u32 r = owners[i];
-                u32 bin =
-                    starts[r] + scale_bits(tokens[i] * 0x9E3779B1U, starts[r + 1] - starts[r]);
-                homes[t] = bin;
+            load_batch(in, batch, 0, tokens);
+            FOR_SLOTS (i, batch)
                 if (tokens[i] != NONE)
-                    links[i] = (u16)atomic_xchg(&heads[bin], i);
-            }
+                    links[i] =
+                        (u16)atomic_xchg(&heads[hashed_bin(tokens[i], starts + owners[i])], i);
             SYNC();
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
-                if (i >= batch.slots)
-                    continue;
+            FOR_SLOTS (i, batch) {
                 u32 token = tokens[i];
                 u32 earlier = 0;
                 ROLLED
-                for (u32 j = heads[homes[t]]; j != END_OF_CHAIN; j = links[j])
+                for (u32 j = heads[hashed_bin(token, starts + owners[i])]; j != END_OF_CHAIN;
+                     j = links[j])
                     earlier += (tokens[j] == token) & (j < i);
                 if (repeats)
                     repeats[batch.base + i] = earlier;
@@ -108,36 +117,37 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
     }
 }
 
-/* A bin below `bins` that never falls as the rank rises. Each halving of the distance to the last
- * rank gets as many bins, since by Zipf's law it has about as many of a record's tokens. */
-INLINE u32 bin_of(u32 rank, u32 end_rank, u32 bins)
+/* A bin that never falls as the rank rises; NONE takes the record's last. Each halving of the
+ * distance to the last rank gets as many bins, since by Zipf's law it has about as many tokens. */
+INLINE u32 ranked_bin(u32 rank, u32 end_rank, LOCAL const u32 *start)
 {
     u32 offset = (end_rank - FIRST_RANK) / 256 + 1;
     u32 logarithm = as_uint((float)(end_rank - rank + offset)) - as_uint((float)offset);
-    return bins - 1 - scale_bits(min(logarithm, (8U << 23) - 1) << 6, bins);
+    u32 fraction = ~(min(logarithm, (8U << 23) - 1) << 6);
+    u32 last = start[1] - start[0] - 1;
+    return start[0] + (rank == NONE ? last : scale_bits(fraction, last));
 }
 
-/* Replaces each bin's count by where its tokens start, and writes the total after the last. */
+/* Replaces each bin's count by where its tokens start. */
 INLINE void scan_bins(LOCAL u32 *bins, LOCAL u32 *tree)
 {
     LOCAL u32 *mine = bins + LOCAL_ID * TURNS;
-    u32 counts[TURNS];
     u32 sum = 0;
 #pragma unroll
     for (u32 t = 0; t < TURNS; t++)
-        sum += counts[t] = mine[t];
+        sum += mine[t];
     sweep_up_u32(sum, tree);
     sum = sweep_down_u32(0, tree);
 #pragma unroll
     for (u32 t = 0; t < TURNS; t++) {
+        u32 count = mine[t];
         mine[t] = sum;
-        sum += counts[t];
+        sum += count;
     }
-    if (LOCAL_ID == GROUP - 1)
-        mine[TURNS] = sum;
     SYNC();
 }
 
+/* Equal tokens are told apart by their places in a bin, so this needs no `repeats`. */
 KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
                  GLOBAL const u32 *places, GLOBAL const u32 *ranks, u32 end_rank,
                  struct sorted_records sorted)
@@ -146,7 +156,8 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
     LOCAL u8 owners[TURNS * GROUP];
     LOCAL u32 targets[GROUP]; /* each record's first quad, or NONE if it was emptied */
     LOCAL u32 tree[GROUP];
-    LOCAL u32 bins[TURNS * GROUP + 1] __attribute__((aligned(16)));
+    LOCAL u32 tokens[TURNS * GROUP];
+    LOCAL u32 bins[TURNS * GROUP] __attribute__((aligned(16)));
     LOCAL u32 binned[TURNS * GROUP];
     FOR_EACH_GROUP (window) {
         for (uint2 records = records_in(in, window); records.x < records.y;) {
@@ -154,43 +165,31 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
             for (u32 t = 0; t < TURNS; t++)
                 bins[t * GROUP + LOCAL_ID] = 0;
             struct batch batch = next_batch(in, records, starts, owners);
-            u32 tokens[TURNS];
-            u32 homes[TURNS]; /* the bin, above it the place in that, and then the record */
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP)
-                tokens[t] = rank_of(ranks, i < batch.slots ? in.tokens[batch.base + i] : NONE);
+            load_batch(in, batch, ranks, tokens);
             if (LOCAL_ID < batch.records) {
                 u32 k = places[records.x + LOCAL_ID];
                 pad_set(sorted, k);
                 targets[LOCAL_ID] = sorted.sizes[k] ? sorted.quad_starts[k] : NONE;
             }
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
-                homes[t] = 0;
-                if (tokens[t] == NONE)
-                    continue;
-                u32 r = owners[i];
-                u32 bin = starts[r] + bin_of(tokens[t], end_rank, starts[r + 1] - starts[r]);
-                homes[t] = r << 24 | atomic_inc(&bins[bin]) << 12 | bin;
-            }
+            FOR_SLOTS (i, batch)
+                atomic_inc(&bins[ranked_bin(tokens[i], end_rank, starts + owners[i])]);
             SYNC();
             scan_bins(bins, tree);
-#pragma unroll
-            for (u32 t = 0; t < TURNS; t++)
-                if (tokens[t] != NONE)
-                    binned[bins[homes[t] & 0xFFF] + (homes[t] >> 12 & 0xFFF)] = tokens[t];
+            FOR_SLOTS (i, batch)
+                binned[atomic_inc(&bins[ranked_bin(tokens[i], end_rank, starts + owners[i])])] =
+                    tokens[i];
             SYNC();
-#pragma unroll
-            for (u32 t = 0, i = LOCAL_ID; t < TURNS; t++, i += GROUP) {
-                u32 r = homes[t] >> 24;
-                u32 bin = homes[t] & 0xFFF;
-                if (tokens[t] == NONE || targets[r] == NONE)
-                    continue;
-                u32 place = bins[bin] - bins[starts[r]] + (repeats ? repeats[batch.base + i] : 0);
-                ROLLED
-                for (u32 j = bins[bin], end = bins[bin + 1]; j < end; j++)
-                    place += binned[j] < tokens[t];
-                ((GLOBAL u32 *)(sorted.quads + targets[r]))[place] = tokens[t];
+            FOR_SLOTS (i, batch) {
+                u32 token = binned[i];
+                u32 r = owners[i];
+                if (token != NONE && targets[r] != NONE) {
+                    u32 bin = ranked_bin(token, end_rank, starts + r);
+                    u32 place = bin ? bins[bin - 1] : 0;
+                    ROLLED
+                    for (u32 j = place, end = bins[bin]; j < end; j++)
+                        place += binned[j] < token + (j < i);
+                    ((GLOBAL u32 *)(sorted.quads + targets[r]))[place - starts[r]] = token;
+                }
             }
             records.x += batch.records;
             SYNC();

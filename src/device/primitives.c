@@ -3,8 +3,9 @@
 #include "device/driver.h"
 
 #define FEW_COMPARISONS 4096 /* for each work-item of the device; a radix pass takes as long */
-/* A GPU zeroes this many in the time of a launch, so small arrays are cut from such a stock. */
-#define ZEROED_WORDS (4 * MIB)
+/* A GPU's work-items each zero this many in the time of a launch, so small arrays are cut from such
+ * a stock. */
+#define ZEROED_WORDS 16
 
 void words_fill(struct device *device, struct buffer *words, u64 first, u64 last, u32 value)
 {
@@ -14,8 +15,8 @@ void words_fill(struct device *device, struct buffer *words, u64 first, u64 last
 struct buffer *words_zeroed(struct device *device, u64 count)
 {
     struct buffer **zeros = &device->driver->arena.zeros;
-    u64 stock =
-        min64(ZEROED_WORDS, min64(device_free_bytes(device), device->limits.max_allocation) / 1024);
+    u64 stock = min64(ZEROED_WORDS * (u64)device_width(device),
+                      min64(device_free_bytes(device), device->limits.max_allocation) / 1024);
     bool stocked = device->tuning.group > 1 && !device->limits.simulator && count + KIB < stock / 2;
     struct buffer *words =
         stocked && *zeros ? buffer_cut(device, *zeros, count, sizeof(u32)) : NULL;
