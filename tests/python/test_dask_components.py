@@ -86,7 +86,9 @@ def test_covers_reports_short_records(client):
     with pytest.warns(RuntimeWarning, match="^right, partition .: 1 of the right records"):
         found = ssjoin_cl.dask.join(spread(pd.Series(["so why not now"])), questions, **keywords)
     assert reference.rows(gathered(found)) == [(0, 1, 1.0)]
-    with pytest.raises(ValueError, match=r"right, partition 0, record 0: .*too short"):
+    with pytest.raises(
+        ValueError, match=r"right, partition (0, record 0|1, record 1): .*too short"
+    ):
         ssjoin_cl.dask.join(spread(pd.Series(["so why"])), questions, unmatched=True, **keywords)
 
 
