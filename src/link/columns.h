@@ -8,13 +8,6 @@
 
 #define MAX_COLUMNS 32U /* further fields join the last */
 
-struct field_plan {
-    u32 column;    /* or NONE, if it is an identifier or the other input has nothing like it */
-    bool is_exact; /* an identifier that is compared all the same, so only as a whole */
-    bool has_dates;
-    enum date_order order;
-};
-
 struct link_columns {
     u32 count;
     u32 names;   /* a bit for each of the one or two columns that seem to name a row */

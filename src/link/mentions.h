@@ -4,7 +4,8 @@
 #ifndef SSJOIN_LINK_MENTIONS_H
 #define SSJOIN_LINK_MENTIONS_H
 
-#include "link/columns.h"
+#include "link/task.h"
+#include "link/values.h"
 
 /* Of one input whose rows are named by the field `name`: a bit for each such list's column. None
  * unless names repeat and are spelt in several ways, as a category is not, and nothing but lists

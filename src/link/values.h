@@ -23,6 +23,14 @@ enum {
 #define TRIGRAMS (1U << 18)
 #define SYMBOL_BITS 20 /* in a window: enough for that number */
 
+/* How one field of an input is read; see columns.h. */
+struct field_plan {
+    u32 column;    /* or NONE, if it is an identifier or the other input has nothing like it */
+    bool is_exact; /* an identifier that is compared all the same, so only as a whole */
+    bool has_dates;
+    enum date_order order;
+};
+
 static inline u32 field_count(const ssjoin_input *input)
 {
     return input->field_count ? input->field_count : 1;
