@@ -120,9 +120,11 @@ bool outfile_open_as(struct outfile *output, struct io *io, const char *path,
 
 void outfile_expect(struct outfile *output, uint64_t size)
 {
+    if (!outfile_has_places(output))
+        return;
     /* The pages would count against a limit that the user has set. */
     const struct store *store = &output->io->store;
-    if (outfile_has_places(output) && store->is_lenient && size <= store->budget)
+    if (store->is_lenient && size <= store->budget)
         reservation_start(&output->reservation, output->fd, size);
 }
 
