@@ -5,6 +5,7 @@
 #define SSJOIN_CORPUS_UNSPACED_H
 
 #include "corpus/layout.h"
+#include "corpus/spelling.h"
 #include "corpus/unicode.h"
 
 #define MAX_UNSPACED_GROWTH 5 /* bytes for a byte */
@@ -40,11 +41,30 @@ INLINE void spell_gram(struct speller *s, GLOBAL const u8 *text, u32 at, u32 gra
     s->slots++;
 }
 
+/* Copies ASCII eight bytes at a time, for as long as more than that is left. Returns where it
+ * ended. */
+INLINE u32 spell_ascii(struct speller *s, GLOBAL const u8 *text, u32 at, u32 end)
+{
+    ROLLED
+    for (; at + 8 < end; at += 8) {
+        u64 bytes = eight_bytes(text, at);
+        GLOBAL u8 *out = s->out ? s->out + s->bytes : 0;
+        if (bytes & 0x80 * EACH_BYTE)
+            break;
+        for (u32 i = 0; out && i < 8; i++)
+            out[i] = (u8)(bytes >> 8 * i);
+        s->slots += bit_count(bytes_equal(eight_bytes(text, at - 1), ' '));
+        s->bytes += 8;
+    }
+    return at;
+}
+
 /* Rewrites the text from `at` up to `end`. `before` is unspaced_gram of the character before. */
 INLINE void spell_unspaced(struct speller *s, GLOBAL const u8 *text, u32 at, u32 end, u32 before,
                            GLOBAL u32 *slot_starts)
 {
     for (; at < end; at++) {
+        at = before ? at : spell_ascii(s, text, at, end);
         u32 byte = text[at];
         u32 gram = is_continuation(byte) ? before : unspaced_gram(text + at);
         if (byte == END_OF_RECORD) {

@@ -140,6 +140,7 @@ static void unspaced_scripts_split_at_any_place(void **state)
     static const char *const kinds[][4] = {{"日", "が", "\U00020BB7", "㌔"},
                                            {"ก", "ำ", "ក", "က"},
                                            {"a", "한", "٣", "㈱"},
+                                           {"the old mill ", "of", "books and more books", " a "},
                                            {" ", "。", "™", " "},
                                            {"\uFE0F", "\u0E4D", "\u200D", "\u0301"}};
     struct device *device = *state;
