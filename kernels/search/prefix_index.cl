@@ -7,6 +7,8 @@
 #include "measure/bounds.h"
 #include "search/layout.h"
 
+#define ENTRIES_AHEAD 24 /* that a CPU fetches for */
+
 KERNEL make_size_rules(RANGE, struct rule rule, GLOBAL struct size_rule *rules)
 {
     FOR_EACH (size) {
@@ -59,14 +61,18 @@ KERNEL describe_entries(RANGE, struct set_listing listing, GLOBAL const u32 *ori
                         GLOBAL const u32 *owners, OPTIONAL GLOBAL const u32 *marks, u32 weighted,
                         struct entries entries, GLOBAL u32 *places)
 {
-    /* In loops of their own, the scattered reads overlap on a CPU. */
+    /* In two loops, a CPU can fetch all that is scattered before it is needed. */
     FOR_EACH (e) {
+        FETCH(owners + origins[min(e + ENTRIES_AHEAD, to - 1)]);
+        FETCH(places + origins[min(e + ENTRIES_AHEAD, to - 1)]);
         entries.sets[e] = owners[origins[e]];
         places[origins[e]] = e;
         if (marks)
             entries.remaining[e] = marks[origins[e]];
     }
     FOR_EACH (e) {
+        FETCH(listing.sets.at + entries.sets[min(e + ENTRIES_AHEAD, to - 1)]);
+        FETCH(listing.starts + entries.sets[min(e + ENTRIES_AHEAD, to - 1)]);
         u32 owner = entries.sets[e];
         u32 s = entries.sets[e] = listed_set(listing, owner);
         struct set set = listing.sets.at[s];
