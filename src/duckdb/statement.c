@@ -179,6 +179,16 @@ static void add_columns(struct text *outer, struct text *inner, const struct Arr
                         side & right, side, side);
 }
 
+/* Makes `sql` the call's result, unless it or the `part` that went into it found no memory. */
+static void give_sql(struct scalar_call *scalar, const struct text *sql, const struct text *part)
+{
+    if (sql->failed || part->failed)
+        error_no_memory(&scalar->error);
+    else
+        duckdb_vector_assign_string_element_len(scalar->result, scalar->row, sql->bytes,
+                                                sql->length);
+}
+
 bool sql_statement(struct scalar_call *scalar)
 {
     struct call call = {0};
@@ -201,11 +211,7 @@ bool sql_statement(struct scalar_call *scalar)
         text_format(&sql, " FROM (SELECT %s kind0%s FROM " OWN "waiting, " OWN "0%s WHERE done))",
                     inner.bytes ? inner.bytes : "", right ? ", kind1" : "",
                     right ? ", " OWN "1" : "");
-        if (sql.failed || inner.failed)
-            error_no_memory(&scalar->error);
-        else
-            duckdb_vector_assign_string_element_len(scalar->result, scalar->row, sql.bytes,
-                                                    sql.length);
+        give_sql(scalar, &sql, &inner);
     }
     free(inner.bytes);
     free(sql.bytes);
@@ -253,10 +259,7 @@ bool sql_permitted_statement(struct scalar_call *scalar)
                 paths.failed ? "" : paths.bytes);
     add_call(&sql, scalar);
     text_format(&sql, ")) result");
-    if (sql.failed || paths.failed)
-        error_no_memory(&scalar->error);
-    else
-        duckdb_vector_assign_string_element_len(scalar->result, scalar->row, sql.bytes, sql.length);
+    give_sql(scalar, &sql, &paths);
     free(paths.bytes);
     free(sql.bytes);
     return scalar->error.status == SSJOIN_OK;

@@ -91,18 +91,24 @@ static void crowds_of_near_copies_are_not_verified_pair_by_pair(void **state)
     texts_free(&right);
 }
 
+/* Every copy matches every partner with the same score. */
+static void add_ties(struct texts *copies, struct texts *partners, u32 count)
+{
+    for (u32 i = 0; i < count; i++) {
+        char line[32];
+        strings_add(&copies->records, "a b c d e f g h", 15);
+        strings_add(&partners->records, line,
+                    (size_t)snprintf(line, sizeof line, "a b c d e f g h %u", i));
+    }
+}
+
 /* With K above any top-k heap's depth, every match is shortlisted. */
 static void top_does_not_multiply_copies_by_ties(void **state)
 {
     const u32 count = 4000;
     struct texts copies = {0};
     struct texts partners = {0};
-    for (u32 i = 0; i < count; i++) {
-        char line[32];
-        strings_add(&copies.records, "a b c d e f g h", 15);
-        strings_add(&partners.records, line,
-                    (size_t)snprintf(line, sizeof line, "a b c d e f g h %u", i));
-    }
+    add_ties(&copies, &partners, count);
     struct trial trial = {{*state}, &copies, &partners};
     trial.options =
         (ssjoin_options){.tokens = SSJOIN_TOKENS_WORDS, .answer = SSJOIN_ANSWER_TOP, .top = 300};
@@ -123,12 +129,7 @@ static void one_to_one_does_not_multiply_copies_by_ties(void **state)
     const u32 count = 100000;
     struct texts copies = {0};
     struct texts partners = {0};
-    for (u32 i = 0; i < count; i++) {
-        char line[32];
-        strings_add(&copies.records, "a b c d e f g h", 15);
-        strings_add(&partners.records, line,
-                    (size_t)snprintf(line, sizeof line, "a b c d e f g h %u", i));
-    }
+    add_ties(&copies, &partners, count);
     struct trial trial = {{*state}, &copies, &partners};
     trial.options =
         (ssjoin_options){.tokens = SSJOIN_TOKENS_WORDS, .answer = SSJOIN_ANSWER_ONE_TO_ONE};
