@@ -3,11 +3,13 @@
  *     arguments.c   each option's values
  *     plan.c        what they come to together; remembered.c adds an index's
  *     naming.c      the columns that each side is asked for; indexing.c adds an index's
- *     bind.c        those columns in the tables' schemas, by column_path.c; token_sets.c takes
- * lists read.c        their values as strings; prefer.c orders the rows execute.c     the join,
- * whose rows batch.c gives the columns of result.c; outcome.c sums up labels.c      what a link is
- * told; report.c gathers what its user is shown stream.c      the same on a thread storing.c the
- * change to an index */
+ *     bind.c        those columns in the tables' schemas, found by column_path.c
+ *     token_sets.c  columns of lists
+ *     read.c        their values as strings; prefer.c orders the rows
+ *     execute.c     the join, whose rows batch.c gives the columns of result.c; outcome.c sums up
+ *     labels.c      what a link is told; report.c gathers what its user is shown
+ *     stream.c      the same on a thread
+ *     storing.c     the change to an index */
 #ifndef SSJOIN_QUERY_QUERY_H
 #define SSJOIN_QUERY_QUERY_H
 

@@ -80,13 +80,13 @@ int system_link_unnamed(int file, const char *name)
     return -1;
 }
 
-/* posix_fallocate is optional, and macOS lacks it. */
 uint64_t file_room_in_memory(int file)
 {
     (void)file;
     return 0;
 }
 
+/* posix_fallocate is optional, and macOS lacks it. */
 bool file_extend(int file, uint64_t size, uint64_t new_size)
 {
     static char zeros[ZEROS_AT_ONCE];

@@ -182,13 +182,13 @@ bool file_truncate(int file, uint64_t size)
            win32_fail();
 }
 
-/* A file that is not marked sparse gets its blocks at once. */
 uint64_t file_room_in_memory(int file)
 {
     (void)file;
     return 0;
 }
 
+/* A file that is not marked sparse gets its blocks at once. */
 bool file_extend(int file, uint64_t size, uint64_t new_size)
 {
     (void)size;
