@@ -10,7 +10,7 @@
 #define END_OF_CHAIN 0xFFFF
 
 /* Up to GROUP records, with up to LONG_RECORD slots. A long record is alone, and has none here. */
-struct batch {
+struct record_batch {
     u32 records;
     u32 base; /* their first slot */
     u32 slots;
@@ -27,7 +27,8 @@ INLINE u32 record_in_batch(LOCAL const u32 *starts, u32 count, u32 slot)
 }
 
 /* Takes the first of `records`. Writes where each starts in the batch, and each slot's owner. */
-INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts, LOCAL u8 *owners)
+INLINE struct record_batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts,
+                                      LOCAL u8 *owners)
 {
     u32 base = in.starts[records.x];
     starts[LOCAL_ID + 1] = in.starts[min(records.x + LOCAL_ID + 1, records.y)] - base;
@@ -47,7 +48,7 @@ INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts
         i = end;
     }
     SYNC();
-    return (struct batch){max(count, 1U), base, starts[count]};
+    return (struct record_batch){max(count, 1U), base, starts[count]};
 }
 
 #define FOR_SLOTS(i, batch)                                                                        \
@@ -55,7 +56,7 @@ INLINE struct batch next_batch(struct slots in, uint2 records, LOCAL u32 *starts
     for (u32 i = LOCAL_ID; i < (batch).slots; i += GROUP)
 
 /* Copies the batch's ids, or their `ranks`, with several loads at a time. */
-INLINE void load_batch(struct slots in, struct batch batch, GLOBAL const u32 *ranks,
+INLINE void load_batch(struct slots in, struct record_batch batch, GLOBAL const u32 *ranks,
                        LOCAL u32 *tokens)
 {
 #pragma unroll
@@ -86,7 +87,7 @@ KERNEL find_repeats(RANGE, struct slots in, OPTIONAL GLOBAL u32 *repeats, GLOBAL
 #pragma unroll
             for (u32 t = 0; t < TURNS; t++)
                 heads[t * GROUP + LOCAL_ID] = END_OF_CHAIN;
-            struct batch batch = next_batch(in, records, starts, owners);
+            struct record_batch batch = next_batch(in, records, starts, owners);
             load_batch(in, batch, 0, tokens);
             FOR_SLOTS (i, batch)
                 if (tokens[i] != NONE)
@@ -164,7 +165,7 @@ KERNEL sort_sets(RANGE, struct slots in, OPTIONAL GLOBAL const u32 *repeats,
 #pragma unroll
             for (u32 t = 0; t < TURNS; t++)
                 bins[t * GROUP + LOCAL_ID] = 0;
-            struct batch batch = next_batch(in, records, starts, owners);
+            struct record_batch batch = next_batch(in, records, starts, owners);
             load_batch(in, batch, ranks, tokens);
             if (LOCAL_ID < batch.records) {
                 u32 k = places[records.x + LOCAL_ID];

@@ -41,7 +41,7 @@ INLINE u32 pitch_of(struct rule rule, u32 size)
 
 /* One entry of a text: fragment `number` of the sizes from its own up to `longest` that have this
  * pitch, `shift` characters nearer to the end that it is counted from. */
-struct probe {
+struct fragment_probe {
     u32 number;
     int shift;
     u32 longest;
@@ -50,13 +50,13 @@ struct probe {
 };
 
 /* Fragment `number`, before it has a shift. */
-INLINE struct probe place_probe(struct rule rule, struct cut cut, u32 number)
+INLINE struct fragment_probe place_probe(struct rule rule, struct cut cut, u32 number)
 {
     u32 parts = pitch_parts(rule);
     u32 before = number / 2 * cut.pitch + number % 2 * (parts - 1);
     u32 start = before / parts;
-    struct probe probe = {number, 0, 0, start,
-                          sub_sat((before + cut.pitch) / parts, fragment_gap(rule)) - start};
+    struct fragment_probe probe = {
+        number, 0, 0, start, sub_sat((before + cut.pitch) / parts, fragment_gap(rule)) - start};
     return probe;
 }
 
@@ -64,14 +64,14 @@ INLINE struct probe place_probe(struct rule rule, struct cut cut, u32 number)
  * number / 2 edits on the near side. Those move it, and the others make up the sizes' difference.
  * This is the least shift in a text of `size`, for a cut text that its edits can shorten to
  * `shortest`. The greatest is number / 2. */
-INLINE int least_shift(struct probe probe, u32 size, u32 shortest)
+INLINE int least_shift(struct fragment_probe probe, u32 size, u32 shortest)
 {
     int near = probe.number / 2;
     return max(-near, max((int)(probe.cut_start + probe.length), near + (int)shortest) - (int)size);
 }
 
-INLINE struct probe shift_probe(GLOBAL const struct cut *cuts, struct cut cut, u32 size,
-                                struct probe probe, int shift)
+INLINE struct fragment_probe shift_probe(GLOBAL const struct cut *cuts, struct cut cut, u32 size,
+                                         struct fragment_probe probe, int shift)
 {
     probe.shift = shift;
     probe.longest = min(cut.last, cuts[size - probe.number / 2 + shift].longest_partner);
@@ -79,7 +79,7 @@ INLINE struct probe shift_probe(GLOBAL const struct cut *cuts, struct cut cut, u
 }
 
 /* The probe's characters in `text`, which are the fragment itself with a shift of 0. */
-INLINE GLOBAL const u32 *characters_at(struct letters text, struct probe probe, int shift)
+INLINE GLOBAL const u32 *characters_at(struct letters text, struct fragment_probe probe, int shift)
 {
     u32 start = probe.cut_start - shift;
     return (GLOBAL const u32 *)text.quads +
@@ -87,7 +87,7 @@ INLINE GLOBAL const u32 *characters_at(struct letters text, struct probe probe, 
 }
 
 /* What an entry has in place of its remaining tokens. */
-INLINE u32 mark_of(struct probe probe)
+INLINE u32 mark_of(struct fragment_probe probe)
 {
     return probe.longest << MARK_BITS | probe.number * MAX_FRAGMENTS |
            (u32)(probe.shift + MAX_FRAGMENTS / 2);
@@ -105,7 +105,7 @@ INLINE u32 first_meeting(struct rule rule, GLOBAL const struct cut *cuts, struct
     struct cut cut = cuts[y.size];
     ROLLED
     for (u32 number = 0; number < cut.count; number++) {
-        struct probe probe = place_probe(rule, cut, number);
+        struct fragment_probe probe = place_probe(rule, cut, number);
         GLOBAL const u32 *theirs = characters_at(y, probe, 0);
         int least = least_shift(probe, x.size, cut.shortest);
         ROLLED
@@ -130,7 +130,7 @@ struct lister {
 };
 
 INLINE void list_probe(struct lister *lister, u32 buckets, struct letters text, struct cut cut,
-                       struct probe probe)
+                       struct fragment_probe probe)
 {
     if (lister->keys) {
         GLOBAL const u32 *characters = characters_at(text, probe, probe.shift);
@@ -155,7 +155,7 @@ INLINE void list_text(struct lister *lister, struct rule rule, GLOBAL const stru
         u32 numbers = cuts[min(cut.last, longest)].count;
         ROLLED
         for (u32 number = shape.pass; number < numbers; number += shape.passes) {
-            struct probe probe = place_probe(rule, cut, number);
+            struct fragment_probe probe = place_probe(rule, cut, number);
             int least = least_shift(probe, text.size, cut.shortest);
             ROLLED
             for (int shift = number / 2; shift >= least; shift--) {

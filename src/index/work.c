@@ -13,21 +13,21 @@ u64 step_for(u64 items, u64 bytes)
     return max64(share / (bytes / max64(items, 1) + 8), 1);
 }
 
-struct step_call {
+struct work_call {
     struct work_loop loop;
     struct tokenizer (*tokenizers)[2]; /* for each lane */
 };
 
 static u64 take_step(void *context, struct chunk chunk)
 {
-    const struct step_call *call = context;
+    const struct work_call *call = context;
     struct work_lane lane = {call->tokenizers[chunk.lane], chunk.lane, chunk.error};
     return call->loop.run(call->loop.context, &lane, chunk.first, chunk.last);
 }
 
 static void rest(void *context)
 {
-    const struct step_call *call = context;
+    const struct work_call *call = context;
     call->loop.rest(call->loop.context);
 }
 
@@ -41,7 +41,7 @@ bool work_run(const struct work *work, struct work_loop loop)
                                      .round = loop.rest ? (u64)ROUND_STEPS * pool_size(pool) : 0,
                                      loop.rest ? rest : NULL, work->monitor,
                                      phase_names[PHASE_INDEX], loop.progress},
-                       take_step, &(struct step_call){loop, tokenizers}, work->error);
+                       take_step, &(struct work_call){loop, tokenizers}, work->error);
     for (u32 i = 0; i < 2 * POOL_MAX_THREADS; i++)
         tokenizer_free(&tokenizers[i / 2][i % 2]);
     pool_destroy(own);

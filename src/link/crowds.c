@@ -12,7 +12,7 @@ struct crowd {
     u32 leader;
 };
 
-struct gathering {
+struct crowd_search {
     struct link_graph *graph;
     u32 cut;
     u32 *clusters;
@@ -26,7 +26,7 @@ static bool is_worth_a_search(const struct link_records *records, u64 originals)
 }
 
 /* Saves clustering most tables twice: a crowd's records have their edges full of links. */
-static bool may_have_crowds(const struct gathering *g)
+static bool may_have_crowds(const struct crowd_search *g)
 {
     const struct link_graph *graph = g->graph;
     u64 full = 0;
@@ -36,7 +36,7 @@ static bool may_have_crowds(const struct gathering *g)
 }
 
 /* The most typical record of each cluster: it has many copies and close links. */
-static bool choose_leaders(const struct gathering *g, const struct link_list *list)
+static bool choose_leaders(const struct crowd_search *g, const struct link_list *list)
 {
     const struct link_records *records = &g->graph->records;
     u32 *copies = count_sure_copies(records);
@@ -59,7 +59,7 @@ static bool choose_leaders(const struct gathering *g, const struct link_list *li
 }
 
 /* That of the record's own crowd, or else of the nearest that it is linked to. */
-static u32 leader_for(const struct gathering *g, u32 record)
+static u32 leader_for(const struct crowd_search *g, u32 record)
 {
     const struct link_edge *edges = edges_of(g->graph, record);
     const struct crowd *crowd = &g->crowds[g->clusters[record]];
@@ -73,7 +73,7 @@ static u32 leader_for(const struct gathering *g, u32 record)
  * values. */
 static void meet_leaders(void *context, struct link_range range)
 {
-    const struct gathering *g = context;
+    const struct crowd_search *g = context;
     const struct link_records *records = &g->graph->records;
     for (u32 record = range.first; record < range.last; record++) {
         u32 leader = is_original(records, record) ? leader_for(g, record) : NONE;
@@ -89,7 +89,7 @@ static void meet_leaders(void *context, struct link_range range)
 
 /* Keeps the leaders that a record is linked to, and returns how many. A labelled record stays an
  * original, since its label may be about the leader. */
-static u32 confirm_leaders(const struct gathering *g)
+static u32 confirm_leaders(const struct crowd_search *g)
 {
     const struct link_records *records = &g->graph->records;
     const ssjoin_options *options = records->task->options;
@@ -125,7 +125,7 @@ static u32 follow(struct link_graph *graph, u32 record, u32 leader, u32 last)
     return record;
 }
 
-static bool make_variants(const struct gathering *g)
+static bool make_variants(const struct crowd_search *g)
 {
     struct link_records *records = &g->graph->records;
     if (!records->doubts)
@@ -141,7 +141,7 @@ static bool make_variants(const struct gathering *g)
 }
 
 /* Whether a record is, on average, in a crowd with another. A few small ones are not worth it. */
-static bool has_many_pairs(const struct gathering *g)
+static bool has_many_pairs(const struct crowd_search *g)
 {
     const struct link_records *records = &g->graph->records;
     u64 pairs = 0;
@@ -150,7 +150,7 @@ static bool has_many_pairs(const struct gathering *g)
     return pairs >= records->distinct[0];
 }
 
-static bool find_crowds(struct gathering *g)
+static bool find_crowds(struct crowd_search *g)
 {
     const struct link_task *task = g->graph->records.task;
     struct link_list list;
@@ -167,7 +167,7 @@ static bool find_crowds(struct gathering *g)
 bool gather_crowds(struct link_graph *graph, const struct link_constants *constants, u32 cut)
 {
     const struct link_task *task = graph->records.task;
-    struct gathering g = {graph, .cut = (u32)max64(cut, DEFAULT_CUT)};
+    struct crowd_search g = {graph, .cut = (u32)max64(cut, DEFAULT_CUT)};
     bool gathered =
         may_have_crowds(&g) && find_crowds(&g) &&
         link_for(task, (struct link_loop){graph->records.count, GRAIN, 0}, meet_leaders, &g) &&

@@ -8,7 +8,7 @@
 #define LEAST_REPEATS 16U
 #define LONGEST_ITEM 32U /* bytes, on average; the clauses of prose are longer */
 
-struct sketch {
+struct token_bitmap {
     u64 bits[SKETCH_WORDS]; /* tokens, by a hash */
 };
 
@@ -16,7 +16,7 @@ struct mention_sample {
     const struct link_task *task;
     u32 rows;
     struct key folded;
-    struct sketch names[SAMPLED_ROWS];
+    struct token_bitmap names[SAMPLED_ROWS];
     u32 earlier[SAMPLED_ROWS]; /* the last row before with the same name, or NONE */
 };
 
@@ -57,9 +57,9 @@ static bool has_lists(const struct mention_sample *s, u32 field)
     return found;
 }
 
-static struct sketch sketch_of(struct mention_sample *s, u32 field, u32 row)
+static struct token_bitmap sketch_of(struct mention_sample *s, u32 field, u32 row)
 {
-    struct sketch sketch = {0};
+    struct token_bitmap sketch = {0};
     u8 symbols[SKETCHED_SYMBOLS + VALUE_TAIL];
     if (!value_fold(&s->folded, sampled_value(s, field, row), &s->task->monitor->error))
         return sketch;
@@ -73,7 +73,7 @@ static struct sketch sketch_of(struct mention_sample *s, u32 field, u32 row)
 }
 
 /* Whether either has less than it shares with the other. An empty one is like any. */
-static bool are_alike(const struct sketch *x, const struct sketch *y)
+static bool are_alike(const struct token_bitmap *x, const struct token_bitmap *y)
 {
     u32 shared = 0;
     u32 own[2] = {0, 0};
@@ -92,7 +92,7 @@ static bool names_recur(struct mention_sample *s, u32 field)
     u32 names = 0;
     u32 respelt = 0;
     for (u32 row = 0; row < s->rows; row++) {
-        const struct sketch *name = &s->names[row];
+        const struct token_bitmap *name = &s->names[row];
         s->names[row] = sketch_of(s, field, row);
         s->earlier[row] = NONE;
         if (s->folded.length == 0)
@@ -117,7 +117,8 @@ static bool differs(struct mention_sample *s, u32 field)
     for (u32 row = 0; row < s->rows; row++) {
         if (s->earlier[row] == NONE)
             continue;
-        struct sketch both[2] = {sketch_of(s, field, row), sketch_of(s, field, s->earlier[row])};
+        struct token_bitmap both[2] = {sketch_of(s, field, row),
+                                       sketch_of(s, field, s->earlier[row])};
         balance += are_alike(&both[0], &both[1]) ? -1 : 1;
     }
     return balance > 0;
