@@ -126,7 +126,7 @@ static int show_stage(void *user, const ssjoin_progress *progress)
     return s->options->on_progress && s->options->on_progress(s->options->user, &whole);
 }
 
-bool ask_stage(struct worker *workers, u32 count, struct answer base, struct stage stage,
+bool ask_stage(struct worker *workers, u32 count, struct answer base, struct run_stage stage,
                struct vocabulary *vocabulary, ssjoin_summary *summary)
 {
     struct monitor *monitor = base.monitor;

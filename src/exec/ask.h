@@ -11,13 +11,13 @@ bool ask(struct worker *workers, u32 count, struct answer base, struct vocabular
          ssjoin_summary *summary);
 
 /* One of several questions that `base`'s answer is made from. */
-struct stage {
+struct run_stage {
     const struct question *question; /* whose own callback gets its rows */
     const struct source *source;
     double until; /* the run's progress at its end, unless that is further already */
 };
 
-bool ask_stage(struct worker *workers, u32 count, struct answer base, struct stage stage,
+bool ask_stage(struct worker *workers, u32 count, struct answer base, struct run_stage stage,
                struct vocabulary *vocabulary, ssjoin_summary *summary);
 
 #endif

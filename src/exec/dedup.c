@@ -70,7 +70,7 @@ static u32 preferred(const struct dedup *d, u32 place)
 }
 
 static bool ask_for(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn *on_batch,
-                    struct stage stage, ssjoin_summary *summary)
+                    struct run_stage stage, ssjoin_summary *summary)
 {
     d->question.options.answer = answer;
     d->question.options.on_batch = on_batch;
@@ -87,8 +87,8 @@ static bool ask_of_batch(struct dedup *d, ssjoin_answer answer, ssjoin_batch_fn 
     if (subset_make(&d->subset, &d->base, d->workers->device->pool,
                     (struct records){d->batch, 0, count},
                     kept ? &(struct records){d->kept, 0, kept} : NULL))
-        ask_for(d, answer, on_batch, (struct stage){.source = &d->subset.source, .until = until},
-                NULL);
+        ask_for(d, answer, on_batch,
+                (struct run_stage){.source = &d->subset.source, .until = until}, NULL);
     if (error->status == SSJOIN_ERROR_INPUT) {
         error->record = (error->input ? d->kept : d->batch)[error->record];
         error->input = 0;
@@ -124,7 +124,7 @@ static int note_right_keepers(void *user, const ssjoin_batch *batch)
 
 static bool drop_for_right(struct dedup *d)
 {
-    struct stage stage = {.source = d->base.source, .until = ANTI_JOINED};
+    struct run_stage stage = {.source = d->base.source, .until = ANTI_JOINED};
     if (d->keepers)
         return ask_for(d, SSJOIN_ANSWER_PAIRS, note_right_keepers, stage, NULL);
     memset(d->states, DROPPED, d->records);
@@ -146,7 +146,7 @@ static bool find_clusters(struct dedup *d, ssjoin_summary *summary)
     if (left.two_inputs ? !drop_for_right(d)
                         : d->question.tokenization.weighted && !d->question.has_frequencies &&
                               !ask_for(d, SSJOIN_ANSWER_FREQUENCIES, NULL,
-                                       (struct stage){.source = &left}, NULL))
+                                       (struct run_stage){.source = &left}, NULL))
         return false;
     d->question.has_frequencies = true;
     left.records = d->records;
@@ -154,7 +154,7 @@ static bool find_clusters(struct dedup *d, ssjoin_summary *summary)
     left.two_inputs = false;
     left.right_rows = NULL;
     bool found = ask_for(d, SSJOIN_ANSWER_CLUSTERS, note_roots,
-                         (struct stage){.source = &left, .until = CLUSTERED}, summary);
+                         (struct run_stage){.source = &left, .until = CLUSTERED}, summary);
     d->question.options.flags = SSJOIN_MAY_SKIP;
     return found;
 }

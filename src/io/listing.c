@@ -92,7 +92,7 @@ static const char *separator_after(const char *folder)
 }
 
 /* A folder or a pattern whose entries are being added. */
-struct walk {
+struct entry_source {
     struct listing *listing;
     struct io *io;
     const char *path;
@@ -101,19 +101,19 @@ struct walk {
 
 static bool add_entry(void *user, const char *name)
 {
-    const struct walk *walk = user;
+    const struct entry_source *source = user;
     struct text inner = {0};
-    text_format(&inner, "%s%s%s", walk->path, separator_after(walk->path), name);
-    bool ok = inner.failed ? error_no_memory(&walk->io->error)
+    text_format(&inner, "%s%s%s", source->path, separator_after(source->path), name);
+    bool ok = inner.failed ? error_no_memory(&source->io->error)
                            : (listing_leaves_out(name) ? leave_out : add_path)(
-                                 walk->listing, walk->io, inner.bytes, walk->name_start);
+                                 source->listing, source->io, inner.bytes, source->name_start);
     free(inner.bytes);
     return ok;
 }
 
 static bool add_folder(struct listing *listing, struct io *io, const char *path, size_t name_start)
 {
-    return folder_list(path, add_entry, &(struct walk){listing, io, path, name_start}) ||
+    return folder_list(path, add_entry, &(struct entry_source){listing, io, path, name_start}) ||
            io_fail_system(io, "read", path, errno);
 }
 
@@ -148,16 +148,16 @@ static size_t fixed_length(const char *pattern, const char *match)
 
 static bool add_match(void *user, const char *match)
 {
-    const struct walk *walk = user;
+    const struct entry_source *source = user;
     const char *name = last_name(match);
     if (is_dots(name))
         return true;
     if (name > match)
-        note_folder_of(walk->io, match);
+        note_folder_of(source->io, match);
     /* A pattern such as *.md asks for what is otherwise left out. */
-    bool is_wanted = listing_leaves_out(last_name(walk->path)) || !listing_leaves_out(name);
-    return (is_wanted ? add_path : leave_out)(walk->listing, walk->io, match,
-                                              fixed_length(walk->path, match));
+    bool is_wanted = listing_leaves_out(last_name(source->path)) || !listing_leaves_out(name);
+    return (is_wanted ? add_path : leave_out)(source->listing, source->io, match,
+                                              fixed_length(source->path, match));
 }
 
 static bool add_matches(struct listing *listing, struct io *io, const char *pattern)
@@ -168,7 +168,7 @@ static bool add_matches(struct listing *listing, struct io *io, const char *patt
                             "%s: ** is not understood; give a folder, which is read with all that "
                             "lies below it, or a * for each level",
                             pattern);
-    if (path_match(pattern, add_match, &(struct walk){listing, io, pattern, 0}))
+    if (path_match(pattern, add_match, &(struct entry_source){listing, io, pattern, 0}))
         return true;
     if (errno != ENOENT)
         return io_fail_system(io, "list the folders of", pattern, errno);

@@ -187,13 +187,13 @@ struct ballot *ballot_new(const struct link_postings *postings)
     return ballot;
 }
 
-struct posting_list {
+struct key_postings {
     const u64 *first;
     u32 count;
 };
 
 /* How many entries have bits under `mask` that are below `limit`. */
-static u32 count_below(struct posting_list list, u64 mask, u64 limit)
+static u32 count_below(struct key_postings list, u64 mask, u64 limit)
 {
     const u64 *at = list.first;
     for (u32 count = list.count; count > 1;) {
@@ -206,7 +206,7 @@ static u32 count_below(struct posting_list list, u64 mask, u64 limit)
 
 /* Finds the keys' lists that are not empty, and sorts them by length. Returns how many. */
 static u32 find_lists(const struct link_postings *postings, const struct record_keys *keys,
-                      u32 least, struct posting_list *lists)
+                      u32 least, struct key_postings *lists)
 {
     const u32 *buckets[MAX_KEYS];
     for (u32 i = 0; i < keys->count; i++) {
@@ -217,7 +217,7 @@ static u32 find_lists(const struct link_postings *postings, const struct record_
     for (u32 i = 0; i < keys->count; i++) {
         const u64 *entries =
             postings->entries + postings->partitions[partition_of(keys->hashes[i])];
-        lists[i] = (struct posting_list){entries + buckets[i][0], buckets[i][1] - buckets[i][0]};
+        lists[i] = (struct key_postings){entries + buckets[i][0], buckets[i][1] - buckets[i][0]};
         __builtin_prefetch(lists[i].first);
         __builtin_prefetch(entries + buckets[i][1]);
     }
@@ -226,7 +226,7 @@ static u32 find_lists(const struct link_postings *postings, const struct record_
         u64 mask = ~(u64)0 << KEY_SHIFT;
         u64 key = keys->hashes[i] & mask;
         u32 before = count_below(lists[i], mask, key);
-        struct posting_list list = {lists[i].first + before,
+        struct key_postings list = {lists[i].first + before,
                                     count_below(lists[i], mask, key + 1) - before};
         if (list.count < least)
             continue;
@@ -238,7 +238,7 @@ static u32 find_lists(const struct link_postings *postings, const struct record_
     return count;
 }
 
-static void vote(struct ballot *ballot, struct posting_list list, u32 votes)
+static void vote(struct ballot *ballot, struct key_postings list, u32 votes)
 {
     u32 mask = ballot->slots - 1;
     u32 count = ballot->count;
@@ -260,12 +260,12 @@ static void search_pass(const struct link_postings *postings, struct ballot *bal
 {
     const struct link_records *records = postings->maker.records;
     struct record_keys keys;
-    struct posting_list lists[MAX_KEYS];
+    struct key_postings lists[MAX_KEYS];
     make_keys(&postings->maker, record, pass, &keys);
     u32 count = find_lists(postings, &keys, 1 + is_self_link(records), lists);
     u32 budget = postings->budget;
     for (u32 i = 0; i < count && budget > 0; i++) {
-        struct posting_list list = lists[i];
+        struct key_postings list = lists[i];
         double bits = log_2((records->distinct[1] + 1.) / list.count);
         if (list.count > budget) {
             /* In a crowd, where every list is long, those near the record's row will do. */

@@ -51,7 +51,7 @@ static void join_batch(struct checking *c)
         subset.source.blocks = c->blocks;
         subset.source.block_count = c->count;
         ask_stage(c->workers, c->worker_count, base,
-                  (struct stage){&c->question, &subset.source, 0}, NULL, &(ssjoin_summary){0});
+                  (struct run_stage){&c->question, &subset.source, 0}, NULL, &(ssjoin_summary){0});
     }
     subset_free(&subset, base.store);
     ssjoin_error *error = &base.monitor->error;

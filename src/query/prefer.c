@@ -20,7 +20,7 @@ enum value_kind {
     KIND_CODE
 };
 
-struct ranking {
+struct criterion {
     const ssjoin_query *query;
     const struct preference *preference;
     const struct query_column *column; /* NULL for the fullest */
@@ -80,22 +80,22 @@ static size_t words_in(enum value_kind kind, struct span value)
 }
 
 /* Finds the kind of the column's values, and returns the words of the longest. */
-static size_t count_words(ssjoin_query *query, struct ranking *ranking)
+static size_t count_words(ssjoin_query *query, struct criterion *criterion)
 {
     size_t longest = 0;
     struct span first = {0};
     for (u64 row = 0, since_trim = 0; row < query->sides[0].count; row++) {
-        struct span value = value_at(query, ranking->column, row);
-        paging_step(&ranking->paging, &since_trim, value.size);
+        struct span value = value_at(query, criterion->column, row);
+        paging_step(&criterion->paging, &since_trim, value.size);
         if (value.size == 0)
             continue;
         enum value_kind kind = kind_of(value);
         if (!first.bytes) {
             first = value;
-            ranking->kind = kind;
+            criterion->kind = kind;
             query->preferred_rows[query->call.preferred_count++] = row;
         }
-        if (kind == KIND_NONE || kind != ranking->kind ||
+        if (kind == KIND_NONE || kind != criterion->kind ||
             (kind == KIND_CODE && !are_like_codes(first, value)))
             return refuse_record(
                 SSJOIN_ERROR_INPUT, 0, row, &query->error,
@@ -104,7 +104,7 @@ static size_t count_words(ssjoin_query *query, struct ranking *ranking)
                 SPELLED(&query->plan.arguments, OPTION_PREFER),
                 (int)min64(value.size, QUOTED_BYTES), value.bytes, kind ? " beside '" : "",
                 kind ? (int)min64(first.size, QUOTED_BYTES) : 0, first.bytes, kind ? "'" : "",
-                ranking->column->name);
+                criterion->column->name);
         longest = max64(longest, words_in(kind, value));
     }
     return 1 + longest;
@@ -139,30 +139,30 @@ static u32 text_word(struct span value, size_t word)
     return rank;
 }
 
-static u32 word_of(const struct ranking *ranking, u32 row)
+static u32 word_of(const struct criterion *criterion, u32 row)
 {
-    const struct column_list every = ranking->query->sides[0].every;
+    const struct column_list every = criterion->query->sides[0].every;
     u32 rank = 0;
-    if (!ranking->column) {
+    if (!criterion->column) {
         for (u32 i = 0; i < every.count; i++)
-            rank += value_at(ranking->query, every.items[i], row).size == 0;
+            rank += value_at(criterion->query, every.items[i], row).size == 0;
         return rank;
     }
-    struct span value = value_at(ranking->query, ranking->column, row);
+    struct span value = value_at(criterion->query, criterion->column, row);
     if (value.size == 0)
         return UINT32_MAX;
-    rank = (ranking->kind == KIND_NUMBER ? number_word
-            : ranking->kind >= KIND_WORD ? text_word
-                                         : instant_word)(value, ranking->word);
-    return ranking->preference->is_lowest ? rank : UINT32_MAX - (ranking->word == 0) - rank;
+    rank = (criterion->kind == KIND_NUMBER ? number_word
+            : criterion->kind >= KIND_WORD ? text_word
+                                           : instant_word)(value, criterion->word);
+    return criterion->preference->is_lowest ? rank : UINT32_MAX - (criterion->word == 0) - rank;
 }
 
 static u64 set_keys(void *context, struct chunk chunk)
 {
-    const struct ranking *ranking = context;
+    const struct criterion *criterion = context;
     for (u64 i = chunk.first, since_trim = 0; i < chunk.last; i++) {
-        ranking->rows[i].key = word_of(ranking, ranking->rows[i].value);
-        paging_step(&ranking->paging, &since_trim, 0);
+        criterion->rows[i].key = word_of(criterion, criterion->rows[i].value);
+        paging_step(&criterion->paging, &since_trim, 0);
     }
     return 0;
 }
@@ -178,14 +178,14 @@ const u32 *order_by_preference(ssjoin_query *query)
     for (u64 i = 0; both && i < side->count; i++)
         rows[i].value = (u32)i;
     for (u32 i = query->plan.preference_count; both && i-- > 0;) {
-        struct ranking ranking = {query, &query->plan.preferences[i], side->preferred.items[i],
-                                  .paging = query_paging(query, false)};
-        ranking.word = ranking.column ? count_words(query, &ranking) : 1;
-        ranking.paging.is_scattered = true;
-        while (ranking.word-- > 0 && query_progress(query, "read")) {
-            ranking.rows = rows;
-            chunks_once(ranking.paging.trim ? NULL : pool, side->count, CHUNK_RECORDS, set_keys,
-                        &ranking);
+        struct criterion criterion = {query, &query->plan.preferences[i], side->preferred.items[i],
+                                      .paging = query_paging(query, false)};
+        criterion.word = criterion.column ? count_words(query, &criterion) : 1;
+        criterion.paging.is_scattered = true;
+        while (criterion.word-- > 0 && query_progress(query, "read")) {
+            criterion.rows = rows;
+            chunks_once(criterion.paging.trim ? NULL : pool, side->count, CHUNK_RECORDS, set_keys,
+                        &criterion);
             rows = sort_keyed(pool, rows, rows == both ? both + side->count : both, side->count, 0,
                               32);
         }

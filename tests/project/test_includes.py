@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Dependencies in src point one way, between folders and between files."""
+"""Dependencies in src point one way, between folders and files, and no struct's name recurs."""
 
 import re
 import unittest
@@ -117,6 +117,14 @@ class Includes(unittest.TestCase):
             if module(file) != module(header) and module(file) in reachable(module(header), needs)
         ]
         self.assertEqual(in_cycles, [])
+
+    def test_a_struct_has_a_name_of_its_own(self) -> None:
+        files = defaultdict(set)
+        for file in [*SOURCES.rglob("*.[ch]"), *(ROOT / "kernels").rglob("*.*")]:
+            for name in re.findall(r"\bstruct (\w+) \{", file.read_text("utf-8")):
+                # Each system has its own version of the platform's structs.
+                files[name].add(module(file).replace("windows", "posix"))
+        self.assertEqual({name: each for name, each in files.items() if len(each) > 1}, {})
 
 
 if __name__ == "__main__":
