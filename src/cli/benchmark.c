@@ -13,7 +13,7 @@
 
 static const u32 sizes[] = {40000, 200000, 1000000};
 
-static const struct job {
+static const struct timed_job {
     const char *name;
     ssjoin_measure measure;
     u32 percent;
@@ -25,6 +25,7 @@ static const struct job {
 
 struct benchmark {
     const ssjoin_context_options *chosen;
+    u32 chosen_count; /* of the devices that exist */
     struct titles titles[COUNT_OF(sizes)];
     struct text rows;
     ssjoin_error first_failure;
@@ -32,7 +33,7 @@ struct benchmark {
 
 /* One join, and what its rows have shown so far. */
 struct trial {
-    const struct job *job;
+    const struct timed_job *job;
     const struct titles *titles;
     u64 pairs;
     u64 hash;
@@ -130,7 +131,8 @@ static void end_row(struct benchmark *benchmark, const ssjoin_error *failure)
         benchmark->first_failure = *failure;
 }
 
-static void add_job(struct benchmark *benchmark, ssjoin_context *context, const struct job *job)
+static void add_job(struct benchmark *benchmark, ssjoin_context *context,
+                    const struct timed_job *job)
 {
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
         struct titles *titles = &benchmark->titles[size];
@@ -190,22 +192,29 @@ static void add_device(void *user, const ssjoin_device *device)
     ssjoin_close(context);
 }
 
-/* Only a wrong choice stops the benchmark. A device that fails to open gets its row. */
-static bool accepts_choice(const ssjoin_context_options *chosen, ssjoin_error *error)
+static void count_device(void *user, const ssjoin_device *device)
+{
+    struct benchmark *benchmark = user;
+    benchmark->chosen_count += is_chosen(benchmark->chosen, device);
+}
+
+/* Only a wrong choice stops the benchmark: ssjoin_open() says what is wrong with it, before it
+ * opens anything. A device that fails to open gets its row. */
+static bool accepts_choice(struct benchmark *benchmark, ssjoin_error *error)
 {
     ssjoin_context *context = NULL;
-    ssjoin_error failure;
-    bool is_refused =
-        chosen->device_count && ssjoin_open(chosen, &context, &failure) == SSJOIN_ERROR_ARGUMENT;
+    bool ok = ssjoin_list_devices(count_device, console_message, benchmark, error) == SSJOIN_OK &&
+              (benchmark->chosen_count >= benchmark->chosen->device_count ||
+               ssjoin_open(benchmark->chosen, &context, error) == SSJOIN_OK);
     ssjoin_close(context);
-    return !is_refused || error_copy(error, &failure);
+    return ok;
 }
 
 bool benchmark_print(const ssjoin_context_options *chosen, ssjoin_error *error)
 {
     struct benchmark benchmark = {.chosen = chosen};
-    bool ok = accepts_choice(chosen, error) &&
-              ssjoin_list_devices(add_device, console_message, &benchmark, error) == SSJOIN_OK &&
+    bool ok = accepts_choice(&benchmark, error) &&
+              ssjoin_list_devices(add_device, NULL, &benchmark, error) == SSJOIN_OK &&
               (!benchmark.rows.failed || error_no_memory(error));
     if (ok)
         printf("| device | ssjoin-cl %s%s | titles | pairs | ms | check |\n"

@@ -117,4 +117,5 @@ def test_the_benchmark_is_one_table_of_checked_joins(ssjoin):
     assert {row[5] for row in rows[2:]} == {"ok"}
     pairs = {row[1]: int(row[3]) for row in rows if row[2] == "40000"}
     assert pairs == {"Jaccard at 0.8": 2017, "Dice at 0.7": 5243, "Levenshtein at 0.9": 4900}
-    assert "no device 99" in ssjoin.fails(2, "--benchmark", "-d", "99")
+    assert "no device 99" in ssjoin.fails(2, "--benchmark", "-d", "0,99")
+    assert "named twice" in ssjoin.fails(2, "--benchmark", "-d", "0,0")
