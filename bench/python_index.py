@@ -24,12 +24,13 @@ import pyarrow.csv
 
 import ssjoin_cl
 from harness.machine import core_count
-from harness.process import exit_with, run
+from harness.process import BenchError, exit_with, run
 
 THRESHOLD = 0.7
 QUERIES = 1000
 ALONE = 100  # queries that the slower searches and the command get, and changes that are timed
 SMALL = 100_000  # records in the index that opening is compared with
+LEAST_LINES = 101 * 3 * ALONE  # three kinds of lookup each follow ALONE additions
 STEPS = 100
 WARM_UP = 40  # an index decides in its first searches what to keep on the device
 PARTS = ["lookups", "batches", "changes", "additions", "opening", "command"]
@@ -274,6 +275,11 @@ def main() -> int:
     args = parse_arguments()
     lines = read_lines(args.file)
     count = len(lines) * 100 // 101
+    if len(lines) < LEAST_LINES:
+        raise BenchError(
+            f"{args.file} has {len(lines):,} lines, and {LEAST_LINES:,} are needed, "
+            "since only a hundredth is held out to be added"
+        )
     stats: dict[str, Any] = {}
     ssjoin_cl.join(lines[:2], device=args.device, stats=stats)
     print(f"{count:,} records on {stats['device']}; cores: {core_count()}\n")

@@ -79,3 +79,11 @@ def test_differing_nearest_scores_are_reported(benchmark, monkeypatch):
     row = nearest.compare("letters", list("ABCDEF"), 2000, None)
     assert (row.rows, row.differing_rows) == (3, 2)
     assert nearest.describe(row).endswith("| 2 rows differ |")
+
+
+def test_the_index_benchmark_refuses_too_few_lines(benchmark, monkeypatch, tmp_path):
+    script = importlib.import_module("python_index")
+    (tmp_path / "few.txt").write_text("a title\n" * 5000)
+    monkeypatch.setattr("sys.argv", ["python_index.py", str(tmp_path / "few.txt")])
+    with pytest.raises(script.BenchError, match="has 5,000 lines, and 30,300 are needed"):
+        script.main()
