@@ -7,15 +7,25 @@ static const struct side *side_at(const ssjoin_query *query, u32 side)
     return side ? right_side(query) : query->sides;
 }
 
+void add_field_name(struct text *out, const struct query_column *field)
+{
+    if (span_trim(span_of(field->name)).size)
+        text_format(out, "%s", field->name);
+    else
+        text_format(out, "column %u", field->path[0] + 1);
+}
+
 static void add_names(struct text *out, const ssjoin_query *query, const ssjoin_link_summary *link,
                       u32 column, u32 number)
 {
     const struct side *side = side_at(query, number);
     size_t start = out->length;
-    for (u32 i = 0; i < side->compared.count && side->table.kind == SSJOIN_TABLE; i++)
-        if (!link || link->field_columns[number][i] == column)
-            text_format(out, "%s%s", out->length > start ? " + " : "",
-                        side->compared.items[i]->name);
+    for (u32 i = 0; i < side->compared.count && side->table.kind == SSJOIN_TABLE; i++) {
+        if (link && link->field_columns[number][i] != column)
+            continue;
+        text_format(out, "%s", out->length > start ? " + " : "");
+        add_field_name(out, side->compared.items[i]);
+    }
 }
 
 void add_column_name(struct text *out, const ssjoin_query *query, const ssjoin_link_summary *link,

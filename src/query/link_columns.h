@@ -4,6 +4,9 @@
 
 #include "query/query.h"
 
+/* Its name, or its number if the header gives it none. */
+void add_field_name(struct text *out, const struct query_column *field);
+
 /* In each of these, `link` is NULL for a plain join, which compares one text. */
 
 static inline u32 compared_count(const ssjoin_link_summary *link)

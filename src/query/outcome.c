@@ -129,10 +129,12 @@ static void describe_link(const ssjoin_query *query, const ssjoin_link_summary *
     }
     for (u32 side = 0, named = 0; side < query->plan.tables; side++) {
         const struct column_list *compared = &query->sides[side].compared;
-        for (u32 i = 0; i < compared->count; i++)
-            if (link->field_columns[side][i] == NONE)
-                text_format(line, "%s%s",
-                            named++ ? ", " : "; left out: ", compared->items[i]->name);
+        for (u32 i = 0; i < compared->count; i++) {
+            if (link->field_columns[side][i] != NONE)
+                continue;
+            text_format(line, "%s", named++ ? ", " : "; left out: ");
+            add_field_name(line, compared->items[i]);
+        }
     }
 }
 
