@@ -65,6 +65,47 @@ struct partner *choose_one_to_one(const struct link_answer *answer)
     return partners;
 }
 
+static u32 count_values(const struct link_records *records, u32 record)
+{
+    u32 count = 0;
+    for (u32 column = 0; column < records->columns.count; column++)
+        count += figures_of(records, record)[column].length > 0;
+    return count;
+}
+
+static bool is_much_fuller(const struct link_records *records, u32 record, u32 other)
+{
+    return count_values(records, record) >= 2 * count_values(records, other);
+}
+
+/* Marks each original that has few values, such as a town alone, and is linked to much fuller ones
+ * that are not all linked to the likeliest of them. It cannot stand for them all. */
+static bool *find_ambiguous(const struct link_answer *answer, const struct adjacency *adjacency)
+{
+    const struct link_records *records = records_of(answer);
+    const struct link *links = answer->list.links;
+    u32 *near =
+        link_array(records->task, records->count, sizeof *near); /* to whose likeliest, + 1 */
+    bool *ambiguous = link_array(records->task, records->count, sizeof *ambiguous);
+    for (u32 record = 0; ambiguous && record < records->count; record++) {
+        u32 likeliest = NONE;
+        for (u64 i = adjacency->starts[record]; i < adjacency->starts[record + 1]; i++) {
+            u32 other = other_end(&links[adjacency->links[i]], record);
+            if (!is_much_fuller(records, other, record))
+                continue;
+            if (likeliest == NONE) {
+                likeliest = other;
+                near[other] = record + 1;
+                for (u64 j = adjacency->starts[other]; j < adjacency->starts[other + 1]; j++)
+                    near[other_end(&links[adjacency->links[j]], other)] = record + 1;
+            }
+            ambiguous[record] |= near[other] != record + 1;
+        }
+    }
+    store_release(records->task->store, near);
+    return ambiguous;
+}
+
 struct partner *choose_keepers(const struct link_answer *answer, const struct partner *gone)
 {
     const struct link_records *records = records_of(answer);
@@ -75,7 +116,8 @@ struct partner *choose_keepers(const struct link_answer *answer, const struct pa
     struct adjacency adjacency;
     if (!find_adjacency(&answer->list, &adjacency))
         return NULL;
-    for (u32 place = 0; place < records->left; place++) {
+    const bool *ambiguous = find_ambiguous(answer, &adjacency);
+    for (u32 place = 0; ambiguous && place < records->left; place++) {
         u32 record = order ? order[place] : place;
         u32 original = records->originals[record];
         if (original == NONE || (gone && gone[record].record))
@@ -84,15 +126,17 @@ struct partner *choose_keepers(const struct link_answer *answer, const struct pa
         for (u64 i = adjacency.starts[original];
              !fate->record && i < adjacency.starts[original + 1]; i++) {
             u32 link = adjacency.links[i];
-            struct partner other = fates[other_end(&answer->list.links[link], original)];
-            if (other.record && other.link == NONE)
-                *fate = (struct partner){other.record, link};
+            u32 other = other_end(&answer->list.links[link], original);
+            bool is_unfit = ambiguous[other] && is_much_fuller(records, original, other) &&
+                            answer->list.links[link].probability < CERTAIN;
+            if (fates[other].record && fates[other].link == NONE && !is_unfit)
+                *fate = (struct partner){fates[other].record, link};
         }
         keepers[record] = *fate;
         if (!fate->record)
             *fate = (struct partner){record + 1, NONE};
     }
-    return keepers;
+    return ambiguous ? keepers : NULL;
 }
 
 static struct link link_of(const struct link_answer *answer, u32 left, struct partner partner)

@@ -28,7 +28,8 @@ struct partner *choose_best(const struct link_answer *answer);
 struct partner *choose_one_to_one(const struct link_answer *answer);
 
 /* For one input: the kept record that each dropped one goes to. Records that have a partner in
- * `gone`, which may be NULL, take no turn. */
+ * `gone`, which may be NULL, take no turn. None goes to a record that has too few values to tell it
+ * from others. */
 struct partner *choose_keepers(const struct link_answer *answer, const struct partner *gone);
 
 /* Writes a left record's row, with this number for its partner, or only counts its link. */
