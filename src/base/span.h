@@ -11,6 +11,11 @@ struct span {
     size_t size;
 };
 
+static inline bool is_digit(int byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
 static inline struct span span_of(const char *text)
 {
     return (struct span){text, strlen(text)};

@@ -7,11 +7,6 @@ struct part {
     u32 digits; /* 0 for a month's name */
 };
 
-static bool is_digit(u8 byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* From 1, or 0. */
 static u32 month_named(const u8 *word, size_t length)
 {

@@ -18,10 +18,9 @@ static void add_code(struct code_sample *sample, struct excerpt value)
 {
     u64 number = 0;
     for (const u8 *at = value.bytes; at < value.bytes + value.length; at++) {
-        bool is_digit = *at >= '0' && *at <= '9';
-        sample->digits += is_digit;
+        sample->digits += is_digit(*at);
         sample->has_space |= *at == ' ';
-        number = is_digit ? 10 * number + *at - '0' : number;
+        number = is_digit(*at) ? 10 * number + *at - '0' : number;
     }
     sample->values++;
     sample->bytes += value.length;

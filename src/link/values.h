@@ -1,6 +1,6 @@
-/* A value as a link compares it: folded as a name, with a date in one spelling, and written in
- * *symbols* of seven bits. A letter outside ASCII shares its symbol
- * only with distant ones, and a character of Chinese, Japanese or Korean has two. */
+/* A value as a link compares it: folded as a name, with a date or a number in one spelling, and
+ * written in *symbols* of seven bits. A letter outside ASCII shares its symbol only with distant
+ * ones, and a character of Chinese, Japanese or Korean has two. */
 #ifndef SSJOIN_LINK_VALUES_H
 #define SSJOIN_LINK_VALUES_H
 

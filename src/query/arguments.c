@@ -27,11 +27,6 @@ int find_choice(const char *const *choices, const char *word, size_t size)
     return -1;
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 bool take_number(const char **at, u64 most, u64 *number)
 {
     const char *start = *at;

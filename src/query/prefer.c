@@ -38,11 +38,6 @@ static struct span value_at(const ssjoin_query *query, const struct query_column
     return value;
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* Not 04/03/2020, 1,200 or $5, whose bytes are in another order than their values. */
 static enum value_kind kind_of(struct span text)
 {

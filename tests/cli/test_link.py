@@ -204,3 +204,30 @@ def test_all_left_empties_every_right_cell(ssjoin):
         "left_file": "ours.csv",
         "left_row": 4,
     }
+
+
+def test_a_number_keeps_its_sign_and_its_point(ssjoin):
+    same = [("10.5", "10.50"), ("$2.50", "$2.5"), ("-$2.50", "$-2.5"), (".5 kg", "0.50 kg")]
+    same += [("0", "-0.0"), ("7", "7.00")]
+    others = ["105", "1.05", "-10.5", "$25.0", "5 kg", "-7", "10,50", "-10,50"]
+    values = [*(value for pair in same for value in pair), *others]
+    Path("paid.csv").write_text("who,paid\n" + "".join(f'Ann,"{value}"\n' for value in values))
+    rows = cells(ssjoin("paid.csv", "--link", "--quiet", "-t", "1"))
+    assert [(values[int(row[0]) - 1], values[int(row[1]) - 1]) for row in rows] == same
+
+
+def test_different_rows_are_not_dropped_for_one_that_says_little(ssjoin):
+    people = "2,Ann Lee,Leeds\n3,Bob Ray,York\n4,Cy Young,Leeds\n"
+    Path("few.csv").write_text(f"id,name,town\n1,,Leeds\n{people}")
+    link = ("few.csv", "--id", "id", "--link", "--quiet")
+    assert [row[:2] for row in cells(ssjoin(*link))] == [["1", "2"], ["1", "4"]]
+    assert ssjoin(*link, "--dedup") == Path("few.csv").read_text()
+    assert ssjoin(*link, "--dedup", "--prefer", "fullest") == f"id,name,town\n{people}"
+    Path("few.csv").write_text(f"id,name,town\n1,Ann Lee,\n{people}")
+    assert [line[0] for line in ssjoin(*link, "--dedup").splitlines()] == [*"i134"]
+
+
+def test_a_column_without_a_name_goes_by_its_number(ssjoin):
+    Path("frame.csv").write_text(",name,\n0,Ann Lee,Ely\n1,Bob Ray,Rye\n2,Cy Young,Ely\n")
+    notice = ssjoin.run("frame.csv", "--link").stderr.decode()
+    assert re.search(r": name \S+, column 3 \S+; left out: column 1$", notice)
