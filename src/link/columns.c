@@ -106,6 +106,7 @@ struct matching {
     u32 counts[2];
     struct field_plan **fields;
     double *likeness; /* by left and then right field */
+    u32 (*pairs)[2];  /* the left and the right field of each column */
 };
 
 /* Writes the free fields that are most alike. */
@@ -125,11 +126,12 @@ static void find_free_pair(const struct matching *m, u32 pair[2])
 
 /* A field that is left over joins the column whose two sides it makes most alike, as a surname
  * joins a given name against a full name. */
-static void place_leftover(const struct matching *m, u32 side, u32 field, const u32 *partners)
+static void place_leftover(const struct matching *m, u32 side, u32 field)
 {
     double most = 0;
-    for (u32 other = 0; other < m->counts[!side]; other++) {
-        const struct field_profile *own = &m->profiles[side][partners[other]];
+    for (u32 i = 0; i < min64(m->counts[0], m->counts[1]); i++) {
+        u32 other = m->pairs[i][!side];
+        const struct field_profile *own = &m->profiles[side][m->pairs[i][side]];
         const struct field_profile *theirs = &m->profiles[!side][other];
         double gain =
             likeness(own, &m->profiles[side][field], theirs) - likeness(own, NULL, theirs);
@@ -145,8 +147,8 @@ static void match_fields(const struct link_task *task, struct matching *m)
 {
     u32 fewer = m->counts[1] < m->counts[0];
     m->likeness = link_array(task, (u64)m->counts[0] * m->counts[1], sizeof(double));
-    u32 *partners = link_array(task, m->counts[fewer], sizeof(u32));
-    if (!partners)
+    m->pairs = link_array(task, m->counts[fewer], sizeof *m->pairs);
+    if (!m->pairs)
         return;
     for (u32 x = 0; x < m->counts[0]; x++)
         for (u32 y = 0; y < m->counts[1]; y++)
@@ -155,7 +157,7 @@ static void match_fields(const struct link_task *task, struct matching *m)
     for (u32 i = 0; i < m->counts[fewer]; i++) {
         u32 pair[2] = {0, 0};
         find_free_pair(m, pair);
-        partners[pair[fewer]] = pair[!fewer];
+        memcpy(m->pairs[pair[fewer]], pair, sizeof pair);
         for (u32 side = 0; side < 2; side++)
             m->fields[side][pair[side]].column = (u32)min64(pair[fewer], MAX_COLUMNS - 1);
     }
@@ -164,7 +166,15 @@ static void match_fields(const struct link_task *task, struct matching *m)
         m->fields[0][field].column = 0;
     for (u32 field = 0; field < m->counts[!fewer]; field++)
         if (m->fields[!fewer][field].column == NONE && !m->profiles[!fewer][field].identifier)
-            place_leftover(m, !fewer, field, partners);
+            place_leftover(m, !fewer, field);
+    /* A field that got an empty one, such as a sheet's unused column, is left over too. */
+    for (u32 i = 0; i < m->counts[fewer]; i++) {
+        const u32 *pair = m->pairs[i];
+        for (u32 side = 0; side < 2; side++)
+            if (!m->profiles[!side][pair[!side]].values &&
+                !m->profiles[side][pair[side]].identifier)
+                place_leftover(m, side, pair[side]);
+    }
 }
 
 /* A bit for each column that can agree only by chance: within one input, codes that never repeat,
