@@ -113,6 +113,19 @@ static void hint_at_no_threshold(const ssjoin_query *query, const ssjoin_summary
                 a->spells_flags ? "--top K -t 0" : "top=K with threshold=0");
 }
 
+/* A link names no column, so a table from a pipe, or in a .txt file, comes as lines. */
+static void note_lines(const ssjoin_query *query, const struct side *side, struct text *line)
+{
+    if (!query->client.spells_flags || side->table.kind != SSJOIN_TABLE_LINES || !side->count ||
+        given(&query->plan.arguments, OPTION_FORMAT))
+        return;
+    struct span first = side_string(side, &side->text, 0);
+    if (memchr(first.bytes, ',', first.size) || memchr(first.bytes, ';', first.size) ||
+        memchr(first.bytes, '\t', first.size))
+        text_format(line, "; %s was read as lines, so if it is a table, add --format",
+                    side->table.name);
+}
+
 static void describe_link(const ssjoin_query *query, const ssjoin_link_summary *link,
                           struct text *line)
 {
@@ -136,6 +149,8 @@ static void describe_link(const ssjoin_query *query, const ssjoin_link_summary *
             add_field_name(line, compared->items[i]);
         }
     }
+    for (u32 side = 0; side < query->plan.tables; side++)
+        note_lines(query, &query->sides[side], line);
 }
 
 static void write_weights(const ssjoin_query *query, const ssjoin_link_summary *link,

@@ -231,3 +231,24 @@ def test_a_column_without_a_name_goes_by_its_number(ssjoin):
     Path("frame.csv").write_text(",name,\n0,Ann Lee,Ely\n1,Bob Ray,Rye\n2,Cy Young,Ely\n")
     notice = ssjoin.run("frame.csv", "--link").stderr.decode()
     assert re.search(r": name \S+, column 3 \S+; left out: column 1$", notice)
+
+
+@pytest.mark.parametrize("empty", [",notes", ",notes,,"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_empty_column_takes_no_field_from_a_name(ssjoin, empty, order):
+    Path("a.csv").write_text("first,last,town\nAnn,Lee,Ely\nBob,Ray,Rye\nBob,Young,Rye\n")
+    Path("b.csv").write_text(f"name,town{empty}\nBob Young,Rye\nAnn Lee,Ely\nBob Ray,Rye\n")
+    result = ssjoin.run(*["a.csv", "b.csv"][::order], "--link")
+    assert " / ".join(["first + last", "name"][::order]) in result.stderr.decode()
+    found = {tuple(row[:2][::order]) for row in cells(result.stdout.decode())}
+    assert found == {("1", "2"), ("2", "3"), ("3", "1")}
+
+
+def test_a_table_that_is_read_as_lines_is_pointed_out(ssjoin):
+    def notice(text, *options):
+        return ssjoin.run("-", "--link", *options, input=text).stderr.decode()
+
+    table = Path("ours.csv").read_bytes()
+    assert "standard input was read as lines, so if it is a table, add --format" in notice(table)
+    assert "as lines" not in notice(table, "--format=lines") + notice(table, "--id=id")
+    assert "as lines" not in notice(b"Ann Lee\nBob Ray\n")
