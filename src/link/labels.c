@@ -10,6 +10,7 @@
 #define OFFSET_PRIOR 0.25
 #define SLOPE_PRIOR 9.
 #define LEAST_SLOPE 0.2
+#define FAIR_SHARE 0.25 /* of labels, which each kind has in a sample of doubtful pairs */
 
 static ssjoin_label in_order(const struct source *source, ssjoin_label label)
 {
@@ -86,12 +87,31 @@ static double bits_of(const struct link_edge *edge)
     return log_odds_of((edge->probability + 0.5) / (CERTAIN + 1));
 }
 
+/* Many users mark only the wrong links, only known matches, or only mistakes. Such labels are no
+ * sample: read as one, a few would overturn every link. From 0 for those, to 1. */
+static double trust_in_labels(const struct link_graph *graph)
+{
+    const ssjoin_options *options = graph->records.task->options;
+    u64 count = 0;
+    u64 matches = 0;
+    u64 foreseen = 0;
+    for (size_t i = 0; i < options->label_count; i++) {
+        const struct link_edge *edge = telling_edge(graph, i);
+        count += edge != NULL;
+        matches += edge && options->labels[i].is_match;
+        foreseen += edge && (bits_of(edge) > 0) == options->labels[i].is_match;
+    }
+    u64 fewest = min64(min64(matches, count - matches), foreseen);
+    return count ? within((double)fewest / (double)count / FAIR_SHARE, 0, 1) : 0;
+}
+
 /* A logistic regression on the model's own log odds. That the user saw mostly doubtful pairs does
  * not bias it, since they were chosen by those odds alone. */
 struct correction learn_correction(const struct link_graph *graph)
 {
     const ssjoin_options *options = graph->records.task->options;
     struct correction c = {0, 1};
+    double trust = trust_in_labels(graph);
     for (u32 round = 0; round < 100; round++) {
         double gradient[2] = {OFFSET_PRIOR * c.offset, SLOPE_PRIOR * (c.slope - 1)};
         double curvature[3] = {OFFSET_PRIOR, 0, SLOPE_PRIOR};
@@ -100,8 +120,8 @@ struct correction learn_correction(const struct link_graph *graph)
             if (!edge)
                 continue;
             double x = within(bits_of(edge), -10, 10);
-            double error =
-                LN_2 * (probability_of(c.offset + c.slope * x) - options->labels[i].is_match);
+            double target = trust * options->labels[i].is_match + (1 - trust) * probability_of(x);
+            double error = LN_2 * (probability_of(c.offset + c.slope * x) - target);
             double bound = LN_2 * LN_2 / 4; /* of the curvature, so that no step overshoots */
             gradient[0] += error;
             gradient[1] += error * x;

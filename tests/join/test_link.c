@@ -596,14 +596,38 @@ static void labels_move_the_probabilities_of_other_pairs(void **state)
     double last[3];
     for (u32 way = 0; way < 3; way++) {
         for (u32 i = 0; i < COUNT_OF(labels); i++)
-            labels[i] = (ssjoin_label){i, i, way == 2};
+            labels[i] = (ssjoin_label){i, i, (way == 2) != (i % 4 == 0)};
         struct trial trial = link_of(
             state, &left, &right,
             (ssjoin_options){.threshold = "0", .labels = labels, .label_count = way == 1 ? 0 : 50});
         last[way] = trial.rows.at[trial.rows.count - 1].details;
         trial_free(&trial);
     }
-    assert_true(last[0] < 0.5 && last[0] < last[1] && last[1] < last[2] && last[2] > 0.5);
+    assert_true(last[1] > 0.9);
+    assert_float_equal(last[0], 0.25, 0.05);
+    assert_float_equal(last[2], 0.75, 0.05);
+    table_free(&left);
+    table_free(&right);
+}
+
+static void labels_of_mistakes_alone_overturn_no_other_link(void **state)
+{
+    struct test_table left = people(0, 200, true);
+    struct test_table right = people(0, 200, false);
+    struct trial plain = link_of(state, &left, &right, (ssjoin_options){0});
+    ssjoin_label labels[16];
+    assert_in_range(plain.rows.count, 190, 200);
+    for (u32 confirmed = 0; confirmed < 2; confirmed++) {
+        for (u32 i = 0; i < COUNT_OF(labels); i++)
+            labels[i] =
+                (ssjoin_label){plain.rows.at[i].left, plain.rows.at[i].right, i < confirmed};
+        struct trial trial =
+            link_of(state, &left, &right,
+                    (ssjoin_options){.labels = labels, .label_count = COUNT_OF(labels)});
+        assert_int_equal(trial.rows.count, plain.rows.count - COUNT_OF(labels) + confirmed);
+        trial_free(&trial);
+    }
+    trial_free(&plain);
     table_free(&left);
     table_free(&right);
 }
@@ -708,6 +732,7 @@ int main(void)
         cmocka_unit_test(nor_two_rows_that_have_many_copies),
         cmocka_unit_test(labels_are_obeyed),
         cmocka_unit_test(labels_move_the_probabilities_of_other_pairs),
+        cmocka_unit_test(labels_of_mistakes_alone_overturn_no_other_link),
         cmocka_unit_test(a_dedup_is_the_greedy_pass_over_the_links),
         cmocka_unit_test(threads_and_memory_change_nothing),
         cmocka_unit_test(an_error_names_the_input_that_has_the_bad_record),
