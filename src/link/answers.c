@@ -84,8 +84,8 @@ static bool *find_ambiguous(const struct link_answer *answer, const struct adjac
 {
     const struct link_records *records = records_of(answer);
     const struct link *links = answer->list.links;
-    u32 *near =
-        link_array(records->task, records->count, sizeof *near); /* to whose likeliest, + 1 */
+    /* By record: the latest one, + 1, whose likeliest it is or is linked to. */
+    u32 *marks = link_array(records->task, records->count, sizeof *marks);
     bool *ambiguous = link_array(records->task, records->count, sizeof *ambiguous);
     for (u32 record = 0; ambiguous && record < records->count; record++) {
         u32 likeliest = NONE;
@@ -95,14 +95,14 @@ static bool *find_ambiguous(const struct link_answer *answer, const struct adjac
                 continue;
             if (likeliest == NONE) {
                 likeliest = other;
-                near[other] = record + 1;
+                marks[other] = record + 1;
                 for (u64 j = adjacency->starts[other]; j < adjacency->starts[other + 1]; j++)
-                    near[other_end(&links[adjacency->links[j]], other)] = record + 1;
+                    marks[other_end(&links[adjacency->links[j]], other)] = record + 1;
             }
-            ambiguous[record] |= near[other] != record + 1;
+            ambiguous[record] |= marks[other] != record + 1;
         }
     }
-    store_release(records->task->store, near);
+    store_release(records->task->store, marks);
     return ambiguous;
 }
 

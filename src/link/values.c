@@ -25,8 +25,7 @@ bool value_date(struct key *folded, struct excerpt text, struct date *date, ssjo
            date_read((struct excerpt){folded->bytes, folded->length}, date);
 }
 
-/* A value that is a number with a point, between any currency and unit, such as $10.50 or 1.5 kg.
- */
+/* A number with a point, between any currency and unit, such as $10.50 or 1.5 kg. */
 struct quantity {
     struct excerpt before;
     struct decimal number;
