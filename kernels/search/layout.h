@@ -25,10 +25,15 @@ enum {
     COUNT_PASSED = COUNT_PAIRS + 2, /* likewise; see require.cl */
     COUNT_SURVIVORS = COUNT_PASSED + 2,
     COUNT_OVERFLOW, /* the survivors did not fit */
-    COUNT_SAMPLE_TESTS,
-    COUNT_SAMPLE_SURVIVORS,                                /* one for each width */
-    COUNT_SAMPLE_TOKENS = COUNT_SAMPLE_SURVIVORS + WIDTHS, /* theirs, for each width */
-    COUNT_WORDS = COUNT_SAMPLE_TOKENS + WIDTHS
+    COUNT_WORDS
+};
+
+/* Words of what a sample of the tests finds. */
+enum {
+    SAMPLED_TESTS,
+    SAMPLED_SURVIVORS,                           /* one for each width */
+    SAMPLED_TOKENS = SAMPLED_SURVIVORS + WIDTHS, /* theirs, for each width */
+    SAMPLE_WORDS = SAMPLED_TOKENS + WIDTHS
 };
 
 /* What the threshold means for sets of one size; see measure/bounds.h. */

@@ -1,5 +1,5 @@
 /* For the planner: the filter's test on random places in the tiles, at every width. Adds to the
- * COUNT_SAMPLE_* words. */
+ * SAMPLED_* words. */
 #include "search/signature.cl"
 
 /* A larger set is taken to survive every width. */
@@ -16,7 +16,7 @@ INLINE uint2 sampled_test(struct tiles tiles, u32 sample, GLOBAL u32 *counters)
     if (offset < TILE_COST || row >= tiles.rows || column < tiles.ranges[row].x ||
         column >= tiles.ranges[row].y)
         return NONE;
-    atomic_inc(&counters[COUNT_SAMPLE_TESTS]);
+    atomic_inc(&counters[SAMPLED_TESTS]);
     return (uint2)(row, column);
 }
 
@@ -35,8 +35,8 @@ INLINE void count_survivors(u64 *difference, int slack, u32 size, GLOBAL u32 *co
             }
         }
         if (bits <= slack) {
-            atomic_inc(&counters[COUNT_SAMPLE_SURVIVORS + width]);
-            atomic_add(&counters[COUNT_SAMPLE_TOKENS + width], min(size, SAMPLE_TOKENS));
+            atomic_inc(&counters[SAMPLED_SURVIVORS + width]);
+            atomic_add(&counters[SAMPLED_TOKENS + width], min(size, SAMPLE_TOKENS));
         }
     }
 }

@@ -59,15 +59,15 @@ struct corpus corpus_build(struct device *device, const struct corpus_request *r
     struct corpus corpus = {0};
     struct record_sets sets = read_records(&builder);
     if (request->tokenization.texts)
-        corpus.largest = buffer_read32(device, builder.status, STATUS_LARGEST);
+        builder.longest = buffer_read32(device, builder.status, STATUS_LARGEST);
     else
-        rank_tokens(&builder, &sets, &corpus);
+        rank_tokens(&builder, &sets);
     if (request->is_reference)
         corpus.dictionary = builder.dictionary;
     else
         dictionary_free(device, &builder.dictionary);
     u32 quad_count;
-    struct sorted_records sorted = sort_sets(&builder, &sets, corpus.largest, &quad_count);
+    struct sorted_records sorted = sort_sets(&builder, &sets, &corpus, &quad_count);
     if (request->is_reference)
         corpus.dictionary.ranks = sets.ranks;
     else
@@ -105,7 +105,7 @@ struct sorted_records corpus_export(struct device *device, const struct corpus_r
         buffer_free(device, &builder.blocks);
         tag_tokens(&builder, &sets.slots, tags);
     }
-    rank_tokens(&builder, &sets, &corpus);
+    rank_tokens(&builder, &sets);
     dictionary_free(device, &builder.dictionary);
-    return sort_sets(&builder, &sets, corpus.largest, quad_count);
+    return sort_sets(&builder, &sets, &corpus, quad_count);
 }

@@ -69,29 +69,33 @@ static struct buffer *find_ranks(struct builder *builder, struct buffer *frequen
     return ranks;
 }
 
-void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus)
+void rank_tokens(struct builder *builder, struct record_sets *sets)
 {
-    struct device *device = builder->device;
     const struct corpus_request *request = builder->request;
     bool weighted = request->tokenization.weighted;
     struct buffer *frequencies = request->reference ? NULL : count_frequencies(builder, sets);
-    struct buffer *weights = weighted ? weigh_ids(builder, frequencies) : NULL;
+    sets->ids = last_table(builder)->mask + 1;
+    sets->weights = weighted ? weigh_ids(builder, frequencies) : NULL;
     sets->ranks = find_ranks(builder, frequencies);
-    u32 status[STATUS_WORDS];
-    read_status(builder, status);
     if (request->reference && request->rule && !request->keeps_unmatchable && !weighted)
-        FOR_ITEMS(device, drop_hopeless, builder->records, .slots = sets->slots,
+        FOR_ITEMS(builder->device, drop_hopeless, builder->records, .slots = sets->slots,
                   .ranks = sets->ranks, .rule = *request->rule, .sizes = sets->sizes);
+}
+
+void describe_ranks(const struct builder *builder, struct record_sets *sets,
+                    const u32 status[STATUS_WORDS], struct corpus *corpus)
+{
+    struct device *device = builder->device;
+    const struct corpus_request *request = builder->request;
     corpus->first_shared = FIRST_RANK + (request->is_reference ? 0 : status[STATUS_SINGLES]);
     corpus->end_rank =
         request->reference ? request->reference->end_rank : FIRST_RANK + status[STATUS_RANKS];
-    sets->unranked = request->reference ? last_table(builder)->mask + 1 : 0;
+    sets->unranked = request->reference ? sets->ids : 0;
     sets->ranked = corpus->end_rank - FIRST_RANK;
-    corpus->largest = status[STATUS_LARGEST];
-    if (!weighted)
+    if (!request->tokenization.weighted)
         return;
     corpus->vectors.weights = words_new(device, sets->ranked + (u64)sets->unranked);
-    FOR_ITEMS(device, place_weights, last_table(builder)->mask + (u64)1, .by_id = weights,
-              .ranks = sets->ranks, .ranked = sets->ranked, .weights = corpus->vectors.weights);
-    buffer_free(device, &weights);
+    FOR_ITEMS(device, place_weights, sets->ids, .by_id = sets->weights, .ranks = sets->ranks,
+              .ranked = sets->ranked, .weights = corpus->vectors.weights);
+    buffer_free(device, &sets->weights);
 }

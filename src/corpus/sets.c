@@ -106,8 +106,7 @@ static void write_long_sets(const struct builder *builder, const struct record_s
     BUFFERS_FREE(device, &list.tokens, &list.owners);
 }
 
-static struct sorted_records order_records(const struct builder *builder, struct buffer **sizes,
-                                           u32 largest)
+static struct sorted_records order_records(const struct builder *builder, struct buffer **sizes)
 {
     struct device *device = builder->device;
     struct sorted_records sorted = {
@@ -117,7 +116,7 @@ static struct sorted_records order_records(const struct builder *builder, struct
         FOR_ITEMS(device, copy, sorted.count, .in = *sizes, .addend = 0, .place = 0,
                   .out = sorted.sizes);
     }
-    sort_by_key(device, &sorted.sizes, &sorted.order, sorted.count, bit_length(largest));
+    sort_by_key(device, &sorted.sizes, &sorted.order, sorted.count, bit_length(builder->longest));
     if (builder->blocks) {
         sorted.blocks = words_gathered(device, builder->blocks, sorted.order, sorted.count);
         sort_by_key(device, &sorted.blocks, &sorted.order, sorted.count,
@@ -131,16 +130,22 @@ static struct sorted_records order_records(const struct builder *builder, struct
 }
 
 struct sorted_records sort_sets(const struct builder *builder, struct record_sets *sets,
-                                u32 largest, u32 *quad_count)
+                                struct corpus *corpus, u32 *quad_count)
 {
     struct device *device = builder->device;
-    struct sorted_records sorted = order_records(builder, &sets->sizes, largest);
+    struct sorted_records sorted = order_records(builder, &sets->sizes);
     struct buffer *places = words_new(device, sorted.count);
     sorted.quad_starts = words_new(device, sorted.count + (u64)1);
     FOR_ITEMS(device, count_quads, sorted.count, .sizes = sorted.sizes, .order = sorted.order,
               .quads = sorted.quad_starts, .places = places);
     scan32(device, sorted.quad_starts, sorted.count);
+    /* The short launches above were enqueued while the long ones of the ranks ran. */
+    u32 status[STATUS_WORDS];
+    read_status(builder, status);
     *quad_count = buffer_read32(device, sorted.quad_starts, sorted.count);
+    corpus->largest = status[STATUS_LARGEST];
+    if (!builder->request->tokenization.texts)
+        describe_ranks(builder, sets, status, corpus);
 
     sorted.quads = buffer_new(device, *quad_count, 4 * sizeof(u32));
     if (builder->request->tokenization.texts)

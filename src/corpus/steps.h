@@ -14,7 +14,7 @@ struct builder {
     struct device *device;
     const struct corpus_request *request;
     u32 records;
-    u32 longest;           /* the most token slots of a record, once there are tokens */
+    u32 longest;           /* no set will be larger, once there are tokens */
     struct buffer *status; /* STATUS_WORDS words, once the text is loaded */
     struct buffer *blocks; /* by record; NULL without */
     bool exact_ranks;
@@ -66,18 +66,20 @@ struct record_sets {
     struct buffer *repeats; /* of bags, by slot: how often its record has had its token before */
     struct buffer *sizes;
     struct buffer *ranks;       /* by id, once they have those */
+    struct buffer *weights;     /* likewise */
     struct buffer *long_starts; /* the scan of count_long */
     u32 long_slots;
-    u32 unranked; /* those are below this, or from FIRST_RANK on, */
+    u32 ids;
+    u32 unranked; /* ranks are below this, or from FIRST_RANK on, */
     u32 ranked;   /* and there are this many of those */
     u64 weight;   /* for launches whose time for a slot may grow with its record's length */
 };
 
 struct record_sets make_sets(struct builder *builder, struct slots slots);
 
-/* Takes ranked sets of up to `largest` tokens. */
+/* Takes ranked sets. Sets the corpus's `largest`, and what describe_ranks does. */
 struct sorted_records sort_sets(const struct builder *builder, struct record_sets *sets,
-                                u32 largest, u32 *quad_count);
+                                struct corpus *corpus, u32 *quad_count);
 
 /* ---- texts.c ---- */
 
@@ -97,9 +99,12 @@ struct record_sets read_records(struct builder *builder);
 /* By id, the records that have it. */
 struct buffer *count_frequencies(struct builder *builder, const struct record_sets *sets);
 
-/* Ranks the ids, rarest first, or for a probe as the reference does. Sets the corpus's ranks,
- * `largest` and any weights. */
-void rank_tokens(struct builder *builder, struct record_sets *sets, struct corpus *corpus);
+/* Ranks the ids, rarest first, or for a probe as the reference does. It does not wait for that. */
+void rank_tokens(struct builder *builder, struct record_sets *sets);
+
+/* Takes the status after that. Sets the corpus's ranks and any weights. */
+void describe_ranks(const struct builder *builder, struct record_sets *sets,
+                    const u32 status[STATUS_WORDS], struct corpus *corpus);
 
 /* ---- weights.c ---- */
 

@@ -148,10 +148,10 @@ void batcher_run(struct batcher *batcher, struct batch_plan plan, double from, d
     batcher->to = fmax(batcher->to, to);
     for (u32 done = 0; done < plan.steps && batcher_goes_on(batcher);) {
         steps = min64(steps, plan.steps - done);
+        words_fill(device, batcher->counters, COUNT_SURVIVORS, COUNT_OVERFLOW + 1, 0);
         device_enter(device, PHASE_FILTER);
         double start = now_ms() - device->meter.loading_ms;
         u32 counters[COUNT_WORDS];
-        words_fill(device, batcher->counters, COUNT_SURVIVORS, COUNT_OVERFLOW + 1, 0);
         plan.launch(plan.context, done, done + (u32)steps);
         words_read(device, batcher->counters, COUNT_WORDS, counters);
         u32 survivors = counters[COUNT_SURVIVORS];

@@ -26,13 +26,14 @@ struct costs {
     double fingerprint;
 };
 
-static const struct costs gpu_costs = {0.01, 0.07, 6,    0.17, 0.6, 30, 100, 0.3,
-                                       20,   5000, 0.04, 0.15, 1,   15, 60};
+static const struct costs gpu_costs = {0,  0.06, 6,    0.17, 4, 30, 100, 0.3,
+                                       20, 5000, 0.04, 0.15, 1, 15, 60};
 static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
                                        40,  2000, 0.03, 0.45, 6, 40, 40};
 
 /* For each 256 bits; fewer cost the same. */
 #define TENSOR_TEST_NS 0.03
+#define TENSOR_ROW_NS 15 /* its need, and its share of the start of a tile */
 
 /* On a thread of the host. */
 #define HOST_FINGERPRINT_NS 25
@@ -62,7 +63,7 @@ static struct plan estimate(const struct planner *planner, const struct workload
                          : costs->test + costs->test_word * words;
     double ns = tests * test + load->survivors[width] * costs->survivor +
                 load->survivor_tokens[width] * costs->survivor_token +
-                (double)load->entries * words * costs->entry_word;
+                (double)load->entries * (words * costs->entry_word + (tensor ? TENSOR_ROW_NS : 0));
     return (struct plan){load->shape, tensor, width, to_ms(planner, ns), load->survivors[width],
                          false};
 }
@@ -121,12 +122,11 @@ u32 plan_samples(const struct planner *planner, double tile_tests)
     return (u32)clamp64((u64)samples, least, 1U << 20);
 }
 
-/* Even at the highest thresholds, sizes alone leave about a twentieth of the pairs. */
-static double least_dense_ms(const struct planner *planner, u64 sets, double pairs)
+static double least_dense_ms(const struct planner *planner, u64 sets, double tests)
 {
     const struct costs *costs = costs_of(planner);
     double test = planner->tensor ? TENSOR_TEST_NS : costs->test + costs->test_word;
-    return to_ms(planner, pairs / 20 * test + (double)sets * 20 * costs->entry_word);
+    return to_ms(planner, tests * test + (double)sets * costs->entry);
 }
 
 double plan_drafting(const struct planner *planner, u64 entries)
@@ -136,10 +136,10 @@ double plan_drafting(const struct planner *planner, u64 entries)
 }
 
 bool plan_should_try_dense(const struct planner *planner, const struct plan *best, u64 sets,
-                           double pairs)
+                           double tests)
 {
     return best->ms * (double)max64(best->shape.passes, 1) >
-           2 * (costs_of(planner)->start_ms + least_dense_ms(planner, sets, pairs));
+           2 * (costs_of(planner)->start_ms + least_dense_ms(planner, sets, tests));
 }
 
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries)
@@ -147,9 +147,9 @@ bool plan_should_try_buckets(const struct planner *planner, const struct plan *b
     return best->ms > plan_drafting(planner, entries);
 }
 
-bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double pairs)
+bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double tests)
 {
-    return least_dense_ms(planner, sets, pairs) < 2 * plan_drafting(planner, entries);
+    return least_dense_ms(planner, sets, tests) < 2 * plan_drafting(planner, entries);
 }
 
 static u32 fragment_count(struct rule rule, u32 size)

@@ -52,17 +52,17 @@ struct plan plan_at_width(const struct planner *planner, const struct workload *
 /* How many places to sample among `tile_tests`. */
 u32 plan_samples(const struct planner *planner, double tile_tests);
 
-/* Whether a dense index of `sets`, which make `pairs`, could beat `best` by enough to pay for a
- * look at it. */
+/* Whether a dense index of `sets`, with at least so many `tests`, could beat `best` by enough to
+ * pay for a look at it. */
 bool plan_should_try_dense(const struct planner *planner, const struct plan *best, u64 sets,
-                           double pairs);
+                           double tests);
 
 /* Likewise for about `entries` in buckets. */
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries);
 
 /* The ms that drafting so many takes, and whether a dense index could be done before that. */
 double plan_drafting(const struct planner *planner, u64 entries);
-bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double pairs);
+bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double tests);
 
 /* A search by edits. */
 struct text_load {

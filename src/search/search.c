@@ -2,6 +2,8 @@
  * unless it expects more of the accumulators. */
 #include "search/search.h"
 
+#include <math.h>
+
 #include "device/primitives.h"
 #include "measure/threshold.h"
 #include "search/accumulate.h"
@@ -11,6 +13,7 @@
 
 #define SEED_ROUNDS 3
 #define LEAST_WEIGHTED_THRESHOLD 0.5 /* below which a prefix is most of a vector */
+#define LEAST_DENSE_SHARE 0.05       /* of the pairs, that sizes leave at any threshold */
 #define PREPARATION_SHARE 0.1        /* of a search's progress */
 
 /* Indexes without signatures, and how they would be swept. A self-join has one of each. */
@@ -29,39 +32,38 @@ static struct sweep sweep_of(const struct search_draft *draft, u32 side)
                           draft->tiles[side], side};
 }
 
-static void sample(struct sweeper *sweeper, struct sweep sweep, struct workload *load)
+static void sample(struct device *device, struct sweep sweep, struct workload *load)
 {
-    struct device *device = sweeper->batcher->search->device;
     struct planner planner = planner_of(device);
     double tests = (double)sweep.tiles.work * device->tuning.tile_rows;
     if (sweep.tiles.work == 0)
         return;
     u32 samples = plan_samples(&planner, tests);
-    u32 counters[COUNT_WORDS];
-    words_fill(device, sweeper->batcher->counters, COUNT_SAMPLE_TESTS, COUNT_WORDS, 0);
+    u32 counters[SAMPLE_WORDS];
+    struct buffer *sums = words_zeroed(device, SAMPLE_WORDS);
     if (compares_texts(sweep.rows->rule.measure))
         FOR_ITEMS(device, sample_texts, samples, .tiles = sweep.tiles,
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
                   .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-                  .rule = sweep.rows->rule, .counters = sweeper->batcher->counters);
+                  .rule = sweep.rows->rule, .counters = sums);
     else if (sweep.rows->rule.measure == MEASURE_TFIDF)
         FOR_ITEMS(device, sample_vectors, samples, .tiles = sweep.tiles,
                   .row_vectors = sweep.rows->corpus->vectors, .rows = sweep.rows->entries,
                   .column_vectors = sweep.columns->corpus->vectors,
-                  .columns = sweep.columns->entries, .unit = load->shape.unit,
-                  .counters = sweeper->batcher->counters);
+                  .columns = sweep.columns->entries, .unit = load->shape.unit, .counters = sums);
     else
         FOR_ITEMS(device, sample_tiles, samples, .tiles = sweep.tiles,
                   .row_sets = sweep.rows->corpus->sets, .rows = sweep.rows->entries,
                   .column_sets = sweep.columns->corpus->sets, .columns = sweep.columns->entries,
-                  .counters = sweeper->batcher->counters);
-    words_read(device, sweeper->batcher->counters, COUNT_WORDS, counters);
+                  .counters = sums);
+    words_read(device, sums, SAMPLE_WORDS, counters);
+    buffer_free(device, &sums);
     double scale = tests / samples;
     load->tile_tests += tests;
-    load->range_tests += counters[COUNT_SAMPLE_TESTS] * scale;
+    load->range_tests += counters[SAMPLED_TESTS] * scale;
     for (u32 width = 0; width < WIDTHS; width++) {
-        load->survivors[width] += counters[COUNT_SAMPLE_SURVIVORS + width] * scale;
-        load->survivor_tokens[width] += counters[COUNT_SAMPLE_TOKENS + width] * scale;
+        load->survivors[width] += counters[SAMPLED_SURVIVORS + width] * scale;
+        load->survivor_tokens[width] += counters[SAMPLED_TOKENS + width] * scale;
     }
 }
 
@@ -93,9 +95,8 @@ static void draft_indexes(const struct search *search, struct search_draft *draf
     }
 }
 
-static struct search_draft draft_in_shape(struct sweeper *sweeper, struct shape shape)
+static struct search_draft draft_in_shape(const struct search *search, struct shape shape)
 {
-    const struct search *search = sweeper->batcher->search;
     struct search_draft draft = {.load.shape = shape};
     draft_indexes(search, &draft);
     if (draft.indexes[0].too_large || draft.indexes[1].too_large) {
@@ -107,7 +108,7 @@ static struct search_draft draft_in_shape(struct sweeper *sweeper, struct shape 
     for (u32 side = 0; side < draft.sides; side++) {
         struct sweep sweep = sweep_of(&draft, side);
         draft.tiles[side] = tiles_make(search->device, sweep.rows, sweep.columns, side == 0);
-        sample(sweeper, sweep_of(&draft, side), &draft.load);
+        sample(search->device, sweep_of(&draft, side), &draft.load);
         draft.range_tests[side] = draft.load.range_tests - draft.range_tests[0];
     }
     make_plan(search->device, &draft);
@@ -122,9 +123,8 @@ static struct text_load text_load_of(const struct search *search)
                               (u32)max64(sides[0]->largest, sides[1]->largest)};
 }
 
-static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool grouped)
+static struct search_draft make_draft(const struct search *search, bool dense, bool grouped)
 {
-    const struct search *search = sweeper->batcher->search;
     bool texts = compares_texts(search->rule.measure);
     /* A fragment's columns follow from sizes, which a grouped index does not go by. */
     struct shape shape = {dense || (grouped && texts), grouped,
@@ -133,7 +133,7 @@ static struct search_draft make_draft(struct sweeper *sweeper, bool dense, bool 
         shape.unit = weight_unit(search->device, search->sides[0]);
     if (texts && !shape.dense)
         shape.passes = plan_passes(text_load_of(search), device_free_bytes(search->device));
-    return draft_in_shape(sweeper, shape);
+    return draft_in_shape(search, shape);
 }
 
 /* With the passes that are still to be drafted. A fragment is hashed and has a mark, which makes it
@@ -168,7 +168,7 @@ static void seed(struct sweeper *sweeper, struct search_draft *draft)
             sweep_seeds(sweeper, sweep_of(draft, side), 1, round);
         device_enter(search->device, PHASE_INDEX);
         draft_free(search->device, draft);
-        *draft = make_draft(sweeper, dense, search->groupable);
+        *draft = make_draft(search, dense, search->groupable);
     }
 }
 
@@ -184,6 +184,14 @@ static u64 bucket_entries(const struct search *search)
     return plan_fragments(text_load_of(search));
 }
 
+/* Sizes leave about half of what the threshold does, if they differ widely, and else more. A
+ * grouped index also leaves out what is in one group. */
+static double least_dense_tests(const struct search *search, bool grouped)
+{
+    double share = grouped ? 0 : (1 - rule_threshold(search->rule)) / 2;
+    return set_pairs(search) * fmax(share, LEAST_DENSE_SHARE);
+}
+
 static struct search_draft choose_draft(struct sweeper *sweeper)
 {
     const struct search *search = sweeper->batcher->search;
@@ -195,19 +203,20 @@ static struct search_draft choose_draft(struct sweeper *sweeper)
     u64 entries = bucket_entries(search);
     bool dense_first =
         search->sides[0]->sets.blocks ||
-        (texts && (!entries || plan_dense_may_beat(&planner, entries, sets, set_pairs(search))));
+        (texts && (!entries || plan_dense_may_beat(&planner, entries, sets,
+                                                   set_pairs(search) * LEAST_DENSE_SHARE)));
 
     /* Small blocks, or texts, may leave a dense index so little to do that no other is worth
      * drafting. */
     struct search_draft best = {0};
     bool no_buckets = texts && !forced && entries == 0;
     if (dense_first && !forced) {
-        best = make_draft(sweeper, true, false);
+        best = make_draft(search, true, false);
         if (!plan_should_try_buckets(&planner, &best.plan, entries) ||
             (no_buckets && !search->seedable))
             return best;
     }
-    struct search_draft buckets = make_draft(sweeper, forced == FORCE_DENSE || no_buckets, false);
+    struct search_draft buckets = make_draft(search, forced == FORCE_DENSE || no_buckets, false);
     if (search->seedable)
         seed(sweeper, &buckets);
     bool grouped = buckets.load.shape.grouped;
@@ -215,8 +224,8 @@ static struct search_draft choose_draft(struct sweeper *sweeper)
 
     if (!forced && (grouped ? !texts : !dense_first) &&
         device_free_bytes(device) > sets * ENTRY_BYTES &&
-        plan_should_try_dense(&planner, &best.plan, sets, set_pairs(search)))
-        keep_faster(device, &best, make_draft(sweeper, true, grouped));
+        plan_should_try_dense(&planner, &best.plan, sets, least_dense_tests(search, grouped)))
+        keep_faster(device, &best, make_draft(search, true, grouped));
     return best;
 }
 
@@ -257,7 +266,7 @@ static void sweep_passes(struct sweeper *sweeper, struct search_draft *draft, do
         if (shape.pass) {
             device_enter(device, PHASE_INDEX);
             draft_free(device, draft);
-            *draft = draft_in_shape(sweeper, shape);
+            *draft = draft_in_shape(sweeper->batcher->search, shape);
         }
         sweep_draft(sweeper, draft, from + span * shape.pass, from + span * (shape.pass + 1));
     }
@@ -285,7 +294,7 @@ void search_sample(const struct search *search, u32 stride, double *weight)
     device_enter(search->device, PHASE_INDEX);
     struct batcher batcher = batcher_start(search);
     struct sweeper sweeper = {.batcher = &batcher};
-    struct search_draft draft = make_draft(&sweeper, true, false);
+    struct search_draft draft = make_draft(search, true, false);
     for (u32 side = 0; side < draft.sides; side++) {
         *weight = draft.range_tests[side] * stride / (double)max64(draft.tiles[side].rows, 1);
         sweep_seeds(&sweeper, sweep_of(&draft, side), stride, 0);

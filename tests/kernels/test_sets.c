@@ -281,9 +281,9 @@ static void check_sets(struct rig *rig)
     struct device *device = rig->device;
     struct corpus corpus = {0};
     struct record_sets records = read_records(&rig->builder);
-    rank_tokens(&rig->builder, &records, &corpus);
+    rank_tokens(&rig->builder, &records);
     u32 quads;
-    struct sorted_records sorted = sort_sets(&rig->builder, &records, corpus.largest, &quads);
+    struct sorted_records sorted = sort_sets(&rig->builder, &records, &corpus, &quads);
     struct host_sets host = {
         from_device(device, sorted.order, rig->records, sizeof(u32)),
         from_device(device, sorted.sizes, rig->records, sizeof(u32)),

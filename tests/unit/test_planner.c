@@ -141,9 +141,9 @@ static void another_index_is_drafted_only_if_it_could_win(void **state)
     (void)state;
     struct planner gpu = {&cards[0], &no_overrides, true};
     struct planner cpu = {&cards[7], &no_overrides, false};
-    assert_true(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 1000000, 5e11));
-    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1}, 1000000, 5e11));
-    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 100000000, 5e15));
+    assert_true(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 1000000, 2.5e10));
+    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1}, 1000000, 2.5e10));
+    assert_false(plan_should_try_dense(&gpu, &(struct plan){.ms = 1000}, 100000000, 2.5e14));
     /* A million records in blocks of three, and in two blocks. */
     assert_false(plan_should_try_buckets(&cpu, &(struct plan){.ms = 1}, 15000000));
     assert_true(plan_should_try_buckets(&cpu, &(struct plan){.ms = 2000}, 15000000));
