@@ -154,10 +154,10 @@ KERNEL label_sketches(RANGE, u32 first_record, GLOBAL const u32 *sizes,
                 sketches + (size_t)sketch_starts[r] * SKETCH_WORDS);
 }
 
-/* Turns each element into its key and bin, and rates it by its key's count in a sample. */
+/* Turns each element into its key and bin, and rates it by how common those are. */
 KERNEL rate_elements(RANGE, struct lists lists, OPTIONAL GLOBAL const u32 *tops,
-                     OPTIONAL GLOBAL const u32 *blocks, OPTIONAL GLOBAL const u16 *counts,
-                     u32 count_mask, GLOBAL u16 *ratings)
+                     OPTIONAL GLOBAL const u32 *blocks, OPTIONAL GLOBAL const u8 *commonness,
+                     u32 span, GLOBAL u16 *ratings)
 {
     struct walk walk = {0};
     FOR_EACH (item) {
@@ -176,9 +176,10 @@ KERNEL rate_elements(RANGE, struct lists lists, OPTIONAL GLOBAL const u32 *tops,
                 ratings[at] = (u16)(high && is_used ? hash >> (64 - TIE_BITS) : UNRATED);
             }
             /* In a loop of its own, many more of these loads overlap. */
-            for (u32 at = walk.from; counts && at < walk.to; at++) {
-                u32 count = counts[lists.words[2 * (size_t)at] >> 1 & count_mask];
-                ratings[at] |= (u16)((31 - clz(count | 1)) << TIE_BITS);
+            for (u32 at = walk.from; commonness && at < walk.to; at++) {
+                uint2 words = vload2(at, lists.words);
+                u32 place = words.y % (1U << SAMPLE_BIN_BITS) * span + place_in_span(words.x, span);
+                ratings[at] |= (u16)((commonness[place / 2] >> place % 2 * 4 & 15) << TIE_BITS);
             }
         }
     }

@@ -9,6 +9,7 @@
 #define FRACTION_BITS 16
 #define RATING_BITS 11 /* the rarest elements have the lowest rating */
 #define MAX_BIN_BITS 12
+#define SAMPLE_BIN_BITS 6
 #define PLACES_PER_SLOT 3 /* in the table that tells a record's tokens apart */
 #define HINT_SPAN 64
 #define HEAD_WORDS 3  /* of 64 bits */
@@ -49,6 +50,18 @@ struct lists {
     u32 elements;
     u32 length; /* of a work-item's run of elements */
 };
+
+/* A table tells how common keys are in a sample: for each, the logarithm of its count in four bits.
+ * Each of the sample's bins has its own `span` of the table, a power of two. */
+INLINE u32 place_in_span(u32 key, u32 span)
+{
+    return key >> 1 & (span - 1);
+}
+
+INLINE u64 commonness_bytes(u32 span)
+{
+    return (u64)span / 2 << SAMPLE_BIN_BITS;
+}
 
 /* The most tokens that only one of two matching sets has. It grows with both sizes. */
 INLINE u32 most_apart(struct fingerprint_rule rule, u32 a, u32 b)

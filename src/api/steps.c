@@ -1,4 +1,4 @@
-/* A recipe is its head, and then the counts of its request. */
+/* A recipe is its head, and then the commonness of its request. */
 #include "ssjoin_steps.h"
 
 #include "api/context.h"
@@ -47,8 +47,8 @@ static void write_recipe(struct worker *worker, const ssjoin_step *step, struct 
     struct recipe_head head = {this_build(), best->spool.request};
     struct area recipe = {0};
     if (area_append(store, &recipe, &head, sizeof head, error) &&
-        area_append(store, &recipe, head.request.counts,
-                    (head.request.count_mask + (u64)1) * sizeof(u16), error))
+        area_append(store, &recipe, head.request.commonness, commonness_bytes(head.request.span),
+                    error))
         give(worker, step, &recipe);
     area_free(store, &recipe);
 }
@@ -65,7 +65,7 @@ static void split(struct worker *worker, const ssjoin_step *step, struct scheme 
         return;
     }
     *request = head.request;
-    request->counts = (const u16 *)step->bytes + sizeof head / sizeof(u16);
+    request->commonness = (const u8 *)step->bytes + sizeof head;
     request->rule.bin_bits = MAX_BIN_BITS;
     if (!spool_records((struct team){worker, 1}, &scheme->spool,
                        (struct records){NULL, 0, answer->source->records}, JOINED_PROGRESS))

@@ -12,8 +12,8 @@ void corpus_measure(struct device *device, const struct corpus_request *request,
 
 struct fingerprint_request {
     struct fingerprint_rule rule;
-    const u16 *counts; /* of the keys in a sample; if NULL, every element is a fingerprint */
-    u32 count_mask;
+    const u8 *commonness; /* if NULL, every element is a fingerprint */
+    u32 span;
     u32 first_sketch;
 };
 

@@ -119,14 +119,15 @@ static struct elements make_elements(struct builder *builder,
     if (request->rule.by_parts)
         buffer_free(device, &sets.slots.tokens);
 
-    struct buffer *counts = request->counts ? buffer_from(device, request->counts,
-                                                          request->count_mask + (u64)1, sizeof(u16))
-                                            : NULL;
+    struct buffer *commonness =
+        request->commonness
+            ? buffer_from(device, request->commonness, commonness_bytes(request->span), 1)
+            : NULL;
     e.ratings = buffer_new(device, e.lists.elements, sizeof(u16));
     FOR_ITEMS(device, rate_elements, e.items, .lists = e.lists, .tops = e.tops,
-              .blocks = builder->blocks, .counts = counts, .count_mask = request->count_mask,
+              .blocks = builder->blocks, .commonness = commonness, .span = request->span,
               .ratings = e.ratings);
-    buffer_free(device, &counts);
+    buffer_free(device, &commonness);
     return e;
 }
 
@@ -154,7 +155,7 @@ struct fingerprints corpus_fingerprints(struct device *device, const struct corp
     struct builder builder = builder_start(device, corpus);
     struct fingerprints fingerprints = {0};
     struct elements e = make_elements(&builder, request, &fingerprints);
-    struct buffer *cuts = find_cuts(device, &e, !request->counts);
+    struct buffer *cuts = find_cuts(device, &e, !request->commonness);
     struct buffer *places = words_new(device, e.items + (u64)1);
     struct buffer *bins = NULL;
     struct buffer *listed = NULL;

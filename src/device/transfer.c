@@ -5,6 +5,7 @@
  * pool's threads fill or empty one slot while the device works on the others. */
 #include <stdlib.h>
 
+#include "base/store.h"
 #include "device/driver.h"
 
 #define PIECE_BYTES (64 * KIB) /* for one thread at a time */
@@ -242,9 +243,17 @@ static void copy_out(void *context, void *bytes, u64 size)
     download->out += size;
 }
 
+static void touch_page(void *out, size_t page)
+{
+    ((u8 *)out)[page * STORE_HUGE_PAGE] = 0;
+}
+
 void buffer_read(struct device *device, struct buffer *buffer, u64 offset, u64 size, void *out)
 {
     if (!device->driver->on_host) {
+        /* Else all threads would wait for each new page in turn. */
+        if (device_ok(device))
+            pool_run(device->pool, size / STORE_HUGE_PAGE, touch_page, out);
         struct download download = {device, out};
         device_visit(device, &(struct visit){buffer, offset, size, 1, copy_out, &download});
     } else if (device_ok(device) && size) {

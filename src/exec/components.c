@@ -190,7 +190,8 @@ static u32 *connect_strata(struct team team, struct scheme *scheme, struct measu
 static u32 *follow(struct team team, struct scheme *scheme, struct measures *measures)
 {
     struct worker *worker = team.workers;
-    scheme->spool.request.rule.bin_bits = bin_bits_for(worker, scheme->fingerprints);
+    scheme->spool.request.rule.bin_bits =
+        bin_bits_for(worker, scheme->fingerprints, scheme->strata.count);
     worker->tally.strata = scheme->strata.count;
     u32 *components =
         (scheme->strata.count > 1 ? connect_strata : connect_all)(team, scheme, measures);

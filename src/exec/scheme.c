@@ -49,21 +49,20 @@ static bool count_sample(const struct sampler *sampler, struct scheme *scheme)
 {
     struct worker *worker = sampler->worker;
     struct fingerprint_request *request = &scheme->spool.request;
-    request->rule.bin_bits = 1;
+    request->rule.bin_bits = SAMPLE_BIN_BITS;
     if (!spool_records((struct team){worker, 1}, &scheme->spool, sampler->samples[0], 0))
         return false;
     u64 elements = fingerprint_count(&scheme->spool);
     u64 sketches = request->first_sketch;
     u64 size = min64(power_of_two_up(elements + 1), power_of_two_down(most_bytes(worker) / 32 + 1));
-    scheme->counts = answer_array(worker->answer, size, sizeof(u16));
-    if (scheme->counts)
-        spool_count(&scheme->spool, scheme->counts, (u32)size - 1);
-    *request =
-        (struct fingerprint_request){request->rule, scheme->counts, .count_mask = (u32)size - 1};
-    request->rule.bin_bits = bin_bits_for(worker, elements / 4);
+    u32 span = (u32)max64(size >> SAMPLE_BIN_BITS, 2);
+    scheme->commonness = spool_commonness(&scheme->spool, span, worker->device->pool,
+                                          &worker->answer->monitor->error);
+    *request = (struct fingerprint_request){request->rule, scheme->commonness, .span = span};
+    request->rule.bin_bits = bin_bits_for(worker, elements / 4, false);
     spool_clear(&scheme->spool);
     scheme->spool.room = room_for(worker, sampler->extent.is_spread ? 0 : 2 * sketches);
-    return scheme->counts != NULL;
+    return scheme->commonness != NULL;
 }
 
 /* Given the sample's spool. */
@@ -172,5 +171,5 @@ struct scheme *choose_scheme(struct worker *worker, struct extent extent, struct
 void scheme_free(struct scheme *scheme)
 {
     spool_clear(&scheme->spool);
-    store_release(scheme->spool.store, scheme->counts);
+    store_release(scheme->spool.store, scheme->commonness);
 }

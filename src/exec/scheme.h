@@ -9,7 +9,7 @@
 /* A scheme to find the components. Start it zeroed, but for the spool's store. */
 struct scheme {
     struct spool spool;
-    u16 *counts; /* the request's, if they are in that store */
+    u8 *commonness; /* the request's, if it is in that store */
     double ms;
     u64 sketches; /* that the run is expected to have */
     u64 fingerprints;

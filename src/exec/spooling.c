@@ -6,6 +6,7 @@
 #include "partition/rounds.h"
 
 #define BIN_FINGERPRINTS 32768
+#define DEVICE_BIN_BITS 8
 #define LEADS_PER_ITEM 4 /* of those that a device runs at once */
 #define UNIT_SHARE 4     /* of what a spool leaves, for a unit: its hashes are larger than ids */
 
@@ -27,10 +28,12 @@ u32 most_leads(const struct worker *worker, bool on_device)
     return (u32)max64(on_device ? LEADS_PER_ITEM * device_width(worker->device) : 0, HOST_LEADS);
 }
 
-u32 bin_bits_for(const struct worker *worker, u64 fingerprints)
+u32 bin_bits_for(const struct worker *worker, u64 fingerprints, bool on_device)
 {
+    /* A device takes many bins at a time, and sorts into so few in one pass. */
+    u32 most = on_device ? DEVICE_BIN_BITS : MAX_BIN_BITS;
     u64 bins = fingerprints / (worker->device->overrides.tiny ? 16 : BIN_FINGERPRINTS);
-    return (u32)clamp64(bit_length(bins), 1, MAX_BIN_BITS);
+    return (u32)clamp64(bit_length(bins), 1, most);
 }
 
 static u64 unit_bytes(const struct worker *worker, const struct spool *spool)
@@ -71,8 +74,8 @@ static enum outcome unit_fingerprints(struct worker *worker, const struct unit *
 bool spool_records(struct team team, struct spool *spool, struct records records, double share)
 {
     struct step step = {unit_fingerprints, spool, &spool->room.bytes};
-    /* The counts go with each unit, and should be little of it. */
-    u64 most = max64(unit_bytes(team.workers, spool), 16 * (u64)spool->request.count_mask);
+    /* The commonness goes with each unit, and should be little of it. */
+    u64 most = max64(unit_bytes(team.workers, spool), 8 * commonness_bytes(spool->request.span));
     team.count = spool->room.bytes ? 1 : team.count;
     return share_pass(team, (struct pass){records, step, share, most});
 }

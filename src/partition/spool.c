@@ -141,8 +141,8 @@ void spool_add(struct spool *spool, struct device *device, const struct corpus_r
 {
     /* Other devices may add to a spool on the host first, so there the numbers come later. */
     bool is_numbered = spool->room.bytes;
-    struct fingerprint_request own = {spool->request.rule, spool->request.counts,
-                                      spool->request.count_mask,
+    struct fingerprint_request own = {spool->request.rule, spool->request.commonness,
+                                      spool->request.span,
                                       is_numbered ? spool->request.first_sketch : 0};
     struct fingerprints made = corpus_fingerprints(device, request, &own);
     device_enter(device, PHASE_COLLECT);
@@ -171,14 +171,40 @@ u64 spool_gather(const struct spool *spool, u32 bin, void *out)
     return count;
 }
 
-void spool_count(const struct spool *spool, u16 *counts, u32 mask)
+struct key_counting {
+    const struct spool *spool;
+    u32 span;
+    u16 *counts; /* a span for each lane */
+    u8 *commonness;
+};
+
+static void count_bin(void *context, size_t bin, size_t lane)
 {
-    const struct fingerprint *fingerprints =
-        (const struct fingerprint *)(const void *)spool->fingerprints.bytes;
-    for (u64 i = 0; i < spool->fingerprints.size / sizeof *fingerprints; i++) {
-        u16 *count = &counts[fingerprints[i].key >> 1 & mask];
-        *count += *count < UINT16_MAX;
+    const struct key_counting c = *(const struct key_counting *)context;
+    const struct fingerprint *fingerprints = (const void *)c.spool->fingerprints.bytes;
+    u16 *counts = memset(c.counts + lane * c.span, 0, c.span * sizeof *counts);
+    for (u32 layer = 0; layer < layer_count(c.spool); layer++) {
+        const u64 *starts = layer_starts(c.spool, layer);
+        for (u64 i = starts[bin]; i < starts[bin + 1]; i++) {
+            u16 *count = &counts[place_in_span(fingerprints[i].key, c.span)];
+            *count += *count < UINT16_MAX;
+        }
     }
+    u8 *out = c.commonness + bin * c.span / 2;
+    for (u32 i = 0; i < c.span; i += 2)
+        *out++ = (u8)(bit_length(counts[i] / 2) | bit_length(counts[i + 1] / 2) << 4);
+}
+
+u8 *spool_commonness(const struct spool *spool, u32 span, struct pool *pool, ssjoin_error *error)
+{
+    struct key_counting counting = {
+        spool, span, store_allocate(spool->store, (u64)span * pool_size(pool), sizeof(u16), error),
+        store_allocate(spool->store, commonness_bytes(span), 1, error)};
+    if (!counting.counts || !counting.commonness)
+        return NULL;
+    pool_run_lanes(pool, pool_size(pool), bin_count(spool), count_bin, &counting);
+    store_release(spool->store, counting.counts);
+    return counting.commonness;
 }
 
 void spool_clear(struct spool *spool)

@@ -68,8 +68,8 @@ void spool_spill(struct spool *spool, struct device *device);
  * unless that is NULL. */
 u64 spool_gather(const struct spool *spool, u32 bin, void *out);
 
-/* Adds each fingerprint to the count of its key, among `mask` + 1. */
-void spool_count(const struct spool *spool, u16 *counts, u32 mask);
+/* The table of a sample's spool on the host, in its store; see place_in_span. NULL on failure. */
+u8 *spool_commonness(const struct spool *spool, u32 span, struct pool *pool, ssjoin_error *error);
 
 /* Leaves it ready for other records. */
 void spool_clear(struct spool *spool);
