@@ -8,20 +8,12 @@
 
 #define SCAN_BLOCK (GROUP * SCAN_ITEMS)
 
-/* An item's share of a block. Unrolled, a GPU's loads need not wait for each other. */
-#if GROUP == 1
-#define FOR_SHARE(i, from, count) for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++)
-#else
-#define FOR_SHARE(i, from, count)                                                                  \
-    _Pragma("unroll") for (u32 j = 0, i = from; j < SCAN_ITEMS; j++, i++) if (i < count)
-#endif
-
 #define DEFINE_SCAN(type)                                                                          \
     /* Sums this item's share of a block, and then the group's. */                                 \
     INLINE void sum_block_##type(GLOBAL const type *values, u32 from, u32 count, LOCAL type *tree) \
     {                                                                                              \
         type sum = 0;                                                                              \
-        FOR_SHARE (i, from, count)                                                                 \
+        for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++)                                 \
             sum += values[i];                                                                      \
         sweep_up_##type(sum, tree);                                                                \
     }                                                                                              \
@@ -50,7 +42,7 @@
             if (GROUP > 1)                                                                         \
                 sum_block_##type(values, from, count, tree);                                       \
             type sum = sweep_down_##type(base, tree);                                              \
-            FOR_SHARE (i, from, count) {                                                           \
+            for (u32 i = from; i < min(from + SCAN_ITEMS, count); i++) {                           \
                 type value = values[i];                                                            \
                 values[i] = sum;                                                                   \
                 sum += value;                                                                      \

@@ -51,7 +51,7 @@ struct check {
 
 /* clang-format off */
 static const struct check checks[] = {
-    {PROGRAM_basic, "Jaccard", SSJOIN_JACCARD, 80, PAIRS, 0, .forced = {BASIC}},
+    {PROGRAM_basic, "Jaccard", SSJOIN_JACCARD, 80, PAIRS, 0, FILTER(64, FORCE_PORTABLE)},
     {PROGRAM_basic, "Dice, dense, blocks", SSJOIN_DICE, 80, PAIRS, BLOCKED,
      .forced = {BASIC, .plan = FORCE_DENSE, .commons = FORCE_ON}},
     {PROGRAM_basic, "names", SSJOIN_JACCARD, 100, PAIRS, NAMES, {BASIC},
@@ -104,7 +104,7 @@ static const struct check checks[] = {
      {"abcde", "abcdx", "axxxx", "zz"}, "01 02 10 12 21 20"},
     {PROGRAM_rows, "sorted pairs", SSJOIN_JACCARD, 70, PAIRS, 0, .forced = {BASIC, .rows = 4000}},
     {PROGRAM_groups, "clusters", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_CLUSTERS, SKIPPING,
-     .forced = {BASIC, .seed = FORCE_ON}},
+     .forced = {BASIC, .plan = FORCE_BUCKETS, .seed = FORCE_ON}},
     {PROGRAM_groups, "unmatched", SSJOIN_JACCARD, 85, SSJOIN_ANSWER_UNMATCHED, SKIPPING,
      .forced = {BASIC}},
     {PROGRAM_groups, "one to one", SSJOIN_JACCARD, 70, SSJOIN_ANSWER_ONE_TO_ONE, SKIPPING,

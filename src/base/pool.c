@@ -7,8 +7,9 @@
 #include "base/util.h"
 #include "platform/thread.h"
 
-/* Loops come in bursts, and waking a sleeping thread takes longer than most of them. */
-#define SPIN_MS 1.0
+/* Loops come in bursts, with a launch or two between, and waking a sleeping thread takes longer
+ * than most of them. */
+#define SPIN_MS 2.5
 
 /* Items are numbered through all loops, and taken without the lock, which is only for sleeping. */
 struct pool {

@@ -59,6 +59,7 @@ static void produce_gathered(const void *source, u64 offset, u64 size, void *out
     for (u32 count = layout->records.count; count > 1; count -= count / 2)
         i = starts[i + count / 2] <= offset ? i + count / 2 : i;
     for (; i < layout->records.count && starts[i] < offset + size; i++) {
+        fetch_text(layout->source, layout->records, i);
         struct excerpt span = record_text(layout->source, record_at(layout->records, i));
         u64 from = max64(starts[i], offset);
         u64 to = min64(starts[i] + span.length, offset + size);

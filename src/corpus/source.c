@@ -20,6 +20,7 @@ static u64 measure_chunk(void *context, struct chunk chunk)
     const struct listed listed = *(const struct listed *)context;
     u64 length = 0;
     for (u32 i = (u32)chunk.first; i < chunk.last; i++) {
+        fetch_offsets(listed.source, listed.records, i);
         if (listed.starts)
             listed.starts[i] = (u32)(chunk.before + length);
         length += record_text(listed.source, record_at(listed.records, i)).length;

@@ -6,6 +6,8 @@
 #include "base/strings.h"
 #include "platform/thread.h"
 
+#define RECORDS_AHEAD ((u64)12)
+
 struct source {
     ssjoin_input inputs[2]; /* the second is empty in a self-join */
     bool two_inputs;
@@ -98,6 +100,23 @@ static inline u32 right_row(const struct source *source, u32 row)
 static inline struct excerpt record_text(const struct source *source, u32 record)
 {
     return column_excerpt(&input_of(source, record)->text, row_of(source, record));
+}
+
+/* In a loop over listed records, asks the memory for the offsets of one that is soon to come. */
+static inline void fetch_offsets(const struct source *source, struct records records, u32 i)
+{
+    u32 record = record_at(records, (u32)min64(i + 2 * RECORDS_AHEAD, records.count - 1));
+    __builtin_prefetch(&input_of(source, record)->text.offsets[row_of(source, record)]);
+}
+
+/* And for the text of one that is nearer. */
+static inline void fetch_text(const struct source *source, struct records records, u32 i)
+{
+    fetch_offsets(source, records, i);
+    struct excerpt text =
+        record_text(source, record_at(records, (u32)min64(i + RECORDS_AHEAD, records.count - 1)));
+    __builtin_prefetch(text.bytes);
+    __builtin_prefetch(text.bytes + text.length);
 }
 
 static inline bool is_mapped(const struct source *source)

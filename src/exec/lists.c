@@ -121,7 +121,7 @@ static void sort_ids(struct id_sort s, struct pool *pool, u32 count)
 
 struct weighing {
     const struct inventory *inventory;
-    const u32 *ids;
+    struct records records;
     u64 *weights;
 };
 
@@ -132,7 +132,9 @@ static u64 weigh_chunk(void *context, struct chunk chunk)
     const struct inventory *of = w->inventory;
     u64 sum = 0;
     for (u64 i = chunk.first; i < chunk.last; i++) {
-        u32 id = w->ids[i];
+        u32 id = w->records.ids[i];
+        fetch_offsets(of->source, w->records, (u32)i);
+        __builtin_prefetch(&of->sizes[w->records.ids[min64(i + RECORDS_AHEAD, chunk.last - 1)]]);
         sum += estimate_bytes(of->question, 1, record_text(of->source, id).length, of->sizes[id]) +
                estimate_values(of->question, of->source, (struct records){NULL, id, 1});
         w->weights[i + 1] = sum;
@@ -151,7 +153,7 @@ static u64 add_earlier_chunks(void *context, struct chunk chunk)
 struct list weigh_list(const struct inventory *inventory, struct pool *pool, const u32 *ids,
                        u32 count)
 {
-    struct weighing weighing = {inventory, ids, NULL};
+    struct weighing weighing = {inventory, {ids, 0, count}, NULL};
     struct chunks chunks = chunks_of(pool, count, CHUNK_RECORDS);
     weighing.weights =
         store_allocate(inventory->store, count + (u64)1, sizeof(u64), &inventory->monitor->error);
@@ -159,7 +161,7 @@ struct list weigh_list(const struct inventory *inventory, struct pool *pool, con
         return (struct list){0};
     chunks_run(&chunks, weigh_chunk, &weighing);
     chunks_run(&chunks, add_earlier_chunks, &weighing);
-    return (struct list){{ids, 0, count}, weighing.weights};
+    return (struct list){weighing.records, weighing.weights};
 }
 
 struct list make_list(const struct inventory *inventory, struct pool *pool,

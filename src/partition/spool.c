@@ -130,7 +130,7 @@ static void add_layer(struct spool *spool, struct device *device, struct fingerp
         rewind_areas(spool);
         return;
     }
-    if (!is_numbered && made.count)
+    if (!is_numbered && made.count && spool->request.first_sketch)
         renumber(spool, made.count);
     for (u64 bin = 0, before = fingerprint_count(spool); bin < count; bin++)
         area_push(spool->store, &spool->starts, before + starts[bin], &device->error);

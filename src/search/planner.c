@@ -39,7 +39,9 @@ static const struct costs cpu_costs = {0.2, 0.4,  70,   1.0,  5, 80, 800, 0.5,
 #define HOST_FINGERPRINT_NS 25
 #define HOST_TEST_NS 2
 
-#define PASS_ENTRIES 32 /* of fragments, for each text; more would only take memory */
+#define PASS_ENTRIES 32      /* of fragments, for each text; more would only take memory */
+#define LEAST_TILE_TESTS 450 /* for a row: those of its own tile, and the start of that */
+#define USUAL_OVER_LEAST 3   /* of the tests of a dense index */
 #define LAUNCH_MS 0.01
 #define POSTING_BYTES 32 /* with its share of the vectors, while it is sorted */
 
@@ -125,7 +127,7 @@ u32 plan_samples(const struct planner *planner, double tile_tests)
 static double least_dense_ms(const struct planner *planner, u64 sets, double tests)
 {
     const struct costs *costs = costs_of(planner);
-    double test = planner->tensor ? TENSOR_TEST_NS : costs->test + costs->test_word;
+    double test = prefers_tensor(planner) ? TENSOR_TEST_NS : costs->test + costs->test_word;
     return to_ms(planner, tests * test + (double)sets * costs->entry);
 }
 
@@ -142,14 +144,23 @@ bool plan_should_try_dense(const struct planner *planner, const struct plan *bes
            2 * (costs_of(planner)->start_ms + least_dense_ms(planner, sets, tests));
 }
 
+/* Were every bucket small. */
+static double least_buckets_ms(const struct planner *planner, u64 entries)
+{
+    struct workload load = {.entries = entries, .tile_tests = LEAST_TILE_TESTS * (double)entries};
+    return plan_drafting(planner, entries) +
+           plan_at_width(planner, &load, prefers_tensor(planner)).ms;
+}
+
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries)
 {
-    return best->ms > plan_drafting(planner, entries);
+    return best->ms > least_buckets_ms(planner, entries);
 }
 
 bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double tests)
 {
-    return least_dense_ms(planner, sets, tests) < 2 * plan_drafting(planner, entries);
+    return least_dense_ms(planner, sets, USUAL_OVER_LEAST * tests) <
+           least_buckets_ms(planner, entries);
 }
 
 static u32 fragment_count(struct rule rule, u32 size)

@@ -60,7 +60,7 @@ bool plan_should_try_dense(const struct planner *planner, const struct plan *bes
 /* Likewise for about `entries` in buckets. */
 bool plan_should_try_buckets(const struct planner *planner, const struct plan *best, u64 entries);
 
-/* The ms that drafting so many takes, and whether a dense index could be done before that. */
+/* The ms that drafting so many takes, and whether a dense index is likely to beat any with them. */
 double plan_drafting(const struct planner *planner, u64 entries);
 bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double tests);
 

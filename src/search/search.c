@@ -202,11 +202,10 @@ static struct search_draft choose_draft(struct sweeper *sweeper)
     bool texts = compares_texts(search->rule.measure);
     u64 entries = bucket_entries(search);
     bool dense_first =
-        search->sides[0]->sets.blocks ||
-        (texts && (!entries || plan_dense_may_beat(&planner, entries, sets,
-                                                   set_pairs(search) * LEAST_DENSE_SHARE)));
+        search->sides[0]->sets.blocks || !entries ||
+        plan_dense_may_beat(&planner, entries, sets, least_dense_tests(search, false));
 
-    /* Small blocks, or texts, may leave a dense index so little to do that no other is worth
+    /* Few sets or small blocks may leave a dense index so little to do that no other is worth
      * drafting. */
     struct search_draft best = {0};
     bool no_buckets = texts && !forced && entries == 0;
