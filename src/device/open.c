@@ -44,12 +44,9 @@ struct device *device_open(const struct found_device *found, const struct device
                            ssjoin_error *error)
 {
     struct device *device = calloc(1, sizeof *device);
-    if (device) {
+    if (device)
         device->driver = calloc(1, sizeof *device->driver);
-        /* Oclgrind 21.10 crashes when a second thread uses its queue. */
-        device->pool = pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
-    }
-    if (!device || !device->driver || !device->pool) {
+    if (!device || !device->driver) {
         device_close(device);
         error_no_memory(error);
         return NULL;
@@ -67,6 +64,11 @@ struct device *device_open(const struct found_device *found, const struct device
     programs_open(device, settings->portable);
     arena_open(device);
     device_finish(device);
+    /* Started last, the threads are still awake for a join that follows at once. Oclgrind 21.10
+     * crashes when a second one uses its queue. */
+    device->pool = pool_create(found->limits.simulator ? 1 : POOL_MAX_THREADS);
+    if (!device->pool)
+        error_no_memory(&device->error);
     if (device_ok(device))
         return device;
     error_copy(error, &device->error);

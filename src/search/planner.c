@@ -159,7 +159,7 @@ bool plan_should_try_buckets(const struct planner *planner, const struct plan *b
 
 bool plan_dense_may_beat(const struct planner *planner, u64 entries, u64 sets, double tests)
 {
-    return least_dense_ms(planner, sets, USUAL_OVER_LEAST * tests) <
+    return costs_of(planner)->start_ms + least_dense_ms(planner, sets, USUAL_OVER_LEAST * tests) <
            least_buckets_ms(planner, entries);
 }
 

@@ -115,11 +115,15 @@ static struct search_draft draft_in_shape(const struct search *search, struct sh
     return draft;
 }
 
+static u32 mean_size(const struct search *search)
+{
+    return (u32)max64(max64(search->sides[0]->mean_size, search->sides[1]->mean_size), 1);
+}
+
 static struct text_load text_load_of(const struct search *search)
 {
     const struct corpus *const *sides = search->sides;
-    return (struct text_load){search->rule, set_count(search),
-                              (u32)max64(max64(sides[0]->mean_size, sides[1]->mean_size), 1),
+    return (struct text_load){search->rule, set_count(search), mean_size(search),
                               (u32)max64(sides[0]->largest, sides[1]->largest)};
 }
 
@@ -175,7 +179,7 @@ static void seed(struct sweeper *sweeper, struct search_draft *draft)
 /* About how many entries buckets would have, or 0 if they cannot serve. */
 static u64 bucket_entries(const struct search *search)
 {
-    u32 size = (u32)max64(max64(search->sides[0]->mean_size, search->sides[1]->mean_size), 1);
+    u32 size = mean_size(search);
     u64 sets = set_count(search);
     if (search->rule.measure == MEASURE_TFIDF)
         return (u64)((double)sets * (1 + size * (1 - rule_threshold(search->rule))));
@@ -184,12 +188,13 @@ static u64 bucket_entries(const struct search *search)
     return plan_fragments(text_load_of(search));
 }
 
-/* Sizes leave about half of what the threshold does, if they differ widely, and else more. A
- * grouped index also leaves out what is in one group. */
+/* If sizes differ widely, about half as many pairs fit as sizes below a set's own do, and else
+ * more. A grouped index also leaves out what is in one group. */
 static double least_dense_tests(const struct search *search, bool grouped)
 {
-    double share = grouped ? 0 : (1 - rule_threshold(search->rule)) / 2;
-    return set_pairs(search) * fmax(share, LEAST_DENSE_SHARE);
+    u32 size = mean_size(search);
+    double fitting = grouped ? 0 : 1 - (double)smallest_partner(search->rule, size) / size;
+    return set_pairs(search) * fmax(fitting / 2, LEAST_DENSE_SHARE);
 }
 
 static struct search_draft choose_draft(struct sweeper *sweeper)
