@@ -25,6 +25,7 @@ struct field_profile {
     u32 with_digits;
     u64 digits;
     u64 bytes;
+    u32 emails;
     u32 dates;
     u32 ambiguous;
     u32 votes[2]; /* dates that can only be DAY_FIRST or MONTH_FIRST */
@@ -55,6 +56,7 @@ static void add_value(struct field_profile *profile, struct key *folded, struct 
         return;
     struct excerpt value = {folded->bytes, folded->length};
     note_shape(profile, value);
+    profile->emails += is_email_address(text);
     if (is_date) {
         profile->dates++;
         profile->ambiguous += date.is_ambiguous;
@@ -288,14 +290,26 @@ static u32 find_names(const struct matching *m)
                                                                         : 0;
 }
 
-static u32 find_numbers(const struct matching *m)
+static bool has_numbers(const struct field_profile *p, const struct field_plan *plan)
+{
+    return plan->has_dates || 3 * p->digits >= 2 * p->bytes;
+}
+
+static bool has_emails(const struct field_profile *p, const struct field_plan *plan)
+{
+    (void)plan;
+    return 2 * p->emails >= p->values;
+}
+
+/* A bit for each column of which all fields pass the test. */
+static u32 find_columns(const struct matching *m,
+                        bool test(const struct field_profile *, const struct field_plan *))
 {
     u32 others = 0;
     for (u32 side = 0; side < 2; side++) {
         for (u32 field = 0; field < m->counts[side]; field++) {
-            const struct field_profile *p = &m->profiles[side][field];
             const struct field_plan *plan = &m->fields[side][field];
-            if (plan->column != NONE && !plan->has_dates && 3 * p->digits < 2 * p->bytes)
+            if (plan->column != NONE && !test(&m->profiles[side][field], plan))
                 others |= 1U << plan->column;
         }
     }
@@ -324,7 +338,8 @@ bool plan_columns(const struct link_task *task, struct link_columns *columns)
         drop_columns(&m, find_mention_lists(task, m.fields[0], first_words(&m)), columns);
     plan_dates(&m);
     columns->names = find_names(&m);
-    columns->numbers = find_numbers(&m);
+    columns->numbers = find_columns(&m, has_numbers);
+    columns->emails = find_columns(&m, has_emails);
     for (u32 side = 0; side <= two_inputs; side++)
         store_release(task->store, m.profiles[side]);
     return monitor_ok(task->monitor);

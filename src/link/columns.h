@@ -12,6 +12,7 @@ struct link_columns {
     u32 count;
     u32 names;   /* a bit for each of the one or two columns that seem to name a row */
     u32 numbers; /* and for each that has mostly digits, or dates */
+    u32 emails;
     struct field_plan *fields[2];
 };
 

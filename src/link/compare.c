@@ -203,7 +203,8 @@ void probe_compare(struct probe *probe, u32 record, struct comparison *compariso
                 (float)((double)min64(own[column].rarity, other[column].rarity) / RARITY_STEPS),
             .edits = length,
             .length = length,
-            .has_numbers = records->columns.numbers >> column & 1};
+            .has_numbers = records->columns.numbers >> column & 1,
+            .has_emails = records->columns.emails >> column & 1};
     }
     const u8 *at = values_of(records, record);
     u32 first = probe->values + 1;

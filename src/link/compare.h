@@ -13,6 +13,7 @@ struct column_comparison {
     u8 length;        /* of the longer value, or a limit */
     bool is_replaced; /* a name of which each has a word that the other lacks; see words.h */
     bool has_numbers; /* mostly, in the whole column */
+    bool has_emails;  /* likewise */
 };
 
 struct comparison {

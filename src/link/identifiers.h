@@ -10,6 +10,8 @@ enum identifier {
     COUNTER       /* nor are there many gaps, so any number meets one by chance */
 };
 
+bool is_email_address(struct excerpt value);
+
 enum identifier find_identifier(const struct link_task *task, const ssjoin_column *field, u64 rows);
 
 #endif

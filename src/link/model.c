@@ -4,7 +4,10 @@
 
 /* Of about one token: a lighter value counts less than a whole column. */
 #define SHORT_WEIGHT 300.F
-#define CODE_WEIGHT 1000.  /* of the digits of a short code */
+#define CODE_WEIGHT 1000. /* of the digits of a short code */
+/* A difference in an email address counts so many times. Most of one is a name and a provider,
+ * which namesakes share. */
+#define EMAIL_STRICTNESS 3.F
 #define NEAR_MISS_BITS 3   /* what it costs to agree only in part */
 #define USUAL_MISS 0.1     /* before anything is learnt */
 #define LEAST_MISS 0.05    /* the sample's pairs were found by agreeing, so they show too few */
@@ -36,7 +39,8 @@ static float cover(const struct column_comparison *c, u32 side, float by_edits)
 {
     float share = c->weights[side] > 0 ? c->shared[side] / c->weights[side] : 0;
     share = share > by_edits ? share : by_edits;
-    return share < 1 ? share : 1;
+    share = share < 1 ? share : 1;
+    return c->has_emails ? fmaxf(1 - EMAIL_STRICTNESS * (1 - share), 0) : share;
 }
 
 struct agreement {

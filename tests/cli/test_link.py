@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 from pathlib import Path
 
@@ -225,6 +226,39 @@ def test_different_rows_are_not_dropped_for_one_that_says_little(ssjoin):
     assert ssjoin(*link, "--dedup", "--prefer", "fullest") == f"id,name,town\n{people}"
     Path("few.csv").write_text(f"id,name,town\n1,Ann Lee,\n{people}")
     assert [line[0] for line in ssjoin(*link, "--dedup").splitlines()] == [*"i134"]
+
+
+def namesakes(contact):
+    """400 people, many of whom share a name by chance, each with a contact of their own."""
+    chance = random.Random(1)
+
+    def word():
+        return "".join(chance.choice("bdgklmnprstv") + chance.choice("aeiou") for _ in range(3))
+
+    words = [word() for _ in range(50)]
+    names = [(chance.choice(words[:25]), chance.choice(words[25:])) for _ in range(400)]
+    numbers = chance.sample(range(10**8, 10**9), 400)
+    return [
+        f"{first} {last},{contact.format(first=first, last=last, n=n, few=n % 997)}\n"
+        for (first, last), n in zip(names, numbers, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("contact", ["0{n}", "+44 {n}", "({few}) {n}", "{first}{n}@example.org"])
+def test_namesakes_with_contacts_of_their_own_are_kept(ssjoin, contact):
+    people = namesakes(contact)
+    for copies in [], people[:40]:
+        Path("people.csv").write_text("".join(["name,contact\n", *people, *copies]))
+        kept = ssjoin("people.csv", "--link", "--dedup", "--quiet")
+        assert kept.splitlines(keepends=True)[1:] == people
+
+
+@pytest.mark.parametrize("contact", ["{first}{few}", "{first}.{last}{few}@example.org"])
+def test_user_names_that_end_in_numbers_are_no_counter(ssjoin, contact):
+    Path("a.csv").write_text("".join(["name,contact\n", *namesakes(contact)[:350]]))
+    Path("b.csv").write_text("".join(["name,contact\n", *namesakes(contact)[349::-1]]))
+    rows = cells(ssjoin("a.csv", "b.csv", "--link", "--quiet"))
+    assert [(int(row[0]), int(row[1])) for row in rows] == [(n, 351 - n) for n in range(1, 351)]
 
 
 def test_a_column_without_a_name_goes_by_its_number(ssjoin):
