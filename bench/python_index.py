@@ -109,8 +109,9 @@ def batches(records: Any, queries: list[str], device: int | None) -> Iterator[Fi
     best: dict[str, Any] = {"threshold": THRESHOLD, "top": 1}
     fresh = partial(ssjoin_cl.join, queries, records, device=device, **best)
     batch = partial(index.search, queries, **best)
-    same = batch().equals(fresh())
-    yield Figure(f"{QUERIES:,} queries, top 1", steady_ms([batch] * 9), same=same)
+    # The check comes last: while NVIDIA's driver clears a whole join's memory, uploads must wait.
+    ms = steady_ms([batch] * 9)
+    yield Figure(f"{QUERIES:,} queries, top 1", ms, same=batch().equals(fresh()))
     yield Figure("the same as a fresh join", median(map(once_ms, [fresh] * 3)))
     nearest = partial(index.search, queries, measure="tfidf", top=10, threshold=0)
     first = nearest()  # a whole join, since the postings are not yet built

@@ -6,8 +6,6 @@
 
 #if GROUP == 1
 
-#define QUEUE (2 * STAGE) /* survivors that are gathered before a flush */
-
 struct stage {
     ulong8 words[WORDS][STAGE / 8];
     long8 slacks[STAGE / 8];

@@ -1,36 +1,47 @@
 /* The filter for any GPU; see tiles.cl. A work-item keeps one row's signature in registers, and the
- * group stages STAGE columns at a time in local memory. One global atomic finds room for all of a
- * stage's survivors. */
+ * group stages STAGE columns at a time in local memory. Survivors are queued there too, and flushed
+ * with one global atomic. */
 #include "search/sign.cl"
 #include "search/tiles.cl"
 
 #if GROUP > 1
 
-struct stage_hits {
-    u32 masks[STAGE / 32][GROUP]; /* of each 32 columns, for each row */
-    u32 count;
+struct survivor_queue {
+    uint2 items[QUEUE];
+    u32 length; /* may pass QUEUE: the excess went straight to global memory */
+    u32 flushed;
     u32 place;
 };
 
-/* Takes the corner of this item's masks, and how many bits those have. */
-INLINE void write_survivors(struct filtering f, LOCAL struct stage_hits *hits, uint2 corner,
-                            u32 count)
+INLINE void enqueue(struct filtering f, LOCAL struct survivor_queue *queue, u32 row, u32 column,
+                    u32 hits)
 {
-    u32 at = count ? atomic_add(&hits->count, count) : 0;
+    u32 at = atomic_add(&queue->length, popcount(hits));
+    for (; hits && at < QUEUE; hits &= hits - 1)
+        queue->items[at++] = (uint2)(row, column + lowest_bit(hits));
+    if (hits) {
+        at = reserve_survivors(f, popcount(hits));
+        for (; hits && at != NONE; hits &= hits - 1)
+            f.survivors[at++] = (uint2)(row, column + lowest_bit(hits));
+    }
+}
+
+/* Empties the queue if it holds `least` or more. A barrier must come before the next enqueue. */
+INLINE void flush(struct filtering f, LOCAL struct survivor_queue *queue, u32 least)
+{
     SYNC();
     if (LOCAL_ID == 0) {
-        hits->place = hits->count ? reserve_survivors(f, hits->count) : NONE;
-        hits->count = 0;
+        queue->flushed = 0;
+        if (queue->length >= least) {
+            u32 length = min(queue->length, (u32)QUEUE);
+            queue->place = reserve_survivors(f, length);
+            queue->flushed = queue->place == NONE ? 0 : length;
+            queue->length = 0;
+        }
     }
     SYNC();
-    count = hits->place == NONE ? 0 : count;
-    at += hits->place;
-    ROLLED
-    for (u32 word = 0; count; word++) {
-        ROLLED
-        for (u32 mask = hits->masks[word][LOCAL_ID]; mask; mask &= mask - 1, count--)
-            f.survivors[at++] = corner + (uint2)(0, 32 * word + lowest_bit(mask));
-    }
+    for (u32 i = LOCAL_ID; i < queue->flushed; i += GROUP)
+        f.survivors[queue->place + i] = queue->items[i];
 }
 
 /* Where counting a word's bits takes as long as four other steps, it pays to add words up first,
@@ -50,18 +61,31 @@ INLINE void load_words(GLOBAL const u64 *signatures, u32 entry, u32 *words)
     }
 }
 
+INLINE u32 carries(u32 first, u32 second, u32 sum)
+{
+    return (first & second) | ((first | second) & ~sum);
+}
+
+/* Three words of twos are added up in the same way. */
 INLINE int count_differences(const u32 *mine, LOCAL const u32 *theirs)
 {
     u32 ones = mine[0] ^ theirs[0];
-    u32 twos = 0;
+    u32 twos[WORDS];
 #pragma unroll
-    for (u32 w = 1; w < 2 * ADDERS; w += 2) {
-        u32 second = mine[w] ^ theirs[w];
-        u32 sum = mine[w + 1] ^ theirs[w + 1];
-        twos += popcount((ones & second) | ((ones | second) & ~sum));
+    for (u32 a = 0; a < ADDERS; a++) {
+        u32 sum = mine[2 * a + 2] ^ theirs[2 * a + 2];
+        twos[a] = carries(ones, mine[2 * a + 1] ^ theirs[2 * a + 1], sum);
         ones = sum;
     }
-    u32 count = popcount(ones) + 2 * twos;
+    u32 count = popcount(ones);
+#pragma unroll
+    for (u32 a = 0; a + 3 <= ADDERS; a += 3) {
+        u32 sum = twos[a] ^ twos[a + 1] ^ twos[a + 2];
+        count += 2 * popcount(sum) + 4 * popcount(carries(twos[a], twos[a + 1], sum));
+    }
+#pragma unroll
+    for (u32 a = ADDERS / 3 * 3; a < ADDERS; a++)
+        count += 2 * popcount(twos[a]);
 #pragma unroll
     for (u32 w = 2 * ADDERS + 1; w < 2 * WORDS; w++)
         count += popcount(mine[w] ^ theirs[w]);
@@ -84,9 +108,10 @@ KERNEL filter(struct filtering f)
 {
     LOCAL u32 staged[STAGE * 2 * WORDS] __attribute__((aligned(16)));
     LOCAL int staged_slacks[STAGE] __attribute__((aligned(16)));
-    LOCAL struct stage_hits hits;
+    LOCAL struct survivor_queue shared_queue;
+    LOCAL struct survivor_queue *queue = &shared_queue;
     if (LOCAL_ID == 0)
-        hits.count = 0;
+        queue->length = 0;
     for (u32 step = f.first_step + GROUP_ID; step < f.last_step; step += GROUPS) {
         for (struct task task = find_task(f, step); task.from < task.to;) {
             struct slice slice = next_slice(f.tiles, &task);
@@ -108,20 +133,20 @@ KERNEL filter(struct filtering f)
                     staged_slacks[i] = f.column_slacks[base + i].y;
                 }
                 SYNC();
-                u32 found = 0;
                 for (u32 c = 0; c < count; c += 32) {
-                    u32 mask = 0;
-                    if (max(base + c, range.x) < min(base + c + 32, range.y))
-                        mask =
-                            test_columns(mine, slack, staged + c * 2 * WORDS, staged_slacks + c) &
-                            range_mask(range, base + c);
-                    hits.masks[c / 32][LOCAL_ID] = mask;
-                    found += popcount(mask);
+                    if (max(base + c, range.x) >= min(base + c + 32, range.y))
+                        continue;
+                    u32 hits =
+                        test_columns(mine, slack, staged + c * 2 * WORDS, staged_slacks + c) &
+                        range_mask(range, base + c);
+                    if (hits)
+                        enqueue(f, queue, row, base + c, hits);
                 }
-                write_survivors(f, &hits, (uint2)(row, base), found);
+                flush(f, queue, QUEUE / 4);
             }
         }
     }
+    flush(f, queue, 1);
 }
 
 #endif

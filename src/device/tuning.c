@@ -110,6 +110,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.cache_slots = 16384;
         tuning.tile_rows = 256;
         tuning.stage = 256;
+        tuning.queue = 1024;
         tuning.stretches = 80; /* whose sums about fill the first-level cache */
         tuning.stretch_words = 128;
     } else {
@@ -120,8 +121,9 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.radix_bits = 8;
         tuning.cache_slots = (u32)power_of_two_down(min64(local / 16, 8 * (u64)group));
         tuning.tile_rows = group;
-        /* A staged column takes up to 68 bytes, and a bit for each row. */
+        /* A staged column takes up to 68 bytes, and a queued survivor 8. */
         tuning.stage = (u32)power_of_two_down(clamp64(local / 128, 32, group));
+        tuning.queue = (u32)power_of_two_down(min64(local / 32, 4 * (u64)group));
         /* Two thirds of the local memory are for sums. */
         tuning.stretches = group;
         tuning.stretch_words = (u32)power_of_two_down(clamp64(local / 6 / group, 4, 32));
@@ -135,6 +137,7 @@ struct tuning choose_tuning(const struct limits *limits, u32 kernel_limit, bool 
         tuning.tile_rows = group == 1 ? 8 : group;
         tuning.stage = 32;
         tuning.slow_popcount = true;
+        tuning.queue = 64;
         tuning.stretches = group == 1 ? 4 : group;
         tuning.stretch_words = group == 1 ? 8 : 4;
     }
@@ -149,12 +152,13 @@ void tuning_build_options(const struct tuning *tuning, u32 variant, bool few_reg
     (void)snprintf(options, BUILD_OPTIONS_SIZE,
                    "-cl-std=CL1.2 -w -DGROUP=%u -DTEAM=%u -DSEGMENT=%u -DLONG_RECORD=%u "
                    "-DSCAN_ITEMS=%u -DRADIX_BITS=%u -DCACHE_SLOTS=%u -DTILE_ROWS=%u -DSTAGE=%u "
-                   "-DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DSLOW_POPCOUNT=%d "
+                   "-DQUEUE=%u -DSTRETCHES=%u -DSTRETCH_WORDS=%u -DDISPATCH=%d -DSLOW_POPCOUNT=%d "
                    "-DVARIANT=%u %s%s",
                    tuning->group, tuning->team, tuning->segment, tuning->long_record,
                    tuning->scan_items, tuning->radix_bits, tuning->cache_slots, tuning->tile_rows,
-                   tuning->stage, tuning->stretches, tuning->stretch_words, tuning->dispatch,
-                   tuning->slow_popcount, variant, tuning->simulated ? simulator : "",
+                   tuning->stage, tuning->queue, tuning->stretches, tuning->stretch_words,
+                   tuning->dispatch, tuning->slow_popcount, variant,
+                   tuning->simulated ? simulator : "",
                    few_registers && tuning->caps_registers ? "-cl-nv-maxrregcount=48" : "");
 }
 

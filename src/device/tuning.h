@@ -99,6 +99,7 @@ struct tuning {
     u32 cache_slots; /* tokens that a group's histogram counts in local memory */
     u32 tile_rows;
     u32 stage;     /* columns that a filter holds at a time; a multiple of 32 */
+    u32 queue;     /* survivors that it gathers before a flush */
     u32 stretches; /* in a panel of the accumulators */
     u32 stretch_words;
     bool dispatch;      /* see kernels/common.cl */
