@@ -191,6 +191,8 @@ static void ranks_depend_on_the_text_alone(void **state)
 {
     struct device *device = *state;
     u64 seed = 3;
+    /* Each slice is a launch and a wait, and a GPU has many times the items. */
+    u64 slice = device->tuning.group == 1 ? 7 : 1001;
     for (u32 round = 0; round < 8; round++) {
         struct recipe recipe = {round % 4 == 3 ? 20 : 2000, round % 4 == 3 ? 3000 : 30, 5000,
                                 round >= 6};
@@ -201,7 +203,7 @@ static void ranks_depend_on_the_text_alone(void **state)
             trials[i].options = (ssjoin_options){
                 .tokens = round % 2, .multiset = round % 4 >= 2, .answer = SSJOIN_ANSWER_SETS};
             device->overrides.table = i ? 2 : 0;
-            device->overrides.slice = i ? 7 : 0;
+            device->overrides.slice = i ? slice : 0;
             trial_run(&trials[i]);
         }
         assert_true(trials[0].rows.count > 1000);
