@@ -215,17 +215,23 @@ static void drop_columns(const struct matching *m, u32 dropped, struct link_colu
     columns->count -= bit_count(dropped);
 }
 
+/* That no two rows share a contact is what tells namesakes apart, so those stay. */
 static void drop_identifiers(const struct matching *m, struct link_columns *columns)
 {
     u32 useful = 0;
     u32 identifiers = find_identifiers(m, &useful);
+    u32 dropped = 0;
     for (u32 side = 0; side < 2; side++) {
         for (u32 field = 0; field < m->counts[side]; field++) {
             struct field_plan *plan = &m->fields[side][field];
-            plan->is_exact = plan->column != NONE && identifiers >> plan->column & 1;
+            if (plan->column == NONE || !(identifiers >> plan->column & 1))
+                continue;
+            plan->is_exact = !useful;
+            if (useful && m->profiles[side][field].identifier != UNIQUE_CONTACTS)
+                dropped |= 1U << plan->column;
         }
     }
-    drop_columns(m, useful ? identifiers : 0, columns);
+    drop_columns(m, dropped, columns);
 }
 
 /* If any field leaves its order in doubt, no date's order can count. */

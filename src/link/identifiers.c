@@ -6,6 +6,7 @@
 #define MOST_GAPS 16U    /* numbers in a counter's range, for each row */
 #define MOST_PATTERNS 4U /* of the letters around a counter's numbers */
 #define LEAST_PHONE_DIGITS 7U
+#define LEAST_BARE_DIGITS 10U
 #define MOST_PHONE_DIGITS 15U
 
 struct code_sample {
@@ -25,7 +26,7 @@ bool is_email_address(struct excerpt value)
     return at && at > value.bytes && memchr(at, '.', (size_t)(value.bytes + value.length - at));
 }
 
-/* Bare digits could be any code, unless they start as a number that is dialled does. */
+/* Bare digits could be any code. To take a code for a phone number only leaves duplicates apart. */
 static bool is_phone_number(struct excerpt value)
 {
     u64 digits = 0;
@@ -37,7 +38,7 @@ static bool is_phone_number(struct excerpt value)
         points += *at == '.';
     }
     return digits >= LEAST_PHONE_DIGITS && digits <= MOST_PHONE_DIGITS && points != 1 &&
-           (digits < value.length || value.bytes[0] == '0');
+           (digits < value.length || value.bytes[0] == '0' || digits >= LEAST_BARE_DIGITS);
 }
 
 static void add_code(struct code_sample *sample, struct excerpt value)
@@ -91,10 +92,10 @@ enum identifier find_identifier(const struct link_task *task, const ssjoin_colum
     bool is_counter = sample.digits >= sample.values && !sample.has_space &&
                       bit_count(sample.patterns) <= MOST_PATTERNS && range > 0 &&
                       range < (rows < LEAST_CODES ? rows : MOST_GAPS * rows);
-    /* That no two rows share a phone number or an address is what tells namesakes apart. */
-    bool is_code = (has_digits || is_even) && 2 * sample.contacts < sample.values;
-    bool may_be = is_counter ? rows >= LEAST_COUNTED : is_code && rows >= LEAST_CODES;
+    bool may_be =
+        is_counter ? rows >= LEAST_COUNTED : (has_digits || is_even) && rows >= LEAST_CODES;
     return !may_be || !is_unique(task, field, rows) ? NO_IDENTIFIER
            : is_counter                             ? COUNTER
-                                                    : UNIQUE_CODES;
+           : 2 * sample.contacts < sample.values    ? UNIQUE_CODES
+                                                    : UNIQUE_CONTACTS;
 }

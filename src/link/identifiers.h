@@ -6,8 +6,9 @@
 
 enum identifier {
     NO_IDENTIFIER,
-    UNIQUE_CODES, /* no two rows share one */
-    COUNTER       /* nor are there many gaps, so any number meets one by chance */
+    UNIQUE_CODES,    /* no two rows share one */
+    UNIQUE_CONTACTS, /* likewise, but they may be phone numbers or email addresses */
+    COUNTER          /* unique, and with few gaps, so any number meets one by chance */
 };
 
 bool is_email_address(struct excerpt value);

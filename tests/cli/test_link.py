@@ -244,7 +244,9 @@ def namesakes(contact):
     ]
 
 
-@pytest.mark.parametrize("contact", ["0{n}", "+44 {n}", "({few}) {n}", "{first}{n}@example.org"])
+@pytest.mark.parametrize(
+    "contact", ["0{n}", "2{n}", "+44 {n}", "({few}) {n}", "{first}{n}@example.org"]
+)
 def test_namesakes_with_contacts_of_their_own_are_kept(ssjoin, contact):
     people = namesakes(contact)
     for copies in [], people[:40]:
@@ -259,6 +261,12 @@ def test_user_names_that_end_in_numbers_are_no_counter(ssjoin, contact):
     Path("b.csv").write_text("".join(["name,contact\n", *namesakes(contact)[349::-1]]))
     rows = cells(ssjoin("a.csv", "b.csv", "--link", "--quiet"))
     assert [(int(row[0]), int(row[1])) for row in rows] == [(n, 351 - n) for n in range(1, 351)]
+
+
+def test_phone_numbers_alone_are_not_linked_for_a_digit(ssjoin):
+    numbers = random.Random(2).sample(range(10**6), 20_000)
+    Path("phones.csv").write_text("phone\n" + "".join(f"555-{n:06}\n" for n in numbers))
+    assert ssjoin("phones.csv", "--link", "--quiet") == ""
 
 
 def test_a_column_without_a_name_goes_by_its_number(ssjoin):
