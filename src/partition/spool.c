@@ -93,21 +93,20 @@ static void keep_layer(struct spool *spool, struct device *device, struct finger
         error_no_memory(&device->error);
 }
 
-/* Numbers the sketches of the last `count` fingerprints after those that the spool had before. */
-static void renumber(struct spool *spool, u64 count)
+/* Adds `shift` to the sketches' numbers in the last `count` fingerprints. */
+static void renumber(struct spool *spool, u64 count, u32 shift)
 {
     struct fingerprint *end =
         (struct fingerprint *)(void *)(spool->fingerprints.bytes + spool->fingerprints.size);
-    const u32 first = spool->request.first_sketch;
     size_t untrimmed = 0;
     for (struct fingerprint *at = end - count; at < end; at++) {
-        at->sketch += first;
+        at->sketch += shift;
         store_walked(spool->store, &untrimmed, sizeof *at);
     }
 }
 
 static void add_layer(struct spool *spool, struct device *device, struct fingerprints made,
-                      bool is_numbered)
+                      u32 numbered_from)
 {
     u32 starts[(1U << MAX_BIN_BITS) + 1];
     u32 count = bin_count(spool) + 1;
@@ -130,8 +129,8 @@ static void add_layer(struct spool *spool, struct device *device, struct fingerp
         rewind_areas(spool);
         return;
     }
-    if (!is_numbered && made.count && spool->request.first_sketch)
-        renumber(spool, made.count);
+    if (made.count && numbered_from != spool->request.first_sketch)
+        renumber(spool, made.count, spool->request.first_sketch - numbered_from);
     for (u64 bin = 0, before = fingerprint_count(spool); bin < count; bin++)
         area_push(spool->store, &spool->starts, before + starts[bin], &device->error);
     spool->request.first_sketch += made.sketch_count;
@@ -140,17 +139,16 @@ static void add_layer(struct spool *spool, struct device *device, struct fingerp
 void spool_add(struct spool *spool, struct device *device, const struct corpus_request *request)
 {
     /* Other devices may add to a spool on the host first, so there the numbers come later. */
-    bool is_numbered = spool->room.bytes;
     struct fingerprint_request own = {spool->request.rule, spool->request.commonness,
                                       spool->request.span,
-                                      is_numbered ? spool->request.first_sketch : 0};
+                                      spool->room.bytes ? spool->request.first_sketch : 0};
     struct fingerprints made = corpus_fingerprints(device, request, &own);
     device_enter(device, PHASE_COLLECT);
     if (spool->sizes)
         buffer_read(device, made.sizes, 0, request->records.count * sizeof(u32),
                     spool->sizes + request->records.first);
     source_lock(request->source);
-    add_layer(spool, device, made, is_numbered);
+    add_layer(spool, device, made, own.first_sketch);
     source_unlock(request->source);
 }
 
