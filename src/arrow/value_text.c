@@ -80,7 +80,7 @@ static size_t shortest_digits(double value, bool is_double, char digits[40], int
     const char *at = digits;
     size_t count = 0;
     for (; *at != 'e'; at++)
-        if (*at >= '0' && *at <= '9')
+        if (is_digit(*at))
             digits[count++] = *at;
     *exponent = (int32_t)strtol(at + 1, NULL, 10);
     while (count > 1 && digits[count - 1] == '0')

@@ -18,7 +18,7 @@ static bool skip(struct span *rest, const char *text)
 static struct span skip_digits(struct span *rest)
 {
     size_t size = 0;
-    while (size < rest->size && rest->bytes[size] >= '0' && rest->bytes[size] <= '9')
+    while (size < rest->size && is_digit(rest->bytes[size]))
         size++;
     *rest = (struct span){rest->bytes + size, rest->size - size};
     return (struct span){rest->bytes - size, size};

@@ -101,8 +101,7 @@ static bool fail_third(ssjoin_error *error, const char *third, const struct like
     size_t head = likeness->head;
     const char *tail = first + strlen(first) - min64(likeness->tail, likeness->shortest - head);
     /* The wildcard stands for whole numbers and whole extensions. */
-    while (head > 0 &&
-           ((first[head - 1] >= '0' && first[head - 1] <= '9') || (first[head - 1] & 0x80)))
+    while (head > 0 && (is_digit(first[head - 1]) || (first[head - 1] & 0x80)))
         head--;
     tail += strcspn(tail, "./");
     return error_misuse(error,

@@ -95,7 +95,7 @@ static bool is_formula(struct span text)
     size_t digits = 0;
     size_t points = 0;
     for (const char *rest = at + 1; rest < end; rest++) {
-        digits += *rest >= '0' && *rest <= '9';
+        digits += is_digit(*rest);
         points += *rest == '.';
     }
     return digits == 0 || points > 1 || 1 + digits + points < (size_t)(end - at);

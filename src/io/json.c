@@ -16,7 +16,7 @@ static int32_t read_hex(const char *at, const char *end)
     int32_t value = 0;
     for (int i = 0; i < 4; i++) {
         int letter = at[i] | 0x20;
-        if (at[i] >= '0' && at[i] <= '9')
+        if (is_digit(at[i]))
             value = value * 16 + (at[i] - '0');
         else if (letter >= 'a' && letter <= 'f')
             value = value * 16 + (letter - 'a' + 10);
@@ -171,7 +171,7 @@ static bool read_string(struct json_parser *parser, struct cell *cell)
 static bool take_digits(const char **at, const char *end)
 {
     const char *start = *at;
-    while (*at < end && **at >= '0' && **at <= '9')
+    while (*at < end && is_digit(**at))
         ++*at;
     return *at > start;
 }

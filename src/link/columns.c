@@ -36,7 +36,7 @@ static void note_shape(struct field_profile *profile, struct excerpt value)
     u64 bit = hash_bytes(value.bytes, value.length, 0) % (8 * BINS);
     u64 digits = 0;
     for (u64 i = 0; i < value.length; i++)
-        digits += value.bytes[i] >= '0' && value.bytes[i] <= '9';
+        digits += is_digit(value.bytes[i]);
     profile->values++;
     profile->distinct += !(profile->seen[bit / 8] >> bit % 8 & 1);
     profile->seen[bit / 8] |= (u8)(1U << bit % 8);

@@ -87,10 +87,10 @@ bool value_fold(struct key *folded, struct excerpt text, ssjoin_error *error)
 
 static u8 ascii_symbol(u32 byte)
 {
-    return (u8)(byte >= 'a' && byte <= 'z'   ? SYMBOL_A + byte - 'a'
-                : byte >= '0' && byte <= '9' ? SYMBOL_ZERO + byte - '0'
-                : byte == ' '                ? SYMBOL_SPACE
-                                             : SYMBOL_OTHER + byte % OTHERS);
+    return (u8)(byte >= 'a' && byte <= 'z' ? SYMBOL_A + byte - 'a'
+                : is_digit((int)byte)      ? SYMBOL_ZERO + byte - '0'
+                : byte == ' '              ? SYMBOL_SPACE
+                                           : SYMBOL_OTHER + byte % OTHERS);
 }
 
 u8 *value_symbols(struct excerpt folded, u8 *symbols, size_t room)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/span.h"
+
 #include "measure/big.h"
 #include "measure/edits.h"
 
@@ -29,7 +31,7 @@ static int compare_with(u64 num, u64 den, const struct big_fraction *t)
 static size_t read_digits(const char **text, struct big *value)
 {
     size_t count = 0;
-    for (; **text >= '0' && **text <= '9'; ++*text, count++)
+    for (; is_digit(**text); ++*text, count++)
         *value = big_product(*value, big_of(10), (u64)(**text - '0'));
     return count;
 }
