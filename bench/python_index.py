@@ -109,7 +109,7 @@ def batches(records: Any, queries: list[str], device: int | None) -> Iterator[Fi
     best: dict[str, Any] = {"threshold": THRESHOLD, "top": 1}
     fresh = partial(ssjoin_cl.join, queries, records, device=device, **best)
     batch = partial(index.search, queries, **best)
-    # The check comes last: while NVIDIA's driver clears a whole join's memory, uploads must wait.
+    # The check comes last: just after a whole join, uploads wait in NVIDIA's driver.
     ms = steady_ms([batch] * 9)
     yield Figure(f"{QUERIES:,} queries, top 1", ms, same=batch().equals(fresh()))
     yield Figure("the same as a fresh join", median(map(once_ms, [fresh] * 3)))
